@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(gridgate VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_compile_options(-Wall -Wextra -Werror)
+add_compile_definitions(GRIDGATE_VERSION="${PROJECT_VERSION}")
+
+option(GRIDGATE_TESTS "Build the tests" OFF)
+
+find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(utf8cpp REQUIRED)
+find_package(XercesC REQUIRED)
+pkg_check_modules(log4cplus REQUIRED IMPORTED_TARGET log4cplus)
+
+include(cmake/folders.cmake)
+include(cmake/gsoap.cmake)
+
+foreach(folder model wsdl xml jsdl ardl config protocol system backends service client)
+  add_subdirectory(${folder})
+endforeach()
+
+if(GRIDGATE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

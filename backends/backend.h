@@ -1,0 +1,88 @@
+// A scheduler, as the core sees it. Threads may share it. Failures come back as results, not exceptions.
+#pragma once
+
+#include <functional>
+
+#include "backends/result.h"
+#include "backends/translator.h"
+#include "model/info.h"
+
+namespace gridgate {
+
+// What a scheduler's state means for the life cycle.
+enum class Phase {
+    Queued,
+    Held,
+    Running,  // also while it starts or completes
+    Suspended,
+    Ended,  // it will not run again
+    Unknown,
+};
+
+struct SchedulerJob {
+    JobInfo info{};     // its outcome is the scheduler's verdict, if it gives one
+    std::string tag{};  // the activity id, if gridgate submitted it
+    Phase phase = Phase::Unknown;
+};
+
+struct SchedulerReservation {
+    ReservationInfo info{};
+    std::string tag{};  // where the scheduler has a place for one
+};
+
+struct Submission {
+    Launch launch;
+    std::string script;  // also at launch.paths.script()
+};
+
+struct JobHandle {
+    std::string nativeId;
+    std::string account;
+};
+
+class Backend {
+public:
+    using Jobs = std::vector<SchedulerJob>;
+    using Reservations = std::vector<SchedulerReservation>;
+
+    virtual ~Backend() = default;
+
+    virtual const Translator& translator() const = 0;
+    const Capabilities& capabilities() const { return translator().capabilities(); }
+
+    // Asks to be told of each change to a job; an empty function ends that. False if this backend cannot tell.
+    // The listener must be quick, and must not call the backend.
+    virtual bool announceChangesTo(const std::function<void()>& /*listener*/) { return false; }
+
+    // A native id for each, in order.
+    virtual std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) = 0;
+
+    // Every job that the scheduler has, whoever submitted it.
+    virtual Result<Jobs> poll() = 0;
+
+    // The account's jobs, or more, with their tags for certain. Used after a submission whose outcome is unknown.
+    virtual Result<Jobs> findTagged(const std::string& /*account*/) { return poll(); }
+
+    // What accounting knows of jobs that poll() no longer lists.
+    virtual Result<Jobs> finalRecords(const std::vector<JobHandle>& /*jobs*/) { return Jobs{}; }
+
+    // These jobs have ended and their endings are stored, so the scheduler need not keep them.
+    virtual void forget(const Strings& /*nativeIds*/) {}
+
+    // The same text for all the ways in which the scheduler spells one job's id.
+    virtual std::string jobKey(const std::string& nativeId) const { return nativeId; }
+
+    // A status for each, in order.
+    virtual std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) = 0;
+
+    // What follows from the job and reservation lists is left for the core to fill in.
+    virtual Result<std::vector<HostInfo>> hosts() = 0;
+    virtual Result<std::vector<QueueInfo>> queues() = 0;
+
+    // Gives what was really granted. A refusal leaves nothing behind.
+    virtual Result<ReservationInfo> reserve(const ReservationOrder& order) = 0;
+    virtual Status unreserve(const std::string& nativeId) = 0;
+    virtual Result<Reservations> reservations() = 0;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,80 @@
+#include "backends/job_folder.h"
+
+namespace gridgate {
+namespace {
+
+constexpr const char* kServiceClaim = "gridgate";
+
+// The last line of the shell's `times`, such as "1m2.5s 0m0.25s".
+std::optional<Seconds> childrenCpuTime(std::string_view line) {
+    Milliseconds total{};
+    for (std::string word : words(line)) {
+        std::ranges::replace(word, ',', '.');  // bash follows the locale
+        const std::optional<Milliseconds> part = parseDuration(word);
+        if (!part) return std::nullopt;
+        total += *part;
+    }
+    return std::chrono::round<Seconds>(total);
+}
+
+std::optional<WrapperRecord::End> parseEnd(std::string_view text) {
+    const std::vector<std::string_view> lines = split(trim(text), "\n");
+    const auto field = [&](std::string_view key) {
+        const auto line = std::ranges::find_if(lines, [&](std::string_view each) { return each.starts_with(key); });
+        return line == lines.end() ? std::string_view() : line->substr(key.size());
+    };
+    const std::optional<int64_t> status = parseNumber(field("status="));
+    if (!status) return std::nullopt;
+    return WrapperRecord::End{.time = parseTime(field("time=")),
+                              .status = *status,
+                              .signalReceived = std::string(field("signal=")),
+                              .cpuTime = childrenCpuTime(lines.back())};
+}
+
+}  // namespace
+
+Path JobPaths::directory(const Program& program) const {
+    return program.directory.text.empty() ? work() : work() / program.directory.text;
+}
+
+Path JobPaths::file(Stream stream, const Program& program) const {
+    const std::string& named = (stream == Stream::Output ? program.output : program.error).text;
+    if (!named.empty()) return directory(program) / named;
+    return work() / (stream == Stream::Output ? "stdout" : "stderr");
+}
+
+void JobFolder::prepare(std::string_view script) const {
+    owner_.makeFolder(paths_.work());
+    owner_.makeFolder(paths_.control());
+    owner_.write(paths_.script(), script);
+}
+
+bool JobFolder::takeClaim() const {
+    owner_.makeFolder(paths_.control());
+    const Path claim = paths_.control() / "claim";
+    return owner_.makeLink(claim, kServiceClaim) || owner_.readLink(claim) == kServiceClaim;
+}
+
+WrapperRecord JobFolder::read() const {
+    const Path control = paths_.control();
+    WrapperRecord record;
+    const std::optional<std::string> claim = owner_.readLink(control / "claim");
+    record.claimedByService = claim == kServiceClaim;
+    if (!claim || record.claimedByService) return record;
+    record.claimant = claim;
+    record.started = parseTime(owner_.read(control / "started").value_or(""));
+    record.startedAgain = owner_.read(control / "restarted").has_value();
+    record.end = parseEnd(owner_.read(control / "ended").value_or(""));
+    if (record.end) record.end->problem = excerpt(owner_.read(control / "problem").value_or(""), 400);
+    return record;
+}
+
+bool JobFolder::isClaimed() const {
+    return owner_.readLink(paths_.control() / "claim").has_value();
+}
+
+bool JobFolder::hasEnded() const {
+    return owner_.read(paths_.control() / "ended").has_value();
+}
+
+}  // namespace gridgate

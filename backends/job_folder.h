@@ -1,0 +1,71 @@
+// A job's folder, and the records that its wrapper leaves there. The layout is stored state: see docs/state.md.
+#pragma once
+
+#include "model/job_request.h"
+#include "system/system.h"
+
+namespace gridgate {
+
+enum class Stream { Output, Error };
+
+struct JobPaths {
+    Path root{};
+
+    static JobPaths of(const Path& jobsDir, const std::string& account, const std::string& id) {
+        return {jobsDir / account / id};
+    }
+
+    Path work() const { return root / "work"; }
+    Path control() const { return root / "control"; }
+    Path script() const { return control() / "script"; }
+    Path log() const { return control() / "log"; }  // for what the wrapper and the scheduler print
+
+    // Where the program starts, and where its output goes.
+    Path directory(const Program& program) const;
+    Path file(Stream stream, const Program& program) const;
+};
+
+// What a wrapper calls itself if the scheduler gave it no id.
+constexpr std::string_view kUnnamedClaimant = "unnamed";
+
+struct WrapperRecord {
+    struct End {
+        std::optional<Time> time{};
+        int64_t status = 0;            // as a shell gives it: 128 plus the number for a signal
+        std::string signalReceived{};  // by the wrapper, such as "TERM"
+        std::string problem{};         // why the program could not be started
+        std::optional<Seconds> cpuTime{};
+    };
+
+    std::optional<std::string> claimant{};  // the scheduler's id of the job that won the claim
+    bool claimedByService = false;
+    std::optional<Time> started{};
+    std::optional<End> end{};
+    bool startedAgain = false;
+};
+
+// Failures to reach the folder are thrown as Error.
+class JobFolder {
+public:
+    JobFolder(Actor& owner, JobPaths paths) : owner_(owner), paths_(std::move(paths)) {}
+
+    // Safe to repeat.
+    void prepare(std::string_view script) const;
+
+    // Makes sure that the program never starts. False if a wrapper holds the claim.
+    bool takeClaim() const;
+
+    WrapperRecord read() const;
+
+    // A cheap look at how far the wrapper has come.
+    bool isClaimed() const;
+    bool hasEnded() const;
+
+    void remove() const { owner_.remove(paths_.root); }
+
+private:
+    Actor& owner_;
+    JobPaths paths_;
+};
+
+}  // namespace gridgate

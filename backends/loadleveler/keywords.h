@@ -1,0 +1,30 @@
+// The directives of one job step. LoadLeveler has no way to quote a value, so each is checked instead.
+#pragma once
+
+#include "model/text.h"
+
+namespace gridgate::loadleveler {
+
+class Keywords {
+public:
+    // Adds nothing for an empty value. Throws an Error about `element` if LoadLeveler would not read the value back
+    // as it is.
+    void add(std::string_view keyword, const std::string& value, std::string_view element = {});
+
+    // The same, for a value that must be a plain name.
+    void addName(std::string_view keyword, const std::string& value, std::string_view element);
+
+    // Adds a line such as "network.MPI = sn_all", unless its keyword is set already or is one that the service needs.
+    void addNative(std::string_view line, std::string_view element);
+
+    // Ends with the queue statement.
+    std::string text() const;
+
+private:
+    std::vector<std::pair<std::string, std::string>> lines_;
+};
+
+// Descriptive text, changed as little as it takes to be a safe value.
+std::string descriptiveValue(std::string_view text);
+
+}  // namespace gridgate::loadleveler

@@ -1,0 +1,45 @@
+#include "backends/loadleveler/requirements.h"
+
+#include "backends/loadleveler/platform_names.h"
+#include "model/error.h"
+
+namespace gridgate::loadleveler {
+namespace {
+
+std::string literal(std::string_view element, const std::string& name) {
+    if (!madeOf(name, "._-+")) refuse(element, "\"{}\" may have only letters, digits and ._-+", excerpt(name));
+    return '"' + name + '"';
+}
+
+std::string anyOf(std::string_view variable, std::string_view element, const Strings& values) {
+    Strings terms;
+    for (const std::string& value : values)
+        terms.push_back(fmt::format("({} == {})", variable, literal(element, value)));
+    return terms.size() == 1 ? terms[0] : "(" + join(terms, " || ") + ")";
+}
+
+std::string atLeast(std::string_view variable, const MinimumSize& size, int64_t unit) {
+    return fmt::format("({} {} {})", variable, size.exclusive ? ">" : ">=", size.bound.in(unit));
+}
+
+}  // namespace
+
+std::string requirementsOf(const Resources& resources, const LoadLevelerSettings& settings) {
+    Strings terms;
+    Strings hosts;
+    for (const std::string& host : resources.candidateHosts) hosts.push_back(literal("HostName", host));
+    if (!hosts.empty()) terms.push_back(fmt::format("(Machine == {{ {} }})", join(hosts, " ")));
+    if (resources.memoryPerHost) terms.push_back(atLeast("Memory", *resources.memoryPerHost, kMiB));
+    if (resources.diskPerHost) terms.push_back(atLeast("Disk", *resources.diskPerHost, kKiB));
+    if (const std::string& name = resources.architecture; !name.empty()) {
+        terms.push_back(anyOf("Arch", "CPUArchitecture", PlatformNames::architectures(settings).spellingsOf(name)));
+    }
+    if (const std::string& name = resources.operatingSystem; !name.empty()) {
+        terms.push_back(anyOf("OpSys", "OperatingSystem", PlatformNames::operatingSystems(settings).spellingsOf(name)));
+    }
+    for (const std::string& property : resources.nodeProperties)
+        terms.push_back(anyOf("Feature", "NodeProperty", {property}));
+    return join(terms, " && ");
+}
+
+}  // namespace gridgate::loadleveler

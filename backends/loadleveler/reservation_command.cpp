@@ -1,0 +1,96 @@
+#include "backends/loadleveler/reservation_command.h"
+
+#include "backends/loadleveler/keywords.h"
+#include "backends/loadleveler/requirements.h"
+#include "backends/site_rules.h"
+#include "model/error.h"
+
+namespace gridgate::loadleveler {
+namespace {
+
+int64_t nodesFor(const ReservationOrder& order, const LoadLevelerSettings& settings) {
+    if (!order.slots) return std::ssize(order.request.hosts);
+    const std::optional<int64_t> cpus = settings.cpusPerNode ? settings.cpusPerNode : order.cpusPerHost;
+    if (!cpus) {
+        refuse("ReservedSlotsCount",
+               "needs the size of a node, since LoadLeveler reserves whole nodes; set "
+               "loadleveler.cpus_per_node, or give translate --cpus-per-node");
+    }
+    return divideRoundingUp(*order.slots, *cpus);
+}
+
+// llmkres really submits this job, so it is held, and does nothing if it is ever run.
+std::string needsFile(const ReservationOrder& order, int64_t nodes, const Settings& settings) {
+    const ReservationRequest& request = order.request;
+    Resources machines;
+    machines.candidateHosts = request.hosts;
+    machines.memoryPerHost = request.memoryPerHost;
+    machines.architecture = request.architecture;
+    machines.operatingSystem = request.operatingSystem;
+
+    Keywords keywords;
+    keywords.add("job_name", "gridgate_reservation");
+    keywords.add("step_name", std::string(kNeedsPrefix) + order.tag);
+    keywords.addName("class", defaultQueue(settings), "default_queue");
+    keywords.add("job_type", "parallel");
+    keywords.add("node", std::to_string(nodes));
+    keywords.add("tasks_per_node", "1");
+    keywords.add("requirements", requirementsOf(machines, settings.loadLeveler), "Resources");
+    if (const auto& swap = request.swapPerHost) {
+        keywords.add("resources", fmt::format("ConsumableVirtualMemory({} mb)", swap->least().in(kMiB)));
+    }
+    keywords.add("wall_clock_limit", "00:01:00");
+    keywords.add("hold", "user");
+    keywords.add("initialdir", "/");
+    keywords.add("output", "/dev/null");
+    keywords.add("error", "/dev/null");
+    keywords.add("shell", "/bin/sh");
+    keywords.add("restart", "no");
+    keywords.add("notification", "never");
+    return "#!/bin/sh\n" + keywords.text() + "exit 0\n";
+}
+
+void addList(Strings& arguments, const char* flag, const std::set<std::string>& names) {
+    if (!names.empty()) arguments.emplace_back(flag);
+    arguments.insert(arguments.end(), names.begin(), names.end());
+}
+
+}  // namespace
+
+ReservationCommand reservationCommand(const ReservationOrder& order, const Settings& settings, const Zone& zone,
+                                      const std::string& needsPath) {
+    const ReservationRequest& request = order.request;
+    ReservationCommand command;
+    command.inUtc = zone.isAmbiguous(order.window.start);
+    const Zone clock = command.inUtc ? Zone("UTC") : zone;
+    const auto minutes = std::chrono::ceil<std::chrono::minutes>(order.window.length());
+    Strings& arguments = command.arguments;
+    arguments = {"llmkres",
+                 "-t",
+                 clock.format("%m/%d/%Y", order.window.start),
+                 clock.format("%H:%M", order.window.start),
+                 "-d",
+                 std::to_string(minutes.count())};
+
+    const int64_t nodes = nodesFor(order, settings.loadLeveler);
+    const bool choosesMachines = request.memoryPerHost || request.swapPerHost || !request.architecture.empty() ||
+                                 !request.operatingSystem.empty() || (order.slots && !request.hosts.empty());
+    if (choosesMachines) {
+        command.needsFile = needsFile(order, nodes, settings);
+        arguments.insert(arguments.end(), {"-f", needsPath});
+    } else if (order.slots) {
+        arguments.insert(arguments.end(), {"-n", std::to_string(nodes)});
+    } else {
+        addList(arguments, "-h", request.hosts);
+    }
+    if (!request.exclusive.value_or(true)) arguments.emplace_back("-s");
+
+    // The operator owns the reservation, so the caller must be on the list.
+    std::set<std::string> users = request.users;
+    users.insert(order.account.name);
+    addList(arguments, "-U", users);
+    addList(arguments, "-G", request.groups);
+    return command;
+}
+
+}  // namespace gridgate::loadleveler

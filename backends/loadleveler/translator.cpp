@@ -1,0 +1,68 @@
+#include "backends/loadleveler/translator.h"
+
+#include <fmt/core.h>
+
+#include "backends/loadleveler/job_file.h"
+#include "backends/loadleveler/reservation_command.h"
+#include "backends/shell.h"
+
+namespace gridgate::loadleveler {
+namespace {
+
+Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
+    using enum Feature;
+    return {
+        .name = "loadleveler",
+        .jobFeatures = {CandidateHosts,
+                        ExclusiveExecution,
+                        OperatingSystem,
+                        CPUArchitecture,
+                        IndividualCPUTime,
+                        IndividualCPUCount,
+                        IndividualPhysicalMemory,
+                        IndividualDiskSpace,
+                        TotalCPUTime,
+                        TotalCPUCount,
+                        TotalPhysicalMemory,
+                        TotalResourceCount,
+                        FileSizeLimit,
+                        CoreDumpLimit,
+                        DataSegmentLimit,
+                        LockedMemoryLimit,
+                        MemoryLimit,
+                        OpenDescriptorsLimit,
+                        StackSizeLimit,
+                        CPUTimeLimit,
+                        ProcessCountLimit,
+                        VirtualMemoryLimit,
+                        Reservation,
+                        NodeProperties,
+                        ConsumableResources,
+                        JobCategory,
+                        NativeSpecification},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .reservations =
+            ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
+                                            CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
+                               .step = std::chrono::minutes(1),
+                               .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
+    };
+}
+
+}  // namespace
+
+LoadLevelerTranslator::LoadLevelerTranslator(const Settings& settings)
+    : settings_(settings), zone_(settings.timezone), capabilities_(capabilitiesWith(settings.loadLeveler)) {}
+
+std::string LoadLevelerTranslator::jobScript(const Launch& launch) const {
+    return jobFile(launch, settings_);
+}
+
+std::string LoadLevelerTranslator::reservationText(const ReservationOrder& order) const {
+    constexpr const char* kNeedsPath = "needs.cmd";
+    const ReservationCommand command = reservationCommand(order, settings_, zone_, kNeedsPath);
+    const std::string line = (command.inUtc ? "TZ=UTC " : "") + shell::commandLine(command.arguments) + "\n";
+    return command.needsFile.empty() ? line : fmt::format("{}\n# {}:\n{}", line, kNeedsPath, command.needsFile);
+}
+
+}  // namespace gridgate::loadleveler

@@ -1,0 +1,306 @@
+#include "backends/local/local_backend.h"
+
+#include "backends/local/placement.h"
+#include "backends/site_rules.h"
+#include "model/error.h"
+#include "system/log.h"
+
+namespace gridgate::local {
+namespace {
+
+constexpr Milliseconds kTick(200);
+constexpr Milliseconds kIdleTick(60'000);
+
+struct Move {
+    JobAction action;
+    LocalState from;
+    LocalState to;
+};
+
+constexpr Move kMoves[] = {
+    {JobAction::Hold, LocalState::queued, LocalState::held},
+    {JobAction::Release, LocalState::held, LocalState::queued},
+    {JobAction::Suspend, LocalState::running, LocalState::suspended},
+    {JobAction::Resume, LocalState::suspended, LocalState::running},
+};
+
+template <class Action>
+auto asResult(Action action) -> decltype(action()) {
+    try {
+        return action();
+    } catch (const Error& error) {
+        return Status{error.kind() == ErrorKind::Unavailable ? Verdict::TryAgain : Verdict::Refused, error.what()};
+    }
+}
+
+std::string onlyOrDefaultQueue(const Settings& settings) {
+    const std::string configured = defaultQueue(settings);
+    return configured.empty() ? "batch" : configured;
+}
+
+void checkFitsInside(const LocalReservation& reservation, const Account& account, Room need) {
+    const auto isMember = [&](const std::string& group) { return isAmong(group, reservation.groups); };
+    if (account.name != reservation.owner && !isAmong(account.name, reservation.users) &&
+        std::ranges::none_of(account.groups, isMember)) {
+        refuse("Reservation", "{} is not open to {}", reservation.id, account.name);
+    }
+    const Room room = reservation.room;
+    if (need.cpus > room.cpus) {
+        refuse("Reservation", "{} has {} slots, but the job needs {}", reservation.id, room.cpus, need.cpus);
+    }
+    if (room.memory.count > 0 && need.memory > room.memory) {
+        refuse("Reservation", "{} has {} of memory, but the job needs {}", reservation.id, readable(room.memory),
+               readable(need.memory));
+    }
+}
+
+void checkUnbooked(Room need, Room unbooked, Room machine, Interval window) {
+    const auto refuseFor = [&](const std::string& asked, const std::string& free, const std::string& all) {
+        fail(ErrorKind::ReservationRefused,
+             "it needs {}, but from {} to {} only {} of this machine's {} are free; a running job with no wall time "
+             "counts as running for ever",
+             asked, formatTime(window.start), formatTime(window.end), free, all);
+    };
+    if (need.cpus > machine.cpus) {
+        fail(ErrorKind::ReservationRefused, "it needs {} slots, but this machine has {}", need.cpus, machine.cpus);
+    }
+    if (need.cpus > unbooked.cpus) {
+        refuseFor(fmt::format("{} slots", need.cpus), std::to_string(unbooked.cpus), std::to_string(machine.cpus));
+    }
+    if (need.memory > unbooked.memory) {
+        refuseFor(readable(need.memory) + " of memory", readable(unbooked.memory), readable(machine.memory));
+    }
+}
+
+}  // namespace
+
+LocalBackend::LocalBackend(const Settings& settings, System& system)
+    : settings_(settings),
+      system_(system),
+      translator_(settings),
+      gauge_(settings.jobsDir),
+      spool_(system.asOperator(), settings.stateDir / "local"),
+      supervisor_(system, spool_, settings.local.killGrace),
+      jobs_(spool_.loadJobs()),
+      reservations_(spool_.loadReservations()) {
+    for (auto& [id, job] : jobs_) supervisor_.recover(job);
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void LocalBackend::run(const std::stop_token& stop) {
+    const std::stop_callback wakeToStop(stop, [this] { supervisor_.wake(); });
+    while (!stop.stop_requested()) {
+        std::unique_lock lock(mutex_);
+        advance();
+        const bool idle = jobs_.empty() && reservations_.empty();
+        lock.unlock();
+        supervisor_.await(idle ? kIdleTick : kTick);
+    }
+}
+
+void LocalBackend::advance() {
+    bool changed = true;
+    try {
+        const Instant now = system_.now();
+        const bool jobsEnded = checkRunningJobs();
+        const bool reservationsEnded = expireReservations(now);
+        changed = startWhatFits(now) || jobsEnded || reservationsEnded;
+        lastFailure_.clear();
+    } catch (const std::exception& error) {
+        if (std::exchange(lastFailure_, error.what()) != error.what()) log::error("local backend: {}", error.what());
+    }
+    if (changed && listener_) listener_();
+}
+
+bool LocalBackend::checkRunningJobs() {
+    bool changed = false;
+    for (auto& [id, job] : jobs_) changed = (job.hasProcesses() && supervisor_.check(job)) || changed;
+    return changed;
+}
+
+bool LocalBackend::expireReservations(Instant now) {
+    const auto expire = [&](const auto& entry) {
+        const LocalReservation& reservation = entry.second;
+        if (now < reservation.end) return false;
+        for (auto& [id, job] : jobs_) {
+            if (job.reservation != reservation.id || !job.hasProcesses()) continue;
+            supervisor_.stop(job, Outcome::TimedOut, fmt::format("reservation {} ended while it ran", reservation.id));
+        }
+        spool_.remove(reservation);
+        return true;
+    };
+    return std::erase_if(reservations_, expire) > 0;
+}
+
+bool LocalBackend::startWhatFits(Instant now) {
+    Placement placement(translator_.capacity(), jobs_, reservations_, now);
+    bool changed = false;
+    for (auto& [id, job] : jobs_) {
+        if (job.state != LocalState::queued) continue;
+        const Decision decision = placement.place(job);
+        changed = changed || decision.kind != Decision::Kind::Wait || decision.reason != job.reason;
+        job.reason = decision.reason;
+        job.estimatedStart = decision.estimatedStart;
+        if (decision.kind == Decision::Kind::Never) supervisor_.stop(job, Outcome::NotRun, decision.reason);
+        if (decision.kind != Decision::Kind::Start) continue;
+        if (!system_.as(job.owner).read(JobPaths{job.folder}.script())) {
+            supervisor_.stop(job, Outcome::NotRun, fmt::format("its folder {} has gone", job.folder));
+        } else {
+            supervisor_.start(job);
+        }
+    }
+    return changed;
+}
+
+bool LocalBackend::announceChangesTo(const std::function<void()>& listener) {
+    const std::lock_guard lock(mutex_);
+    listener_ = listener;
+    return true;
+}
+
+Result<std::string> LocalBackend::enqueue(const Launch& launch) {
+    LocalJob job = newJob(launch, translator_.needOf(launch.request), system_.now());
+    if (job.queue.empty()) job.queue = onlyOrDefaultQueue(settings_);
+    if (!job.reservation.empty()) {
+        const auto reservation = reservations_.find(job.reservation);
+        if (reservation == reservations_.end()) refuse("Reservation", "{} does not exist", excerpt(job.reservation));
+        checkFitsInside(reservation->second, launch.account, job.need);
+    }
+    job.id = spool_.newJobId();
+    spool_.save(job);
+    jobs_[job.id] = job;
+    return std::to_string(job.id);
+}
+
+std::vector<Result<std::string>> LocalBackend::submit(const std::vector<Submission>& batch) {
+    const std::lock_guard lock(mutex_);
+    std::vector<Result<std::string>> results;
+    results.reserve(batch.size());
+    for (const Submission& submission : batch) results.push_back(asResult([&] { return enqueue(submission.launch); }));
+    advance();
+    supervisor_.wake();
+    return results;
+}
+
+Result<Backend::Jobs> LocalBackend::poll() {
+    const std::lock_guard lock(mutex_);
+    Jobs listed;
+    for (const auto& [id, job] : jobs_) listed.push_back(describe(job, translator_.hostName()));
+    return listed;
+}
+
+void LocalBackend::forget(const Strings& nativeIds) {
+    const std::lock_guard lock(mutex_);
+    for (const std::string& id : nativeIds) {
+        const auto job = jobs_.find(parseNumber(id).value_or(0));
+        if (job == jobs_.end() || job->second.state != LocalState::ended) continue;
+        const Status removed = asResult([&] {
+            spool_.remove(job->second);
+            return Status{};
+        });
+        if (removed.done()) jobs_.erase(job);
+    }
+}
+
+Status LocalBackend::apply(JobAction action, const std::string& nativeId) {
+    const auto found = jobs_.find(parseNumber(nativeId).value_or(0));
+    if (found == jobs_.end()) return {Verdict::Refused, "there is no such job"};
+    LocalJob& job = found->second;
+    if (action == JobAction::Cancel) {
+        supervisor_.stop(job, Outcome::Cancelled, "");
+        return {};
+    }
+    const Move& move = *std::ranges::find(kMoves, action, &Move::action);
+    if (job.verdict) return {Verdict::Refused, "the job is being stopped"};
+    if (job.state != move.from && job.state != move.to) return {Verdict::Refused, "the job is " + nameOf(job.state)};
+    supervisor_.move(job, move.to);
+    return {};
+}
+
+std::vector<Status> LocalBackend::control(JobAction action, const std::vector<JobHandle>& jobs) {
+    const std::lock_guard lock(mutex_);
+    std::vector<Status> results;
+    results.reserve(jobs.size());
+    for (const JobHandle& job : jobs) results.push_back(asResult([&] { return apply(action, job.nativeId); }));
+    advance();
+    return results;
+}
+
+Result<std::vector<HostInfo>> LocalBackend::hosts() {
+    const std::lock_guard lock(mutex_);
+    return asResult([&]() -> Result<std::vector<HostInfo>> {
+        Room used;
+        for (const auto& [id, job] : jobs_) {
+            if (job.hasProcesses()) used = {used.cpus + job.need.cpus, {used.memory.count + job.need.memory.count}};
+        }
+        HostInfo host = gauge_.read(system_.now());
+        host.state = HostState::up;
+        host.cpuCount = translator_.capacity().cpus;
+        host.usedCpuCount = used.cpus;
+        host.totalMemory = translator_.capacity().memory;
+        host.freeMemory = std::min(host.freeMemory, host.totalMemory);
+        host.reservedMemory = used.memory;
+        host.queues = settings_.queues.empty() ? Strings{onlyOrDefaultQueue(settings_)} : settings_.queues;
+        return std::vector{host};
+    });
+}
+
+Result<std::vector<QueueInfo>> LocalBackend::queues() {
+    const std::string usual = onlyOrDefaultQueue(settings_);
+    std::vector<QueueInfo> listed;
+    for (const std::string& name : settings_.queues.empty() ? Strings{usual} : settings_.queues) {
+        QueueInfo& queue = listed.emplace_back();
+        queue.queueName = name;
+        queue.queueEnabled = true;
+        queue.maxJobs = translator_.capacity().cpus;
+        queue.isDefault = name == usual;
+    }
+    return listed;
+}
+
+Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
+    const std::lock_guard lock(mutex_);
+    return asResult([&]() -> Result<ReservationInfo> {
+        const Instant now = system_.now();
+        const Room machine = translator_.capacity();
+        const Room need = translator_.needOf(order);
+        checkUnbooked(need, Placement(machine, jobs_, reservations_, now).unbooked(order.window), machine,
+                      order.window);
+        const ReservationRequest& request = order.request;
+        const LocalReservation reservation{.id = "r-" + order.tag.substr(0, 10),
+                                           .tag = order.tag,
+                                           .owner = order.account.name,
+                                           .start = order.window.start,
+                                           .end = order.window.end,
+                                           .room = need,
+                                           .users = {request.users.begin(), request.users.end()},
+                                           .groups = {request.groups.begin(), request.groups.end()}};
+        spool_.save(reservation);
+        reservations_[reservation.id] = reservation;
+        supervisor_.wake();
+        return describe(reservation, translator_.hostName(), toTime(now)).info;
+    });
+}
+
+Status LocalBackend::unreserve(const std::string& nativeId) {
+    const std::lock_guard lock(mutex_);
+    const auto found = reservations_.find(nativeId);
+    if (found == reservations_.end()) return {Verdict::Refused, "there is no such reservation"};
+    return asResult([&] {
+        spool_.remove(found->second);
+        reservations_.erase(found);
+        advance();
+        return Status{};
+    });
+}
+
+Result<Backend::Reservations> LocalBackend::reservations() {
+    const std::lock_guard lock(mutex_);
+    Reservations listed;
+    for (const auto& [id, reservation] : reservations_) {
+        listed.push_back(describe(reservation, translator_.hostName(), toTime(system_.now())));
+    }
+    return listed;
+}
+
+}  // namespace gridgate::local

@@ -1,0 +1,106 @@
+// What the local scheduler knows of a job and of a reservation.
+#pragma once
+
+#include "backends/backend.h"
+#include "system/process_family.h"
+
+namespace gridgate::local {
+
+// CPU slots and memory: a need, or a capacity.
+struct Room {
+    int64_t cpus = 0;
+    Bytes memory{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Cpus", self.cpus);
+        visit("Memory", self.memory);
+    }
+};
+
+GRIDGATE_NAMED_ENUM(LocalState, queued, held, running, suspended, ended)
+
+struct LocalJob {
+    int64_t id = 0;
+    std::string tag;
+    std::string name;
+    std::string owner;
+    std::string queue;
+    std::string reservation;
+    std::string folder;
+    Room need;
+    std::optional<Seconds> wallTime;
+    std::optional<Seconds> cpuTimeLimit;
+    std::optional<Bytes> memoryLimit;
+    bool rerunnable = false;
+
+    LocalState state = LocalState::queued;
+    Instant submitted;
+    std::optional<Instant> started;
+    std::optional<Instant> ended;
+    ProcessIdentity leader;
+    std::optional<Outcome> verdict;  // set when the scheduler, not the program, ends the job
+    std::optional<Instant> killAt;   // when SIGKILL follows SIGTERM
+    std::optional<int64_t> waitStatus;
+    std::string reason;
+
+    std::optional<Instant> estimatedStart;  // these two are not stored
+    std::optional<Usage> usage;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Id", self.id);
+        visit("Tag", self.tag);
+        visit("Name", self.name);
+        visit("Owner", self.owner);
+        visit("Queue", self.queue);
+        visit("Reservation", self.reservation);
+        visit("Folder", self.folder);
+        visit("Need", self.need);
+        visit("WallTime", self.wallTime);
+        visit("CpuTimeLimit", self.cpuTimeLimit);
+        visit("MemoryLimit", self.memoryLimit);
+        visit("Rerunnable", self.rerunnable);
+        visit("State", self.state);
+        visit("Submitted", self.submitted);
+        visit("Started", self.started);
+        visit("Ended", self.ended);
+        visit("Leader", self.leader);
+        visit("Verdict", self.verdict);
+        visit("KillAt", self.killAt);
+        visit("WaitStatus", self.waitStatus);
+        visit("Reason", self.reason);
+    }
+
+    bool hasProcesses() const { return state == LocalState::running || state == LocalState::suspended; }
+};
+
+struct LocalReservation {
+    std::string id;
+    std::string tag;
+    std::string owner;
+    Time start;
+    Time end;
+    Room room;  // with no memory, its jobs compete with all others for memory
+    Strings users;
+    Strings groups;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Id", self.id);
+        visit("Tag", self.tag);
+        visit("Owner", self.owner);
+        visit("Start", self.start);
+        visit("End", self.end);
+        visit("Room", self.room);
+        visit("Users", self.users);
+        visit("Groups", self.groups);
+    }
+};
+
+using LocalJobs = std::map<int64_t, LocalJob>;
+using LocalReservations = std::map<std::string, LocalReservation>;
+
+LocalJob newJob(const Launch& launch, Room need, Instant now);
+
+SchedulerJob describe(const LocalJob& job, const std::string& host);
+SchedulerReservation describe(const LocalReservation& reservation, const std::string& host, Time now);
+
+}  // namespace gridgate::local

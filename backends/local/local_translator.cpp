@@ -1,0 +1,116 @@
+#include "backends/local/local_translator.h"
+
+#include "backends/wrapper.h"
+#include "model/error.h"
+#include "system/machine.h"
+
+namespace gridgate::local {
+
+LocalTranslator::LocalTranslator(const Settings& settings)
+    : settings_(settings),
+      host_(describeMachine()),
+      capacity_{settings.local.cpus.value_or(host_.cpuCount.value()),
+                settings.local.memory.value_or(host_.totalMemory.value())} {}
+
+const Capabilities& LocalTranslator::capabilities() const {
+    using enum Feature;
+    static const Capabilities capabilities{
+        .name = "local",
+        .jobFeatures = {CandidateHosts,
+                        ExclusiveExecution,
+                        OperatingSystem,
+                        CPUArchitecture,
+                        IndividualCPUTime,
+                        IndividualCPUCount,
+                        IndividualPhysicalMemory,
+                        TotalCPUTime,
+                        TotalCPUCount,
+                        TotalPhysicalMemory,
+                        TotalResourceCount,
+                        FileSizeLimit,
+                        CoreDumpLimit,
+                        DataSegmentLimit,
+                        LockedMemoryLimit,
+                        MemoryLimit,
+                        OpenDescriptorsLimit,
+                        StackSizeLimit,
+                        CPUTimeLimit,
+                        ProcessCountLimit,
+                        VirtualMemoryLimit,
+                        Reservation},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .reservations = ReservationAbility{{CandidateHosts, IndividualPhysicalMemory, CPUArchitecture, OperatingSystem,
+                                            ExclusiveExecution, UserName, GroupName}},
+    };
+    return capabilities;
+}
+
+void LocalTranslator::checkPlatform(const std::set<std::string>& hosts, const std::string& architecture,
+                                    const std::string& operatingSystem) const {
+    const auto isThisHost = [&](const std::string& name) {
+        return name == "localhost" || equalIgnoringCase(name, host_.hostName);
+    };
+    if (!hosts.empty() && std::ranges::none_of(hosts, isThisHost)) {
+        refuse("CandidateHosts", "does not include {}, the only host here", host_.hostName);
+    }
+    const bool sameFamily = architecture == "x86" && host_.cpuArch.starts_with("x86");
+    if (!architecture.empty() && architecture != host_.cpuArch && !sameFamily) {
+        refuse("CPUArchitecture", "is {}, but this machine is {}", excerpt(architecture), host_.cpuArch);
+    }
+    if (!operatingSystem.empty() && operatingSystem != host_.osName) {
+        refuse("OperatingSystem", "is {}, but this machine runs {}", excerpt(operatingSystem), host_.osName);
+    }
+}
+
+Room LocalTranslator::needOf(const JobRequest& request) const {
+    const Resources& resources = request.resources;
+    checkPlatform(resources.candidateHosts, resources.architecture, resources.operatingSystem);
+    if (resources.hostCount() > 1) {
+        refuse(resources.hosts ? "TotalResourceCount" : "IndividualCPUCount", "needs {} hosts, but there is only one",
+               *resources.hostCount());
+    }
+    Room need{resources.totalCpus()};
+    if (need.cpus > capacity_.cpus) {
+        refuse(resources.cpus ? "TotalCPUCount" : "IndividualCPUCount", "is {}, but this machine has {} (local.cpus)",
+               need.cpus, capacity_.cpus);
+    }
+    for (const auto& [element, size] : {std::pair("TotalPhysicalMemory", resources.memory),
+                                        std::pair("IndividualPhysicalMemory", resources.memoryPerHost)}) {
+        if (size) need.memory = std::max(need.memory, size->least());
+        if (need.memory > capacity_.memory) {
+            refuse(element, "is {}, but this machine has {} (local.memory)", readable(need.memory),
+                   readable(capacity_.memory));
+        }
+    }
+    if (resources.exclusive.value_or(false)) need.cpus = capacity_.cpus;
+    return need;
+}
+
+Room LocalTranslator::needOf(const ReservationOrder& order) const {
+    const ReservationRequest& request = order.request;
+    checkPlatform(request.hosts, request.architecture, request.operatingSystem);
+    if (!order.slots && request.hosts.size() > 1) {
+        refuse("CandidateHosts", "asks for {} hosts, but there is only one", request.hosts.size());
+    }
+    Room need{order.slots.value_or(capacity_.cpus), request.memoryPerHost.value_or(MinimumSize{}).least()};
+    if (request.exclusive.value_or(false)) need.cpus = std::max(need.cpus, capacity_.cpus);
+    return need;
+}
+
+std::string LocalTranslator::jobScript(const Launch& launch) const {
+    const Room need = needOf(launch.request);
+    const std::optional<Seconds>& wallTime = launch.request.wallTime;
+    const std::string summary = fmt::format("# CPUs: {}, memory: {}, wall time: {}\n", need.cpus,
+                                            need.memory.count > 0 ? readable(need.memory) : "not reserved",
+                                            wallTime ? readable(*wallTime) : "no limit");
+    return wrapperScript(launch, settings_, {.directives = summary, .idVariable = "GRIDGATE_JOB_ID"});
+}
+
+std::string LocalTranslator::reservationText(const ReservationOrder& order) const {
+    const Room need = needOf(order);
+    return fmt::format("# No command: the local backend books {} slots and {} on {} from {} to {}\n", need.cpus,
+                       need.memory.count > 0 ? readable(need.memory) : "no memory", host_.hostName,
+                       formatTime(order.window.start), formatTime(order.window.end));
+}
+
+}  // namespace gridgate::local

@@ -1,0 +1,47 @@
+// Decides which waiting jobs start. They go in order of arrival; a later one may pass if that delays neither a
+// reservation nor the first job that is waiting. A job with no wall time is taken to run for ever.
+#pragma once
+
+#include "backends/local/calendar.h"
+
+namespace gridgate::local {
+
+struct Decision {
+    enum class Kind { Start, Wait, Never };
+
+    Kind kind = Kind::Start;
+    std::string reason{};
+    std::optional<Instant> estimatedStart{};
+};
+
+// One pass at one moment. It refers to the reservations, which must not change meanwhile.
+class Placement {
+public:
+    Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now);
+
+    // Call it for the queued jobs in order. It books the room of those that may start.
+    Decision place(const LocalJob& job);
+
+    // The slots and memory that no running job or reservation has at any moment of the window.
+    Room unbooked(Interval window) const;
+
+private:
+    struct Share {
+        Calendar* calendar;
+        Room room;
+    };
+
+    const LocalReservation* reservationOf(const LocalJob& job) const;
+    std::vector<Share> sharesOf(const LocalJob& job);
+    Instant endOf(const LocalJob& job, Instant start) const;
+    Decision wait(const LocalJob& job, const Share& lacking, Instant end);
+
+    Room capacity_;
+    const LocalReservations& reservations_;
+    Instant now_;
+    Calendar machine_;
+    std::map<std::string, Calendar> insideReservation_;
+    std::set<const Calendar*> promised_;
+};
+
+}  // namespace gridgate::local

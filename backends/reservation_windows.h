@@ -1,0 +1,18 @@
+// The attempts to make at a reservation. Few schedulers can search a window, so gridgate tries its start and then
+// the moments at which something is known to end.
+#pragma once
+
+#include "backends/translator.h"
+
+namespace gridgate {
+
+constexpr size_t kMostWindowsTried = 20;
+
+// Earliest first, on the scheduler's steps, and never empty. Throws Error if the window has passed.
+std::vector<Interval> windowsToTry(const TimeWindow& window, const ReservationAbility& ability, Time now,
+                                   const std::set<Time>& knownEnds);
+
+// Slot counts: with the additional slots, then without.
+std::vector<std::optional<int64_t>> sizesToTry(const ReservationRequest& request);
+
+}  // namespace gridgate

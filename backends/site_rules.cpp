@@ -1,0 +1,93 @@
+#include "backends/site_rules.h"
+
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+template <class Table>
+std::string keysOf(const Table& table) {
+    Strings keys;
+    for (const auto& [key, value] : table) keys.push_back(key);
+    return keys.empty() ? "none" : join(keys, ", ");
+}
+
+void checkAccount(const Program& program, const Account& account) {
+    if (!program.user.empty() && program.user != account.name) {
+        refuse("UserName", "is {}, but your jobs run as {}", excerpt(program.user), account.name);
+    }
+    if (!program.group.empty() && program.group != account.groups.at(0)) {
+        refuse("GroupName", "is {}, but your jobs run in the group {}", excerpt(program.group), account.groups.at(0));
+    }
+}
+
+const std::string& mountPointOf(const std::string& name, const Settings& settings) {
+    const auto found = settings.fileSystems.find(name);
+    if (found == settings.fileSystems.end()) {
+        refuse("FileSystem", "{} is not configured here; the site has: {}", excerpt(name),
+               keysOf(settings.fileSystems));
+    }
+    return found->second;
+}
+
+std::vector<NativeOption> nativeOptions(const JobRequest& request, const Settings& settings) {
+    std::vector<NativeOption> options;
+    if (!request.category.empty()) {
+        const auto category = settings.jobCategories.find(request.category);
+        if (category == settings.jobCategories.end()) {
+            refuse("JobCategory", "{} is not configured here; the site has: {}", excerpt(request.category),
+                   keysOf(settings.jobCategories));
+        }
+        for (const std::string& line : category->second) options.push_back({Feature::JobCategory, line});
+    }
+    if (!request.nativeSpecification.empty() && !settings.allowNativeSpecification) {
+        refuse("NativeSpecification", "is not allowed by this site (allow_native_specification); use a JobCategory");
+    }
+    for (const std::string_view line : split(request.nativeSpecification, "\n")) {
+        if (!trim(line).empty()) options.push_back({Feature::NativeSpecification, std::string(trim(line))});
+    }
+    return options;
+}
+
+}  // namespace
+
+void resolveFileSystems(JobRequest& request, const Settings& settings) {
+    for (const auto& [name, wanted] : request.resources.fileSystems) {
+        const std::string& mountPoint = mountPointOf(name, settings);
+        if (!wanted.empty() && Path(wanted) / "" != Path(mountPoint) / "") {
+            refuse("MountPoint", "is {}, but {} is at {} here", excerpt(wanted), name, mountPoint);
+        }
+    }
+    const auto resolve = [&](Word& word) {
+        if (word.fileSystem.empty()) return;
+        Path path = mountPointOf(word.fileSystem, settings);
+        if (!word.text.empty()) path /= Path(word.text).relative_path();
+        word = {path};
+    };
+    Program& program = request.program;
+    for (Word* word : {&program.executable, &program.input, &program.output, &program.error, &program.directory}) {
+        resolve(*word);
+    }
+    for (Word& argument : program.arguments) resolve(argument);
+    for (auto& [name, value] : program.environment) resolve(value);
+}
+
+void applySiteRules(Launch& launch, const Settings& settings) {
+    JobRequest& request = launch.request;
+    checkAccount(request.program, launch.account);
+    launch.nativeOptions = nativeOptions(request, settings);
+    resolveFileSystems(request, settings);
+    if (!request.wallTime) request.wallTime = settings.defaultWallTime;
+
+    std::string& queue = request.queue;
+    if (queue.empty()) queue = defaultQueue(settings);
+    if (!settings.queues.empty() && !isAmong(queue, settings.queues)) {
+        refuse("Queue", "{} is unknown; the queues are: {}", excerpt(queue), join(settings.queues, ", "));
+    }
+}
+
+std::string defaultQueue(const Settings& settings) {
+    return settings.defaultQueue.empty() && !settings.queues.empty() ? settings.queues.front() : settings.defaultQueue;
+}
+
+}  // namespace gridgate

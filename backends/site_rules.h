@@ -1,0 +1,18 @@
+// The site's part in a job, whatever the backend: defaults, offered queues, file systems and native options.
+#pragma once
+
+#include "backends/translator.h"
+#include "config/settings.h"
+
+namespace gridgate {
+
+// Throws an Error that names the element which the site does not allow.
+void applySiteRules(Launch& launch, const Settings& settings);
+
+// One of those rules: puts the mount point before each word that names a file system.
+void resolveFileSystems(JobRequest& request, const Settings& settings);
+
+// Where a job goes if it names no queue; empty if that is left to the scheduler.
+std::string defaultQueue(const Settings& settings);
+
+}  // namespace gridgate

@@ -1,0 +1,55 @@
+#include "backends/translation.h"
+
+#include "backends/reservation_windows.h"
+#include "backends/site_rules.h"
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+constexpr const char* kPlaceholderId = "0000000000000000";
+
+void refuseUndeclared(const Features& used, const Features& declared, const std::string& backend) {
+    std::vector<Problem> problems;
+    for (const Feature feature : used) {
+        if (declared.contains(feature)) continue;
+        const std::string& name = nameOf(feature);
+        problems.push_back({fmt::format("{} is not supported by the {} backend; remove it", name, backend), name});
+    }
+    if (!problems.empty()) throw Error(ErrorKind::Unsupported, problems);
+}
+
+}  // namespace
+
+Submission translateJob(Launch launch, const Settings& settings, const Translator& translator) {
+    refuseUndeclared(featuresOf(launch.request), translator.capabilities().jobFeatures, translator.capabilities().name);
+    applySiteRules(launch, settings);
+    std::string script = translator.jobScript(launch);
+    return {std::move(launch), std::move(script)};
+}
+
+const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities) {
+    if (!capabilities.reservations) {
+        refuse("ReservationDefinition", "is not supported: the {} backend has no reservations", capabilities.name);
+    }
+    refuseUndeclared(featuresOf(request), capabilities.reservations->features, capabilities.name);
+    return *capabilities.reservations;
+}
+
+std::string previewJob(const JobRequest& request, const Account& account, const Settings& settings,
+                       const Translator& translator) {
+    return translateJob({kPlaceholderId, account, {"/JOB_FOLDER"}, request}, settings, translator).script;
+}
+
+std::string previewReservation(const ReservationRequest& request, const Account& account,
+                               std::optional<int64_t> cpusPerHost, Time now, const Translator& translator) {
+    const ReservationAbility& ability = checkReservation(request, translator.capabilities());
+    return translator.reservationText({.tag = kPlaceholderId,
+                                       .account = account,
+                                       .request = request,
+                                       .window = windowsToTry(request.window, ability, now, {}).front(),
+                                       .slots = sizesToTry(request).front(),
+                                       .cpusPerHost = cpusPerHost});
+}
+
+}  // namespace gridgate

@@ -1,0 +1,22 @@
+// From a request to what a backend is given, with the checks that every backend shares.
+// Each function throws an Error that names the elements which cannot be honoured.
+#pragma once
+
+#include "backends/backend.h"
+#include "config/settings.h"
+
+namespace gridgate {
+
+// Applies the site's rules first.
+Submission translateJob(Launch launch, const Settings& settings, const Translator& translator);
+
+const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities);
+
+// Dry runs: the text that would be submitted, with placeholders for the id and folder, and the first attempt
+// that would be made at a reservation.
+std::string previewJob(const JobRequest& request, const Account& account, const Settings& settings,
+                       const Translator& translator);
+std::string previewReservation(const ReservationRequest& request, const Account& account,
+                               std::optional<int64_t> cpusPerHost, Time now, const Translator& translator);
+
+}  // namespace gridgate

@@ -1,0 +1,65 @@
+// The pure half of a backend: what its scheduler can do, and requests in that scheduler's syntax.
+// It needs no scheduler, and threads may share it.
+#pragma once
+
+#include "backends/job_folder.h"
+#include "model/account.h"
+#include "model/job_request.h"
+#include "model/reservation_request.h"
+#include "model/states.h"
+
+namespace gridgate {
+
+struct ReservationAbility {
+    Features features{};
+    Seconds step{1};  // starts and lengths are multiples of this
+    Seconds lead{0};  // how far ahead "as soon as possible" is
+};
+
+struct Capabilities {
+    std::string name{};
+    Features jobFeatures{};
+    std::set<JobAction> actions{};
+    std::optional<ReservationAbility> reservations{};
+};
+
+// One line in the scheduler's own syntax.
+struct NativeOption {
+    Feature source;  // JobCategory or NativeSpecification
+    std::string text;
+};
+
+// A job on its way to the scheduler. A translator sees it after the site's rules have been applied.
+struct Launch {
+    std::string id{};  // the activity's, which is also the job's tag
+    Account account{};
+    JobPaths paths{};
+    JobRequest request{};
+    std::vector<NativeOption> nativeOptions{};
+};
+
+// One attempt at a reservation, at a definite time and size.
+struct ReservationOrder {
+    std::string tag{};
+    Account account{};
+    ReservationRequest request{};
+    Interval window{};
+    std::optional<int64_t> slots{};        // with or without the additional ones; absent for whole hosts
+    std::optional<int64_t> cpusPerHost{};  // of the smallest host in the host list
+};
+
+// Both translations throw an Error that names the element which they cannot honour.
+class Translator {
+public:
+    virtual ~Translator() = default;
+
+    virtual const Capabilities& capabilities() const = 0;
+
+    // The text that is submitted.
+    virtual std::string jobScript(const Launch& launch) const = 0;
+
+    // For people: the command on one line, then any file that it names.
+    virtual std::string reservationText(const ReservationOrder& order) const = 0;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,17 @@
+// The POSIX sh script that runs a job on every backend. It takes the claim, sets the program up, forwards signals,
+// and records how it ended. JobFolder reads the records.
+#pragma once
+
+#include "backends/translator.h"
+#include "config/settings.h"
+
+namespace gridgate {
+
+struct WrapperOptions {
+    std::string directives{};  // whole lines, for the scheduler
+    std::string idVariable{};  // in which the scheduler tells a job its id
+};
+
+std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options);
+
+}  // namespace gridgate

@@ -1,0 +1,49 @@
+// The client's commands. Each prints its results and gives the exit status, or throws Error.
+#pragma once
+
+#include "client/documents.h"
+#include "client/service.h"
+
+namespace gridgate::client {
+
+enum class ListFormat { Table, Json, Xml };
+
+struct SubmitOptions {
+    Strings files;
+    Strings command;
+    JobFlags flags;
+    std::string key;
+    bool wait = false;
+};
+
+struct ReserveOptions {
+    std::string file;
+    ReservationFlags flags;
+    std::string key;
+};
+
+struct TranslateOptions {
+    std::string file;
+    std::string backend;
+    std::string config;
+    std::optional<int64_t> cpusPerNode;
+};
+
+int submit(const ServiceAddress& address, const SubmitOptions& options);
+int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
+int output(const ServiceAddress& address, const std::string& id, const std::string& file, bool standardError);
+int control(const ServiceAddress& address, JobAction action, const Strings& ids);
+
+int reserve(const ServiceAddress& address, const ReserveOptions& options);
+int unreserve(const ServiceAddress& address, const std::string& id, bool force);
+
+int status(const ServiceAddress& address, const Strings& ids, ListFormat format);
+int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+
+int validate(const Strings& files, const std::string& config, bool strict);
+int translate(const TranslateOptions& options);
+
+}  // namespace gridgate::client

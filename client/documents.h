@@ -1,0 +1,46 @@
+// The documents that the client sends: read from files, or made from flags. Bad input is thrown as Error.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "model/text.h"
+#include "xml/element.h"
+
+namespace gridgate::client {
+
+// Sizes, times and durations are as the user typed them.
+struct JobFlags {
+    std::string name;
+    std::string queue;
+    std::string reservation;
+    std::optional<int64_t> cpus;
+    std::string memory;
+    std::string time;
+    bool rerunnable = false;
+};
+
+struct ReservationFlags {
+    std::string name;
+    std::string start;
+    std::string end;
+    std::string duration;
+    std::optional<int64_t> slots;
+
+    bool any() const { return !(name + start + end + duration).empty() || slots; }
+};
+
+// "-" is standard input.
+std::string readInput(const std::string& file);
+
+// Runs `action`, and puts the file's name before each problem that it throws about the file.
+void aboutFile(const std::string& file, const std::function<void()>& action);
+
+xml::Element jobFromCommand(const Strings& command);
+
+// What a flag says replaces what the document says.
+void applyFlags(xml::Element& jobDefinition, const JobFlags& flags);
+
+xml::Element reservationFromFlags(const ReservationFlags& flags);
+
+}  // namespace gridgate::client

@@ -1,0 +1,113 @@
+// The commands that show the Info documents.
+#include "client/commands.h"
+#include "client/table.h"
+#include "client/terminal.h"
+#include "model/json.h"
+#include "protocol/namespaces.h"
+#include "protocol/record_xml.h"
+
+namespace gridgate::client {
+namespace {
+
+template <class Info>
+Listing<Info> fetch(const ServiceAddress& address, const InfoFilter& filter) {
+    const auto writeFilter = [&](xml::Writer& out) { protocol::writeMembers(out, filter); };
+    Listing<Info> listing;
+    protocol::readMember(Service(address).call(fmt::format("Get{}", Info::kName), writeFilter), listing);
+    if (listing.stale) note("gridgate: the scheduler is not answering; this is as of " + localTime(listing.timestamp));
+    return listing;
+}
+
+template <class Info>
+std::string documentOf(const Listing<Info>& listing, ListFormat format) {
+    if (format == ListFormat::Json) return toJsonText(listing, 2);
+    xml::Writer out(xml::Layout::Indented);
+    protocol::writeMembers(out.open(fmt::format("Get{}Response", Info::kName)).attribute("xmlns", protocol::kInfo),
+                           listing);
+    return out.finish() + "\n";
+}
+
+template <class Info>
+int list(const ServiceAddress& address, const InfoFilter& filter, ListFormat format,
+         std::initializer_list<Column> columns) {
+    const Listing<Info> listing = fetch<Info>(address, filter);
+    fmt::print("{}", format == ListFormat::Table ? tableOf(listing.records, columns) : documentOf(listing, format));
+    return 0;
+}
+
+}  // namespace
+
+int status(const ServiceAddress& address, const Strings& ids, ListFormat format) {
+    Listing<JobInfo> listing = fetch<JobInfo>(address, {.names = ids});
+    std::vector<JobInfo> asked;
+    int exitStatus = 0;
+    for (const std::string& id : ids) {
+        const auto isAsked = [&](const JobInfo& job) { return job.activityId == id || job.jobId == id; };
+        if (const auto found = std::ranges::find_if(listing.records, isAsked); found != listing.records.end()) {
+            asked.push_back(*found);
+        } else {
+            note(fmt::format("gridgate: there is no activity \"{}\"; gridgate jobs lists them", id));
+            exitStatus = 1;
+        }
+    }
+    listing.records = asked;
+    Strings details;
+    for (const JobInfo& job : asked) details.push_back(detailsOf(job));
+    fmt::print("{}", format == ListFormat::Table ? join(details, "\n") : documentOf(listing, format));
+    return exitStatus;
+}
+
+int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
+    return list<HostInfo>(address, filter, format,
+                          {{"HOST", "HostName"},
+                           {"STATE", "State"},
+                           {"OCCUPANCY", "Occupancy"},
+                           {"CPUS", "CpuCount"},
+                           {"USED", "UsedCpuCount"},
+                           {"RESERVED", "ReservedCpuCount"},
+                           {"LOAD", "QueueLength1M"},
+                           {"MEMORY", "TotalMemory"},
+                           {"FREE", "FreeMemory"},
+                           {"JOBS", "Jobs"},
+                           {"REASON", "Reason"}});
+}
+
+int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
+    return list<JobInfo>(address, filter, format,
+                         {{"ACTIVITY", "ActivityID"},
+                          {"JOB", "JobID"},
+                          {"NAME", "JobName"},
+                          {"OWNER", "OwnerName"},
+                          {"QUEUE", "QueueName"},
+                          {"STATUS", "JobStatus"},
+                          {"SUBSTATE", "SubState"},
+                          {"OUTCOME", "Outcome"},
+                          {"EXIT", "ExitCode"},
+                          {"SUBMITTED", "SubmissionTime"},
+                          {"REASON", "Reason"}});
+}
+
+int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
+    return list<QueueInfo>(address, filter, format,
+                           {{"QUEUE", "QueueName"},
+                            {"DEFAULT", "IsDefault"},
+                            {"ENABLED", "QueueEnabled"},
+                            {"PRIORITY", "QueuePriority"},
+                            {"PENDING", "PendingJobs"},
+                            {"RUNNING", "RunningJobs"},
+                            {"MAX JOBS", "MaxJobs"},
+                            {"WALL TIME", "Walltime"}});
+}
+
+int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
+    return list<ReservationInfo>(address, filter, format,
+                                 {{"RESERVATION", "ReservationName"},
+                                  {"LABEL", "Label"},
+                                  {"STATE", "State"},
+                                  {"OWNER", "Owner"},
+                                  {"START", "StartTime"},
+                                  {"END", "EndTime"},
+                                  {"SLOTS", "Resources"}});
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,149 @@
+// The commands that act on jobs.
+#include "client/commands.h"
+#include "client/terminal.h"
+#include "jsdl/job_definition.h"
+#include "jsdl/namespaces.h"
+#include "protocol/activity.h"
+#include "system/random.h"
+#include "xml/parser.h"
+
+namespace gridgate::client {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kTimedOutStatus = 124;  // as timeout(1) has it
+
+bool isSettled(const ActivityAnswer& answer) {
+    return answer.error || answer.status.subState == SubState::Ended;
+}
+
+std::string stateOf(const ActivityAnswer& answer) {
+    const JobInfo& status = answer.status;
+    const std::string state = status.outcome ? nameOf(*status.outcome) : nameOf(status.subState.value());
+    return fmt::format("{} {}{}{}", answer.id, state, status.reason.empty() ? "" : ": ", status.reason);
+}
+
+std::vector<ActivityAnswer> awaitEnds(Service& service, const Strings& ids, std::optional<Seconds> timeout) {
+    const ProgressLine progress;
+    const Clock::time_point began = Clock::now();
+    const auto elapsed = [&] { return std::chrono::floor<Seconds>(Clock::now() - began); };
+    while (true) {
+        const Seconds slice(progress.isVisible() ? 1 : 60);
+        const Seconds left = timeout ? std::max(Seconds(0), *timeout - elapsed()) : slice;
+        std::vector<ActivityAnswer> answers = service.callFor("ctl:WaitForActivities", ids, std::min(slice, left));
+        const auto waiting = std::ranges::find_if_not(answers, isSettled);
+        if (waiting == answers.end() || (timeout && elapsed() >= *timeout)) return answers;
+        const std::string count =
+            fmt::format("{} of {} ended; ", std::ranges::count_if(answers, isSettled), ids.size());
+        progress.show(fmt::format("[{}] {}{}", readable(elapsed()), ids.size() > 1 ? count : "", stateOf(*waiting)));
+    }
+}
+
+// Prints what the job printed, and gives its exit code.
+int relay(Service& service, const ActivityAnswer& answer) {
+    if (answer.error) throw Error(*answer.error);
+    for (const auto& [route, stream] : {std::pair("stdout", stdout), std::pair("stderr", stderr)}) {
+        try {
+            service.download(fmt::format("/v1/jobs/{}/{}", answer.id, route), stream);
+            std::fflush(stream);
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Unavailable) throw;
+            report(error);
+        }
+    }
+    const JobInfo& status = answer.status;
+    if (status.outcome == Outcome::Succeeded) return 0;
+    if (status.outcome != Outcome::Failed || !status.exitCode || status.signal) note("gridgate: " + stateOf(answer));
+    const int64_t code = status.exitCode.value_or(status.signal ? 128 + *status.signal : 1);
+    return code == 0 ? 1 : static_cast<int>(code);
+}
+
+std::string create(Service& service, const xml::Element& definition, const std::string& key) {
+    if (!definition.is(jsdl::kJsdl, "JobDefinition")) jsdl::read(definition);  // throws, and says what it should be
+    const xml::Element response = service.call("bes:CreateActivity", [&](xml::Writer& out) {
+        out.open("bes:ActivityDocument")
+            .copy(definition)
+            .leaf("ctl:IdempotentActivityID", key.empty() ? randomHex(16) : key);
+    });
+    return protocol::activityId(response.children.at(0).childText("Address"));
+}
+
+}  // namespace
+
+int submit(const ServiceAddress& address, const SubmitOptions& options) {
+    if (options.files.empty() == options.command.empty())
+        fail(ErrorKind::Invalid, "give JSDL files, or a command after --");
+    if (options.files.size() > 1 && !options.key.empty())
+        fail(ErrorKind::Invalid, "--key names one job; give one file");
+
+    // All are parsed before any is sent, so that a slip in a file's name submits nothing.
+    const Strings files = options.files.empty() ? Strings{""} : options.files;
+    std::vector<xml::Element> definitions;
+    for (const std::string& file : files) {
+        aboutFile(file, [&] {
+            definitions.push_back(options.command.empty() ? xml::parse(readInput(file), {.nesting = 1000})
+                                                          : jobFromCommand(options.command));
+        });
+        applyFlags(definitions.back(), options.flags);
+    }
+
+    Service service(address);
+    Strings ids;
+    int exitStatus = 0;
+    for (size_t i = 0; i < files.size(); ++i) {
+        try {
+            aboutFile(files[i], [&] { ids.push_back(create(service, definitions[i], options.key)); });
+            if (!options.wait) fmt::print("{}\n", ids.back());
+        } catch (const Error& error) {
+            report(error);
+            exitStatus = 1;
+        }
+    }
+    if (!options.wait || ids.empty()) return exitStatus;
+    try {
+        for (const ActivityAnswer& answer : awaitEnds(service, ids, std::nullopt)) {
+            const int jobStatus = relay(service, answer);
+            if (exitStatus == 0) exitStatus = jobStatus;
+        }
+    } catch (const Error&) {
+        note(fmt::format("gridgate: the job was accepted; follow it with: gridgate wait {}", join(ids, " ")));
+        throw;
+    }
+    return exitStatus;
+}
+
+int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout) {
+    Service service(address);
+    int exitStatus = 0;
+    for (const ActivityAnswer& answer : awaitEnds(service, ids, timeout)) {
+        if (answer.status.outcome == Outcome::Succeeded) continue;
+        if (answer.error) report(*answer.error);
+        if (!answer.error) note(fmt::format("gridgate: {}{}", isSettled(answer) ? "" : "timed out; ", stateOf(answer)));
+        exitStatus = std::max(exitStatus, isSettled(answer) ? 1 : kTimedOutStatus);
+    }
+    return exitStatus;
+}
+
+int output(const ServiceAddress& address, const std::string& id, const std::string& file, bool standardError) {
+    Service service(address);
+    const std::string route = !file.empty() ? "files/" + file : standardError ? "stderr" : "stdout";
+    service.download(fmt::format("/v1/jobs/{}/{}", protocol::activityId(id), route), stdout);
+    const ActivityAnswer answer = service.callFor("bes:GetActivityStatuses", {id}).at(0);
+    if (!isSettled(answer)) note("gridgate: the job has not ended; " + stateOf(answer));
+    return 0;
+}
+
+int control(const ServiceAddress& address, JobAction action, const Strings& ids) {
+    const std::string operation =
+        action == JobAction::Cancel ? "bes:TerminateActivities" : fmt::format("ctl:{}Activities", nameOf(action));
+    int exitStatus = 0;
+    for (const ActivityAnswer& answer : Service(address).callFor(operation, ids)) {
+        if (!answer.error) continue;
+        report(*answer.error);
+        exitStatus = 1;
+    }
+    return exitStatus;
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,215 @@
+// gridgate's command line.
+#include <CLI/CLI.hpp>
+
+#include "backends/catalogue.h"
+#include "client/commands.h"
+#include "client/terminal.h"
+#include "system/descriptor.h"
+
+namespace gridgate::client {
+namespace {
+
+const CLI::Range kCount(int64_t{1}, int64_t{1'000'000'000}, "");
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.add_option("--url", address_.url, "The service (default: $GRIDGATE_URL, then the state folder's)")
+            ->type_name("URL");
+        app_.add_option("--token-file", address_.tokenFile,
+                        "Its token (default: $GRIDGATE_TOKEN, then the state folder's)")
+            ->type_name("FILE");
+        app_.set_version_flag("--version", "gridgate " GRIDGATE_VERSION);
+        app_.require_subcommand(0, 1);
+        app_.fallthrough();
+        app_.footer("\nExample:\n  gridgate submit --wait -- uname -a\n\nEach command has its own --help.");
+        addSubmit();
+        addJobCommands();
+        addReservationCommands();
+        addLists();
+        addDocumentCommands();
+    }
+
+    int run(Strings arguments) {
+        // All that follows "--" belongs to the job, whatever it looks like.
+        const auto mark = std::ranges::find(arguments, "--");
+        if (mark != arguments.end() && std::find(arguments.begin(), mark, "submit") != mark) {
+            submit_.command.assign(mark + 1, arguments.end());
+            arguments.erase(mark, arguments.end());
+        }
+        std::ranges::reverse(arguments);  // as CLI11 wants them
+        try {
+            app_.parse(arguments);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? 0 : 2;
+        }
+        if (action_) return action_();
+        std::cerr << app_.help();
+        return 2;
+    }
+
+private:
+    CLI::App& add(const std::string& group, const std::string& name, const std::string& summary,
+                  const std::function<int()>& action) {
+        CLI::App& command = *app_.add_subcommand(name, summary)->group(group)->footer("");
+        command.callback([this, action] { action_ = action; });
+        return command;
+    }
+
+    CLI::App& addForJobs(const std::string& name, const std::string& summary, const std::function<int()>& action) {
+        CLI::App& command = add("Jobs", name, summary, action);
+        command.add_option("ID", ids_, "Activity ids")->required()->type_name("");
+        return command;
+    }
+
+    void addFormats(CLI::App& command) {
+        CLI::Option* json = command.add_flag_callback(
+            "--json", [this] { format_ = ListFormat::Json; }, "Print JSON");
+        command
+            .add_flag_callback(
+                "--xml", [this] { format_ = ListFormat::Xml; }, "Print XML")
+            ->excludes(json);
+    }
+
+    void addSubmit() {
+        CLI::App& command = add("Jobs", "submit", "Submit JSDL files, or a command after --",
+                                [this] { return submit(address_, submit_); });
+        JobFlags& flags = submit_.flags;
+        command.add_option("FILE", submit_.files, "JSDL documents; - reads standard input")->type_name("");
+        command.add_flag("--wait", submit_.wait, "Print the job's output instead of its id, and exit with its code");
+        command.add_option("--name", flags.name, "The job's name")->type_name("NAME");
+        command.add_option("--queue", flags.queue, "The queue")->type_name("NAME");
+        command.add_option("--reservation", flags.reservation, "Run inside this reservation")->type_name("ID");
+        command.add_option("--cpus", flags.cpus, "CPUs, in all")->check(kCount)->option_text("N");
+        command.add_option("--memory", flags.memory, "Memory, in all, such as 512M or 8GiB")->type_name("SIZE");
+        command.add_option("--time", flags.time, "The wall time limit, such as 90s or 1h30m")->type_name("DURATION");
+        command.add_flag("--rerunnable", flags.rerunnable,
+                         "It is safe to start the job again after a failure of its host");
+        command.add_option("--key", submit_.key, "Submitting again with this key gives the same job")
+            ->type_name("TEXT");
+        command.footer(
+            "\nA flag replaces what a file says. The job starts in a folder of its own.\n\nExamples:\n"
+            "  gridgate submit job.jsdl\n  gridgate submit --cpus 2 --time 10m --wait -- sh -c 'echo $HOME'");
+    }
+
+    void addJobCommands() {
+        addFormats(
+            addForJobs("status", "Show all that is known of jobs", [this] { return status(address_, ids_, format_); }));
+        addForJobs("wait", "Wait for jobs to end; exits 0 only if all succeeded",
+                   [this] { return wait(address_, ids_, timeout_ ? std::optional(Seconds(*timeout_)) : std::nullopt); })
+            .add_option("--timeout", timeout_, "Give up after this long, and exit 124")
+            ->option_text("SECONDS");
+
+        CLI::App& printing = add("Jobs", "output", "Print a job's standard output, or a file from its folder",
+                                 [this] { return output(address_, id_, file_, standardError_); });
+        printing.add_option("ID", id_, "An activity id")->required()->type_name("");
+        CLI::Option* file = printing.add_option("FILE", file_, "A path inside the job's folder")->type_name("");
+        printing.add_flag("--stderr", standardError_, "Print its standard error instead")->excludes(file);
+
+        const std::pair<JobAction, const char*> controls[] = {{JobAction::Cancel, "Cancel jobs"},
+                                                              {JobAction::Hold, "Keep waiting jobs from starting"},
+                                                              {JobAction::Release, "Let held jobs start"},
+                                                              {JobAction::Suspend, "Pause running jobs"},
+                                                              {JobAction::Resume, "Continue suspended jobs"}};
+        for (const auto& [action, summary] : controls) {
+            addForJobs(lowerCase(nameOf(action)), summary,
+                       [this, chosen = action] { return control(address_, chosen, ids_); });
+        }
+    }
+
+    void addReservationCommands() {
+        CLI::App& making =
+            add("Reservations", "reserve", "Make a reservation from an ARDL file or flags, and print its id",
+                [this] { return reserve(address_, reserve_); });
+        ReservationFlags& flags = reserve_.flags;
+        making.add_option("FILE", reserve_.file, "An ARDL document; - reads standard input")->type_name("");
+        making.add_option("--slots", flags.slots, "CPU slots")->check(kCount)->option_text("N");
+        making.add_option("--duration", flags.duration, "Such as 10m or 1h30m")->type_name("DURATION");
+        making
+            .add_option("--start", flags.start, "2031-03-04T10:00:00Z, or +2h from now (default: as soon as it fits)")
+            ->type_name("TIME");
+        making.add_option("--end", flags.end, "With --duration, take the earliest fit before this")->type_name("TIME");
+        making.add_option("--name", flags.name, "A label")->type_name("NAME");
+        making.add_option("--key", reserve_.key, "Asking again with this key gives the same reservation")
+            ->type_name("TEXT");
+
+        CLI::App& ending = add("Reservations", "unreserve", "Cancel a reservation",
+                               [this] { return unreserve(address_, id_, force_); });
+        ending.add_option("ID", id_, "A reservation id")->required()->type_name("");
+        ending.add_flag("--force", force_, "Also if jobs use it; they are cancelled");
+    }
+
+    void addLists() {
+        using List = int (*)(const ServiceAddress&, const InfoFilter&, ListFormat);
+        const auto addList = [this](const std::string& name, List list, const std::string& states, bool byOwner,
+                                    bool byQueue) {
+            CLI::App& command =
+                add("Monitoring", name, "List " + name, [this, list] { return list(address_, filter_, format_); });
+            const auto addFilter = [&](const std::string& flag, Strings& values, const std::string& help) {
+                command.add_option(flag, values, help)->allow_extra_args(false)->option_text("TEXT");
+            };
+            addFilter("--name", filter_.names, "Only those with this name or id");
+            addFilter("--state", filter_.states, "Only those in this state: " + states);
+            if (byOwner) addFilter("--owner", filter_.owners, "Only this account's");
+            if (byQueue) addFilter("--queue", filter_.queues, "Only those in this queue");
+            addFormats(command);
+            command.footer("\nA filter may be repeated, to take any of its values.");
+        };
+        addList("hosts", listHosts, "up, down, offline, unknown, idle, partial, full", false, true);
+        addList("jobs", listJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
+        addList("queues", listQueues, "enabled, disabled", false, false);
+        addList("reservations", listReservations, "Waiting, Active, Ended, Cancelled", true, false);
+    }
+
+    void addDocumentCommands() {
+        const std::string group = "Documents (no service needed)";
+        CLI::App& checking = add(group, "validate", "Check JSDL and ARDL files",
+                                 [this] { return validate(files_, translate_.config, strict_); });
+        checking.add_option("FILE", files_, "Documents; - reads standard input")->required()->type_name("");
+        checking.add_flag("--strict", strict_, "Also report what breaks the schema but has a plain meaning");
+        checking.add_option("--config", translate_.config, "The site's configuration")->type_name("FILE");
+
+        CLI::App& showing = add(group, "translate", "Show what a JSDL or ARDL file becomes for a scheduler",
+                                [this] { return translate(translate_); });
+        showing.add_option("FILE", translate_.file, "A document; - reads standard input")->required()->type_name("");
+        showing.add_option("--backend", translate_.backend, "One of: " + join(backendNames(), ", "))->type_name("NAME");
+        showing.add_option("--config", translate_.config, "The site's configuration")->type_name("FILE");
+        showing.add_option("--cpus-per-node", translate_.cpusPerNode, "Stands in for the host list")
+            ->check(kCount)
+            ->option_text("N");
+    }
+
+    CLI::App app_{"gridgate's client: jobs, reservations and monitoring.", "gridgate"};
+    std::function<int()> action_;
+
+    ServiceAddress address_;
+    SubmitOptions submit_;
+    ReserveOptions reserve_;
+    TranslateOptions translate_;
+    InfoFilter filter_;
+    ListFormat format_ = ListFormat::Table;
+    Strings ids_;
+    Strings files_;
+    std::string id_;
+    std::string file_;
+    std::optional<uint32_t> timeout_;
+    bool standardError_ = false;
+    bool force_ = false;
+    bool strict_ = false;
+};
+
+}  // namespace
+}  // namespace gridgate::client
+
+int main(int argc, char** argv) {
+    try {
+        const int exitStatus = gridgate::client::CommandLine().run({argv + 1, argv + argc});
+        if (std::fflush(stdout) != 0) gridgate::failWithErrno("write", "the output");
+        return exitStatus;
+    } catch (const gridgate::Error& error) {
+        gridgate::client::report(error);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "gridgate: %s\n", error.what());
+    }
+    return 1;
+}

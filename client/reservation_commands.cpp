@@ -1,0 +1,43 @@
+// The commands that make and cancel reservations.
+#include "client/commands.h"
+#include "client/terminal.h"
+#include "protocol/record_xml.h"
+#include "system/random.h"
+#include "xml/parser.h"
+
+namespace gridgate::client {
+
+int reserve(const ServiceAddress& address, const ReserveOptions& options) {
+    if (!options.file.empty() && options.flags.any()) fail(ErrorKind::Invalid, "give an ARDL file or flags, not both");
+    ReservationInfo granted;
+    aboutFile(options.file, [&] {
+        const xml::Element definition = options.file.empty() ? reservationFromFlags(options.flags)
+                                                             : xml::parse(readInput(options.file), {.nesting = 1000});
+        if (definition.name != "ReservationDefinition")
+            definition.reject("is not ARDL; a reservation is a ReservationDefinition");
+        const xml::Element response = Service(address).call("ardl:CreateReservation", [&](xml::Writer& out) {
+            out.copy(definition).leaf("ardl:IdempotentActivityID", options.key.empty() ? randomHex(16) : options.key);
+        });
+        protocol::readMember(response.children.at(0), granted);
+    });
+    fmt::print("{}\n", granted.reservationName);
+    if (granted.startTime && granted.endTime) {
+        note(fmt::format("reserved from {} for {}", formatTime(*granted.startTime),
+                         readable(*granted.endTime - *granted.startTime)));
+    }
+    return 0;
+}
+
+int unreserve(const ServiceAddress& address, const std::string& id, bool force) {
+    try {
+        Service(address).call("ardl:CancelReservation", [&](xml::Writer& out) {
+            out.leaf("ardl:ReservationID", id).leaf("ardl:Force", force ? "true" : "false");
+        });
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::ReservationInUse) throw;
+        fail(error.kind(), "{} (--force)", error.what());
+    }
+    return 0;
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,95 @@
+#include "client/service.h"
+
+#include "config/settings_file.h"
+#include "model/json.h"
+#include "protocol/activity.h"
+#include "protocol/envelope.h"
+#include "protocol/fault.h"
+#include "system/descriptor.h"
+#include "xml/parser.h"
+
+namespace gridgate::client {
+namespace {
+
+std::string fromEnvironmentOrStateDir(const char* variable, const char* file, std::string_view flag) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') return value;
+    const std::filesystem::path path = defaultStateDir() / file;
+    const std::optional<std::string> text = readFileIfAny(path);
+    if (!text) {
+        fail(ErrorKind::Invalid, "no service found: there is no {}; start gridgated, give {}, or set {}", path.native(),
+             flag, variable);
+    }
+    return *text;
+}
+
+std::string urlFor(const ServiceAddress& address) {
+    return std::string(
+        trim(address.url.empty() ? fromEnvironmentOrStateDir("GRIDGATE_URL", "url", "--url") : address.url));
+}
+
+std::string tokenFor(const ServiceAddress& address) {
+    const std::string text = address.tokenFile.empty()
+                                 ? fromEnvironmentOrStateDir("GRIDGATE_TOKEN", "token", "--token-file")
+                                 : readFile(address.tokenFile);
+    return oneLine(trim(text));
+}
+
+}  // namespace
+
+Service::Service(const ServiceAddress& address) : transport_{urlFor(address), tokenFor(address)} {}
+
+xml::Element Service::call(const std::string& operation, const Content& content, Seconds patience) {
+    xml::Writer out = protocol::startEnvelope();
+    out.open(operation);
+    if (!contains(operation, ":")) out.attribute("xmlns", protocol::kInfo);
+    content(out);
+
+    std::string reply;
+    const int status = transport_.post(out.finish(), patience, [&](int, std::string_view bytes) { reply += bytes; });
+    xml::Element response;
+    try {
+        response = protocol::bodyOf(xml::parse(reply, xml::kNoLimits));
+    } catch (const Error&) {
+        fail(ErrorKind::Invalid, "{} did not answer in SOAP, but with status {}: {}", transport_.url(), status,
+             excerpt(reply, 200));
+    }
+    if (response.is(protocol::kSoap, "Fault")) throw protocol::readFault(response);
+    return response;
+}
+
+std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const Strings& ids,
+                                             std::optional<Seconds> timeout) {
+    const std::string identifier = operation.substr(0, operation.find(':')) + ":ActivityIdentifier";
+    const xml::Element response = call(operation, [&](xml::Writer& out) {
+        for (const std::string& id : ids)
+            protocol::writeReference(out, identifier, protocol::activityAddress(transport_.url(), id));
+        if (timeout) out.leaf("ctl:Timeout", std::to_string(timeout->count()));
+    });
+    std::vector<ActivityAnswer> answers;
+    for (const xml::Element& each : response.children) {
+        ActivityAnswer& answer = answers.emplace_back();
+        answer.id = ids.at(answers.size() - 1);
+        if (const xml::Element* status = each.child("ActivityStatus"))
+            answer.status = protocol::readActivityStatus(*status);
+        if (const xml::Element* fault = each.child("Fault")) answer.error = protocol::readFault(*fault);
+    }
+    return answers;
+}
+
+void Service::download(const std::string& path, std::FILE* to) {
+    std::string escaped;
+    for (const char c : path) {
+        escaped += madeOf({&c, 1}, "/._-") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+    std::string complaint;
+    const int status = transport_.get(escaped, [&](int code, std::string_view bytes) {
+        if (code != 200) complaint += bytes;
+        if (code == 200 && std::fwrite(bytes.data(), 1, bytes.size(), to) != bytes.size())
+            failWithErrno("write", "the output");
+    });
+    if (status == 200) return;
+    const Json reply = Json::parse(complaint, nullptr, /*allow_exceptions=*/false);
+    fail(ErrorKind::Invalid, "{}", reply.is_object() ? reply.value("Error", complaint) : excerpt(complaint, 200));
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,37 @@
+#include "client/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "model/text.h"
+
+namespace gridgate::client {
+namespace {
+
+constexpr const char* kWipeLine = "\r\033[K";
+
+}  // namespace
+
+void note(std::string_view message) {
+    std::fflush(stdout);
+    fmt::print(stderr, "{}\n", oneLine(message));
+}
+
+void report(const Error& error) {
+    for (const Problem& problem : error.problems()) note("gridgate: " + describe(problem));
+}
+
+ProgressLine::ProgressLine() : visible_(::isatty(STDERR_FILENO) != 0) {}
+
+ProgressLine::~ProgressLine() {
+    if (visible_) std::fputs(kWipeLine, stderr);
+}
+
+void ProgressLine::show(std::string_view text) const {
+    if (!visible_) return;
+    winsize size{};
+    const bool known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 10;
+    fmt::print(stderr, "{}{}", kWipeLine, excerpt(text, known ? size.ws_col - 1 : 79));
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,87 @@
+#include "client/transport.h"
+
+#include <stdsoap2.h>
+
+#include "model/error.h"
+
+namespace gridgate::client {
+namespace {
+
+void release(soap* context) {
+    soap_end(context);
+    soap_free(context);
+}
+
+}  // namespace
+
+Transport::Transport(std::string url, std::string token)
+    : url_(std::move(url)),
+      token_(std::move(token)),
+      soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_STORE), release),
+      defaultParse_(soap_->fparse) {
+    if (!url_.starts_with("http://"))
+        fail(ErrorKind::Invalid, "the service's URL is \"{}\"; it must start with http://", url_);
+    soap_->connect_timeout = 10;
+    soap_->send_timeout = 60;
+    soap_->recv_maxlength = 0;
+    soap_->socket_flags = MSG_NOSIGNAL;
+    soap_->user = this;
+    // The engine would take an error's body for itself, and the body is what says why.
+    soap_->fparse = [](soap* context) {
+        Transport& self = *static_cast<Transport*>(context->user);
+        const int code = self.defaultParse_(context);
+        self.status_ = context->status;
+        return code == context->status ? SOAP_OK : code;
+    };
+}
+
+int Transport::post(const std::string& body, Seconds patience, const Sink& sink) {
+    soap* context = soap_.get();
+    context->bearer = token_.c_str();
+    context->recv_timeout = static_cast<int>(patience.count());
+    if (soap_POST(context, url_.c_str(), "", "text/xml; charset=utf-8") != SOAP_OK ||
+        soap_send_raw(context, body.data(), body.size()) != SOAP_OK || soap_end_send(context) != SOAP_OK) {
+        failed();
+    }
+    return receive(sink);
+}
+
+int Transport::get(const std::string& path, const Sink& sink) {
+    const std::string root = url_.substr(0, url_.find_last_not_of('/') + 1);
+    soap_->bearer = token_.c_str();
+    soap_->recv_timeout = 60;
+    if (soap_GET(soap_.get(), (root + path).c_str(), nullptr) != SOAP_OK) failed();
+    return receive(sink);
+}
+
+int Transport::receive(const Sink& sink) {
+    soap* context = soap_.get();
+    status_ = 0;
+    const int code = soap_begin_recv(context);
+    if (status_ == 0 || (code != SOAP_OK && code != status_)) failed();
+    const bool sized = context->length > 0 || code != SOAP_OK;
+    uint64_t left = sized ? context->length : std::numeric_limits<uint64_t>::max();
+    while (left > 0 && (context->bufidx < context->buflen || soap_recv(context) == SOAP_OK)) {
+        const size_t count = std::min<uint64_t>(left, context->buflen - context->bufidx);
+        sink(status_, {context->buf + context->bufidx, count});
+        context->bufidx += count;
+        left -= count;
+    }
+    if (sized && left > 0) failed();
+    soap_end_recv(context);
+    context->error = SOAP_OK;
+    soap_closesock(context);
+    return status_;
+}
+
+void Transport::failed() const {
+    const int cause = soap_->errnum;
+    const bool connected = soap_->error != SOAP_TCP_ERROR;
+    soap_force_closesock(soap_.get());
+    const std::string why = cause != 0  ? std::generic_category().message(cause)
+                            : connected ? "no answer"
+                                        : "no such host";
+    fail(ErrorKind::Unavailable, "cannot reach the service at {}: {}; is gridgated running?", url_, why);
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,4 @@
+gridgate_folder(
+  SOURCES settings_file.cpp
+  USES gridgate::model
+  PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,76 @@
+// A site's configuration, with the defaults. docs/configuration.md explains each setting.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/names.h"
+#include "model/size.h"
+#include "model/time.h"
+
+namespace gridgate {
+
+GRIDGATE_NAMED_ENUM(LogLevel, debug, info, warning, error)
+
+struct Limits {
+    Bytes requestSize{8 * kMiB};
+    int64_t nesting = 64;
+    Milliseconds requestTime = Seconds(30);
+    int64_t connections = 1'000;
+    int64_t sweepSize = 100'000;
+    int64_t maxUnfinished = 500'000;
+    std::optional<int64_t> maxUnfinishedPerUser;
+    int64_t maxSubmitted = 5'000;
+    std::optional<int64_t> maxSubmittedPerUser;
+};
+
+struct LogSettings {
+    LogLevel level = LogLevel::info;
+    std::filesystem::path file;  // standard error if there is neither a file nor syslog
+    bool syslog = false;
+};
+
+struct LocalSettings {
+    std::optional<int64_t> cpus;
+    std::optional<Bytes> memory;
+    Milliseconds killGrace = Seconds(5);
+};
+
+struct LoadLevelerSettings {
+    std::optional<int64_t> cpusPerNode;
+    std::string defaultClass = "No_Class";
+    Milliseconds reservationLead = Seconds(65);
+    std::map<std::string, Strings> architectures;  // from JSDL's name to the site's spellings
+    std::map<std::string, Strings> operatingSystems;
+};
+
+struct Settings {
+    std::string backend = "local";
+    std::string listen = "127.0.0.1:19000";
+    std::string publicUrl;
+    std::filesystem::path stateDir;
+    std::filesystem::path jobsDir;
+    std::string timezone;
+    Milliseconds pollInterval = Seconds(10);
+    Milliseconds recordGrace = Seconds(60);
+    Milliseconds retention = std::chrono::days(7);
+
+    Strings queues;
+    std::string defaultQueue;
+    std::optional<Seconds> defaultWallTime;
+    std::string jobPrologue;
+    std::string jobPath = "/usr/local/bin:/usr/bin:/bin";
+    bool allowNativeSpecification = false;
+    Strings ignoredNamespaces;
+    std::map<std::string, std::string> fileSystems;
+    std::map<std::string, Strings> jobCategories;
+
+    Limits limits;
+    LogSettings log;
+    LocalSettings local;
+    LoadLevelerSettings loadLeveler;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,3 @@
+gridgate_folder(
+  SOURCES application.cpp extensions.cpp job_definition.cpp platform.cpp range.cpp resources.cpp
+  USES gridgate::model gridgate::xml)

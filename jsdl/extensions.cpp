@@ -1,0 +1,53 @@
+#include "jsdl/namespaces.h"
+#include "jsdl/sections.h"
+
+namespace gridgate::jsdl {
+namespace {
+
+// An extension may stand in two places and two namespaces, where the reader's check for repeats does not reach.
+xml::Read intoOnce(std::string& target) {
+    return [&target](const xml::Element& element) {
+        const std::string value = xml::token(element);
+        if (!target.empty() && target != value) element.reject("is given two different values; keep one");
+        target = value;
+    };
+}
+
+}  // namespace
+
+std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& request, xml::Vocabulary others) {
+    const auto properties = [&](const xml::Element& element) {
+        const xml::Read add = xml::addTo(request.resources.nodeProperties);
+        reader.readChildren(element, {{{element.uri}, {{.name = "NodeProperty", .read = add, .repeats = true}}}});
+    };
+    const auto consumable = [&](const xml::Element& element) {
+        const std::string name = element.attribute("name");
+        if (name.empty()) element.reject("needs a name attribute");
+        if (!request.resources.consumables.emplace(name, xml::wholeNumber(element)).second) {
+            element.reject("{} is asked for twice; keep one", excerpt(name));
+        }
+    };
+    const auto consumables = [&reader, consumable](const xml::Element& element) {
+        const xml::Rule rule{
+            .name = "Resource", .read = consumable, .repeats = true, .emptyMatters = true, .attributes = {"name"}};
+        reader.readChildren(element, {{{element.uri}, {rule}}});
+    };
+    const auto wallTime = [&](const xml::Element& element) { setWallTime(element, xml::duration(element), request); };
+    const auto rerunnable = [&](const xml::Element& element) {
+        if (request.rerunnable && !xml::boolean(element)) element.reject("is given two different values; keep one");
+        request.rerunnable = xml::boolean(element);
+    };
+    return {
+        std::move(others),
+        {{kExtensions, kQcgExtensions},
+         {{"Queue", intoOnce(request.queue)},
+          {"Reservation", intoOnce(request.reservation)},
+          {"NodeProperties", properties},
+          {"ConsumableResources", consumables},
+          {"JobCategory", intoOnce(request.category)},
+          {"NativeSpecification", intoOnce(request.nativeSpecification)}}},
+        {{kExtensions}, {{"WallTime", wallTime}, {"Rerunnable", rerunnable}, {"Notify", xml::unsupported()}}},
+    };
+}
+
+}  // namespace gridgate::jsdl

@@ -1,0 +1,61 @@
+#include "jsdl/job_definition.h"
+
+#include "jsdl/namespaces.h"
+#include "jsdl/sections.h"
+
+namespace gridgate::jsdl {
+namespace {
+
+using xml::Element;
+
+void readIdentification(xml::Reader& reader, const Element& element, JobRequest& request) {
+    const auto project = [&](const Element& inner) {
+        if (!request.project.empty() && request.project != xml::token(inner)) {
+            inner.fail(ErrorKind::Unsupported, "appears twice, but a job is charged to one project; keep one");
+        }
+        request.project = xml::token(inner);
+    };
+    reader.readChildren(element, {{{kJsdl},
+                                   {{"JobName", xml::into(request.name, xml::token)},
+                                    {"Description", xml::into(request.description, xml::token)},
+                                    {.name = "JobAnnotation", .read = xml::addTo(request.annotations), .repeats = true},
+                                    {.name = "JobProject", .read = project, .repeats = true}}}});
+}
+
+void readDescription(xml::Reader& reader, const Element& element, JobRequest& request) {
+    const std::vector<xml::Rule> rules = {
+        {"JobIdentification", [&](const Element& inner) { readIdentification(reader, inner, request); }},
+        {"Application", [&](const Element& inner) { readApplication(reader, inner, request); }},
+        {"Resources", [&](const Element& inner) { readResources(reader, inner, request); }},
+        {.name = "DataStaging", .read = xml::unsupported("use files that the cluster can see"), .repeats = true},
+    };
+    reader.readChildren(element, withExtensions(reader, request, {{kJsdl}, rules}));
+}
+
+void checkHasProgram(const Element& definition, const JobRequest& request) {
+    if (!request.program.executable.text.empty()) return;
+    if (!request.application.empty()) {
+        definition.find("ApplicationName")
+            ->fail(ErrorKind::Unsupported, "\"{}\" is not mapped to a program here; name an Executable",
+                   excerpt(request.application));
+    }
+    definition.reject("names no program; add an Executable to a POSIXApplication or HPCProfileApplication");
+}
+
+}  // namespace
+
+JobRequest read(const Element& jobDefinition, const Strings& ignoredNamespaces) {
+    if (!jobDefinition.is(kJsdl, "JobDefinition")) {
+        jobDefinition.reject("(namespace \"{}\") is not JSDL; a job is a JobDefinition in {}", jobDefinition.uri,
+                             kJsdl);
+    }
+    JobRequest request;
+    xml::Reader reader(ignoredNamespaces);
+    const auto description = [&](const Element& element) { readDescription(reader, element, request); };
+    reader.readChildren(jobDefinition, {{{kJsdl}, {{"JobDescription", description}}}});
+    reader.ifFaultless([&] { checkHasProgram(jobDefinition, request); });
+    reader.finish();
+    return request;
+}
+
+}  // namespace gridgate::jsdl

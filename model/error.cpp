@@ -1,0 +1,23 @@
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+std::string describeAll(const std::vector<Problem>& problems) {
+    std::string text;
+    for (const Problem& problem : problems) text += (text.empty() ? "" : "\n") + describe(problem);
+    return text;
+}
+
+}  // namespace
+
+std::string describe(const Problem& problem, std::string_view file) {
+    if (problem.line == 0) return file.empty() ? problem.message : fmt::format("{}: {}", file, problem.message);
+    if (file.empty()) return fmt::format("line {}: {}", problem.line, problem.message);
+    return fmt::format("{}:{}: {}", file, problem.line, problem.message);
+}
+
+Error::Error(ErrorKind kind, std::vector<Problem> problems)
+    : std::runtime_error(describeAll(problems)), kind_(kind), problems_(std::move(problems)) {}
+
+}  // namespace gridgate

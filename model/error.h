@@ -1,0 +1,70 @@
+// Why a request failed, in a form that becomes a SOAP fault, an HTTP status or a line on a terminal.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace gridgate {
+
+enum class ErrorKind {
+    Invalid,      // bad input
+    Unsupported,  // valid input that cannot be honoured
+    TooLarge,
+    NotUnderstood,  // a SOAP header that may not be ignored
+    NotAuthorized,
+    NotAccepting,
+    NotFound,
+    UnknownActivity,
+    WrongState,
+    UnknownReservation,
+    ReservationRefused,
+    ReservationInUse,
+    Unavailable,  // the store or the scheduler is failing; the same request may work later
+};
+
+// One thing that is wrong, and where.
+struct Problem {
+    std::string message;
+    std::string element{};
+    int line = 0;  // 0 if unknown
+};
+
+// "file:14: message", or "line 14: message" without a file.
+std::string describe(const Problem& problem, std::string_view file = {});
+
+class Error : public std::runtime_error {
+public:
+    Error(ErrorKind kind, std::vector<Problem> problems);
+    Error(ErrorKind kind, const Problem& problem) : Error(kind, std::vector{problem}) {}
+
+    ErrorKind kind() const { return kind_; }
+    const std::vector<Problem>& problems() const { return problems_; }
+
+private:
+    ErrorKind kind_;
+    std::vector<Problem> problems_;
+};
+
+template <class... Args>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
+    throw Error(kind, Problem{fmt::format(format, std::forward<Args>(args)...)});
+}
+
+// Fails with a message that opens with the name of the element at fault.
+template <class... Args>
+[[noreturn]] void failElement(ErrorKind kind, std::string_view element, fmt::format_string<Args...> format,
+                              Args&&... args) {
+    const std::string name(element);
+    throw Error(kind, Problem{name + " " + fmt::format(format, std::forward<Args>(args)...), name});
+}
+
+// Refuses an element that is valid but cannot be honoured.
+template <class... Args>
+[[noreturn]] void refuse(std::string_view element, fmt::format_string<Args...> format, Args&&... args) {
+    failElement(ErrorKind::Unsupported, element, format, std::forward<Args>(args)...);
+}
+
+}  // namespace gridgate

@@ -1,0 +1,262 @@
+// The four Info documents. What is unknown is left empty, and is then left out of replies.
+//
+// members() calls visit(name, member) for each member in document order. XML and JSON derive from it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/size.h"
+#include "model/states.h"
+#include "model/time.h"
+
+namespace gridgate {
+
+struct ResourceUse {
+    std::string name{};
+    std::optional<double> total{};
+    std::optional<double> used{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Name", self.name);
+        visit("Total", self.total);
+        visit("Used", self.used);
+    }
+
+    bool operator==(const ResourceUse&) const = default;
+};
+
+struct NamedValue {
+    std::string name{};
+    std::string value{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Name", self.name);
+        visit("Value", self.value);
+    }
+
+    bool operator==(const NamedValue&) const = default;
+};
+
+struct HostSlots {
+    std::string hostName{};
+    std::optional<int64_t> slots{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("HostName", self.hostName);
+        visit("Slots", self.slots);
+    }
+
+    bool operator==(const HostSlots&) const = default;
+};
+
+struct HostInfo {
+    static constexpr const char* kName = "HostInfo";
+
+    std::string hostName;
+    std::string cpuArch;
+    std::string osName;
+    HostState state = HostState::unknown;
+    std::optional<int64_t> cpuCount;
+    std::optional<int64_t> usedCpuCount;
+    std::optional<int64_t> reservedCpuCount;
+    std::optional<int64_t> cpuSpeed;       // hertz
+    std::optional<double> cpuUtilization;  // 0 to 1
+    std::optional<double> queueLength15S;
+    std::optional<double> queueLength1M;
+    std::optional<double> queueLength15M;
+    std::optional<double> pagingActivity;
+    std::optional<Bytes> freeMemory;
+    std::optional<Bytes> freeSwap;
+    std::optional<Bytes> freeFilesystem;
+    std::optional<Bytes> totalMemory;
+    std::optional<Bytes> totalSwap;
+    std::optional<Bytes> totalFilesystem;
+    Strings jobs;
+    Strings queues;
+    std::vector<ResourceUse> additionalResources;
+    std::optional<Occupancy> occupancy;
+    std::optional<Bytes> reservedMemory;
+    std::string nativeState;
+    std::string reason;
+
+    static void members(auto& self, auto&& visit) {
+        visit("HostName", self.hostName);
+        visit("CpuArch", self.cpuArch);
+        visit("OSName", self.osName);
+        visit("State", self.state);
+        visit("CpuCount", self.cpuCount);
+        visit("UsedCpuCount", self.usedCpuCount);
+        visit("ReservedCpuCount", self.reservedCpuCount);
+        visit("CpuSpeed", self.cpuSpeed);
+        visit("CpuUtilization", self.cpuUtilization);
+        visit("QueueLength15S", self.queueLength15S);
+        visit("QueueLength1M", self.queueLength1M);
+        visit("QueueLength15M", self.queueLength15M);
+        visit("PagingActivity", self.pagingActivity);
+        visit("FreeMemory", self.freeMemory);
+        visit("FreeSwap", self.freeSwap);
+        visit("FreeFilesystem", self.freeFilesystem);
+        visit("TotalMemory", self.totalMemory);
+        visit("TotalSwap", self.totalSwap);
+        visit("TotalFilesystem", self.totalFilesystem);
+        visit("Jobs", self.jobs);
+        visit("Queues", self.queues);
+        visit("AdditionalResources", self.additionalResources);
+        visit("Occupancy", self.occupancy);
+        visit("ReservedMemory", self.reservedMemory);
+        visit("NativeState", self.nativeState);
+        visit("Reason", self.reason);
+    }
+
+    bool operator==(const HostInfo&) const = default;
+};
+
+struct JobInfo {
+    static constexpr const char* kName = "JobInfo";
+
+    std::string jobId;  // the scheduler's
+    std::string jobName;
+    std::string ownerName;
+    JobStatus jobStatus = JobStatus::Unknown;
+    std::string queueName;
+    std::string reservationId;
+    std::string description;
+    std::optional<Time> submissionTime;
+    std::optional<Time> startTime;
+    std::optional<Time> endTime;
+    std::optional<Time> estStartTime;
+    std::optional<Time> estEndTime;
+    Strings executionHosts;
+    std::optional<Bytes> memUsage;
+    std::optional<Seconds> cpuTime;
+    std::string activityId;
+    std::optional<ActivityState> activityState;
+    std::optional<SubState> subState;
+    std::optional<Outcome> outcome;
+    std::optional<int64_t> exitCode;
+    std::optional<int64_t> signal;
+    std::string nativeState;
+    std::string reason;
+
+    static void members(auto& self, auto&& visit) {
+        visit("JobID", self.jobId);
+        visit("JobName", self.jobName);
+        visit("OwnerName", self.ownerName);
+        visit("JobStatus", self.jobStatus);
+        visit("QueueName", self.queueName);
+        visit("ReservationID", self.reservationId);
+        visit("Description", self.description);
+        visit("SubmissionTime", self.submissionTime);
+        visit("StartTime", self.startTime);
+        visit("EndTime", self.endTime);
+        visit("EstStartTime", self.estStartTime);
+        visit("EstEndTime", self.estEndTime);
+        visit("ExecutionHosts", self.executionHosts);
+        visit("MemUsage", self.memUsage);
+        visit("CpuTime", self.cpuTime);
+        visit("ActivityID", self.activityId);
+        visit("ActivityState", self.activityState);
+        visit("SubState", self.subState);
+        visit("Outcome", self.outcome);
+        visit("ExitCode", self.exitCode);
+        visit("Signal", self.signal);
+        visit("NativeState", self.nativeState);
+        visit("Reason", self.reason);
+    }
+
+    bool operator==(const JobInfo&) const = default;
+};
+
+struct QueueInfo {
+    static constexpr const char* kName = "QueueInfo";
+
+    std::string queueName;
+    std::optional<int64_t> queuePriority;
+    std::optional<bool> queueEnabled;
+    std::optional<int64_t> maxJobs;
+    std::optional<int64_t> pendingJobs;
+    std::optional<int64_t> runningJobs;
+    Strings jobIds;
+    std::optional<bool> isDefault;
+    std::optional<Seconds> walltime;
+    std::vector<NamedValue> additionalInfo;
+
+    static void members(auto& self, auto&& visit) {
+        visit("QueueName", self.queueName);
+        visit("QueuePriority", self.queuePriority);
+        visit("QueueEnabled", self.queueEnabled);
+        visit("MaxJobs", self.maxJobs);
+        visit("PendingJobs", self.pendingJobs);
+        visit("RunningJobs", self.runningJobs);
+        visit("JobIDs", self.jobIds);
+        visit("IsDefault", self.isDefault);
+        visit("Walltime", self.walltime);
+        visit("AdditionalInfo", self.additionalInfo);
+    }
+
+    bool operator==(const QueueInfo&) const = default;
+};
+
+struct ReservationInfo {
+    static constexpr const char* kName = "ReservationInfo";
+
+    std::string reservationName;  // the scheduler's id
+    std::string type = "ar";
+    std::optional<Time> startTime;
+    std::optional<Time> endTime;
+    std::string owner;
+    std::vector<HostSlots> resources;
+    std::string label;  // the name that was asked for
+    Strings users;
+    Strings groups;
+    ReservationState state = ReservationState::Waiting;
+
+    static void members(auto& self, auto&& visit) {
+        visit("ReservationName", self.reservationName);
+        visit("Type", self.type);
+        visit("StartTime", self.startTime);
+        visit("EndTime", self.endTime);
+        visit("Owner", self.owner);
+        visit("Resources", self.resources);
+        visit("Label", self.label);
+        visit("Users", self.users);
+        visit("Groups", self.groups);
+        visit("State", self.state);
+    }
+
+    bool operator==(const ReservationInfo&) const = default;
+};
+
+template <class Info>
+struct Listing {
+    Time timestamp{};  // when the scheduler was read
+    bool stale = false;
+    std::vector<Info> records{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Timestamp", self.timestamp);
+        visit("Stale", self.stale);
+        visit(Info::kName, self.records);
+    }
+};
+
+// A record must match one value from each list that has any.
+struct InfoFilter {
+    Strings names{};
+    Strings owners{};
+    Strings states{};
+    Strings queues{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Name", self.names);
+        visit("Owner", self.owners);
+        visit("State", self.states);
+        visit("Queue", self.queues);
+    }
+
+    bool operator==(const InfoFilter&) const = default;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,39 @@
+#include "model/job_request.h"
+
+namespace gridgate {
+
+int64_t Resources::totalCpus() const {
+    return cpus.value_or(cpusPerHost.value_or(1) * hosts.value_or(1));
+}
+
+std::optional<int64_t> Resources::hostCount() const {
+    if (hosts || !cpusPerHost) return hosts;
+    return totalCpus() / *cpusPerHost;
+}
+
+Features featuresOf(const JobRequest& request) {
+    const Resources& resources = request.resources;
+    Features used = thoseUsed({
+        {Feature::CandidateHosts, !resources.candidateHosts.empty()},
+        {Feature::ExclusiveExecution, resources.exclusive.value_or(false)},
+        {Feature::OperatingSystem, !resources.operatingSystem.empty()},
+        {Feature::CPUArchitecture, !resources.architecture.empty()},
+        {Feature::IndividualCPUTime, resources.cpuTimePerHost.has_value()},
+        {Feature::IndividualCPUCount, resources.cpusPerHost.has_value()},
+        {Feature::IndividualPhysicalMemory, resources.memoryPerHost.has_value()},
+        {Feature::IndividualDiskSpace, resources.diskPerHost.has_value()},
+        {Feature::TotalCPUTime, resources.cpuTime.has_value()},
+        {Feature::TotalCPUCount, resources.cpus.has_value()},
+        {Feature::TotalPhysicalMemory, resources.memory.has_value()},
+        {Feature::TotalResourceCount, resources.hosts.has_value()},
+        {Feature::NodeProperties, !resources.nodeProperties.empty()},
+        {Feature::ConsumableResources, !resources.consumables.empty()},
+        {Feature::Reservation, !request.reservation.empty()},
+        {Feature::JobCategory, !request.category.empty()},
+        {Feature::NativeSpecification, !request.nativeSpecification.empty()},
+    });
+    for (const auto& [limit, value] : request.program.limits) used.insert(limit);
+    return used;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,86 @@
+// What a JSDL document asks for. Two documents mean the same if their requests are equal.
+// Empty text, here and in the other model types, means "not given".
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/feature.h"
+#include "model/size.h"
+#include "model/time.h"
+
+namespace gridgate {
+
+// Text that may be a path inside a named file system, until the site's rules resolve it.
+struct Word {
+    std::string text{};
+    std::string fileSystem{};
+
+    bool operator==(const Word&) const = default;
+};
+
+struct Program {
+    Word executable;
+    std::vector<Word> arguments;
+    Word input;
+    Word output;
+    Word error;
+    Word directory;
+    std::map<std::string, Word> environment;
+    std::map<Feature, int64_t> limits;  // the POSIX limits, in bytes, seconds or a count
+    std::string user;
+    std::string group;
+
+    bool operator==(const Program&) const = default;
+};
+
+struct Resources {
+    std::set<std::string> candidateHosts;
+    std::map<std::string, std::string> fileSystems;  // name to mount point, which may be empty
+    std::optional<bool> exclusive;
+    std::string operatingSystem;  // JSDL's names, in lower case
+    std::string architecture;
+    std::optional<int64_t> cpus;
+    std::optional<int64_t> cpusPerHost;
+    std::optional<int64_t> hosts;
+    std::optional<Seconds> cpuTime;
+    std::optional<Seconds> cpuTimePerHost;
+    std::optional<MinimumSize> memory;
+    std::optional<MinimumSize> memoryPerHost;
+    std::optional<MinimumSize> diskPerHost;
+    std::set<std::string> nodeProperties;
+    std::map<std::string, int64_t> consumables;
+
+    // The CPUs of the whole job, however they were asked for.
+    int64_t totalCpus() const;
+
+    // The number of hosts, if it is given or follows from the other counts.
+    std::optional<int64_t> hostCount() const;
+
+    bool operator==(const Resources&) const = default;
+};
+
+struct JobRequest {
+    std::string name;
+    std::string description;
+    std::string project;
+    Strings annotations;
+    std::string application;
+    std::string applicationVersion;
+    Program program;
+    Resources resources;
+    std::string queue;
+    std::string reservation;
+    std::optional<Seconds> wallTime;
+    bool rerunnable = false;
+    std::string category;
+    std::string nativeSpecification;
+
+    bool operator==(const JobRequest&) const = default;
+};
+
+Features featuresOf(const JobRequest& request);
+
+}  // namespace gridgate

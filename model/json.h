@@ -1,0 +1,82 @@
+// Records as JSON. Absent members are left out, and members that are left out keep their defaults.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "model/info.h"
+#include "model/record.h"
+#include "model/size.h"
+#include "model/time.h"
+
+namespace gridgate {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json toJson(const T& value) {
+    if constexpr (Record<T>) {
+        Json object = Json::object();
+        T::members(value, [&](const char* name, const auto& member) {
+            if (!isAbsent(member)) object[name] = toJson(member);
+        });
+        return object;
+    } else if constexpr (Repeated<T>) {
+        Json array = Json::array();
+        for (const auto& item : value) array.push_back(toJson(item));
+        return array;
+    } else if constexpr (Optional<T>) {
+        return toJson(*value);
+    } else if constexpr (Named<T>) {
+        return nameOf(value);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        return wellFormed(value);
+    } else if constexpr (std::is_same_v<T, Time>) {
+        return formatTime(value);
+    } else if constexpr (std::is_same_v<T, Instant>) {
+        return value.time_since_epoch().count();
+    } else if constexpr (std::is_same_v<T, Seconds>) {
+        return value.count();
+    } else if constexpr (std::is_same_v<T, Bytes>) {
+        return value.count;
+    } else {
+        return value;
+    }
+}
+
+// Throws std::exception if the JSON has another shape.
+template <class T>
+T fromJson(const Json& json) {
+    if constexpr (Record<T>) {
+        T record;
+        T::members(record, [&]<class Member>(const char* name, Member& member) {
+            if (const auto found = json.find(name); found != json.end()) member = fromJson<Member>(*found);
+        });
+        return record;
+    } else if constexpr (Repeated<T>) {
+        T items;
+        for (const Json& item : json) items.push_back(fromJson<typename T::value_type>(item));
+        return items;
+    } else if constexpr (Optional<T>) {
+        return fromJson<typename T::value_type>(json);
+    } else if constexpr (Named<T>) {
+        return parseName<T>(json.get<std::string>()).value();
+    } else if constexpr (std::is_same_v<T, Time>) {
+        return parseTime(json.get<std::string>()).value();
+    } else if constexpr (std::is_same_v<T, Instant>) {
+        return Instant(Milliseconds(json.get<int64_t>()));
+    } else if constexpr (std::is_same_v<T, Seconds> || std::is_same_v<T, Bytes>) {
+        return T{json.get<int64_t>()};
+    } else {
+        return json.get<T>();
+    }
+}
+
+// Unlike other members, a listing's array is there even when it is empty.
+template <class Info>
+std::string toJsonText(const Listing<Info>& listing, int indent = -1) {
+    Json json = toJson(listing);
+    if (listing.records.empty()) json[Info::kName] = Json::array();
+    return json.dump(indent) + "\n";
+}
+
+}  // namespace gridgate

@@ -1,0 +1,59 @@
+// Small operations on UTF-8 text. Letter case means ASCII letter case.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gridgate {
+
+using Strings = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string lowerCase(std::string_view text);
+bool equalIgnoringCase(std::string_view left, std::string_view right);
+
+// Every field, empty ones included.
+std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+
+// The runs of characters between white space.
+Strings words(std::string_view text);
+
+std::string join(const Strings& parts, std::string_view separator);
+
+// Replaces invalid UTF-8, and the characters that XML forbids, with U+FFFD.
+std::string wellFormed(std::string_view text);
+
+// Well-formed, with a space for each run of control characters: safe on a terminal or in a log.
+std::string oneLine(std::string_view text);
+
+// One line of at most `limit` bytes, ending in "..." if it was cut.
+std::string excerpt(std::string_view text, size_t limit = 80);
+
+// Whether the text is not empty, and has only ASCII letters, digits and characters from `others`.
+bool madeOf(std::string_view text, std::string_view others);
+
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+template <class Range, class Value>
+bool isAmong(const Value& value, const Range& range) {
+    return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+// The number that makes up the whole text, apart from padding.
+template <class Number = int64_t>
+std::optional<Number> parseNumber(std::string_view text) {
+    text = trim(text);
+    if (text.starts_with('+')) text.remove_prefix(1);
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+    return number;
+}
+
+}  // namespace gridgate

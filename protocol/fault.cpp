@@ -1,0 +1,74 @@
+#include "protocol/fault.h"
+
+#include "protocol/activity.h"
+
+namespace gridgate::protocol {
+namespace {
+
+struct FaultForm {
+    ErrorKind kind;
+    std::string_view code;
+    std::string_view detail;
+    bool hasMessage = true;
+    std::string_view elementList{};  // the child that repeats for each element at fault
+};
+
+// The first is also the form of kinds that have none of their own.
+constexpr FaultForm kFaultForms[] = {
+    {ErrorKind::Invalid, "soap:Client", "bes:InvalidRequestMessageFault", true, "bes:InvalidElement"},
+    {ErrorKind::Unsupported, "soap:Client", "bes:UnsupportedFeatureFault", false, "bes:Feature"},
+    {ErrorKind::NotUnderstood, "soap:MustUnderstand", "bes:UnsupportedFeatureFault", false, "bes:Feature"},
+    {ErrorKind::NotAuthorized, "soap:Client", "bes:NotAuthorizedFault", false},
+    {ErrorKind::NotAccepting, "soap:Server", "bes:NotAcceptingNewActivitiesFault", false},
+    {ErrorKind::UnknownActivity, "soap:Client", kFinalDialect.unknownActivityFault},
+    {ErrorKind::WrongState, "soap:Client", "bes:CantApplyOperationToCurrentStateFault"},
+    {ErrorKind::UnknownReservation, "soap:Client", "ardl:UnknownReservationFault"},
+    {ErrorKind::ReservationRefused, "soap:Client", "ardl:ReservationRefusedFault"},
+    {ErrorKind::ReservationInUse, "soap:Client", "ardl:ReservationInUseFault"},
+    {ErrorKind::Unavailable, "soap:Server", "ctl:ServiceUnavailableFault"},
+};
+
+const FaultForm& formWhere(auto matches) {
+    const auto* found = std::ranges::find_if(kFaultForms, matches);
+    return found == std::end(kFaultForms) ? kFaultForms[0] : *found;
+}
+
+void writeProblem(xml::Writer& out, const Problem& problem) {
+    out.open("ctl:Problem");
+    if (problem.line > 0) out.attribute("line", std::to_string(problem.line));
+    if (!problem.element.empty()) out.attribute("element", problem.element);
+    out.text(problem.message).close();
+}
+
+}  // namespace
+
+void writeFault(xml::Writer& out, std::string_view name, const Error& error, const Dialect& dialect,
+                const JobInfo* job) {
+    const FaultForm& form = formWhere([&](const FaultForm& each) { return each.kind == error.kind(); });
+    out.open(name).leaf("faultcode", form.code).leaf("faultstring", error.what()).open("detail");
+    out.open(form.kind == ErrorKind::UnknownActivity ? dialect.unknownActivityFault : form.detail);
+    if (form.kind == ErrorKind::WrongState && job != nullptr) writeActivityStatus(out, *job);
+    for (const Problem& problem : error.problems()) {
+        if (!form.elementList.empty()) out.leafIfAny(form.elementList, problem.element);
+    }
+    if (form.hasMessage) out.leaf(fmt::format("{}:Message", split(form.detail, ":").front()), error.what());
+    for (const Problem& problem : error.problems()) writeProblem(out, problem);
+    out.close().close().close();
+}
+
+Error readFault(const xml::Element& fault) {
+    const xml::Element* detail = fault.child("detail");
+    if (detail == nullptr || detail->find("Problem") == nullptr) {
+        return {ErrorKind::Invalid, Problem{fault.childText("faultstring")}};
+    }
+    const xml::Element& content = detail->children.front();
+    std::vector<Problem> problems;
+    for (const xml::Element& child : content.children) {
+        if (!child.is(kControl, "Problem")) continue;
+        problems.push_back(
+            {child.text, child.attribute("element"), parseNumber<int>(child.attribute("line")).value_or(0)});
+    }
+    return {formWhere([&](const FaultForm& each) { return each.detail.ends_with(":" + content.name); }).kind, problems};
+}
+
+}  // namespace gridgate::protocol

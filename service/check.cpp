@@ -1,0 +1,111 @@
+#include "service/check.h"
+
+#include <unistd.h>
+
+#include "backends/catalogue.h"
+#include "backends/site_rules.h"
+#include "backends/translation.h"
+#include "model/error.h"
+#include "service/http/listener.h"
+#include "system/posix_system.h"
+#include "system/random.h"
+
+namespace gridgate {
+namespace {
+
+class Checklist {
+public:
+    bool passed() const { return passed_; }
+
+    // `check` says what it found, or throws.
+    void run(std::string_view subject, const std::function<std::string()>& check) {
+        try {
+            fmt::print("ok      {}: {}\n", subject, check());
+        } catch (const std::exception& error) {
+            fmt::print("FAILED  {}: {}\n", subject, oneLine(error.what()));
+            passed_ = false;
+        }
+    }
+
+private:
+    bool passed_ = true;
+};
+
+std::string checkWritable(const Path& folder) {
+    Path existing = folder;
+    while (!std::filesystem::exists(existing)) existing = existing.parent_path();
+    if (!is_directory(existing)) fail(ErrorKind::Invalid, "{} is not a folder", existing.native());
+    if (::access(existing.c_str(), W_OK | X_OK) != 0) failWithErrno("write in", existing.native());
+    return folder;
+}
+
+template <class T>
+const T& answerIn(const Result<T>& result) {
+    if (!result.done()) fail(ErrorKind::Unavailable, "{}", result.reason);
+    return result.value;
+}
+
+template <class T>
+std::string countIn(const Result<T>& result) {
+    return fmt::format("{} listed", answerIn(result).size());
+}
+
+std::string checkQueues(Backend& backend, const Settings& settings) {
+    const Result<std::vector<QueueInfo>> listed = backend.queues();
+    Strings names;
+    for (const QueueInfo& queue : answerIn(listed)) names.push_back(queue.queueName);
+    Strings configured = settings.queues;
+    if (!settings.defaultQueue.empty()) configured.push_back(settings.defaultQueue);
+    for (const std::string& name : configured) {
+        if (!isAmong(name, names))
+            fail(ErrorKind::Invalid, "the scheduler has no queue {}; it has: {}", name, join(names, ", "));
+    }
+    return join(names, ", ");
+}
+
+std::string checkTranslation(const Translator& translator, const Settings& settings, const Account& account) {
+    Launch launch{"0", account, JobPaths::of(settings.jobsDir, account.name, "0")};
+    launch.request.program.executable.text = "true";
+    translateJob(launch, settings, translator);
+    for (const auto& [name, options] : settings.jobCategories) {
+        launch.request.category = name;
+        translateJob(launch, settings, translator);
+    }
+    return "a trial job translates";
+}
+
+}  // namespace
+
+bool runChecks(const Settings& settings) {
+    Checklist checks;
+    checks.run("listen", [&] {
+        http::checkListenAddress(settings.listen);
+        return settings.listen;
+    });
+    checks.run("state_dir", [&] { return checkWritable(settings.stateDir); });
+    checks.run("jobs_dir", [&] { return checkWritable(settings.jobsDir); });
+    if (!settings.log.file.empty())
+        checks.run("log.file", [&] { return checkWritable(settings.log.file.parent_path()); });
+
+    // With the real state, the local backend would start the jobs that wait there.
+    PosixSystem system;
+    Settings trial = settings;
+    trial.stateDir = std::filesystem::temp_directory_path() / ("gridgate-check-" + randomHex(8));
+    std::unique_ptr<Backend> backend;
+    checks.run("backend", [&] {
+        backend = makeBackend(trial, system);
+        return settings.backend;
+    });
+    if (backend) {
+        checks.run("translation", [&] { return checkTranslation(backend->translator(), settings, system.account()); });
+        checks.run("hosts", [&] { return countIn(backend->hosts()); });
+        checks.run("queues", [&] { return checkQueues(*backend, settings); });
+        checks.run("jobs", [&] { return countIn(backend->poll()); });
+        checks.run("reservations", [&] { return countIn(backend->reservations()); });
+    }
+    backend.reset();
+    system.remove(trial.stateDir);
+    return checks.passed();
+}
+
+}  // namespace gridgate

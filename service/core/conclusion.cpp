@@ -1,0 +1,99 @@
+#include "service/core/conclusion.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace gridgate {
+namespace {
+
+using Judgement = std::optional<std::pair<Outcome, std::string>>;
+
+// A shell reports death by signal n as 128 + n, and cannot tell that from an exit with the same code.
+std::optional<int64_t> signalIn(int64_t status) {
+    return status > 128 && status - 128 <= SIGRTMAX ? std::optional(status - 128) : std::nullopt;
+}
+
+std::string deathBy(int64_t signal) {
+    const char* description = ::sigdescr_np(static_cast<int>(signal));
+    return fmt::format("it was ended by signal {} ({})", signal, description != nullptr ? description : "real-time");
+}
+
+bool finishedByItself(const WrapperRecord& wrapper) {
+    return wrapper.end && wrapper.end->signalReceived.empty() && !signalIn(wrapper.end->status);
+}
+
+Judgement byStatus(int64_t status, const std::string& problem) {
+    if (status == 0) return {{Outcome::Succeeded, ""}};
+    if (!problem.empty()) return {{Outcome::Failed, problem}};
+    if (const auto signal = signalIn(status)) return {{Outcome::Failed, deathBy(*signal)}};
+    return {{Outcome::Failed, fmt::format("the program exited with code {}", status)}};
+}
+
+Judgement withoutRecord(const Evidence& evidence, const JobInfo& scheduler) {
+    const bool began = evidence.wrapper.claimant.has_value();
+    if (scheduler.signal)
+        return {{Outcome::Failed, scheduler.reason.empty() ? deathBy(*scheduler.signal) : scheduler.reason}};
+    if (!evidence.graceOver) return std::nullopt;
+    if (began && scheduler.exitCode) return byStatus(*scheduler.exitCode, "");
+    if (began) return {{Outcome::Lost, "it started, and then left the scheduler with no record of its end"}};
+    if (evidence.scheduler) {
+        return {
+            {Outcome::Lost, "the scheduler ended it, but it left no trace in its folder; do the nodes see jobs_dir?"}};
+    }
+    return {{Outcome::Lost, "it left the scheduler, and there is no record that it ever started"}};
+}
+
+Judgement judge(const Job& job, const Evidence& evidence) {
+    const JobInfo scheduler = evidence.scheduler.value_or(JobInfo{});
+    const WrapperRecord& wrapper = evidence.wrapper;
+    const std::optional<Outcome> verdict = scheduler.outcome;
+    const bool cancelling = job.subState == SubState::Cancelling;
+    const bool cancelled = cancelling || verdict == Outcome::Cancelled;
+
+    if (cancelling && wrapper.claimedByService) return {{Outcome::Cancelled, job.reason}};
+    if (verdict == Outcome::TimedOut || verdict == Outcome::OutOfMemory) return {{*verdict, scheduler.reason}};
+    if (finishedByItself(wrapper)) return byStatus(wrapper.end->status, wrapper.end->problem);
+    if (cancelled && (wrapper.end || verdict || evidence.cancelDelivered || evidence.graceOver)) {
+        return {{Outcome::Cancelled, cancelling ? job.reason : "it was cancelled outside gridgate"}};
+    }
+    if (verdict && verdict != Outcome::Succeeded) return {{*verdict, scheduler.reason}};
+    if (wrapper.startedAgain) {
+        return {{Outcome::NodeFailed, "the scheduler interrupted it and started it again, but it is not Rerunnable"}};
+    }
+    if (!wrapper.end) return withoutRecord(evidence, scheduler);
+    if (wrapper.end->signalReceived == "TERM" && !evidence.scheduler) {
+        return {{Outcome::Cancelled, "it was stopped from outside gridgate"}};
+    }
+    return byStatus(wrapper.end->status, wrapper.end->problem);
+}
+
+}  // namespace
+
+std::optional<event::Ended> conclude(const Job& job, const Evidence& evidence) {
+    const Judgement judgement = judge(job, evidence);
+    if (!judgement) return std::nullopt;
+
+    const JobInfo scheduler = evidence.scheduler.value_or(JobInfo{});
+    const WrapperRecord& wrapper = evidence.wrapper;
+    event::Ended end{.outcome = judgement->first,
+                     .reason = judgement->second,
+                     .started = wrapper.started,
+                     .ended = scheduler.endTime,
+                     .cpuTime = scheduler.cpuTime,
+                     .hosts = scheduler.executionHosts,
+                     .nativeState = scheduler.nativeState};
+    if (wrapper.end) {
+        end.exitCode = wrapper.end->status;
+        end.signal = signalIn(wrapper.end->status);
+        end.cpuTime = std::max(end.cpuTime, wrapper.end->cpuTime);
+        if (wrapper.end->time) end.ended = wrapper.end->time;
+    } else if (wrapper.claimant && !wrapper.startedAgain) {
+        end.signal = scheduler.signal;
+        if (end.outcome == Outcome::Succeeded || end.outcome == Outcome::Failed) end.exitCode = scheduler.exitCode;
+    }
+    return end;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,28 @@
+// What the parts of the core share. Core owns it all, and it outlives them.
+#pragma once
+
+#include "service/core/job_table.h"
+#include "service/core/routine.h"
+#include "service/core/snapshot.h"
+
+namespace gridgate {
+
+struct Context {
+    const Settings& settings;
+    System& system;
+    Backend& backend;
+    Store& store;
+    JobTable& jobs;
+    SnapshotBoard& board;
+    Routine& dispatching;  // submits jobs
+    Routine& following;    // polls jobs
+    Routine& surveying;    // polls hosts, queues and reservations
+
+    Time now() const { return toTime(system.now()); }
+    JobFolder folderOf(const Job& job) const { return {system.as(job.account), {job.folder}}; }
+};
+
+// How long a request waits for a fresh look at the scheduler before it goes by the last one.
+constexpr Milliseconds kLongestRefresh(3000);
+
+}  // namespace gridgate

@@ -1,0 +1,62 @@
+#include "service/core/core.h"
+
+#include "service/core/job_files.h"
+
+namespace gridgate {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A backend that announces its changes answers from memory, so there is no scheduler to spare.
+Pace jobPace(const Settings& settings, bool announces) {
+    if (announces) return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .restFactor = 1};
+    return {.interval = settings.pollInterval, .shortestGap = 250ms, .restFactor = 5, .followsUp = true};
+}
+
+Pace surveyPace(const Settings& settings, bool announces) {
+    if (announces) return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .restFactor = 5};
+    return {.interval = settings.pollInterval, .shortestGap = 250ms, .restFactor = 5};
+}
+
+}  // namespace
+
+Core::Core(const Settings& settings, System& system, Backend& backend, Store& store)
+    : backendAnnounces_(backend.announceChangesTo({})),
+      jobs_(store, system, settings.limits),
+      dispatching_("submitting", {.interval = 1s}, [this] { dispatcher_.step(); }),
+      following_("following jobs", jobPace(settings, backendAnnounces_), [this] { follower_.step(); }),
+      surveying_("surveying the cluster", surveyPace(settings, backendAnnounces_), [this] { survey(); }),
+      watching_("watching job folders", {.interval = 100ms, .restFactor = 10}, [this] { watcher_.step(); }),
+      expiring_("removing old jobs", {.interval = std::clamp<Milliseconds>(settings.retention / 10, 200ms, 10min)},
+                [this] { removeExpiredJobs(context_); }),
+      context_{settings, system, backend, store, jobs_, board_, dispatching_, following_, surveying_},
+      intake_(context_),
+      dispatcher_(context_),
+      follower_(context_),
+      watcher_(context_),
+      control_(context_),
+      monitor_(context_),
+      reservations_(context_, monitor_, control_) {}
+
+Core::~Core() {
+    context_.backend.announceChangesTo({});
+    for (Routine* routine : {&dispatching_, &following_, &surveying_, &watching_, &expiring_}) routine->stop();
+}
+
+void Core::start() {
+    context_.backend.announceChangesTo([this] { following_.nudge(); });
+    for (Routine* routine : {&dispatching_, &following_, &surveying_, &expiring_}) routine->start();
+    if (!backendAnnounces_) watching_.start();
+    for (Routine* routine : {&following_, &surveying_}) routine->awaitFirstStep(kLongestRefresh / 2);
+}
+
+void Core::survey() {
+    Backend& backend = context_.backend;
+    const Instant begun = context_.system.now();
+    board_.publish(&Snapshot::queues, "queues", begun, backend.queues());
+    board_.publish(&Snapshot::reservations, "reservations", begun, backend.reservations());
+    board_.publish(&Snapshot::hosts, "hosts", begun, backend.hosts());
+    reservations_.tidy();
+}
+
+}  // namespace gridgate

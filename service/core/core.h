@@ -1,0 +1,49 @@
+// The service without its network: it puts the parts of the core together, and owns their threads.
+#pragma once
+
+#include "service/core/dispatcher.h"
+#include "service/core/follower.h"
+#include "service/core/intake.h"
+#include "service/core/record_watcher.h"
+#include "service/core/reservation_desk.h"
+
+namespace gridgate {
+
+class Core {
+public:
+    // Loads the stored state. Nothing runs until start(); without it, refreshing a routine takes one step.
+    Core(const Settings& settings, System& system, Backend& backend, Store& store);
+    ~Core();
+
+    // Returns after a first look at the scheduler, or a short wait for one.
+    void start();
+
+    const Context& context() const { return context_; }
+    Intake& intake() { return intake_; }
+    const JobControl& control() const { return control_; }
+    const Monitor& monitor() const { return monitor_; }
+    ReservationDesk& reservations() { return reservations_; }
+
+private:
+    void survey();
+
+    const bool backendAnnounces_;
+    JobTable jobs_;
+    SnapshotBoard board_;
+    Routine dispatching_;
+    Routine following_;
+    Routine surveying_;
+    Routine watching_;
+    Routine expiring_;
+    Context context_;
+
+    Intake intake_;
+    Dispatcher dispatcher_;
+    Follower follower_;
+    RecordWatcher watcher_;
+    JobControl control_;
+    Monitor monitor_;
+    ReservationDesk reservations_;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,33 @@
+// Hands accepted jobs to the scheduler. Every step is safe to repeat, or to cut short. For one thread.
+#pragma once
+
+#include "service/core/context.h"
+
+namespace gridgate {
+
+class Dispatcher {
+public:
+    explicit Dispatcher(const Context& context) : context_(context) {}
+
+    // Submits one batch.
+    void step();
+
+private:
+    struct Rest {
+        Instant until;
+        Milliseconds length;
+    };
+
+    // What is learnt of an account's jobs lasts for one step.
+    using Searches = std::map<std::string, Result<Backend::Jobs>>;
+
+    std::optional<std::string> findEarlierAttempt(const Job& job, Searches& searches) const;
+    void submit(const std::vector<JobPtr>& jobs, std::vector<Submission> submissions);
+    JobChange deferral(const Job& job, const std::string& reason, bool inDoubt);
+    std::set<std::string> restingOwners() const;
+
+    const Context& context_;
+    std::map<std::string, Rest> rests_;  // by owner, so that one user's full quota holds up nobody else
+};
+
+}  // namespace gridgate

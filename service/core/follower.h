@@ -1,0 +1,33 @@
+// Follows jobs through the scheduler: one poll covers them all. It settles twins by the claim, sends cancels until
+// they work, and concludes the jobs that have gone. For one thread.
+#pragma once
+
+#include "service/core/conclusion.h"
+#include "service/core/context.h"
+
+namespace gridgate {
+
+class Follower {
+public:
+    explicit Follower(const Context& context) : context_(context) {}
+
+    // Polls once, and acts on the answer. A failed poll changes nothing.
+    void step();
+
+private:
+    struct Round;
+
+    void examine(const JobPtr& job, Round& round);
+    void concludeDeparted(Round& round);
+    void tidyEnded(const Backend::Jobs& listing, Round& round);
+    void sendCancels(const Round& round);
+    ListedJobs sortByOrigin(const Backend::Jobs& listing) const;
+
+    const Context& context_;
+    std::map<std::string, Instant> goneSince_;     // by activity id
+    std::map<std::string, Instant> cancelSentAt_;  // by native id
+    std::set<std::string> cancelDelivered_;        // activity ids
+    std::map<std::string, JobStatus> lastStatuses_;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,19 @@
+// Which Info records a filter lets through.
+#pragma once
+
+#include <functional>
+
+#include "model/info.h"
+
+namespace gridgate {
+
+template <class Info>
+using Matcher = std::function<bool(const Info&)>;
+
+// Each throws Error for a filter that its records have nothing to match with, and for a state that they cannot have.
+Matcher<HostInfo> hostMatcher(const InfoFilter& filter);
+Matcher<JobInfo> jobMatcher(const InfoFilter& filter);
+Matcher<QueueInfo> queueMatcher(const InfoFilter& filter);
+Matcher<ReservationInfo> reservationMatcher(const InfoFilter& filter);
+
+}  // namespace gridgate

@@ -1,0 +1,139 @@
+#include "service/core/job_control.h"
+
+namespace gridgate {
+namespace {
+
+struct Transition {
+    JobAction action;
+    SubState from;
+    SubState to;
+    std::string_view participle;
+};
+
+constexpr Transition kTransitions[] = {
+    {JobAction::Hold, SubState::Queued, SubState::Held, "held"},
+    {JobAction::Release, SubState::Held, SubState::Queued, "released"},
+    {JobAction::Suspend, SubState::Running, SubState::Suspended, "suspended"},
+    {JobAction::Resume, SubState::Suspended, SubState::Running, "resumed"},
+};
+
+JobTable::Deadline after(Milliseconds time) {
+    return std::chrono::steady_clock::now() + time;
+}
+
+Error unknownActivity(const std::string& id) {
+    return {ErrorKind::UnknownActivity, Problem{fmt::format("there is no activity \"{}\"", excerpt(id))}};
+}
+
+Error wrongState(const Job& job, std::string_view participle, std::string_view why) {
+    return {ErrorKind::WrongState, Problem{fmt::format("activity {} cannot be {}: {}", job.id, participle, why)}};
+}
+
+// Asking for the state that a job is in is no error, so that a request can be repeated.
+bool hasArrived(const Job& job, const Transition& transition) {
+    const bool unsubmitted = job.subState == SubState::Accepted || job.subState == SubState::Submitting;
+    return job.subState == transition.to || (transition.action == JobAction::Release && unsubmitted);
+}
+
+}  // namespace
+
+void failUnknownActivity(const std::string& id) {
+    throw unknownActivity(id);
+}
+
+std::vector<JobAnswer> JobControl::look(const Strings& ids) const {
+    std::vector<JobAnswer> answers;
+    for (const std::string& id : ids) {
+        answers.push_back({context_.jobs.find(id)});
+        if (!answers.back().job) answers.back().error = unknownActivity(id);
+    }
+    return answers;
+}
+
+std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest) const {
+    context_.jobs.await(
+        ids, [](const Job& job) { return job.isEnded(); }, after(longest));
+    return look(ids);
+}
+
+std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string& reason) const {
+    std::vector<JobChange> changes;
+    for (const std::string& id : ids) changes.push_back({id, event::CancelRequested{reason}});
+    context_.jobs.apply(changes);
+    std::vector<JobAnswer> answers = look(ids);
+    context_.following.nudge();
+    for (auto& [job, error] : answers) {
+        if (!job || !job->isEnded() || job->outcome == Outcome::Cancelled) continue;
+        error = wrongState(*job, "cancelled", "it has already ended, as " + nameOf(job->outcome.value()));
+    }
+    return answers;
+}
+
+// A job that the scheduler does not have yet is held and released here. One that is on its way must arrive first.
+void JobControl::settleBeforeSubmission(JobAction action, const Strings& ids) const {
+    std::vector<JobChange> changes;
+    for (const auto& [job, error] : look(ids)) {
+        if (!job || !job->nativeId.empty()) continue;
+        if (action == JobAction::Hold) changes.push_back({job->id, event::Moved{SubState::Accepted, SubState::Held}});
+        if (action == JobAction::Release)
+            changes.push_back({job->id, event::Moved{SubState::Held, SubState::Accepted}, job});
+    }
+    context_.jobs.apply(changes);
+    context_.dispatching.nudge();
+    if (action == JobAction::Release) return;
+    const auto isSettled = [](const Job& job) {
+        return job.subState != SubState::Accepted && job.subState != SubState::Submitting;
+    };
+    context_.jobs.await(ids, isSettled, after(kLongestRefresh));
+}
+
+std::vector<JobAnswer> JobControl::move(JobAction action, const Strings& ids) const {
+    const Transition& transition = *std::ranges::find(kTransitions, action, &Transition::action);
+    if (!context_.backend.capabilities().actions.contains(action)) {
+        refuse(nameOf(action) + "Activities", "is not supported by the {} backend",
+               context_.backend.capabilities().name);
+    }
+    settleBeforeSubmission(action, ids);
+    const auto mayHaveMovedOn = [&](const JobAnswer& each) {
+        return each.job && !each.job->nativeId.empty() && !each.job->isEnded() && each.job->subState != transition.from;
+    };
+    if (std::ranges::any_of(look(ids), mayHaveMovedOn)) context_.following.refresh(kLongestRefresh);
+
+    std::vector<JobAnswer> answers = look(ids);
+    std::vector<JobAnswer*> asked;
+    std::vector<JobHandle> handles;
+    for (JobAnswer& answer : answers) {
+        if (!answer.job || hasArrived(*answer.job, transition)) continue;
+        if (answer.job->subState != transition.from) {
+            answer.error = wrongState(*answer.job, transition.participle, "it is " + nameOf(answer.job->subState));
+            continue;
+        }
+        asked.push_back(&answer);
+        handles.push_back({answer.job->nativeId, answer.job->account});
+    }
+    if (handles.empty()) return answers;
+
+    const std::vector<Status> results = context_.backend.control(action, handles);
+    std::vector<JobChange> changes;
+    for (size_t i = 0; i < asked.size(); ++i) {
+        auto& [job, error] = *asked[i];
+        const Status& result = results.at(i);
+        if (result.done()) changes.push_back({job->id, event::Moved{transition.from, transition.to}});
+        if (!result.done()) error = wrongState(*job, transition.participle, result.reason);
+        if (!result.done() && result.verdict != Verdict::Refused)
+            error = Error(ErrorKind::Unavailable, error->problems());
+    }
+    context_.jobs.apply(changes);
+    context_.following.refresh(kLongestRefresh);
+
+    for (JobAnswer* answer : asked) {
+        if (JobPtr latest = context_.jobs.find(answer->job->id)) answer->job = std::move(latest);
+        // Some schedulers accept a hold on a job that has just started, and let it run.
+        if (action == JobAction::Hold && !answer->error && answer->job->subState == SubState::Running) {
+            answer->error = wrongState(*answer->job, transition.participle, "it started first");
+        }
+    }
+    return answers;
+}
+
+}  // namespace gridgate

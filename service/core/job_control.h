@@ -1,0 +1,37 @@
+// What a caller can do to jobs. Each function answers once for each id, in order. Threads may share it.
+#pragma once
+
+#include "model/error.h"
+#include "service/core/context.h"
+
+namespace gridgate {
+
+struct JobAnswer {
+    JobPtr job{};  // null for an unknown id
+    std::optional<Error> error{};
+};
+
+class JobControl {
+public:
+    explicit JobControl(const Context& context) : context_(context) {}
+
+    std::vector<JobAnswer> look(const Strings& ids) const;
+
+    // Returns when all have ended, or the time is up.
+    std::vector<JobAnswer> wait(const Strings& ids, Seconds longest) const;
+
+    // Returns once the request is stored; it is then repeated until each job has gone.
+    std::vector<JobAnswer> cancel(const Strings& ids, const std::string& reason) const;
+
+    // Holds, releases, suspends or resumes, and returns when the scheduler has answered.
+    std::vector<JobAnswer> move(JobAction action, const Strings& ids) const;
+
+private:
+    void settleBeforeSubmission(JobAction action, const Strings& ids) const;
+
+    const Context& context_;
+};
+
+[[noreturn]] void failUnknownActivity(const std::string& id);
+
+}  // namespace gridgate

@@ -1,0 +1,63 @@
+// All that can happen to a job. Applying an event only computes the new state; acting on that is a separate step.
+#pragma once
+
+#include <variant>
+
+#include "backends/backend.h"
+#include "service/core/job.h"
+
+namespace gridgate {
+
+namespace event {
+
+// Stored before the scheduler is asked, so that a crash leaves a job that is known to be in doubt.
+struct SubmitBegun {};
+
+struct SubmitDeferred {
+    std::string reason;
+    bool inDoubt = false;
+};
+
+// The scheduler took the job, or the job was found there, or a twin won the claim.
+struct Submitted {
+    std::string nativeId;
+};
+
+struct Observed {
+    SchedulerJob seen;
+};
+
+// A hold, release, suspension or resumption.
+struct Moved {
+    SubState from;
+    SubState to;
+};
+
+struct CancelRequested {
+    std::string reason;
+};
+
+struct Ended {
+    Outcome outcome;
+    std::string reason{};
+    std::optional<int64_t> exitCode{};
+    std::optional<int64_t> signal{};
+    std::optional<Time> started{};
+    std::optional<Time> ended{};
+    std::optional<Seconds> cpuTime{};
+    Strings hosts{};
+    std::string nativeState{};
+};
+
+}  // namespace event
+
+using JobEvent = std::variant<event::SubmitBegun, event::SubmitDeferred, event::Submitted, event::Observed,
+                              event::Moved, event::CancelRequested, event::Ended>;
+
+// An event that does not fit the job's state changes nothing, and nothing changes a job that has ended.
+Job applied(Job job, const JobEvent& event, Time now);
+
+// One line on the job's present state, for its log of events.
+std::string summaryOf(const Job& job);
+
+}  // namespace gridgate

@@ -1,0 +1,61 @@
+#include "service/core/job_files.h"
+
+#include "backends/site_rules.h"
+#include "jsdl/job_definition.h"
+#include "service/core/intake.h"
+#include "service/core/job_control.h"
+
+namespace gridgate {
+namespace {
+
+JobPtr knownJob(const Context& context, const std::string& id) {
+    JobPtr job = context.jobs.find(id);
+    if (!job) failUnknownActivity(id);
+    return job;
+}
+
+}  // namespace
+
+Descriptor openJobFile(const Context& context, const std::string& id, const Path& path) {
+    const JobPtr job = knownJob(context, id);
+    return context.system.as(job->account).openInside(JobPaths{job->folder}.work(), path);
+}
+
+Descriptor openJobStream(const Context& context, const std::string& id, Stream stream) {
+    const JobPtr job = knownJob(context, id);
+    JobRequest request = jsdl::read(storedDefinition(context, *job), context.settings.ignoredNamespaces);
+    resolveFileSystems(request, context.settings);
+    const JobPaths paths{job->folder};
+    const Path file = paths.file(stream, request.program).lexically_normal();
+    if (stream == Stream::Error && file == paths.file(Stream::Output, request.program).lexically_normal()) {
+        return Descriptor();
+    }
+    const Path relative = file.lexically_relative(paths.work().lexically_normal());
+    if (*relative.begin() == "..") {
+        fail(ErrorKind::Invalid, "the job writes this to {}, outside its folder, so gridgate does not serve it",
+             file.native());
+    }
+    try {
+        return openJobFile(context, id, relative);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) throw;
+        return Descriptor();
+    }
+}
+
+void removeExpiredJobs(const Context& context) {
+    Strings expired;
+    for (const JobPtr& job : context.jobs.all()) {
+        if (!job->ended || context.system.now() - *job->ended < context.settings.retention) continue;
+        try {
+            context.folderOf(*job).remove();
+            expired.push_back(job->id);
+        } catch (const Error& error) {
+            log::warning("activity {}: {}", job->id, error.what());
+        }
+    }
+    if (!expired.empty()) context.jobs.remove(expired);
+    for (const std::string& id : expired) log::info("activity {}: removed after its retention", id);
+}
+
+}  // namespace gridgate

@@ -1,0 +1,245 @@
+#include "service/core/job_table.h"
+
+#include "model/error.h"
+#include "system/log.h"
+
+namespace gridgate {
+namespace {
+
+constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
+
+void logEvents(const std::vector<JobWrite>& writes) {
+    for (const JobWrite& write : writes) {
+        if (!write.event.empty()) log::info("activity {}: {}", write.job->id, write.event);
+    }
+}
+
+bool isWorthLogging(const Job& before, const Job& after) {
+    const bool deferredAnew = after.subState == SubState::Submitting && before.reason != after.reason;
+    return before.subState != after.subState || before.nativeId != after.nativeId || deferredAnew;
+}
+
+}  // namespace
+
+// The sole right to change some jobs or keys, which lasts while the mutex is let go for the disk.
+class JobTable::Turn {
+public:
+    Turn(JobTable& table, std::unique_lock<std::mutex>& lock, Strings names)
+        : table_(table), lock_(lock), names_(std::move(names)) {
+        const auto isTaken = [&](const std::string& name) { return table.beingWritten_.contains(name); };
+        table.turnEnded_.wait(lock, [&] { return std::ranges::none_of(names_, isTaken); });
+        table.beingWritten_.insert(names_.begin(), names_.end());
+    }
+
+    ~Turn() {
+        if (!lock_.owns_lock()) lock_.lock();
+        for (const std::string& name : names_) table_.beingWritten_.erase(name);
+        table_.turnEnded_.notify_all();
+    }
+
+    void commit(const std::vector<JobWrite>& writes, Time now) {
+        lock_.unlock();
+        table_.store_.saveJobs(writes, now);
+        logEvents(writes);
+        lock_.lock();
+        for (const JobWrite& write : writes) table_.publish(write.job);
+        table_.changed_.notify_all();
+    }
+
+private:
+    JobTable& table_;
+    std::unique_lock<std::mutex>& lock_;
+    Strings names_;
+};
+
+JobTable::JobTable(Store& store, const System& system, const Limits& limits)
+    : store_(store), system_(system), limits_(limits) {
+    for (Job& job : store.loadJobs()) {
+        lastSequence_ = std::max(lastSequence_, job.sequence);
+        publish(std::make_shared<const Job>(std::move(job)));
+    }
+}
+
+JobPtr JobTable::lookUp(const std::string& id) const {
+    const auto found = jobs_.find(id);
+    return found == jobs_.end() ? nullptr : found->second;
+}
+
+void JobTable::countUnfinished(const std::string& owner, int sign) {
+    unfinished_ += sign;
+    byOwner_[owner].unfinished += sign;
+}
+
+void JobTable::index(const JobPtr& job, int sign) {
+    if (job->isEnded()) return;
+    const auto enter = [&](std::map<int64_t, JobPtr>& jobs) {
+        if (sign > 0) jobs[job->sequence] = job;
+        if (sign < 0) jobs.erase(job->sequence);
+    };
+    countUnfinished(job->owner, sign);
+    Owned& owned = byOwner_[job->owner];
+    if (!job->nativeId.empty() || job->subState == SubState::Cancelling) {
+        enter(followed_);
+        owned.followed += sign;
+    } else if (job->subState != SubState::Held) {
+        enter(owned.waiting);
+    }
+}
+
+void JobTable::publish(const JobPtr& job) {
+    JobPtr& entry = jobs_[job->id];
+    if (entry) index(entry, -1);
+    if (!entry && !job->key.empty()) idsByKey_[{job->owner, job->key}] = job->id;
+    entry = job;
+    index(job, +1);
+    ++version_;
+}
+
+void JobTable::checkRoomFor(const std::string& owner) {
+    if (unfinished_ >= limits_.maxUnfinished) {
+        fail(ErrorKind::NotAccepting, "there are {} unfinished jobs (limits.max_unfinished); try later", unfinished_);
+    }
+    if (const int64_t own = byOwner_[owner].unfinished; own >= limits_.maxUnfinishedPerUser.value_or(kUnlimited)) {
+        fail(ErrorKind::NotAccepting, "you have {} unfinished jobs (limits.max_unfinished_per_user); try later", own);
+    }
+}
+
+JobPtr JobTable::add(Job job, const std::string& document) {
+    std::unique_lock lock(mutex_);
+    Turn turn(*this, lock, {job.key.empty() ? job.id : join({job.owner, job.key}, "\n")});
+    if (const auto earlier = idsByKey_.find({job.owner, job.key}); earlier != idsByKey_.end()) {
+        return lookUp(earlier->second);
+    }
+    checkRoomFor(job.owner);
+    job.sequence = ++lastSequence_;
+    JobPtr added = std::make_shared<const Job>(std::move(job));
+
+    // It counts while it is being written, so that callers cannot pass the limit together.
+    countUnfinished(added->owner, +1);
+    try {
+        turn.commit({{added, summaryOf(*added), &document}}, added->accepted);
+    } catch (...) {
+        lock.lock();
+        countUnfinished(added->owner, -1);
+        throw;
+    }
+    countUnfinished(added->owner, -1);
+    return added;
+}
+
+std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
+    Strings ids;
+    for (const JobChange& change : changes) ids.push_back(change.id);
+    std::unique_lock lock(mutex_);
+    Turn turn(*this, lock, ids);
+
+    const Time now = toTime(system_.now());
+    std::unordered_map<std::string, JobPtr> latest;
+    std::vector<JobWrite> writes;
+    std::vector<JobPtr> results;
+    for (const JobChange& change : changes) {
+        JobPtr& job = latest.try_emplace(change.id, lookUp(change.id)).first->second;
+        if (job && (!change.basis || change.basis == job)) {
+            Job next = applied(*job, change.event, now);
+            if (next != *job) {
+                std::string event = isWorthLogging(*job, next) ? summaryOf(next) : "";
+                job = std::make_shared<const Job>(std::move(next));
+                writes.push_back({job, std::move(event)});
+            }
+        }
+        results.push_back(job);
+    }
+    if (!writes.empty()) turn.commit(writes, now);
+    return results;
+}
+
+void JobTable::remove(const Strings& endedIds) {
+    store_.removeJobs(endedIds);
+    const std::lock_guard lock(mutex_);
+    for (const std::string& id : endedIds) {
+        if (const JobPtr job = lookUp(id)) idsByKey_.erase({job->owner, job->key});
+        jobs_.erase(id);
+    }
+    ++version_;
+}
+
+JobPtr JobTable::find(const std::string& id) const {
+    const std::lock_guard lock(mutex_);
+    return lookUp(id);
+}
+
+JobPtr JobTable::findByKey(const std::string& owner, const std::string& key) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = idsByKey_.find({owner, key});
+    return found == idsByKey_.end() ? nullptr : lookUp(found->second);
+}
+
+std::vector<JobPtr> JobTable::all() const {
+    std::vector<JobPtr> jobs;
+    std::unique_lock lock(mutex_);
+    jobs.reserve(jobs_.size());
+    for (const auto& [id, job] : jobs_) jobs.push_back(job);
+    lock.unlock();
+    std::ranges::sort(jobs, {}, &Job::sequence);
+    return jobs;
+}
+
+std::vector<JobPtr> JobTable::followed() const {
+    std::vector<JobPtr> jobs;
+    const std::lock_guard lock(mutex_);
+    jobs.reserve(followed_.size());
+    for (const auto& [sequence, job] : followed_) jobs.push_back(job);
+    return jobs;
+}
+
+std::vector<JobPtr> JobTable::nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip) {
+    struct Line {
+        std::map<int64_t, JobPtr>::const_iterator next;
+        int64_t left;
+    };
+    const std::lock_guard lock(mutex_);
+    std::vector<Line> lines;
+    auto owner = byOwner_.upper_bound(lastOwnerServed_);
+    for (size_t visited = 0; visited < byOwner_.size(); ++visited, ++owner) {
+        if (owner == byOwner_.end()) owner = byOwner_.begin();
+        const Owned& owned = owner->second;
+        const int64_t room = limits_.maxSubmittedPerUser.value_or(kUnlimited) - owned.followed;
+        if (ownersToSkip.contains(owner->first)) continue;
+        lines.push_back({owned.waiting.begin(), std::min<int64_t>(room, std::ssize(owned.waiting))});
+    }
+    const int64_t wanted = std::min(static_cast<int64_t>(most), limits_.maxSubmitted - std::ssize(followed_));
+    std::vector<JobPtr> batch;
+    while (!lines.empty()) {
+        std::erase_if(lines, [](const Line& line) { return line.left <= 0; });
+        for (Line& line : lines) {
+            if (std::ssize(batch) >= wanted) return batch;
+            batch.push_back(line.next++->second);
+            lastOwnerServed_ = batch.back()->owner;
+            --line.left;
+        }
+    }
+    return batch;
+}
+
+void JobTable::await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const {
+    std::unique_lock lock(mutex_);
+    for (const std::string& id : ids) {
+        changed_.wait_until(lock, deadline, [&] {
+            const JobPtr job = lookUp(id);
+            return !job || reached(*job) || waitsEnded_;
+        });
+    }
+}
+
+void JobTable::endWaits() {
+    const std::lock_guard lock(mutex_);
+    waitsEnded_ = true;
+    changed_.notify_all();
+}
+
+uint64_t JobTable::version() const {
+    const std::lock_guard lock(mutex_);
+    return version_;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,173 @@
+#include "service/core/monitor.h"
+
+#include "backends/site_rules.h"
+#include "model/error.h"
+#include "service/core/info_filter.h"
+
+namespace gridgate {
+namespace {
+
+// A scheduler may print a host's name with its domain in one list and without in another.
+std::string shortName(std::string_view host) {
+    return lowerCase(host.substr(0, host.find('.')));
+}
+
+bool occupiesHosts(const JobInfo& job) {
+    return job.jobStatus == JobStatus::Running || job.jobStatus == JobStatus::Suspended;
+}
+
+std::optional<Occupancy> occupancyOf(const HostInfo& host) {
+    if (host.state != HostState::up || !host.usedCpuCount || !host.cpuCount) return std::nullopt;
+    const bool noMemoryLeft = host.totalMemory && host.reservedMemory >= host.totalMemory;
+    if (*host.usedCpuCount >= *host.cpuCount || noMemoryLeft) return Occupancy::full;
+    return *host.usedCpuCount == 0 ? Occupancy::idle : Occupancy::partial;
+}
+
+class HostIndex {
+public:
+    explicit HostIndex(std::vector<HostInfo>& hosts) {
+        for (HostInfo& host : hosts) byName_[shortName(host.hostName)] = &host;
+        for (HostInfo& host : hosts) byName_[host.hostName] = &host;
+    }
+
+    HostInfo* find(const std::string& name) const {
+        auto found = byName_.find(name);
+        if (found == byName_.end()) found = byName_.find(shortName(name));
+        return found == byName_.end() ? nullptr : found->second;
+    }
+
+private:
+    std::unordered_map<std::string, HostInfo*> byName_;
+};
+
+void addJobs(const HostIndex& index, const ListedJobs& jobs) {
+    const auto add = [&](const JobInfo& job) {
+        for (const std::string& name : job.executionHosts) {
+            if (HostInfo* host = index.find(name); host != nullptr && occupiesHosts(job))
+                host->jobs.push_back(job.jobId);
+        }
+    };
+    for (const auto& [id, job] : jobs.ours) add(job);
+    for (const JobInfo& job : jobs.others) add(job);
+}
+
+void addReservedCpus(const HostIndex& index, const std::vector<ReservationInfo>& reservations) {
+    for (const ReservationInfo& reservation : reservations) {
+        if (reservation.state != ReservationState::Active) continue;
+        for (const auto& [name, slots] : reservation.resources) {
+            HostInfo* host = index.find(name);
+            if (host == nullptr) continue;
+            host->reservedCpuCount = host->reservedCpuCount.value_or(0) + slots.value_or(host->cpuCount.value_or(0));
+        }
+    }
+}
+
+template <class T>
+const T& required(const Reading<T>& reading, std::string_view what) {
+    if (reading.begun) return *reading.value;
+    if (reading.failure.empty()) fail(ErrorKind::Unavailable, "the scheduler has not listed its {} yet", what);
+    fail(ErrorKind::Unavailable, "{}", reading.failure);
+}
+
+}  // namespace
+
+template <class T>
+bool Monitor::isStale(const Reading<T>& reading) const {
+    const Milliseconds overdue = 2 * context_.settings.pollInterval + Seconds(10);
+    return !reading.failure.empty() || !reading.begun || context_.system.now() - *reading.begun > overdue;
+}
+
+template <class Info, class T>
+Listing<Info> Monitor::listing(const Reading<T>& reading, std::vector<Info> records,
+                               const Matcher<Info>& matches) const {
+    std::erase_if(records, [&](const Info& record) { return !matches(record); });
+    return {toTime(reading.begun.value_or(context_.system.now())), isStale(reading), std::move(records)};
+}
+
+Listing<HostInfo> Monitor::hosts(const InfoFilter& filter) const {
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    std::vector<HostInfo> hosts = required(snapshot->hosts, "hosts");
+    const HostIndex index(hosts);
+    addJobs(index, *snapshot->jobs.value);
+    addReservedCpus(index, allReservations(*snapshot, context_.now()));
+    for (HostInfo& host : hosts) {
+        std::ranges::sort(host.jobs);
+        if (!host.occupancy) host.occupancy = occupancyOf(host);
+        if (!host.reservedCpuCount && snapshot->reservations.begun) host.reservedCpuCount = 0;
+    }
+    return listing(snapshot->hosts, std::move(hosts), hostMatcher(filter));
+}
+
+// If every name is an activity's id, only those jobs are looked at.
+std::vector<JobInfo> Monitor::jobRecords(const Snapshot& snapshot, const Strings& names) const {
+    std::vector<JobPtr> jobs;
+    for (const std::string& name : std::set(names.begin(), names.end())) jobs.push_back(context_.jobs.find(name));
+    const bool byId = !jobs.empty() && !isAmong(nullptr, jobs);
+    if (byId) std::ranges::sort(jobs, {}, &Job::sequence);
+    if (!byId) jobs = context_.jobs.all();
+
+    const ListedJobs& listed = *snapshot.jobs.value;
+    std::vector<JobInfo> records;
+    for (const JobPtr& job : jobs) {
+        JobInfo& info = records.emplace_back(infoOf(*job));
+        const auto seen = listed.ours.find(job->id);
+        if (seen == listed.ours.end() || job->isEnded()) continue;
+        info.estStartTime = seen->second.estStartTime;
+        info.estEndTime = seen->second.estEndTime;
+        info.memUsage = seen->second.memUsage;
+        info.cpuTime = seen->second.cpuTime;
+    }
+    if (!byId) records.insert(records.end(), listed.others.begin(), listed.others.end());
+    return records;
+}
+
+Listing<JobInfo> Monitor::jobs(const InfoFilter& filter) const {
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    return listing(snapshot->jobs, jobRecords(*snapshot, filter.names), jobMatcher(filter));
+}
+
+Listing<QueueInfo> Monitor::queues(const InfoFilter& filter) const {
+    const Settings& settings = context_.settings;
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    std::vector<QueueInfo> queues = required(snapshot->queues, "queues");
+    std::erase_if(queues, [&](const QueueInfo& queue) {
+        return !settings.queues.empty() && !isAmong(queue.queueName, settings.queues);
+    });
+    for (QueueInfo& queue : queues) {
+        if (const std::string usual = defaultQueue(settings); !usual.empty())
+            queue.isDefault = queue.queueName == usual;
+        queue.pendingJobs = queue.runningJobs = 0;
+    }
+    for (const JobInfo& job : jobRecords(*snapshot, {})) {
+        const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
+            return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
+        });
+        if (queue == queues.end() || job.jobStatus == JobStatus::Done) continue;
+        if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
+        if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
+        if (!job.jobId.empty()) queue->jobIds.push_back(job.jobId);
+    }
+    return listing(snapshot->queues, std::move(queues), queueMatcher(filter));
+}
+
+Listing<ReservationInfo> Monitor::reservations(const InfoFilter& filter) const {
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    return listing(snapshot->reservations, allReservations(*snapshot, context_.now()), reservationMatcher(filter));
+}
+
+std::string Monitor::version(bool withJobs) const {
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    return fmt::format("{}.{}.{:d}{:d}{:d}", snapshot->version, withJobs ? context_.jobs.version() : 0,
+                       isStale(snapshot->hosts), isStale(snapshot->jobs), isStale(snapshot->queues));
+}
+
+std::optional<std::string> Monitor::trouble() const {
+    if (!context_.store.isWorking()) return "the store cannot be written";
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    if (isStale(snapshot->jobs) || isStale(snapshot->hosts) || isStale(snapshot->queues)) {
+        return "the scheduler cannot be read";
+    }
+    return std::nullopt;
+}
+
+}  // namespace gridgate

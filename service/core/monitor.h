@@ -1,0 +1,37 @@
+// The four Info lists, joined from the snapshot and the job table. It never reaches the scheduler.
+// Threads may share it. A bad filter, or a list that has never been read, is thrown as Error.
+#pragma once
+
+#include "service/core/context.h"
+
+namespace gridgate {
+
+class Monitor {
+public:
+    explicit Monitor(const Context& context) : context_(context) {}
+
+    Listing<HostInfo> hosts(const InfoFilter& filter = {}) const;
+    Listing<JobInfo> jobs(const InfoFilter& filter = {}) const;
+    Listing<QueueInfo> queues(const InfoFilter& filter = {}) const;
+    Listing<ReservationInfo> reservations(const InfoFilter& filter = {}) const;
+
+    // While this stays the same, so do the lists of hosts; and, `withJobs`, those of jobs and queues.
+    std::string version(bool withJobs) const;
+
+    // Why the service is unhealthy, if it is.
+    std::optional<std::string> trouble() const;
+
+private:
+    template <class T>
+    bool isStale(const Reading<T>& reading) const;
+
+    template <class Info, class T>
+    Listing<Info> listing(const Reading<T>& reading, std::vector<Info> records,
+                          const std::function<bool(const Info&)>& matches) const;
+
+    std::vector<JobInfo> jobRecords(const Snapshot& snapshot, const Strings& names) const;
+
+    const Context& context_;
+};
+
+}  // namespace gridgate

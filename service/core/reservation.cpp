@@ -1,0 +1,40 @@
+#include "service/core/reservation.h"
+
+#include "service/core/snapshot.h"
+
+namespace gridgate {
+namespace {
+
+void settleState(ReservationInfo& info, Time now) {
+    if (isOver(info.state)) return;
+    if (info.startTime && now >= *info.startTime) info.state = ReservationState::Active;
+    if (info.endTime && now >= *info.endTime) info.state = ReservationState::Ended;
+}
+
+}  // namespace
+
+std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now) {
+    const Reading<Backend::Reservations>& listing = snapshot.reservations;
+    std::map<std::string, ReservationInfo> byName;
+    for (const SchedulerReservation& listed : *listing.value) byName[listed.info.reservationName] = listed.info;
+
+    for (const Reservation& own : *snapshot.ownReservations) {
+        if (!own.granted) continue;
+        const auto [entry, unlisted] = byName.try_emplace(own.info.reservationName, own.info);
+        ReservationInfo& info = entry->second;
+        info.label = own.info.label;
+        info.owner = own.info.owner;
+        const bool removedOutside = unlisted && listing.begun > own.changed && now < own.info.endTime;
+        if (own.cancelled || removedOutside) info.state = ReservationState::Cancelled;
+    }
+
+    std::vector<ReservationInfo> all;
+    for (auto& [name, info] : byName) {
+        settleState(info, now);
+        all.push_back(std::move(info));
+    }
+    std::ranges::stable_sort(all, {}, &ReservationInfo::startTime);
+    return all;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,35 @@
+// A reservation that was made, or tried, through this service.
+#pragma once
+
+#include "backends/backend.h"
+
+namespace gridgate {
+
+struct Reservation {
+    std::string tag;
+    std::string owner;  // an identity
+    std::string key;    // the idempotency key, if any
+    std::string document;
+    Instant changed;
+    bool granted = false;  // until then it is an intent, and `info` says what was asked for
+    bool cancelled = false;
+    ReservationInfo info;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Tag", self.tag);
+        visit("Owner", self.owner);
+        visit("Key", self.key);
+        visit("Document", self.document);
+        visit("Changed", self.changed);
+        visit("Granted", self.granted);
+        visit("Cancelled", self.cancelled);
+        visit("Info", self.info);
+    }
+};
+
+struct Snapshot;
+
+// Ours and the scheduler's in one list, those that are over included, in order of start.
+std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now);
+
+}  // namespace gridgate

@@ -1,0 +1,245 @@
+#include "service/core/reservation_desk.h"
+
+#include "ardl/reservation_definition.h"
+#include "backends/reservation_windows.h"
+#include "backends/translation.h"
+#include "system/random.h"
+#include "xml/parser.h"
+#include "xml/writer.h"
+
+namespace gridgate {
+namespace {
+
+// How long a command that timed out is given to take effect after all.
+constexpr Seconds kIntentLifetime(600);
+
+// How long a forced cancellation waits for its jobs to go.
+constexpr Seconds kClearingTime(20);
+
+bool fulfils(const SchedulerReservation& listed, const Reservation& intent) {
+    if (!listed.tag.empty()) return listed.tag == intent.tag;
+    const ReservationInfo& info = listed.info;
+    return info.startTime == intent.info.startTime && info.endTime == intent.info.endTime &&
+           (info.owner == intent.info.owner || isAmong(intent.info.owner, info.users));
+}
+
+}  // namespace
+
+ReservationDesk::ReservationDesk(const Context& context, const Monitor& monitor, const JobControl& control)
+    : context_(context), monitor_(monitor), control_(control) {
+    for (const Reservation& reservation : context.store.loadReservations()) byTag_[reservation.tag] = reservation;
+    publish();
+}
+
+ReservationInfo ReservationDesk::create(const Caller& caller, const xml::Element& definition, const std::string& key) {
+    const ReservationRequest request = ardl::read(definition, context_.settings.ignoredNamespaces);
+    const std::lock_guard lock(mutex_);
+    if (std::optional<ReservationInfo> earlier = repeatOf(caller, request, key)) return *earlier;
+
+    Reservation reservation;
+    reservation.tag = randomHex(8);
+    reservation.owner = caller.identity;
+    reservation.key = key;
+    reservation.document = xml::serialise(definition);
+    reservation.info.label = request.name;
+    reservation.info.owner = caller.account;
+    return xml::locatingProblems(
+        definition, [&] { return search(reservation, context_.system.as(caller.account).account(), request); });
+}
+
+std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, const ReservationRequest& request,
+                                                         const std::string& key) {
+    const auto found = std::ranges::find_if(byTag_, [&](const auto& entry) {
+        return !key.empty() && entry.second.key == key && entry.second.owner == caller.identity;
+    });
+    if (found == byTag_.end()) return std::nullopt;
+    Reservation earlier = found->second;
+    if (ardl::read(xml::parse(earlier.document, xml::kNoLimits), context_.settings.ignoredNamespaces) != request) {
+        fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different reservation; use a new key",
+             excerpt(key));
+    }
+    if (!earlier.granted) {
+        const Result<Backend::Reservations> listing = context_.backend.reservations();
+        if (!listing.done()) fail(ErrorKind::Unavailable, "cannot tell yet whether it was made: {}", listing.reason);
+        if (!adoptFrom(listing.value, earlier)) {
+            drop(earlier.tag);
+            return std::nullopt;
+        }
+    }
+    return current(earlier.info.reservationName);
+}
+
+ReservationInfo ReservationDesk::search(Reservation reservation, const Account& account,
+                                        const ReservationRequest& request) {
+    const ReservationAbility& ability = checkReservation(request, context_.backend.capabilities());
+    const std::vector<Interval> windows = windowsToTry(request.window, ability, context_.now(), knownEnds());
+    std::string refusal;
+    for (const Interval& window : windows) {
+        for (const std::optional<int64_t>& slots : sizesToTry(request)) {
+            const Status result =
+                attempt(reservation, {reservation.tag, account, request, window, slots, cpusPerHost()});
+            if (result.done()) return current(reservation.info.reservationName);
+            if (result.verdict == Verdict::Unknown) {
+                fail(ErrorKind::Unavailable,
+                     "cannot tell whether the reservation was made: {}; repeat the request with "
+                     "the same idempotency key, or look at the list",
+                     result.reason);
+            }
+            drop(reservation.tag);
+            if (result.verdict == Verdict::TryAgain)
+                fail(ErrorKind::Unavailable, "cannot reserve now: {}", result.reason);
+            if (window == windows.front()) refusal = result.reason;
+        }
+    }
+    const std::string scope = windows.size() > 1 ? fmt::format(" at each of {} start times", windows.size()) : "";
+    fail(ErrorKind::ReservationRefused, "the reservation was refused{}: {}", scope, refusal);
+}
+
+Status ReservationDesk::attempt(Reservation& reservation, const ReservationOrder& order) {
+    context_.backend.translator().reservationText(order);  // refuses by name what cannot be expressed
+    reservation.info.startTime = order.window.start;
+    reservation.info.endTime = order.window.end;
+    save(reservation);
+    const Result<ReservationInfo> result = context_.backend.reserve(order);
+    if (result.done()) grant(reservation, result.value);
+    if (result.verdict == Verdict::Unknown && adoptFrom(context_.backend.reservations().value, reservation)) return {};
+    return result;
+}
+
+bool ReservationDesk::adoptFrom(const Backend::Reservations& listing, Reservation& intent) {
+    for (const SchedulerReservation& listed : listing) {
+        const auto hasIt = [&](const auto& own) {
+            return own.second.info.reservationName == listed.info.reservationName;
+        };
+        if (!fulfils(listed, intent) || std::ranges::any_of(byTag_, hasIt)) continue;
+        grant(intent, listed.info);
+        return true;
+    }
+    return false;
+}
+
+void ReservationDesk::grant(Reservation& reservation, ReservationInfo granted) {
+    granted.label = reservation.info.label;
+    granted.owner = reservation.info.owner;
+    reservation.info = std::move(granted);
+    reservation.granted = true;
+    save(reservation);
+    log::info("reservation {}: granted to {}", reservation.info.reservationName, reservation.owner);
+    context_.surveying.nudge();
+}
+
+ReservationInfo ReservationDesk::cancel(const std::string& name, bool force) {
+    if (!context_.backend.capabilities().reservations) checkReservation({}, context_.backend.capabilities());
+    const std::lock_guard lock(mutex_);
+    context_.surveying.refresh(kLongestRefresh);
+    ReservationInfo info = current(name);
+    if (isOver(info.state)) return info;
+
+    clearJobsFrom(name, force);
+    const Status result = context_.backend.unreserve(name);
+    if (!result.done()) {
+        fail(result.verdict == Verdict::Refused ? ErrorKind::ReservationRefused : ErrorKind::Unavailable,
+             "cannot cancel reservation {}: {}", name, result.reason);
+    }
+    for (auto [tag, own] : byTag_) {
+        if (own.info.reservationName != name) continue;
+        own.cancelled = true;
+        save(own);
+    }
+    log::info("reservation {}: cancelled", name);
+    context_.surveying.refresh(kLongestRefresh);
+    info.state = ReservationState::Cancelled;
+    return info;
+}
+
+void ReservationDesk::clearJobsFrom(const std::string& name, bool force) const {
+    context_.following.refresh(kLongestRefresh);
+    Strings ours;
+    Strings all;
+    std::vector<JobHandle> others;
+    for (const JobInfo& job : monitor_.jobs().records) {
+        if (job.reservationId != name || job.jobStatus == JobStatus::Done) continue;
+        all.push_back(job.activityId.empty() ? job.jobId : job.activityId);
+        if (job.activityId.empty()) others.push_back({job.jobId, job.ownerName});
+        if (!job.activityId.empty()) ours.push_back(job.activityId);
+    }
+    if (all.empty()) return;
+    if (!force) {
+        fail(ErrorKind::ReservationInUse, "reservation {} is in use by {}; wait, or force it, which cancels those jobs",
+             name, excerpt(join(all, ", "), 200));
+    }
+    control_.cancel(ours, fmt::format("its reservation {} was cancelled", name));
+    if (!others.empty()) context_.backend.control(JobAction::Cancel, others);
+    control_.wait(ours, kClearingTime);
+}
+
+std::string ReservationDesk::preview(const Caller& caller, const xml::Element& definition) const {
+    const ReservationRequest request = ardl::read(definition, context_.settings.ignoredNamespaces);
+    return xml::locatingProblems(definition, [&] {
+        return previewReservation(request, context_.system.as(caller.account).account(), cpusPerHost(), context_.now(),
+                                  context_.backend.translator());
+    });
+}
+
+void ReservationDesk::tidy() {
+    const std::unique_lock lock(mutex_, std::try_to_lock);  // a caller that holds it may be waiting for this thread
+    if (!lock) return;
+    const Reading<Backend::Reservations> listing = context_.board.current()->reservations;
+    for (auto [tag, own] : std::map(byTag_)) {
+        if (own.granted) {
+            const Instant over = own.cancelled ? own.changed : own.info.endTime.value_or(context_.now());
+            if (context_.system.now() - over > context_.settings.retention) drop(tag);
+        } else if (!adoptFrom(*listing.value, own) && listing.begun > own.changed + kIntentLifetime) {
+            drop(tag);
+        }
+    }
+}
+
+void ReservationDesk::save(Reservation& reservation) {
+    reservation.changed = context_.system.now();
+    context_.store.saveReservation(reservation);
+    byTag_[reservation.tag] = reservation;
+    publish();
+}
+
+void ReservationDesk::drop(const std::string& tag) {
+    context_.store.removeReservation(tag);
+    byTag_.erase(tag);
+    publish();
+}
+
+void ReservationDesk::publish() const {
+    auto all = std::make_shared<std::vector<Reservation>>();
+    for (const auto& [tag, reservation] : byTag_) all->push_back(reservation);
+    context_.board.update([&](Snapshot& snapshot) { snapshot.ownReservations = all; });
+}
+
+ReservationInfo ReservationDesk::current(const std::string& name) const {
+    for (const ReservationInfo& info : allReservations(*context_.board.current(), context_.now())) {
+        if (info.reservationName == name) return info;
+    }
+    fail(ErrorKind::UnknownReservation, "there is no reservation \"{}\"", excerpt(name));
+}
+
+std::optional<int64_t> ReservationDesk::cpusPerHost() const {
+    std::optional<int64_t> fewest;
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    for (const HostInfo& host : *snapshot->hosts.value) {
+        if (host.state == HostState::up && host.cpuCount > 0)
+            fewest = std::min(fewest.value_or(*host.cpuCount), *host.cpuCount);
+    }
+    return fewest;
+}
+
+std::set<Time> ReservationDesk::knownEnds() const {
+    std::set<Time> ends;
+    for (const ReservationInfo& reservation : monitor_.reservations().records) {
+        if (reservation.endTime) ends.insert(*reservation.endTime);
+    }
+    for (const JobInfo& job : monitor_.jobs().records) {
+        if (job.estEndTime) ends.insert(*job.estEndTime + Seconds(1));  // its fraction of a second was dropped
+    }
+    return ends;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,78 @@
+#include "service/core/routine.h"
+
+#include <utility>
+
+#include "system/log.h"
+
+namespace gridgate {
+
+Pace::Duration Pace::gap(Duration lastStep, std::optional<Duration> newsAge) const {
+    constexpr Duration kFirstFollowUp = Milliseconds(250);
+    Duration wanted = interval;
+    if (newsAge && followsUp) wanted = std::min(interval, std::max(kFirstFollowUp, *newsAge));
+    if (newsAge && *newsAge < Duration(0)) wanted = Duration(0);
+    return std::max({wanted, shortestGap, lastStep * restFactor});
+}
+
+void Routine::start() {
+    const std::lock_guard lock(mutex_);
+    started_ = true;
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Routine::stop() {
+    thread_.request_stop();
+    if (thread_.joinable()) thread_.join();
+}
+
+void Routine::nudge() {
+    const std::lock_guard lock(mutex_);
+    news_ = Clock::now();
+    changed_.notify_all();
+}
+
+void Routine::refresh(Milliseconds longest) {
+    const Clock::time_point asked = Clock::now();
+    nudge();
+    std::unique_lock lock(mutex_);
+    if (started_) {
+        changed_.wait_for(lock, longest, [&] { return lastCompletedBegan_ >= asked; });
+    } else {
+        lock.unlock();
+        runStep();
+    }
+}
+
+void Routine::awaitFirstStep(Milliseconds longest) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, longest, [&] { return lastCompletedBegan_ != Clock::time_point(); });
+}
+
+void Routine::runStep() {
+    try {
+        step_();
+        lastFailure_.clear();
+    } catch (const std::exception& error) {
+        if (std::exchange(lastFailure_, error.what()) != error.what()) log::error("{}: {}", name_, error.what());
+    }
+}
+
+void Routine::run(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+        const Clock::time_point began = Clock::now();
+        runStep();
+        const Clock::time_point finished = Clock::now();
+
+        std::unique_lock lock(mutex_);
+        lastCompletedBegan_ = began;
+        changed_.notify_all();
+        const auto due = [&] {
+            return finished + pace_.gap(finished - began, news_ ? std::optional(began - *news_) : std::nullopt);
+        };
+        for (auto planned = due(); changed_.wait_until(lock, stop, planned, [&] { return due() < planned; });) {
+            planned = due();
+        }
+    }
+}
+
+}  // namespace gridgate

@@ -1,0 +1,70 @@
+// What is known of the scheduler. Pollers publish immutable snapshots, so readers never reach the scheduler itself.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "service/core/reservation.h"
+#include "system/log.h"
+
+namespace gridgate {
+
+// The last good answer to one question.
+template <class T>
+struct Reading {
+    std::shared_ptr<const T> value = std::make_shared<const T>();
+    std::optional<Instant> begun;  // when it was asked; absent if it never got an answer
+    std::string failure;           // of the latest attempt
+};
+
+struct ListedJobs {
+    std::unordered_map<std::string, JobInfo> ours;  // by activity id
+    std::vector<JobInfo> others;
+};
+
+struct Snapshot {
+    Reading<ListedJobs> jobs;
+    Reading<std::vector<HostInfo>> hosts;
+    Reading<std::vector<QueueInfo>> queues;
+    Reading<Backend::Reservations> reservations;
+    std::shared_ptr<const std::vector<Reservation>> ownReservations = std::make_shared<std::vector<Reservation>>();
+    uint64_t version = 0;
+};
+
+// Threads may share it.
+class SnapshotBoard {
+public:
+    std::shared_ptr<const Snapshot> current() const {
+        const std::lock_guard lock(mutex_);
+        return current_;
+    }
+
+    template <class Change>
+    void update(Change change) {
+        const std::lock_guard lock(mutex_);
+        auto next = std::make_shared<Snapshot>(*current_);
+        change(*next);
+        ++next->version;
+        current_ = std::move(next);
+    }
+
+    // A failure leaves the last good answer in place, and is logged when it begins and ends.
+    template <class T>
+    void publish(Reading<T> Snapshot::*part, std::string_view what, Instant begun, Result<T> result) {
+        update([&](Snapshot& snapshot) {
+            Reading<T>& reading = snapshot.*part;
+            const std::string failure = result.done() ? "" : fmt::format("cannot list {}: {}", what, result.reason);
+            if (!failure.empty() && reading.failure.empty()) log::error("{}", failure);
+            if (failure.empty() && !reading.failure.empty()) log::info("the scheduler lists {} again", what);
+            reading.failure = failure;
+            if (result.done()) reading = {std::make_shared<const T>(std::move(result.value)), begun, ""};
+        });
+    }
+
+private:
+    mutable std::mutex mutex_;
+    std::shared_ptr<const Snapshot> current_ = std::make_shared<const Snapshot>();
+};
+
+}  // namespace gridgate

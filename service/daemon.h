@@ -1,0 +1,11 @@
+// Runs the service.
+#pragma once
+
+#include "config/settings.h"
+
+namespace gridgate {
+
+// Prints "listening on URL" once ready, and returns after SIGTERM or SIGINT. Throws Error if it cannot start.
+void runDaemon(const Settings& settings);
+
+}  // namespace gridgate

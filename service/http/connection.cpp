@@ -1,0 +1,211 @@
+#include "service/http/connection.h"
+
+#include <stdsoap2.h>
+#include <sys/stat.h>
+
+namespace gridgate::http {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int64_t kLongestHeaders = 64 * kKiB;
+constexpr Seconds kLinger(2);
+
+std::string percentDecoded(std::string_view text, bool plusIsSpace) {
+    std::string decoded;
+    for (size_t i = 0; i < text.size(); ++i) {
+        unsigned char byte = plusIsSpace && text[i] == '+' ? ' ' : text[i];
+        const char* digits = text.data() + i + 1;
+        if (byte == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2)
+            i += 2;
+        decoded += byte == 0 ? std::string("%00") : std::string(1, static_cast<char>(byte));
+    }
+    return decoded;
+}
+
+const char* methodName(int status) {
+    switch (status) {
+    case SOAP_POST: return "POST";
+    case SOAP_GET: return "GET";
+    case SOAP_HEAD: return "HEAD";
+    default: return "other";
+    }
+}
+
+class Connection {
+public:
+    Connection(const Descriptor& socket, const Limits& limits)
+        : socket_(socket),
+          limits_(limits),
+          soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER)),
+          defaultReceive_(soap_->frecv),
+          defaultHeader_(soap_->fparsehdr) {
+        soap_->socket = socket.get();
+        soap_->socket_flags = MSG_NOSIGNAL;
+        soap_->send_timeout = static_cast<int>(std::chrono::ceil<Seconds>(limits.requestTime).count());
+        soap_->recv_maxlength = limits.requestSize.count + kLongestHeaders;
+        soap_->keep_alive = -1;
+        soap_->cors_allow = nullptr;
+        soap_->user = this;
+        soap_->frecv = [](::soap* context, char* buffer, size_t size) { return of(context).receive(buffer, size); };
+        soap_->fparsehdr = [](::soap* context, const char* name, const char* value) {
+            return of(context).header(name, value);
+        };
+        soap_->fget = soap_->fhead = soap_->fput = soap_->fpatch = soap_->fdel =
+            soap_->fopt = [](::soap*) { return SOAP_OK; };
+    }
+
+    Connection(const Connection&) = delete;
+
+    ~Connection() {
+        soap_->socket = SOAP_INVALID_SOCKET;
+        soap_->keep_alive = 0;
+        soap_closesock(soap_);  // ends any decompression
+        soap_end(soap_);
+        soap_free(soap_);
+    }
+
+    // False when the connection is finished with.
+    bool serveOne(const Handler& handler) {
+        if (!socket_.becomesReadable(limits_.requestTime) || !readRequest()) return false;
+        const bool bodyUnread = request_.refusal || request_.method == "other";
+        if (bodyUnread) soap_->keep_alive = 0;
+        const bool sent = send(handler(request_));
+        if (bodyUnread) linger();
+        soap_end(soap_);
+        return sent && soap_->keep_alive != 0;
+    }
+
+private:
+    static Connection& of(::soap* context) { return *static_cast<Connection*>(context->user); }
+
+    template <class... Args>
+    int stop(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
+        if (!request_.refusal)
+            request_.refusal.emplace(kind, Problem{fmt::format(format, std::forward<Args>(args)...)});
+        return SOAP_HTTP_ERROR;
+    }
+
+    int stopForSize() {
+        return stop(ErrorKind::TooLarge, "the request is larger than {} (limits.request_size)",
+                    readable(limits_.requestSize));
+    }
+
+    // gSOAP's own timeouts are for each read, so a trickle could go on far longer.
+    size_t receive(char* buffer, size_t size) {
+        const auto left = std::chrono::ceil<Milliseconds>(deadline_ - Clock::now());
+        if (left.count() > 0 && socket_.becomesReadable(left)) return defaultReceive_(soap_, buffer, size);
+        stop(ErrorKind::Invalid, "the request took more than {} to arrive (limits.request_time)",
+             readable(std::chrono::ceil<Seconds>(limits_.requestTime)));
+        return 0;
+    }
+
+    int header(const char* name, const char* value) {
+        const std::string key = lowerCase(name);
+        headerBytes_ += static_cast<int64_t>(key.size() + std::strlen(value) + 4);
+        if (headerBytes_ > kLongestHeaders) return stop(ErrorKind::TooLarge, "the headers are larger than 64 KiB");
+        if (key == "content-length" && parseNumber<double>(value) > limits_.requestSize.count) return stopForSize();
+        request_.headers[key] = value;
+        // For some content types the engine would start to unpack attachments.
+        return key == "content-type" ? SOAP_OK : defaultHeader_(soap_, name, value);
+    }
+
+    bool readRequest() {
+        request_ = {};
+        headerBytes_ = 0;
+        deadline_ = Clock::now() + limits_.requestTime;
+        soap_begin(soap_);
+        const int code = soap_begin_recv(soap_);
+        request_.method = methodName(soap_->status);
+        if (soap_->status < SOAP_POST && request_.refusal) request_.method = "POST";
+        if (soap_->status == 0 && code == SOAP_EOF && !request_.refusal) return false;
+        if (soap_->status < SOAP_POST || (code != SOAP_OK && code != SOAP_STOP && code != SOAP_NO_DATA)) {
+            stop(ErrorKind::Invalid, "this is not a well-formed HTTP request");
+            return true;
+        }
+        readTarget(soap_->path);
+        if (soap_->bearer != nullptr) request_.secrets.emplace_back(soap_->bearer);
+        if (soap_->passwd != nullptr) request_.secrets.emplace_back(soap_->passwd);
+        if (soap_->status == SOAP_POST && code == SOAP_OK) readBody();
+        return true;
+    }
+
+    void readTarget(std::string_view target) {
+        const size_t mark = std::min(target.find('?'), target.size());
+        request_.path = percentDecoded(target.substr(0, mark), false);
+        for (const std::string_view pair : split(target.substr(std::min(mark + 1, target.size())), "&")) {
+            const size_t equals = std::min(pair.find('='), pair.size());
+            if (pair.empty()) continue;
+            request_.query.emplace_back(percentDecoded(pair.substr(0, equals), true),
+                                        percentDecoded(pair.substr(std::min(equals + 1, pair.size())), true));
+        }
+    }
+
+    void readBody() {
+        const bool sized = soap_->length > 0 && (soap_->mode & SOAP_ENC_ZLIB) == 0;
+        const size_t expected = soap_->length;
+        size_t length = 0;
+        const char* body = soap_http_get_body(soap_, &length);
+        const bool overLimit = soap_->count > soap_->recv_maxlength || soap_->error == SOAP_HTTP_ERROR;
+        if (overLimit || static_cast<int64_t>(length) > limits_.requestSize.count) stopForSize();
+        if (body == nullptr || (sized && length < expected) || soap_end_recv(soap_) != SOAP_OK) {
+            stop(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
+        }
+        if (!request_.refusal) request_.body.assign(body, length);
+    }
+
+    bool send(const Response& response) {
+        struct stat status {};
+        if (response.file) ::fstat(response.file.get(), &status);
+        const size_t length = response.file ? status.st_size : response.body.size();
+        soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER;
+        soap_->http_content = response.contentType.c_str();
+        soap_->http_extra_header = response.status == 401
+                                       ? "X-Content-Type-Options: nosniff\r\nWWW-Authenticate: Basic realm=\"gridgate\""
+                                       : "X-Content-Type-Options: nosniff";
+        soap_->status = SOAP_FILE + response.status;
+        if (soap_begin_send(soap_) != SOAP_OK || soap_->fresponse(soap_, soap_->status, length) != SOAP_OK)
+            return false;
+        const bool sent = request_.method == "HEAD" ||
+                          (response.file ? sendFile(response.file, length)
+                                         : soap_send_raw(soap_, response.body.data(), length) == SOAP_OK);
+        return soap_end_send(soap_) == SOAP_OK && sent;
+    }
+
+    bool sendFile(const Descriptor& file, size_t length) {
+        std::vector<char> block(64 * kKiB);
+        while (length > 0) {
+            const ssize_t count = ::read(file.get(), block.data(), std::min(length, block.size()));
+            if (count <= 0 || soap_send_raw(soap_, block.data(), count) != SOAP_OK) return false;
+            length -= count;
+        }
+        return true;
+    }
+
+    // Closing with input unread resets the connection, and the client would never see why it was refused.
+    void linger() {
+        const Clock::time_point end = Clock::now() + kLinger;
+        while (Clock::now() < end && socket_.becomesReadable(kLinger)) {
+            if (::recv(socket_.get(), soap_->buf, sizeof soap_->buf, 0) <= 0) return;
+        }
+    }
+
+    const Descriptor& socket_;
+    const Limits& limits_;
+    ::soap* soap_;
+    size_t (*defaultReceive_)(::soap*, char*, size_t);
+    int (*defaultHeader_)(::soap*, const char*, const char*);
+    Request request_;
+    int64_t headerBytes_ = 0;
+    Clock::time_point deadline_;
+};
+
+}  // namespace
+
+void serveConnection(const Descriptor& socket, const Limits& limits, const Handler& handler) {
+    Connection connection(socket, limits);
+    while (connection.serveOne(handler)) {
+    }
+}
+
+}  // namespace gridgate::http

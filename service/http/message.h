@@ -1,0 +1,39 @@
+// An HTTP request and its response, free of any library's types.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "model/error.h"
+#include "model/text.h"
+#include "system/descriptor.h"
+
+namespace gridgate::http {
+
+struct Request {
+    std::string method;
+    std::string path;  // decoded, as is the query
+    std::vector<std::pair<std::string, std::string>> query;
+    std::map<std::string, std::string> headers;  // by name in lower case
+    Strings secrets;                             // a Bearer token or Basic password
+    std::string body;
+    std::optional<Error> refusal;  // why the request could not be read whole; it must only be answered with that
+
+    std::string header(const std::string& name) const {
+        const auto found = headers.find(name);
+        return found == headers.end() ? "" : found->second;
+    }
+};
+
+struct Response {
+    int status = 200;
+    std::string contentType = "text/plain; charset=utf-8";
+    std::string body{};
+    Descriptor file{};  // sent in place of the body, if it is open
+};
+
+// Called from many threads at once.
+using Handler = std::function<Response(const Request&)>;
+
+}  // namespace gridgate::http

@@ -1,0 +1,74 @@
+#include "service/http/server.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "service/http/connection.h"
+#include "system/log.h"
+
+namespace gridgate::http {
+
+Server::Server(Descriptor listening, const Limits& limits, Handler handler)
+    : listening_(std::move(listening)),
+      limits_(limits),
+      handler_(std::move(handler)),
+      acceptor_([this](const std::stop_token& stop) { acceptClients(stop); }) {}
+
+Server::~Server() {
+    acceptor_.request_stop();
+    ::shutdown(listening_.get(), SHUT_RDWR);
+    acceptor_.join();
+    std::unique_lock lock(mutex_);
+    for (const int direction : {SHUT_RD, SHUT_RDWR}) {
+        for (const Client& client : clients_) ::shutdown(client.socket.get(), direction);
+        clientLeft_.wait_for(lock, Seconds(3), [&] { return clients_.empty(); });
+    }
+    clientLeft_.wait(lock, [&] { return clients_.empty(); });
+}
+
+void Server::acceptClients(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+        Descriptor socket(::accept4(listening_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+        if (socket) {
+            admit(std::move(socket));
+        } else if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) {
+            std::this_thread::sleep_for(Milliseconds(50));  // until some client has gone
+        }
+    }
+}
+
+void Server::admit(Descriptor socket) {
+    const std::lock_guard lock(mutex_);
+    departed_.clear();
+    if (std::ssize(clients_) >= limits_.connections) {
+        constexpr std::string_view kBusy =
+            "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 42\r\n\r\n"
+            "too many connections (limits.connections)\n";
+        ::send(socket.get(), kBusy.data(), kBusy.size(), MSG_NOSIGNAL);
+        return;
+    }
+    const int on = 1;
+    ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    const auto client = clients_.insert(clients_.end(), Client{std::move(socket)});
+    try {
+        client->thread = std::jthread([this, client] { serve(client); });
+    } catch (const std::system_error& error) {
+        log::error("cannot serve a connection: {}", error.what());
+        clients_.erase(client);
+    }
+}
+
+void Server::serve(std::list<Client>::iterator client) {
+    try {
+        serveConnection(client->socket, limits_, handler_);
+    } catch (const std::exception& error) {
+        log::error("a connection failed: {}", error.what());
+    }
+    const std::lock_guard lock(mutex_);
+    client->socket = Descriptor();
+    departed_.splice(departed_.end(), clients_, client);
+    clientLeft_.notify_all();
+}
+
+}  // namespace gridgate::http

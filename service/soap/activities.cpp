@@ -1,0 +1,120 @@
+// The operations on activities: those of OGSA-BES, and ours that answer in the same way.
+#include "jsdl/namespaces.h"
+#include "protocol/activity.h"
+#include "protocol/fault.h"
+#include "service/soap/call.h"
+
+namespace gridgate::soap {
+namespace {
+
+using namespace protocol;
+
+constexpr Seconds kDefaultWait(60);
+constexpr Seconds kLongestWait(3600);
+
+struct Identifiers {
+    Strings addresses;
+    Strings ids;
+};
+
+Identifiers readIdentifiers(const Call& call, std::vector<xml::Rule> rules = {}) {
+    Identifiers identifiers;
+    const auto add = [&](const xml::Element& reference) {
+        identifiers.addresses.push_back(reference.childText("Address"));
+        identifiers.ids.push_back(activityId(identifiers.addresses.back()));
+    };
+    rules.push_back({.name = "ActivityIdentifier", .read = add, .repeats = true, .emptyMatters = true});
+    call.read(call.body, {{{call.body.uri, kFactory}, rules}});
+    return identifiers;
+}
+
+// One Response for each identifier: the identifier, what `writeResult` adds, and any fault.
+void respond(const Call& call, const std::string& prefix, const Identifiers& identifiers,
+             std::vector<JobAnswer> answers, const std::function<void(JobAnswer&)>& writeResult) {
+    for (size_t i = 0; i < answers.size(); ++i) {
+        JobAnswer& answer = answers[i];
+        writeReference(call.out.open(prefix + "Response"), prefix + "ActivityIdentifier", identifiers.addresses[i]);
+        writeResult(answer);
+        if (answer.error) {
+            const JobInfo info = answer.job ? infoOf(*answer.job) : JobInfo{};
+            writeFault(call.out, prefix + "Fault", *answer.error, call.dialect, answer.job ? &info : nullptr);
+        }
+        call.out.close();
+    }
+}
+
+void respondWithStatuses(const Call& call, const std::string& prefix, const Identifiers& identifiers,
+                         std::vector<JobAnswer> answers) {
+    respond(call, prefix, identifiers, std::move(answers), [&](const JobAnswer& answer) {
+        if (answer.job) writeActivityStatus(call.out, infoOf(*answer.job));
+    });
+}
+
+}  // namespace
+
+void createActivity(const Call& call) {
+    const xml::Element* document = nullptr;
+    call.read(call.body, {{{kFactory}, {embedded("ActivityDocument", document)}}});
+    if (document == nullptr) call.body.reject("needs an ActivityDocument");
+
+    const xml::Element* definition = nullptr;
+    std::string key;
+    const xml::Element* keyElement = document->child("IdempotentActivityID");
+    call.read(*document, {{{jsdl::kJsdl}, {embedded("JobDefinition", definition)}},
+                          {{keyElement != nullptr ? keyElement->uri : kControl},
+                           {{"IdempotentActivityID", xml::into(key, xml::token)}}}});
+    if (definition == nullptr) document->reject("needs a JobDefinition");
+
+    const JobPtr job = call.core.intake().accept(call.caller, *definition, call.idempotencyKey(key));
+    writeReference(call.out, "bes:ActivityIdentifier", activityAddress(call.url, job->id));
+}
+
+void getActivityStatuses(const Call& call) {
+    const Identifiers identifiers = readIdentifiers(call);
+    respondWithStatuses(call, "bes:", identifiers, call.core.control().look(identifiers.ids));
+}
+
+void terminateActivities(const Call& call) {
+    const Identifiers identifiers = readIdentifiers(call);
+    respond(call, "bes:", identifiers, call.core.control().cancel(identifiers.ids, "it was cancelled on request"),
+            [&](const JobAnswer& answer) { call.out.leaf(call.dialect.terminated, answer.error ? "false" : "true"); });
+}
+
+void getActivityDocuments(const Call& call) {
+    const Identifiers identifiers = readIdentifiers(call);
+    respond(call, "bes:", identifiers, call.core.control().look(identifiers.ids), [&](JobAnswer& answer) {
+        try {
+            if (answer.job)
+                call.out.copyAs(storedDefinition(call.core.context(), *answer.job), kFactory, "JobDefinition");
+        } catch (const Error& error) {
+            answer.error = error;
+        }
+    });
+}
+
+void moveActivities(const Call& call, JobAction action) {
+    const Identifiers identifiers = readIdentifiers(call);
+    respondWithStatuses(call, "ctl:", identifiers, call.core.control().move(action, identifiers.ids));
+}
+
+void waitForActivities(const Call& call) {
+    Seconds timeout = kDefaultWait;
+    const auto readTimeout = [&](const xml::Element& element) {
+        timeout = Seconds(xml::wholeNumber(element));
+        if (timeout > kLongestWait)
+            element.reject("must be at most {} seconds; call again to wait on", kLongestWait.count());
+    };
+    const Identifiers identifiers = readIdentifiers(call, {{"Timeout", readTimeout}});
+    respondWithStatuses(call, "ctl:", identifiers, call.core.control().wait(identifiers.ids, timeout));
+}
+
+void translate(const Call& call) {
+    if (call.body.children.size() != 1) call.body.reject("needs one JobDefinition or ReservationDefinition");
+    const xml::Element& definition = call.body.children.front();
+    const std::string text = definition.name == "ReservationDefinition"
+                                 ? call.core.reservations().preview(call.caller, definition)
+                                 : call.core.intake().preview(call.caller, definition);
+    call.out.leaf("ctl:Backend", call.core.context().backend.capabilities().name).leaf("ctl:Text", text);
+}
+
+}  // namespace gridgate::soap

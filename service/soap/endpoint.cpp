@@ -1,0 +1,112 @@
+#include "service/soap/endpoint.h"
+
+#include "protocol/envelope.h"
+#include "protocol/fault.h"
+#include "service/soap/call.h"
+#include "service/soap/headers.h"
+#include "xml/parser.h"
+
+namespace gridgate::soap {
+namespace {
+
+using namespace protocol;
+
+struct Port {
+    std::string_view uri;
+    std::string_view prefix;       // none for a response that declares its namespace as the default
+    std::string_view actionInfix;  // between the namespace and the operation, in a wsa:Action
+};
+
+constexpr Port kFactoryPort{kFactory, "bes:", "/BESFactoryPortType/"};
+constexpr Port kManagementPort{kManagement, "", "/BESManagementPortType/"};
+constexpr Port kControlPort{kControl, "ctl:", ":"};
+constexpr Port kArdlPort{kArdl, "ardl:", ":"};
+constexpr Port kInfoPort{kInfo, "", ":"};
+
+struct Operation {
+    Port port;
+    std::string_view name;
+    void (*perform)(const Call&);
+};
+
+template <auto function, auto argument>
+void with(const Call& call) {
+    function(call, argument);
+}
+
+constexpr Operation kOperations[] = {
+    {kFactoryPort, "CreateActivity", createActivity},
+    {kFactoryPort, "GetActivityStatuses", getActivityStatuses},
+    {kFactoryPort, "TerminateActivities", terminateActivities},
+    {kFactoryPort, "GetActivityDocuments", getActivityDocuments},
+    {kFactoryPort, "GetFactoryAttributesDocument", getFactoryAttributesDocument},
+    {kManagementPort, "StopAcceptingNewActivities", stopAcceptingNewActivities},
+    {kManagementPort, "StartAcceptingNewActivities", startAcceptingNewActivities},
+    {kControlPort, "HoldActivities", with<moveActivities, JobAction::Hold>},
+    {kControlPort, "ReleaseActivities", with<moveActivities, JobAction::Release>},
+    {kControlPort, "SuspendActivities", with<moveActivities, JobAction::Suspend>},
+    {kControlPort, "ResumeActivities", with<moveActivities, JobAction::Resume>},
+    {kControlPort, "WaitForActivities", waitForActivities},
+    {kControlPort, "Translate", translate},
+    {kArdlPort, "CreateReservation", createReservation},
+    {kArdlPort, "CancelReservation", cancelReservation},
+    {kInfoPort, "GetHostInfo", with<getInfo, InfoKind::hosts>},
+    {kInfoPort, "GetJobInfo", with<getInfo, InfoKind::jobs>},
+    {kInfoPort, "GetQueueInfo", with<getInfo, InfoKind::queues>},
+    {kInfoPort, "GetReservationInfo", with<getInfo, InfoKind::reservations>},
+};
+
+const Operation& operationFor(const xml::Element& body) {
+    const auto* found = std::ranges::find(kOperations, body.name, &Operation::name);
+    if (found == std::end(kOperations)) body.reject("is not an operation of this service; /?wsdl lists them");
+    if (found->port.uri != body.uri)
+        body.reject("is in the namespace \"{}\"; it must be in \"{}\"", body.uri, found->port.uri);
+    return *found;
+}
+
+}  // namespace
+
+http::Response Endpoint::answer(const http::Request& request) const {
+    ReplyAddressing faultAddressing{"", fmt::format("{}/soap/fault", kAddressing)};
+    bool passwordInEnvelope = false;
+    const auto faultFor = [&](const Error& error) {
+        xml::Writer out = startEnvelope(faultAddressing);
+        writeFault(out, "soap:Fault", error, dialect_);
+        // SOAP 1.1 gives faults the status 500, but some HTTP clients send credentials only after a 401.
+        const bool challenge = error.kind() == ErrorKind::NotAuthorized && !passwordInEnvelope;
+        return http::Response{challenge                                                ? 401
+                              : request.refusal && error.kind() == ErrorKind::TooLarge ? 413
+                                                                                       : 500,
+                              kXmlType, out.finish()};
+    };
+    try {
+        if (request.refusal) throw Error(*request.refusal);
+        if (!request.secrets.empty()) guard_.admit(request.secrets);  // before the cost of parsing
+        const xml::Element envelope = xml::parse(request.body, {.nesting = core_.context().settings.limits.nesting});
+        faultAddressing.relatesTo = messageId(envelope);
+        const xml::Element& body = bodyOf(envelope);
+        passwordInEnvelope =
+            envelope.child("Header") != nullptr && envelope.child("Header")->child("Security") != nullptr;
+        const Strings secrets = passwords(envelope);
+        const Caller caller = guard_.admit(secrets.empty() ? request.secrets : secrets);
+        checkUnderstood(envelope);
+
+        const auto& [port, name, perform] = operationFor(body);
+        faultAddressing.action = fmt::format("{}{}Fault", port.uri, port.actionInfix);
+        xml::Writer out =
+            startEnvelope({faultAddressing.relatesTo, fmt::format("{}{}{}Response", port.uri, port.actionInfix, name)});
+        out.open(fmt::format("{}{}Response", port.prefix, name));
+        if (port.prefix.empty()) out.attribute("xmlns", port.uri);
+        log::debug("{} from {}", name, caller.identity);
+        perform({request, body, caller, dialect_, url_, core_, info_, out});
+        return {200, kXmlType, out.finish()};
+    } catch (const Error& error) {
+        log::info("refused a request: {}", excerpt(error.what(), 400));
+        return faultFor(error);
+    } catch (const std::exception& error) {
+        log::error("a request failed: {}", error.what());
+        return faultFor({ErrorKind::Unavailable, Problem{fmt::format("internal error: {}", error.what())}});
+    }
+}
+
+}  // namespace gridgate::soap

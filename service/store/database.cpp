@@ -1,0 +1,64 @@
+#include "service/store/database.h"
+
+#include <sqlite3.h>
+
+#include "model/error.h"
+
+namespace gridgate {
+
+Database::Database(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
+    sqlite3* connection = nullptr;
+    const int code = sqlite3_open_v2(path_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+    connection_.reset(connection);
+    check(code);
+    sqlite3_busy_timeout(connection, 5000);
+}
+
+void Database::check(int code) const {
+    if (code == SQLITE_OK || code == SQLITE_DONE) return;
+    fail(ErrorKind::Unavailable, "the store {} failed: {}", path_, sqlite3_errmsg(connection_.get()));
+}
+
+void Database::script(const std::string& sql) {
+    check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+Strings Database::run(const char* sql, Parameters parameters) {
+    auto prepared = statements_.find(sql);
+    if (prepared == statements_.end()) {
+        sqlite3_stmt* fresh = nullptr;
+        check(sqlite3_prepare_v2(connection_.get(), sql, -1, &fresh, nullptr));
+        prepared = statements_.try_emplace(sql, fresh, sqlite3_finalize).first;
+    }
+    sqlite3_stmt* statement = prepared->second.get();
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> resetAfterwards(statement, sqlite3_reset);
+
+    int position = 0;
+    for (const auto& parameter : parameters) {
+        const auto* text = std::get_if<std::string_view>(&parameter);
+        check(text != nullptr
+                  ? sqlite3_bind_text64(statement, ++position, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8)
+                  : sqlite3_bind_int64(statement, ++position, std::get<int64_t>(parameter)));
+    }
+    Strings column;
+    int code = SQLITE_OK;
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, 0));
+        column.emplace_back(bytes, bytes + sqlite3_column_bytes(statement, 0));
+    }
+    check(code);
+    return column;
+}
+
+void Database::transaction(const std::function<void()>& work) {
+    run("BEGIN IMMEDIATE");
+    try {
+        work();
+        run("COMMIT");
+    } catch (...) {
+        sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);  // fails if SQLite has done it already
+        throw;
+    }
+}
+
+}  // namespace gridgate

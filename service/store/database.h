@@ -1,0 +1,41 @@
+// A connection to an SQLite file. For one thread at a time. Failures are thrown as an Unavailable Error.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <variant>
+
+#include "model/text.h"
+
+struct sqlite3;       // NOLINT(readability-identifier-naming): the library's name
+struct sqlite3_stmt;  // NOLINT(readability-identifier-naming)
+
+namespace gridgate {
+
+class Database {
+public:
+    using Parameters = std::initializer_list<std::variant<std::string_view, int64_t>>;
+
+    explicit Database(std::string path);
+
+    // Runs several statements, which take no parameters.
+    void script(const std::string& sql);
+
+    // Runs one statement, and gives the first column of each row.
+    Strings run(const char* sql, Parameters parameters = {});
+
+    // Commits what `work` did, or undoes it if it throws.
+    void transaction(const std::function<void()>& work);
+
+    const std::string& path() const { return path_; }
+
+private:
+    void check(int code) const;
+
+    std::string path_;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+    std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
+};
+
+}  // namespace gridgate

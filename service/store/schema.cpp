@@ -1,0 +1,36 @@
+#include "service/store/schema.h"
+
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+// Step n leads to version n + 1. A step that has been released never changes.
+constexpr const char* kMigrations[] = {
+    R"sql(
+CREATE TABLE jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE documents (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, xml TEXT NOT NULL);
+CREATE TABLE events (job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE, time TEXT NOT NULL, text TEXT NOT NULL);
+CREATE INDEX events_by_job ON events (job);
+CREATE TABLE reservations (tag TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE service (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+)sql",
+};
+
+}  // namespace
+
+void migrate(Database& database) {
+    const int64_t latest = std::ssize(kMigrations);
+    const int64_t found = parseNumber(database.run("PRAGMA user_version").at(0)).value();
+    if (found > latest) {
+        fail(ErrorKind::Unavailable, "{} has format version {}, but this gridgate knows only up to {}; use a newer one",
+             database.path(), found, latest);
+    }
+    database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+    for (int64_t version = found; version < latest; ++version) {
+        database.transaction(
+            [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });
+    }
+}
+
+}  // namespace gridgate

@@ -1,0 +1,64 @@
+// The service's state on disk. A write returns when it is durable; writers that arrive together share one flush.
+// Threads may share it. Failures are thrown as an Unavailable Error, and leave nothing written.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+#include "service/core/job.h"
+#include "service/core/reservation.h"
+#include "service/store/database.h"
+
+namespace gridgate {
+
+struct JobWrite {
+    JobPtr job;
+    std::string event;                      // for its log, if this change is worth a line
+    const std::string* document = nullptr;  // for a new job
+};
+
+class Store {
+public:
+    // Makes or upgrades the file. Refuses one whose unfinished jobs belong to another backend.
+    Store(const Path& file, const std::string& backend);
+
+    std::vector<Job> loadJobs();
+    std::string jobDocument(const std::string& id);
+    void saveJobs(const std::vector<JobWrite>& writes, Time now);
+    void removeJobs(const Strings& ids);
+
+    std::vector<Reservation> loadReservations();
+    void saveReservation(const Reservation& reservation);
+    void removeReservation(const std::string& tag);
+
+    bool isAccepting() { return value("accepting") != "false"; }
+    void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }
+
+    // After a failure, tries a write to find out.
+    bool isWorking();
+
+private:
+    struct Group {
+        std::vector<const std::function<void()>*> work;
+        bool finished = false;
+        std::string failure;
+    };
+
+    void write(const std::function<void()>& work);
+    Strings read(const char* sql, Database::Parameters parameters = {});
+    std::string value(std::string_view name);
+    void setValue(std::string_view name, std::string_view value);
+
+    Database writer_;
+    std::mutex groupMutex_;
+    std::condition_variable groupFinished_;
+    std::shared_ptr<Group> nextGroup_ = std::make_shared<Group>();
+    bool flushing_ = false;
+    std::atomic<bool> failing_ = false;
+
+    Database reader_;
+    std::mutex readerMutex_;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,117 @@
+#include "service/web/router.h"
+
+#include "model/json.h"
+#include "service/core/job_files.h"
+#include "service/soap/wsdl.h"
+
+namespace gridgate {
+namespace {
+
+constexpr const char* kDraftRoute = "bes-2007";
+constexpr const char* kJsonType = "application/json";
+
+int statusFor(ErrorKind kind) {
+    switch (kind) {
+    case ErrorKind::NotAuthorized: return 401;
+    case ErrorKind::NotFound:
+    case ErrorKind::UnknownActivity: return 404;
+    case ErrorKind::TooLarge: return 413;
+    case ErrorKind::Unavailable: return 503;
+    default: return 400;
+    }
+}
+
+http::Response errorResponse(int status, const std::string& message) {
+    return {status, kJsonType, Json{{"Error", toJson(message)}}.dump() + "\n"};
+}
+
+http::Response fileResponse(Descriptor file) {
+    return {.contentType = "application/octet-stream", .file = std::move(file)};
+}
+
+InfoFilter filterFrom(const http::Request& request) {
+    InfoFilter filter;
+    for (const auto& parameter : request.query) {
+        Strings* target = nullptr;
+        InfoFilter::members(filter, [&](std::string_view name, Strings& values) {
+            if (equalIgnoringCase(name, parameter.first)) target = &values;
+        });
+        if (target == nullptr) {
+            fail(ErrorKind::Invalid, "\"{}\" is not a filter; use name, owner, state or queue",
+                 excerpt(parameter.first));
+        }
+        if (!parameter.second.empty()) target->push_back(parameter.second);
+    }
+    return filter;
+}
+
+// The service's address, or an activity's.
+bool isSoapRoute(std::string_view path) {
+    return path.empty() || path == "/" || path.starts_with("/activities/");
+}
+
+[[noreturn]] void failNoRoute(const http::Request& request) {
+    fail(ErrorKind::NotFound, "there is no route {} {}; SOAP goes by POST to /, and /?wsdl describes it",
+         request.method, excerpt(request.path));
+}
+
+}  // namespace
+
+Router::Router(Core& core, const TokenGuard& guard, std::string url)
+    : core_(core),
+      guard_(guard),
+      info_(core.monitor()),
+      url_(url.ends_with('/') ? std::move(url) : url + "/"),
+      wsdl_(soap::selfContainedWsdl(url_)),
+      finalDialect_(core, info_, guard, url_, protocol::kFinalDialect),
+      draftDialect_(core, info_, guard, url_ + kDraftRoute, protocol::kDraftDialect) {}
+
+http::Response Router::answer(const http::Request& request) {
+    const std::string draftPath = fmt::format("/{}", kDraftRoute);
+    if (request.method == "POST") {
+        if (isSoapRoute(request.path)) return finalDialect_.answer(request);
+        if (request.path.starts_with(draftPath) &&
+            isSoapRoute(std::string_view(request.path).substr(draftPath.size()))) {
+            return draftDialect_.answer(request);
+        }
+    }
+    try {
+        if (request.refusal) throw Error(*request.refusal);
+        if (request.method == "GET" || request.method == "HEAD") return get(request);
+        if (request.method == "POST") failNoRoute(request);
+        return errorResponse(405, "the methods are GET, HEAD and POST");
+    } catch (const Error& error) {
+        return errorResponse(statusFor(error.kind()), error.what());
+    }
+}
+
+http::Response Router::get(const http::Request& request) {
+    if (request.path == "/" && request.query.size() == 1 && equalIgnoringCase(request.query[0].first, "wsdl")) {
+        return {200, soap::kXmlType, wsdl_};
+    }
+    if (request.path == "/healthz") {
+        const std::optional<std::string> trouble = core_.monitor().trouble();
+        return {.status = trouble ? 503 : 200, .body = trouble.value_or("ok") + "\n"};
+    }
+    constexpr std::string_view kV1 = "/v1/";
+    if (!request.path.starts_with(kV1)) failNoRoute(request);
+    guard_.admit(request.secrets);
+    return getUnderV1(request, split(std::string_view(request.path).substr(kV1.size()), "/"));
+}
+
+http::Response Router::getUnderV1(const http::Request& request, const std::vector<std::string_view>& segments) {
+    const std::optional<InfoKind> kind = parseName<InfoKind>(segments[0]);
+    if (kind && segments.size() == 1)
+        return {200, kJsonType, *info_.render(*kind, InfoFormat::Json, filterFrom(request))};
+    if (kind != InfoKind::jobs || segments.size() < 3) failNoRoute(request);
+
+    const std::string id(segments[1]);
+    if (segments.size() == 3 && (segments[2] == "stdout" || segments[2] == "stderr")) {
+        return fileResponse(
+            openJobStream(core_.context(), id, segments[2] == "stdout" ? Stream::Output : Stream::Error));
+    }
+    if (segments.size() == 3 || segments[2] != "files") failNoRoute(request);
+    return fileResponse(openJobFile(core_.context(), id, join(Strings(segments.begin() + 3, segments.end()), "/")));
+}
+
+}  // namespace gridgate

@@ -1,0 +1,124 @@
+#include "system/posix_system.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/openat2.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Containers often run under ids that have no names.
+Account ownAccount() {
+    const passwd* user = ::getpwuid(::geteuid());
+    Account account =
+        user != nullptr ? Account{user->pw_name, user->pw_dir} : Account{std::to_string(::geteuid()), "/"};
+    std::vector<gid_t> ids(1 + ::getgroups(0, nullptr), ::getegid());
+    ids.resize(1 + ::getgroups(static_cast<int>(ids.size()) - 1, ids.data() + 1));
+    for (const gid_t id : ids) {
+        const group* entry = ::getgrgid(id);
+        account.groups.push_back(entry != nullptr ? entry->gr_name : std::to_string(id));
+    }
+    return account;
+}
+
+void check(const std::error_code& code, std::string_view action, const Path& path) {
+    if (!code || code == std::errc::no_such_file_or_directory) return;
+    fail(ErrorKind::Unavailable, "cannot {} {}: {}", action, path.native(), code.message());
+}
+
+// Jobs leave read-only folders behind, whose files cannot be removed as they stand.
+void makeWritable(const Path& path) {
+    std::error_code ignored;
+    if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) makeWritable(entry.path());
+}
+
+}  // namespace
+
+PosixSystem::PosixSystem() : account_(ownAccount()) {}
+
+Instant PosixSystem::now() const {
+    return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now());
+}
+
+Actor& PosixSystem::as(const std::string& account) {
+    if (account != account_.name) {
+        fail(ErrorKind::NotAuthorized, "this service runs as {} and cannot act for {}", account_.name, account);
+    }
+    return *this;
+}
+
+void PosixSystem::makeFolder(const Path& path) {
+    const auto made = [&] { return ::mkdir(path.c_str(), 0700) == 0 || errno == EEXIST; };
+    if (made()) return;
+    if (errno == ENOENT && path.has_relative_path()) makeFolder(path.parent_path());
+    if (!made()) failWithErrno("make the folder", path.native());
+}
+
+void PosixSystem::write(const Path& path, std::string_view text) {
+    const std::string draft = path.native() + ".new";
+    const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
+    if (!file) failWithErrno("write", path.native());
+    file.write(text, path.native());
+    if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) failWithErrno("write", path.native());
+    const Descriptor folder(::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!folder || ::fsync(folder.get()) != 0) failWithErrno("flush", path.parent_path().native());
+}
+
+std::optional<std::string> PosixSystem::readLink(const Path& path) {
+    std::error_code code;
+    const Path target = fs::read_symlink(path, code);
+    check(code, "read the link", path);
+    return code ? std::nullopt : std::optional(target.native());
+}
+
+Strings PosixSystem::list(const Path& folder) {
+    Strings names;
+    std::error_code code;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, code))
+        names.push_back(entry.path().filename());
+    check(code, "list", folder);
+    return names;
+}
+
+bool PosixSystem::makeLink(const Path& path, const std::string& target) {
+    if (::symlink(target.c_str(), path.c_str()) == 0) return true;
+    if (errno != EEXIST) failWithErrno("make the link", path.native());
+    return false;
+}
+
+Descriptor PosixSystem::openInside(const Path& folder, const Path& relative) {
+    const Descriptor base(::open(folder.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .mode = 0, .resolve = RESOLVE_BENEATH};
+    Descriptor file(base ? static_cast<int>(::syscall(SYS_openat2, base.get(), relative.c_str(), &how, sizeof how))
+                         : -1);
+    const int cause = file ? 0 : errno;
+    const std::string name = excerpt(relative.native(), 200);
+    if (cause == EXDEV) fail(ErrorKind::Invalid, "{} leads out of the job's folder", name);
+    if (cause == ENOENT || cause == ENOTDIR) fail(ErrorKind::NotFound, "the job's folder has no file {}", name);
+    if (!file) fail(ErrorKind::Invalid, "cannot open {}: {}", name, std::generic_category().message(cause));
+    struct stat status {};
+    if (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        fail(ErrorKind::Invalid, "{} is not a regular file", name);
+    }
+    return file;
+}
+
+void PosixSystem::remove(const Path& path) {
+    makeWritable(path);
+    std::error_code code;
+    fs::remove_all(path, code);
+    check(code, "remove", path);
+}
+
+}  // namespace gridgate

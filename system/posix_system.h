@@ -1,0 +1,30 @@
+// The real system in personal mode, where whoever started the program is both the only account and the operator.
+#pragma once
+
+#include "system/system.h"
+
+namespace gridgate {
+
+class PosixSystem : public System, public Actor {
+public:
+    PosixSystem();
+
+    Instant now() const override;
+    Actor& as(const std::string& account) override;
+    Actor& asOperator() override { return *this; }
+
+    const Account& account() const override { return account_; }
+    void makeFolder(const Path& path) override;
+    void write(const Path& path, std::string_view text) override;
+    std::optional<std::string> read(const Path& path) override { return readFileIfAny(path); }
+    std::optional<std::string> readLink(const Path& path) override;
+    Strings list(const Path& folder) override;
+    bool makeLink(const Path& path, const std::string& target) override;
+    Descriptor openInside(const Path& folder, const Path& relative) override;
+    void remove(const Path& path) override;
+
+private:
+    Account account_;
+};
+
+}  // namespace gridgate

@@ -1,0 +1,56 @@
+// The one way to the clock and to users' files, so that tests can stop time and inject faults.
+// Threads may share these objects. A failure is an Error that names the path and the cause.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "model/account.h"
+#include "model/time.h"
+#include "system/descriptor.h"
+
+namespace gridgate {
+
+using Path = std::filesystem::path;
+
+// Acts with one account's rights. What it makes is for that account's eyes only.
+class Actor {
+public:
+    virtual ~Actor() = default;
+
+    virtual const Account& account() const = 0;
+
+    // Makes missing parents too.
+    virtual void makeFolder(const Path& path) = 0;
+
+    // Replaces the file in one step, and returns when it is on disk.
+    virtual void write(const Path& path, std::string_view text) = 0;
+
+    // These three give nothing if the path does not exist.
+    virtual std::optional<std::string> read(const Path& path) = 0;
+    virtual std::optional<std::string> readLink(const Path& path) = 0;
+    virtual Strings list(const Path& folder) = 0;
+
+    // False if the path exists already. Atomic, on NFS too.
+    virtual bool makeLink(const Path& path, const std::string& target) = 0;
+
+    // Opens a regular file for reading. Neither ".." nor a link can lead out of `folder`.
+    virtual Descriptor openInside(const Path& folder, const Path& relative) = 0;
+
+    // Removes a file, or a folder with all that is in it.
+    virtual void remove(const Path& path) = 0;
+};
+
+class System {
+public:
+    virtual ~System() = default;
+
+    virtual Instant now() const = 0;
+
+    // Throws Error if the service may not act for that account.
+    virtual Actor& as(const std::string& account) = 0;
+
+    virtual Actor& asOperator() = 0;
+};
+
+}  // namespace gridgate

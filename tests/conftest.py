@@ -1,0 +1,43 @@
+import shutil
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402
+from harness.service import Service  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """The two programs, in a folder that the service's account can reach wherever the checkout is."""
+    folder = scratch_folder()
+    for name in ("gridgated", "gridgate"):
+        shutil.copy(BUILD / name, folder)
+    yield folder
+    remove_folder(folder)
+
+
+@pytest.fixture
+def folder():
+    """An empty folder that jobs may write in."""
+    made = scratch_folder()
+    yield made
+    remove_folder(made)
+
+
+@pytest.fixture
+def start_service(programs):
+    """Starts a service with this TOML configuration and these further environment variables."""
+    started = []
+
+    def start(config="", environment=None):
+        started.append(Service(programs, scratch_folder(), config, environment).start())
+        return started[-1]
+
+    yield start
+    for each in started:
+        try:
+            each.close()
+        finally:
+            remove_folder(each.folder)

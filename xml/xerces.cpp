@@ -1,0 +1,60 @@
+#include "xml/xerces.h"
+
+#include <xercesc/framework/MemBufInputSource.hpp>
+#include <xercesc/util/TransService.hpp>
+#include <xercesc/util/XMLUTF8Transcoder.hpp>
+
+#include "model/text.h"
+
+namespace gridgate::xml {
+
+using xercesc::XMLUni;
+
+void startXerces() {
+    [[maybe_unused]] static const bool started = (xercesc::XMLPlatformUtils::Initialize(), true);
+}
+
+std::string toUtf8(const XMLCh* text, size_t length) {
+    if (length == 0) return {};
+    thread_local xercesc::XMLUTF8Transcoder transcoder(XMLUni::fgUTF8EncodingString, 4096);
+    const xercesc::TranscodeToStr utf8(text, length, &transcoder);
+    return {reinterpret_cast<const char*>(utf8.str()), utf8.length()};
+}
+
+std::string toUtf8(const XMLCh* text) {
+    return toUtf8(text, xercesc::XMLString::stringLen(text));
+}
+
+Problem problemFrom(const xercesc::SAXParseException& exception) {
+    return {excerpt(toUtf8(exception.getMessage()), 400), "", static_cast<int>(exception.getLineNumber())};
+}
+
+ClosedParser::ClosedParser(xercesc::XMLGrammarPool* grammars)
+    : SAX2XMLReaderImpl(xercesc::XMLPlatformUtils::fgMemoryManager, grammars) {
+    SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesDisableDefaultEntityResolution, true);
+    SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesLoadExternalDTD, false);
+    SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesLoadSchema, false);
+    SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesSchema, grammars != nullptr);
+    SAX2XMLReaderImpl::setFeature(XMLUni::fgSAX2CoreValidation, grammars != nullptr);
+}
+
+void ClosedParser::parseBytes(std::string_view bytes) {
+    if (trim(bytes).empty()) fail(ErrorKind::Invalid, "malformed XML: the document is empty");
+    xercesc::MemBufInputSource source(reinterpret_cast<const XMLByte*>(bytes.data()), bytes.size(), "document");
+    source.setCopyBufToStream(false);
+    try {
+        parse(source);
+    } catch (const xercesc::SAXParseException& exception) {
+        Problem problem = problemFrom(exception);
+        problem.message.insert(0, "malformed XML: ");
+        throw Error(ErrorKind::Invalid, problem);
+    } catch (const xercesc::XMLException& exception) {
+        fail(ErrorKind::Invalid, "malformed XML: {}", toUtf8(exception.getMessage()));
+    }
+}
+
+void ClosedParser::doctypeDecl(const xercesc::DTDElementDecl&, const XMLCh*, const XMLCh*, bool, bool) {
+    fail(ErrorKind::Invalid, "a DOCTYPE is not allowed; remove it");
+}
+
+}  // namespace gridgate::xml
