@@ -1,0 +1,4 @@
+"""The clusters that the contract suite runs against. To add one, derive from Cluster and list it here."""
+from clusters.local import LocalCluster
+
+CLUSTERS = [LocalCluster]

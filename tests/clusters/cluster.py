@@ -1,0 +1,27 @@
+"""What the contract suite knows about a scheduler."""
+
+
+class Cluster:
+    """A private scheduler on this machine, which runs the jobs of `harness.places.ACCOUNT`.
+
+    Each pytest worker starts its own, so a test has the cluster to itself. Jobs must see the tests' folders and the
+    tests must see the jobs' processes. Tests read the attributes only after `start`.
+    """
+
+    name: str  # appears in the tests' ids; no test may look at it
+    config: str  # TOML for gridgated; a test may put further top-level keys before it
+    environment = {}  # variables that gridgated needs to find the scheduler
+    slots: int  # how many one-CPU jobs run at once, in either queue; at least 2
+    default_queue: str
+    other_queue: str
+    has_reservations: bool
+    clock_step: int  # seconds: reservations are rounded to this, and it is the shortest wall time
+
+    def start(self):
+        """Called once in each worker. Returns when jobs can run."""
+
+    def reset(self):
+        """Called after each test, once its service has stopped. Leaves no job running or waiting and no reservation."""
+
+    def stop(self):
+        """Called once in each worker, even if `start` failed."""

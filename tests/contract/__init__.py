@@ -1,0 +1,1 @@
+"""What every backend must do. No test here may ask which backend it has."""

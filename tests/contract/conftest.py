@@ -1,0 +1,52 @@
+import pytest
+
+from clusters import CLUSTERS
+from contract.gate import Gate
+
+
+@pytest.fixture(scope="session", params=CLUSTERS, ids=lambda kind: kind.name)
+def started_cluster(request):
+    cluster = request.param()
+    request.addfinalizer(cluster.stop)
+    cluster.start()
+    return cluster
+
+
+@pytest.fixture
+def cluster(started_cluster):
+    yield started_cluster
+    started_cluster.reset()
+
+
+@pytest.fixture
+def service_with(cluster, start_service):
+    """Starts the service with further top-level settings and environment variables."""
+    def start(settings="", environment=None):
+        return start_service(f"{settings}\n{cluster.config}", {**(environment or {}), **cluster.environment})
+    return start
+
+
+@pytest.fixture
+def service(service_with):
+    return service_with()
+
+
+@pytest.fixture
+def new_gate(folder):
+    return lambda: Gate(folder)
+
+
+@pytest.fixture
+def gate(new_gate):
+    return new_gate()
+
+
+@pytest.fixture
+def fill(cluster, service, new_gate):
+    """Takes every free slot with a one-CPU job. Opening the gate that it gives ends them all."""
+    def take(taken=0):
+        gate = new_gate()
+        for activity in [service.submit(gate.job()) for _ in range(cluster.slots - taken)]:
+            service.reaches(activity, "Running")
+        return gate
+    return take

@@ -1,0 +1,33 @@
+import pytest
+
+from contract.gate import Gate
+
+
+@pytest.fixture
+def service_with(start_service):
+    """Starts the service on 4 CPUs and 1 GiB. No timed poll comes, so each change must announce itself."""
+    def start(kill_grace="5s"):
+        return start_service(f"""
+            poll_interval = "1h"
+
+            [local]
+            cpus = 4
+            memory = "1GiB"
+            kill_grace = "{kill_grace}"
+        """)
+    return start
+
+
+@pytest.fixture
+def service(service_with):
+    return service_with()
+
+
+@pytest.fixture
+def new_gate(folder):
+    return lambda: Gate(folder)
+
+
+@pytest.fixture
+def gate(new_gate):
+    return new_gate()
