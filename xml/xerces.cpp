@@ -31,6 +31,7 @@ Problem problemFrom(const xercesc::SAXParseException& exception) {
 
 ClosedParser::ClosedParser(xercesc::XMLGrammarPool* grammars)
     : SAX2XMLReaderImpl(xercesc::XMLPlatformUtils::fgMemoryManager, grammars) {
+    SAX2XMLReaderImpl::setDTDHandler(&ignored_);  // without one, doctypeDecl() is never called
     SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesDisableDefaultEntityResolution, true);
     SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesLoadExternalDTD, false);
     SAX2XMLReaderImpl::setFeature(XMLUni::fgXercesLoadSchema, false);

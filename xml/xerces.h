@@ -3,6 +3,7 @@
 
 #include <xercesc/parsers/SAX2XMLReaderImpl.hpp>
 #include <xercesc/sax/SAXParseException.hpp>
+#include <xercesc/sax2/DefaultHandler.hpp>
 
 #include <string>
 
@@ -27,6 +28,9 @@ public:
     void parseBytes(std::string_view bytes);
 
     void doctypeDecl(const xercesc::DTDElementDecl&, const XMLCh*, const XMLCh*, bool, bool) override;
+
+private:
+    xercesc::DefaultHandler ignored_;
 };
 
 }  // namespace gridgate::xml

@@ -1,0 +1,19 @@
+#include "support/check.h"
+#include "support/property.h"
+
+namespace gridgate::test {
+
+TEST(anyBytesBecomeOneWellFormedLine) {
+    CHECK(forAllTexts(
+        {"a", "\n", "\r", "\x1b", "\xff", "\xc3", "\xa9", "\xc2\x85", "日", {'\0'}}, [](const std::string& bytes) {
+            const std::string line = excerpt(bytes, 20);
+            return line.size() <= 20 && line == wellFormed(line) && line.find_first_of("\n\r\x1b") == std::string::npos;
+        }));
+}
+
+TEST(wellFormedTextIsLeftAlone) {
+    CHECK(forAllTexts(awkwardPieces(), [](const std::string& text) { return wellFormed(text) == text; }));
+    CHECK_EQUAL(wellFormed("a\xff\x01z"), "a\uFFFD\uFFFDz");
+}
+
+}  // namespace gridgate::test

@@ -1,0 +1,55 @@
+#include "model/zone.h"
+#include "support/check.h"
+#include "support/property.h"
+
+namespace gridgate::test {
+
+TEST(sizesCountIn1024sUnlessTheUnitIsDecimal) {
+    CHECK_EQUAL(parseSize("8GiB"), Bytes{8 * kGiB});
+    CHECK_EQUAL(parseSize(" 1.5 g"), Bytes{1536 * kMiB});
+    CHECK_EQUAL(parseSize("2MB"), Bytes{2'000'000});
+    CHECK_EQUAL(parseSize("512"), Bytes{512});
+    for (const char* bad : {"", "GiB", "-1G", "1X", "1 GiBs", "1.2.3M", "99999999P"}) CHECK(!parseSize(bad));
+    CHECK_EQUAL(readable(Bytes{1536 * kMiB}), "1.5 GiB");
+}
+
+TEST(durationsSurviveBeingWrittenAndRead) {
+    CHECK(forAllNumbers(0, kLongestDuration.count(), [](int64_t count) {
+        return parseDuration(readable(Seconds(count))) == Seconds(count) &&
+               parseXsdDuration(fmt::format("PT{}S", count)) == Seconds(count);
+    }));
+    CHECK_EQUAL(hoursMinutesSeconds(Seconds(2 * 86400 + 61)), "48:01:01");
+}
+
+TEST(durationsOfUnclearLengthAreRefused) {
+    CHECK_EQUAL(parseXsdDuration("P0Y0M1DT1H0M0.5S"), Seconds(90'001));
+    for (const char* bad : {"P", "PT", "P1M", "P1Y", "-PT1S", "PT1", "PT1S1H", "P1DT", "10m", "P99999999D"})
+        CHECK(!parseXsdDuration(bad));
+    for (const char* bad : {"", "10", "1w", "1m1h", "-1s"}) CHECK(!parseDuration(bad));
+}
+
+TEST(timesSurviveBeingWrittenAndRead) {
+    CHECK(forAllNumbers(0, 250'000'000'000, [](int64_t count) {
+        return parseTime(formatTime(Time(Seconds(count)))) == Time(Seconds(count));
+    }));
+}
+
+TEST(timesNeedAZoneAndFieldsThatExist) {
+    CHECK_EQUAL(parseTime("2031-03-04T11:30:00.250+01:30"), at("2031-03-04T10:00:00Z"));
+    CHECK_EQUAL(parseTime("2031-03-04T09:30:00-00:30"), at("2031-03-04T10:00:00Z"));
+    for (const char* bad :
+         {"2031-03-04T10:00:00", "2031-02-30T10:00:00Z", "2031-03-04T25:00:00Z", "2031-03-04T10:61:00Z",
+          "2031-03-04T10:00:00Zx", "2031-03-04T10:00:00+15:00", "2031-03-04", ""}) {
+        CHECK(!parseTime(bad));
+    }
+}
+
+TEST(aZoneUsesTheOffsetOfTheDayInQuestion) {
+    const Zone warsaw("Europe/Warsaw");
+    CHECK_EQUAL(warsaw.format("%F %R", at("2031-01-10T10:00:00Z")), "2031-01-10 11:00");
+    CHECK_EQUAL(warsaw.parse("%F %R", "2031-07-10  12:00"), at("2031-07-10T10:00:00Z"));
+    CHECK(warsaw.isAmbiguous(at("2031-10-26T01:30:00Z")) && !warsaw.isAmbiguous(at("2031-10-26T02:00:00Z")));
+    CHECK_FAILS(Zone("Europe/Nowhere"), Invalid, "Europe/Nowhere");
+}
+
+}  // namespace gridgate::test

@@ -1,0 +1,126 @@
+#include "service/core/job_files.h"
+#include "support/rig.h"
+
+namespace gridgate::test {
+
+TEST(aFailedPollChangesNothingButMarksTheListStale) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.poll();
+    rig.backend.isDown = true;
+    for (int round = 0; round < 2; ++round) {
+        rig.system.advance(Seconds(3600));
+        rig.poll();
+    }
+    CHECK_EQUAL(rig.job(id).subState, SubState::Queued);
+    CHECK(rig.core->monitor().jobs().stale && rig.core->monitor().trouble());
+}
+
+TEST(aJobThatVanishesIsLostAfterTheGraceAndCanNoLongerStart) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.backend.jobs.clear();
+    rig.poll();
+    CHECK(!rig.job(id).isEnded());
+    rig.system.advance(rig.settings.recordGrace);
+    rig.poll();
+    CHECK_EQUAL(rig.job(id).outcome, Outcome::Lost);
+    CHECK(!rig.wrapperStarts(id, "1"));
+}
+
+TEST(aRecordThatShowsLateStillCounts) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.wrapperStarts(id, "1");
+    rig.backend.jobs.clear();
+    rig.poll();
+    rig.wrapperEnds(id, 3);
+    rig.poll();
+    CHECK(rig.job(id).outcome == Outcome::Failed && rig.job(id).exitCode == 3);
+}
+
+TEST(aRequeuedJobStaysRunningForBes) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    for (const Phase phase : {Phase::Running, Phase::Queued}) {
+        rig.backend.jobs[0].phase = phase;
+        rig.poll();
+    }
+    CHECK(rig.job(id).subState == SubState::Queued && activityStateOf(rig.job(id)) == ActivityState::Running);
+}
+
+TEST(theTwinThatWinsTheClaimBecomesTheActivity) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.backend.enqueue(id);
+    rig.poll();
+    CHECK(rig.backend.controls.empty());
+    rig.wrapperStarts(id, "2");
+    rig.poll();
+    rig.poll();
+    CHECK_EQUAL(rig.job(id).nativeId, "2");
+    CHECK_EQUAL(rig.backend.controls, {"Cancel 1"});
+}
+
+TEST(aReusedIdIsNeitherFollowedNorCancelled) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.backend.jobs[0].tag = "";
+    rig.backend.jobs[0].info.ownerName = "another";
+    rig.core->control().cancel({id}, "");
+    rig.poll();
+    CHECK(rig.job(id).outcome == Outcome::Cancelled && rig.backend.controls.empty());
+}
+
+TEST(aCancelIsRepeatedAcrossARestartUntilTheJobHasGone) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.core->control().cancel({id}, "on request");
+    rig.restart();
+    rig.poll();
+    CHECK(!rig.wrapperStarts(id, "1"));
+    rig.system.advance(Seconds(10));
+    rig.poll();
+    CHECK_EQUAL(rig.backend.controls, {"Cancel 1", "Cancel 1"});
+    rig.backend.jobs.clear();
+    rig.poll();
+    CHECK(rig.job(id).outcome == Outcome::Cancelled && rig.job(id).reason == "on request");
+}
+
+TEST(aSubmissionThatLandsAfterItsCancelIsCancelledToo) {
+    Rig rig;
+    rig.backend.answers = {{Verdict::Unknown, false}};
+    const std::string id = rig.submitted();
+    rig.core->control().cancel({id}, "");
+    rig.poll();
+    CHECK_EQUAL(rig.job(id).outcome, Outcome::Cancelled);
+    rig.backend.enqueue(id);
+    rig.poll();
+    CHECK(!rig.wrapperStarts(id, "1"));
+    CHECK_EQUAL(rig.backend.controls, {"Cancel 1"});
+}
+
+TEST(endedJobsAndTheirFoldersGoAfterTheRetention) {
+    Rig rig;
+    const std::string running = rig.submitted();
+    const Job ended = rig.job(rig.submitted());
+    rig.core->control().cancel({ended.id}, "");
+    rig.backend.jobs.pop_back();
+    rig.poll();
+    rig.system.advance(rig.settings.retention);
+    removeExpiredJobs(rig.core->context());
+    rig.restart();
+    CHECK_EQUAL(rig.core->context().jobs.all().size(), 1);
+    CHECK(!std::filesystem::exists(ended.folder) && std::filesystem::exists(rig.job(running).folder));
+}
+
+TEST(pollsComeSoonAfterNewsButNeverCrowdTheScheduler) {
+    const Pace pace{.interval = Seconds(10), .shortestGap = Milliseconds(250), .restFactor = 5, .followsUp = true};
+    const Milliseconds quick(1);
+    CHECK(pace.gap(quick, std::nullopt) == Seconds(10));
+    CHECK(pace.gap(quick, Seconds(-1)) == Milliseconds(250));
+    CHECK(pace.gap(Seconds(1), Seconds(-1)) == Seconds(5));
+    CHECK(pace.gap(quick, Seconds(2)) == Seconds(2));
+}
+
+}  // namespace gridgate::test

@@ -1,0 +1,58 @@
+#include "support/rig.h"
+
+namespace gridgate::test {
+
+TEST(aNewerStoreIsRefusedUntouched) {
+    const TestSystem system;
+    const Path file = system.folder / "state.db";
+    Database(file).script("CREATE TABLE future (x); PRAGMA user_version = 999");
+    const std::string before = readFile(file);
+    CHECK_FAILS(Store(file, "local"), Unavailable, "format version 999");
+    CHECK(readFile(file) == before);
+}
+
+TEST(unfinishedJobsTieAStoreToItsBackend) {
+    Rig rig;
+    const std::string id = rig.accept();
+    CHECK_FAILS(Store(rig.system.folder / "state.db", "other"), Invalid, "unfinished jobs of the scripted backend");
+    rig.core->control().cancel({id}, "");
+    CHECK_EQUAL(Store(rig.system.folder / "state.db", "other").loadJobs().size(), 1);
+}
+
+TEST(aFailingStoreAcknowledgesNothingAndRecovers) {
+    Rig rig;
+    rig.settings.limits.maxUnfinished = 1;
+    Database saboteur(rig.system.folder / "state.db");
+    saboteur.script("CREATE TRIGGER full BEFORE INSERT ON documents BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
+    CHECK_FAILS(rig.accept(), Unavailable, "disk is full");
+    CHECK(rig.core->context().jobs.all().empty() && rig.store->loadJobs().empty());
+    saboteur.script("DROP TRIGGER full");
+    CHECK_EQUAL(rig.job(rig.accept()).subState, SubState::Accepted);
+}
+
+TEST(concurrentCallersAreAllStoredAndCannotPassTheLimitTogether) {
+    Rig rig;
+    rig.settings.limits.maxUnfinished = 20;
+    std::atomic<int> refused = 0;
+    const auto submit = [&] {
+        try {
+            rig.accept();
+        } catch (const Error&) {
+            ++refused;
+        }
+    };
+    std::vector<std::jthread> callers(32);
+    for (std::jthread& caller : callers) caller = std::jthread(submit);
+    callers.clear();
+    CHECK_EQUAL(rig.store->loadJobs().size(), 20);
+    CHECK_EQUAL(refused.load(), 12);
+}
+
+TEST(eachChangeOfStateIsInTheJobsLogOfEvents) {
+    Rig rig;
+    rig.submitted();
+    CHECK_EQUAL(Database(rig.system.folder / "state.db").run("SELECT text FROM events ORDER BY rowid"),
+                {"Accepted for ann", "Submitting", "Queued (job 1)"});
+}
+
+}  // namespace gridgate::test

@@ -1,0 +1,88 @@
+#include "support/rig.h"
+
+namespace gridgate::test {
+
+SchedulerJob& ScriptedBackend::enqueue(const std::string& tag) {
+    SchedulerJob& job = jobs.emplace_back(SchedulerJob{.tag = tag, .phase = Phase::Queued});
+    job.info.jobId = std::to_string(++lastId_);
+    job.info.jobStatus = JobStatus::Pending;
+    return job;
+}
+
+Status ScriptedBackend::answer(const std::function<void()>& effect) {
+    const Answer next = !answers.empty() ? answers.front() : isDown ? Answer{Verdict::TryAgain, false} : Answer{};
+    if (!answers.empty()) answers.pop_front();
+    if (next.takesEffect) effect();
+    if (next.crashes) throw Crash{};
+    return {next.verdict, "the scheduler's words"};
+}
+
+std::vector<Result<std::string>> ScriptedBackend::submit(const std::vector<Submission>& batch) {
+    std::vector<Result<std::string>> results;
+    for (const Submission& submission : batch) {
+        const Status status = answer([&] { enqueue(submission.launch.id); });
+        results.push_back(status.done() ? Result(jobs.back().info.jobId) : Result<std::string>(status));
+    }
+    return results;
+}
+
+std::vector<Status> ScriptedBackend::control(JobAction action, const std::vector<JobHandle>& handles) {
+    for (const JobHandle& handle : handles) controls.push_back(join({nameOf(action), handle.nativeId}, " "));
+    return std::vector<Status>(handles.size());
+}
+
+Result<ReservationInfo> ScriptedBackend::reserve(const ReservationOrder& order) {
+    orders.push_back(order);
+    ReservationInfo info;
+    info.reservationName = fmt::format("r{}", orders.size());
+    info.startTime = order.window.start;
+    info.endTime = order.window.end;
+    info.owner = order.account.name;
+    const Status status = answer([&] { reservationList.push_back({info}); });
+    return status.done() ? Result(info) : Result<ReservationInfo>(status);
+}
+
+Status ScriptedBackend::unreserve(const std::string& nativeId) {
+    return answer([&] {
+        std::erase_if(reservationList, [&](const auto& each) { return each.info.reservationName == nativeId; });
+    });
+}
+
+Rig::Rig() {
+    settings.jobsDir = system.folder / "jobs";
+    restart();
+}
+
+void Rig::restart() {
+    core.reset();
+    store.emplace(system.folder / "state.db", "scripted");
+    core = std::make_unique<Core>(settings, system, backend, *store);
+}
+
+std::string Rig::accept(const std::string& owner) {
+    return core->intake().accept({owner, system.account().name}, xml::parse(jobDocument(application())), "")->id;
+}
+
+std::string Rig::submitted() {
+    std::string id = accept();
+    dispatch();
+    return id;
+}
+
+bool Rig::wrapperStarts(const std::string& id, const std::string& nativeId) {
+    const Path control = JobPaths{job(id).folder}.control();
+    if (!system.makeLink(control / "claim", nativeId)) return false;
+    system.write(control / "started", formatTime(toTime(system.now())));
+    return true;
+}
+
+void Rig::wrapperEnds(const std::string& id, int status, std::string_view signal) {
+    system.write(JobPaths{job(id).folder}.control() / "ended", fmt::format("status={}\nsignal={}\n", status, signal));
+}
+
+ReservationInfo Rig::reserve(std::string_view resources, std::string_view window, const std::string& key) const {
+    return core->reservations().create({"ann", system.account().name},
+                                       xml::parse(reservationDocument(resources, window)), key);
+}
+
+}  // namespace gridgate::test

@@ -1,0 +1,86 @@
+// The core over a scheduler that does what a test tells it, with no threads: each routine is stepped by hand.
+#pragma once
+
+#include <deque>
+
+#include "backends/local/local_translator.h"
+#include "service/core/core.h"
+#include "support/documents.h"
+#include "support/test_system.h"
+
+namespace gridgate::test {
+
+// Thrown from a scripted answer to end the service at that moment.
+struct Crash {};
+
+class ScriptedBackend : public Backend {
+public:
+    // What the scheduler does with a request, and what gridgate hears of it.
+    struct Answer {
+        Verdict verdict = Verdict::Done;
+        bool takesEffect = true;
+        bool crashes = false;
+    };
+
+    explicit ScriptedBackend(const Settings& settings) : translator_(settings) {}
+
+    const Translator& translator() const override { return translator_; }
+    std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) override;
+    Result<Jobs> poll() override { return whenUp(jobs); }
+    std::vector<Status> control(JobAction action, const std::vector<JobHandle>& handles) override;
+    Result<std::vector<HostInfo>> hosts() override { return whenUp(hostList); }
+    Result<std::vector<QueueInfo>> queues() override { return whenUp(queueList); }
+    Result<ReservationInfo> reserve(const ReservationOrder& order) override;
+    Status unreserve(const std::string& nativeId) override;
+    Result<Reservations> reservations() override { return whenUp(reservationList); }
+
+    SchedulerJob& enqueue(const std::string& tag);
+
+    bool isDown = false;
+    std::deque<Answer> answers;  // for the next submissions and reservations; after these, they succeed
+    Jobs jobs;
+    std::vector<HostInfo> hostList;
+    std::vector<QueueInfo> queueList;
+    Reservations reservationList;
+    std::vector<ReservationOrder> orders;
+    Strings controls;  // such as "Cancel 1"
+
+private:
+    template <class T>
+    Result<T> whenUp(const T& value) const {
+        return isDown ? Result<T>(Status{Verdict::TryAgain, "the controller is down"}) : value;
+    }
+
+    Status answer(const std::function<void()>& effect);
+
+    local::LocalTranslator translator_;
+    int lastId_ = 0;
+};
+
+struct Rig {
+    Rig();
+
+    void restart();
+
+    std::string accept(const std::string& owner = "ann");
+    std::string submitted();
+    void dispatch() const { core->context().dispatching.refresh({}); }
+    void poll() const { core->context().following.refresh({}); }
+    void survey() const { core->context().surveying.refresh({}); }
+    Job job(const std::string& id) const { return *core->context().jobs.find(id); }
+
+    // Does what the wrapper would, as that scheduler job. False if it loses the claim.
+    bool wrapperStarts(const std::string& id, const std::string& nativeId);
+    void wrapperEnds(const std::string& id, int status, std::string_view signal = "");
+
+    ReservationInfo reserve(std::string_view resources, std::string_view window = kNinetyMinutes,
+                            const std::string& key = "") const;
+
+    TestSystem system;
+    Settings settings;
+    ScriptedBackend backend{settings};
+    std::optional<Store> store;
+    std::unique_ptr<Core> core;
+};
+
+}  // namespace gridgate::test
