@@ -1,0 +1,1 @@
+"""Stand-ins for the commands of schedulers that cannot be installed."""
