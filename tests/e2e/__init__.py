@@ -1,0 +1,1 @@
+"""The protocol, the daemon and the client, as their users meet them."""
