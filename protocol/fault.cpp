@@ -9,23 +9,23 @@ struct FaultForm {
     ErrorKind kind;
     std::string_view code;
     std::string_view detail;
-    bool hasMessage = true;
+    std::string_view message;        // the child that holds the message, where the schema has one
     std::string_view elementList{};  // the child that repeats for each element at fault
 };
 
 // The first is also the form of kinds that have none of their own.
 constexpr FaultForm kFaultForms[] = {
-    {ErrorKind::Invalid, "soap:Client", "bes:InvalidRequestMessageFault", true, "bes:InvalidElement"},
-    {ErrorKind::Unsupported, "soap:Client", "bes:UnsupportedFeatureFault", false, "bes:Feature"},
-    {ErrorKind::NotUnderstood, "soap:MustUnderstand", "bes:UnsupportedFeatureFault", false, "bes:Feature"},
-    {ErrorKind::NotAuthorized, "soap:Client", "bes:NotAuthorizedFault", false},
-    {ErrorKind::NotAccepting, "soap:Server", "bes:NotAcceptingNewActivitiesFault", false},
-    {ErrorKind::UnknownActivity, "soap:Client", kFinalDialect.unknownActivityFault},
-    {ErrorKind::WrongState, "soap:Client", "bes:CantApplyOperationToCurrentStateFault"},
-    {ErrorKind::UnknownReservation, "soap:Client", "ardl:UnknownReservationFault"},
-    {ErrorKind::ReservationRefused, "soap:Client", "ardl:ReservationRefusedFault"},
-    {ErrorKind::ReservationInUse, "soap:Client", "ardl:ReservationInUseFault"},
-    {ErrorKind::Unavailable, "soap:Server", "ctl:ServiceUnavailableFault"},
+    {ErrorKind::Invalid, "soap:Client", "bes:InvalidRequestMessageFault", "bes:Message", "bes:InvalidElement"},
+    {ErrorKind::Unsupported, "soap:Client", "bes:UnsupportedFeatureFault", "", "bes:Feature"},
+    {ErrorKind::NotUnderstood, "soap:MustUnderstand", "bes:UnsupportedFeatureFault", "", "bes:Feature"},
+    {ErrorKind::NotAuthorized, "soap:Client", "bes:NotAuthorizedFault", ""},
+    {ErrorKind::NotAccepting, "soap:Server", "bes:NotAcceptingNewActivitiesFault", ""},
+    {ErrorKind::UnknownActivity, "soap:Client", kFinalDialect.unknownActivityFault, "bes:Message"},
+    {ErrorKind::WrongState, "soap:Client", "bes:CantApplyOperationToCurrentStateFault", "bes:Message"},
+    {ErrorKind::UnknownReservation, "soap:Client", "ardl:UnknownReservationFault", "ardl:Message"},
+    {ErrorKind::ReservationRefused, "soap:Client", "ardl:ReservationRefusedFault", "ardl:Message"},
+    {ErrorKind::ReservationInUse, "soap:Client", "ardl:ReservationInUseFault", "ardl:Message"},
+    {ErrorKind::Unavailable, "soap:Server", "ctl:ServiceUnavailableFault", "ctl:Message"},
 };
 
 const FaultForm& formWhere(auto matches) {
@@ -51,7 +51,7 @@ void writeFault(xml::Writer& out, std::string_view name, const Error& error, con
     for (const Problem& problem : error.problems()) {
         if (!form.elementList.empty()) out.leafIfAny(form.elementList, problem.element);
     }
-    if (form.hasMessage) out.leaf(fmt::format("{}:Message", split(form.detail, ":").front()), error.what());
+    if (!form.message.empty()) out.leaf(form.message, error.what());
     for (const Problem& problem : error.problems()) writeProblem(out, problem);
     out.close().close().close();
 }

@@ -23,13 +23,18 @@ const std::string& thisBoot() {
     return boot;
 }
 
-std::optional<ProcessStatus> statusOf(int64_t pid) {
-    std::string text;
+// Empty if the process has just gone, or is another user's.
+std::string processFile(int64_t pid, std::string_view name) {
     try {
-        text = readFile(fmt::format("/proc/{}/stat", pid));
+        return readFile(fmt::format("/proc/{}/{}", pid, name));
     } catch (const Error&) {
-        return std::nullopt;  // it has just gone
+        return "";
     }
+}
+
+std::optional<ProcessStatus> statusOf(int64_t pid) {
+    const std::string text = processFile(pid, "stat");
+    if (text.empty()) return std::nullopt;
     // Numbered as in proc(5). The second field is the program's name, which may hold anything.
     const Strings fields = words(text.substr(text.rfind(')') + 1));
     const auto field = [&](size_t number) { return parseNumber(fields.at(number - 3)).value_or(0); };
@@ -73,6 +78,16 @@ std::optional<ProcessFamily> ProcessFamily::adopt(const ProcessIdentity& leader)
     const std::optional<ProcessStatus> status = statusOf(leader.pid);
     if (!ending || !status || status->startTicks != leader.startTicks) return std::nullopt;
     return ProcessFamily(leader, std::move(ending));
+}
+
+void ProcessFamily::killOrphans(const ProcessIdentity& leader, const std::string& variable) {
+    const auto isOurs = [&](pid_t pid) {
+        using namespace std::string_view_literals;
+        return ::getsid(pid) == leader.pid && isAmong(variable, split(processFile(pid, "environ"), "\0"sv));
+    };
+    if (leader.isFromThisBoot() && std::ranges::any_of(allProcesses(), isOurs)) {
+        ProcessFamily(leader, Descriptor()).signal(SIGKILL);
+    }
 }
 
 std::map<int64_t, Usage> ProcessFamily::measureAll() {

@@ -37,6 +37,10 @@ public:
     // Finds a family that an earlier run of this program started, if its leader is still there.
     static std::optional<ProcessFamily> adopt(const ProcessIdentity& leader);
 
+    // Kills what is left of a family whose leader has gone. Its pid may since have led another, so one of the
+    // processes must have `variable` (NAME=value) in its environment.
+    static void killOrphans(const ProcessIdentity& leader, const std::string& variable);
+
     // By leader's pid, for every family on this host.
     static std::map<int64_t, Usage> measureAll();
 

@@ -6,6 +6,8 @@
 
 namespace gridgate::local {
 
+constexpr const char* kIdVariable = "GRIDGATE_JOB_ID";
+
 // CPU slots and memory: a need, or a capacity.
 struct Room {
     int64_t cpus = 0;

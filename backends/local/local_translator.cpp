@@ -103,7 +103,7 @@ std::string LocalTranslator::jobScript(const Launch& launch) const {
     const std::string summary = fmt::format("# CPUs: {}, memory: {}, wall time: {}\n", need.cpus,
                                             need.memory.count > 0 ? readable(need.memory) : "not reserved",
                                             wallTime ? readable(*wallTime) : "no limit");
-    return wrapperScript(launch, settings_, {.directives = summary, .idVariable = "GRIDGATE_JOB_ID"});
+    return wrapperScript(launch, settings_, {.directives = summary, .idVariable = kIdVariable});
 }
 
 std::string LocalTranslator::reservationText(const ReservationOrder& order) const {

@@ -56,7 +56,10 @@ void Supervisor::follow(const LocalJob& job, ProcessFamily family) {
 void Supervisor::recover(LocalJob& job) {
     if (!job.hasProcesses()) return;
     std::optional<ProcessFamily> family = ProcessFamily::adopt(job.leader);
-    if (!family) return settleUnwatched(job);
+    if (!family) {
+        ProcessFamily::killOrphans(job.leader, fmt::format("{}={}", kIdVariable, job.id));
+        return settleUnwatched(job);
+    }
     // The service may have gone between storing a change and sending its signal.
     family->signal(job.state == LocalState::suspended ? SIGSTOP : SIGCONT);
     follow(job, std::move(*family));
@@ -83,7 +86,7 @@ void Supervisor::settleUnwatched(LocalJob& job) {
 
 void Supervisor::start(LocalJob& job) {
     const JobPaths paths{job.folder};
-    const Environment environment = {{"GRIDGATE_JOB_ID", std::to_string(job.id)},
+    const Environment environment = {{kIdVariable, std::to_string(job.id)},
                                      {"GRIDGATE_CPUS", std::to_string(job.need.cpus)}};
     ProcessFamily family = ProcessFamily::start(paths.script(), environment, paths.log());
     try {
