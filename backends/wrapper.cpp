@@ -23,7 +23,7 @@ for gg_name in HUP INT QUIT TERM USR1 USR2 XCPU; do trap "gg_forward $gg_name" "
 cd "$gg_work" || exit 0
 if ! ln -s "$gg_self" "$gg_control/claim" 2>/dev/null; then
     case $(QUOTING_STYLE=literal ls -ld "$gg_control/claim") in *" -> $gg_self") ;; *) exit 0 ;; esac
-    if [ "$gg_rerunnable" = no ]; then gg_record restarted "$(gg_now)"; exit 0; fi
+    if [ "$gg_rerunnable" = no ] && [ -f "$gg_control/started" ]; then gg_record restarted "$(gg_now)"; exit 0; fi
     rm -f "$gg_control/ended" "$gg_control/problem"
 fi
 gg_record started "$(gg_now)"
@@ -134,7 +134,8 @@ std::string execution(const Program& program) {
 std::string runFunction(const Launch& launch, const Settings& settings) {
     const Program& program = launch.request.program;
     const auto path = program.environment.find("PATH");
-    std::string text = "\ngg_run() {\n" + directoryAndFiles(launch);
+    // A signal that is sent to a shell that has only just been forked can be lost.
+    std::string text = "\ngg_run() {\n    [ \"$gg_signal\" != TERM ] || exit 143\n" + directoryAndFiles(launch);
     if (!settings.jobPrologue.empty()) text += fmt::format("    eval {}\n", quote(settings.jobPrologue));
     text += fmt::format("    gg_program={}\n    gg_path={}\n", quote(program.executable.text),
                         path == program.environment.end() ? "$PATH" : quote(path->second.text));

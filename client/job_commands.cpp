@@ -1,4 +1,6 @@
 // The commands that act on jobs.
+#include <filesystem>
+
 #include "client/commands.h"
 #include "client/terminal.h"
 #include "jsdl/job_definition.h"
@@ -60,6 +62,7 @@ int relay(Service& service, const ActivityAnswer& answer) {
 }
 
 std::string create(Service& service, const xml::Element& definition, const std::string& key) {
+    if (definition.name == "ReservationDefinition") definition.reject("is not JSDL, but ARDL; use gridgate reserve");
     if (!definition.is(jsdl::kJsdl, "JobDefinition")) jsdl::read(definition);  // throws, and says what it should be
     const xml::Element response = service.call("bes:CreateActivity", [&](xml::Writer& out) {
         out.open("bes:ActivityDocument")
@@ -81,6 +84,10 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
     const Strings files = options.files.empty() ? Strings{""} : options.files;
     std::vector<xml::Element> definitions;
     for (const std::string& file : files) {
+        if (options.command.empty() && file != "-" && !std::filesystem::exists(file)) {
+            fail(ErrorKind::NotFound, "cannot read {}: there is no such file; to run a command, put -- before it",
+                 file);
+        }
         aboutFile(file, [&] {
             definitions.push_back(options.command.empty() ? xml::parse(readInput(file), {.nesting = 1000})
                                                           : jobFromCommand(options.command));

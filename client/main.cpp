@@ -22,6 +22,12 @@ public:
         app_.set_version_flag("--version", "gridgate " GRIDGATE_VERSION);
         app_.require_subcommand(0, 1);
         app_.fallthrough();
+        app_.failure_message([](const CLI::App* app, const CLI::Error& error) {
+            const Strings rest = app->remaining();
+            const bool noCommand = app->get_subcommands().empty() && !rest.empty() && !rest.front().starts_with('-');
+            return fmt::format("gridgate: {}; see --help\n",
+                               oneLine(noCommand ? "there is no command " + rest.front() : error.what()));
+        });
         app_.footer("\nExample:\n  gridgate submit --wait -- uname -a\n\nEach command has its own --help.");
         addSubmit();
         addJobCommands();

@@ -1,5 +1,6 @@
 // The commands that make and cancel reservations.
 #include "client/commands.h"
+#include "client/table.h"
 #include "client/terminal.h"
 #include "protocol/record_xml.h"
 #include "system/random.h"
@@ -22,7 +23,7 @@ int reserve(const ServiceAddress& address, const ReserveOptions& options) {
     });
     fmt::print("{}\n", granted.reservationName);
     if (granted.startTime && granted.endTime) {
-        note(fmt::format("reserved from {} for {}", formatTime(*granted.startTime),
+        note(fmt::format("reserved from {} for {}", localTime(*granted.startTime),
                          readable(*granted.endTime - *granted.startTime)));
     }
     return 0;

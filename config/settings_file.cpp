@@ -57,8 +57,8 @@ struct Value {
     const fs::path& file;
 
     [[noreturn]] void reject(std::string_view complaint) const {
-        const Problem problem{fmt::format("{} {}", key, complaint), "", static_cast<int>(node.source().begin.line)};
-        fail(ErrorKind::Invalid, "{}", describe(problem, file.string()));
+        throw Error(ErrorKind::Invalid,
+                    Problem{fmt::format("{} {}", key, complaint), "", static_cast<int>(node.source().begin.line)});
     }
 
     template <class T>
@@ -163,6 +163,8 @@ Settings parseSettings(std::string_view toml, const fs::path& file) {
     } catch (const toml::parse_error& error) {
         fail(ErrorKind::Invalid, "{}:{}: {}", file.string(), error.source().begin.line, error.description());
     }
+    std::ranges::stable_sort(problems, {}, &Problem::line);
+    for (Problem& problem : problems) problem = {describe(problem, file.string())};
     if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
     checkConsistent(settings, file);
     return settings;

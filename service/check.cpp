@@ -6,6 +6,7 @@
 #include "backends/site_rules.h"
 #include "backends/translation.h"
 #include "model/error.h"
+#include "model/zone.h"
 #include "service/http/listener.h"
 #include "system/posix_system.h"
 #include "system/random.h"
@@ -82,6 +83,7 @@ bool runChecks(const Settings& settings) {
         http::checkListenAddress(settings.listen);
         return settings.listen;
     });
+    if (!settings.timezone.empty()) checks.run("timezone", [&] { return Zone(settings.timezone).name(); });
     checks.run("state_dir", [&] { return checkWritable(settings.stateDir); });
     checks.run("jobs_dir", [&] { return checkWritable(settings.jobsDir); });
     if (!settings.log.file.empty())

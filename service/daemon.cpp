@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "backends/catalogue.h"
+#include "model/zone.h"
 #include "service/http/listener.h"
 #include "service/http/server.h"
 #include "service/web/router.h"
@@ -57,7 +58,9 @@ sigset_t blockStopSignals() {
 void runDaemon(const Settings& settings) {
     const sigset_t stopSignals = blockStopSignals();
     allowDescriptorsFor(settings.limits);
-    makeTranslator(settings);  // a wrong backend or zone should leave no folders behind
+    // A wrong setting should leave no folders behind.
+    makeTranslator(settings);
+    if (!settings.timezone.empty()) Zone{settings.timezone};
     http::checkListenAddress(settings.listen);
 
     PosixSystem system;

@@ -49,7 +49,9 @@ int main(int argc, char** argv) {
     try {
         return gridgate::run(argc, argv);
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "gridgated: %s\n", error.what());
+        for (const std::string_view line : gridgate::split(error.what(), "\n")) {
+            std::fprintf(stderr, "gridgated: %.*s\n", static_cast<int>(line.size()), line.data());
+        }
         return 1;
     }
 }

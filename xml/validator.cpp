@@ -2,6 +2,7 @@
 
 #include <xercesc/framework/MemBufInputSource.hpp>
 #include <xercesc/framework/XMLGrammarPoolImpl.hpp>
+#include <xercesc/sax/Locator.hpp>
 #include <xercesc/sax2/DefaultHandler.hpp>
 
 #include <mutex>
@@ -14,15 +15,19 @@ namespace gridgate::xml {
 namespace {
 
 // Xerces quotes whole content models, which help nobody who is mending a document.
-std::string reworded(const std::string& message) {
-    const std::vector<std::string_view> parts = split(message, "'");
-    if (parts.size() > 1 && contains(message, "is not allowed for content model")) {
-        return fmt::format("the schema does not allow {} in this place; check its spelling and the order", parts[1]);
+Problem reworded(Problem problem) {
+    const std::string original = problem.message;
+    const std::vector<std::string_view> quoted = split(original, "'");
+    if (quoted.size() > 1 && contains(original, "is not allowed for content model")) {
+        problem.element = split(quoted[1], ":").back();
+        problem.message = fmt::format("the schema does not allow {} in this place; check its spelling and the order",
+                                      problem.element);
+    } else if (quoted.size() > 1 && original.starts_with("no declaration found for element")) {
+        problem.message = fmt::format("the schemas have no element {} in that namespace", quoted[1]);
+    } else if (original.starts_with("missing elements in content model") || original.starts_with("empty content")) {
+        problem.message = "the element that ends here lacks a child that the schema requires";
     }
-    if (message.starts_with("missing elements in content model") || message.starts_with("empty content is not valid")) {
-        return "the element that ends here lacks a child that the schema requires";
-    }
-    return message;
+    return problem;
 }
 
 class SchemaHandler : public xercesc::DefaultHandler {
@@ -30,15 +35,35 @@ public:
     std::vector<Problem> problems;
 
     void error(const xercesc::SAXParseException& exception) override {
-        problems.push_back(problemFrom(exception));
-        problems.back().message = reworded(problems.back().message);
+        Problem problem = reworded(problemFrom(exception));
+        if (contains(problem.message, "/2000/xmlns/")) return;  // said of declarations on an unknown element
+        // Xerces checks children when their parent ends. The one to blame starts the last run of that name.
+        std::string_view previous;
+        for (const auto& [name, line] : childrenOfOpen_.back()) {
+            if (name == problem.element && name != previous) problem.line = line;
+            previous = name;
+        }
+        problems.push_back(problem);
     }
+
+    void setDocumentLocator(const xercesc::Locator* locator) override { locator_ = locator; }
+
+    void startElement(const XMLCh*, const XMLCh* name, const XMLCh*, const xercesc::Attributes&) override {
+        childrenOfOpen_.back().emplace_back(toUtf8(name), locator_->getLineNumber());
+        childrenOfOpen_.emplace_back();
+    }
+
+    void endElement(const XMLCh*, const XMLCh*, const XMLCh*) override { childrenOfOpen_.pop_back(); }
 
     xercesc::InputSource* resolveEntity(const XMLCh*, const XMLCh* systemId) override {
         const std::string name = toUtf8(systemId);
         const std::string_view text = wsdl::file(name);
         return new xercesc::MemBufInputSource(reinterpret_cast<const XMLByte*>(text.data()), text.size(), name.c_str());
     }
+
+private:
+    const xercesc::Locator* locator_ = nullptr;
+    std::vector<std::vector<std::pair<std::string, int>>> childrenOfOpen_{1};
 };
 
 class Grammars : public xercesc::XMLGrammarPoolImpl {
@@ -66,6 +91,7 @@ std::vector<Problem> schemaProblems(std::string_view bytes) {
     ClosedParser parser(&grammars);
     parser.setFeature(xercesc::XMLUni::fgXercesUseCachedGrammarInParse, true);
     parser.setErrorHandler(&handler);
+    parser.setContentHandler(&handler);
     parser.parseBytes(bytes);
     return handler.problems;
 }

@@ -37,12 +37,12 @@ const Strings& PlatformNames::spellingsOf(const std::string& jsdlName) const {
 }
 
 std::string PlatformNames::jsdlName(std::string_view spelling) const {
-    // Backwards, so that x86_64 comes before the family x86.
-    for (auto entry = table_.rbegin(); entry != table_.rend(); ++entry) {
-        const auto matches = [&](const std::string& known) { return equalIgnoringCase(known, spelling); };
-        if (std::ranges::any_of(entry->second, matches)) return entry->first;
+    const auto matches = [&](const std::string& known) { return equalIgnoringCase(known, spelling); };
+    std::string found = lowerCase(spelling);
+    for (const auto& [name, spellings] : table_) {
+        if (std::ranges::any_of(spellings, matches)) found = name;  // the last, so x86_64 rather than its family x86
     }
-    return lowerCase(spelling);
+    return found;
 }
 
 }  // namespace gridgate::loadleveler

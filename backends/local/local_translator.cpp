@@ -108,9 +108,9 @@ std::string LocalTranslator::jobScript(const Launch& launch) const {
 
 std::string LocalTranslator::reservationText(const ReservationOrder& order) const {
     const Room need = needOf(order);
-    return fmt::format("# No command: the local backend books {} slots and {} on {} from {} to {}\n", need.cpus,
-                       need.memory.count > 0 ? readable(need.memory) : "no memory", host_.hostName,
-                       formatTime(order.window.start), formatTime(order.window.end));
+    return fmt::format("# No command: the local backend books {} from {} to {}. Slots: {}, memory: {}\n",
+                       host_.hostName, formatTime(order.window.start), formatTime(order.window.end), need.cpus,
+                       need.memory.count > 0 ? readable(need.memory) : "not reserved");
 }
 
 }  // namespace gridgate::local

@@ -22,7 +22,12 @@ JobTable::Deadline after(Milliseconds time) {
 }
 
 Error unknownActivity(const std::string& id) {
-    return {ErrorKind::UnknownActivity, Problem{fmt::format("there is no activity \"{}\"", excerpt(id))}};
+    const char* hint = parseNumber(id) && id.size() < 16 ? "; give the activity's id, not the scheduler's" : "";
+    return {ErrorKind::UnknownActivity, Problem{fmt::format("there is no activity \"{}\"{}", excerpt(id), hint)}};
+}
+
+std::string presentState(const Job& job) {
+    return job.outcome ? "it has already ended, as " + nameOf(*job.outcome) : "it is " + nameOf(job.subState);
 }
 
 Error wrongState(const Job& job, std::string_view participle, std::string_view why) {
@@ -64,7 +69,7 @@ std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string&
     context_.following.nudge();
     for (auto& [job, error] : answers) {
         if (!job || !job->isEnded() || job->outcome == Outcome::Cancelled) continue;
-        error = wrongState(*job, "cancelled", "it has already ended, as " + nameOf(job->outcome.value()));
+        error = wrongState(*job, "cancelled", presentState(*job));
     }
     return answers;
 }
@@ -105,7 +110,7 @@ std::vector<JobAnswer> JobControl::move(JobAction action, const Strings& ids) co
     for (JobAnswer& answer : answers) {
         if (!answer.job || hasArrived(*answer.job, transition)) continue;
         if (answer.job->subState != transition.from) {
-            answer.error = wrongState(*answer.job, transition.participle, "it is " + nameOf(answer.job->subState));
+            answer.error = wrongState(*answer.job, transition.participle, presentState(*answer.job));
             continue;
         }
         asked.push_back(&answer);

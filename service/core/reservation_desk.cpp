@@ -103,7 +103,7 @@ Status ReservationDesk::attempt(Reservation& reservation, const ReservationOrder
     const Result<ReservationInfo> result = context_.backend.reserve(order);
     if (result.done()) grant(reservation, result.value);
     if (result.verdict == Verdict::Unknown && adoptFrom(context_.backend.reservations().value, reservation)) return {};
-    return result;
+    return {result.verdict, result.reason};
 }
 
 bool ReservationDesk::adoptFrom(const Backend::Reservations& listing, Reservation& intent) {

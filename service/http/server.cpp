@@ -42,10 +42,14 @@ void Server::admit(Descriptor socket) {
     const std::lock_guard lock(mutex_);
     departed_.clear();
     if (std::ssize(clients_) >= limits_.connections) {
+        constexpr size_t kMostTurnedAway = 32;
         constexpr std::string_view kBusy =
             "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 42\r\n\r\n"
             "too many connections (limits.connections)\n";
         ::send(socket.get(), kBusy.data(), kBusy.size(), MSG_NOSIGNAL);
+        ::shutdown(socket.get(), SHUT_WR);
+        turnedAway_.push_back(std::move(socket));
+        if (turnedAway_.size() > kMostTurnedAway) turnedAway_.pop_front();
         return;
     }
     const int on = 1;

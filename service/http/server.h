@@ -35,7 +35,8 @@ private:
     std::mutex mutex_;
     std::condition_variable clientLeft_;
     std::list<Client> clients_;
-    std::list<Client> departed_;  // their threads are ending, and have yet to be joined
+    std::list<Client> departed_;        // their threads are ending, and have yet to be joined
+    std::list<Descriptor> turnedAway_;  // kept open a while, since closing would reset them before they read why
     std::jthread acceptor_;
 };
 

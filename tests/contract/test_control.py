@@ -52,7 +52,7 @@ def test_a_job_that_has_ended_keeps_its_result(service):
     ended = service.finish(activity)
     assert "already ended" in service.refusal("cancel", activity)
     for action in ("hold", "release", "suspend", "resume"):
-        assert "Ended" in service.refusal(action, activity)
+        assert "already ended" in service.refusal(action, activity)
     assert service.status(activity) == ended
 
 
