@@ -23,6 +23,7 @@ struct SchedulerJob {
     JobInfo info{};     // its outcome is the scheduler's verdict, if it gives one
     std::string tag{};  // the activity id, if gridgate submitted it
     Phase phase = Phase::Unknown;
+    std::optional<Seconds> wallTime{};  // the limit in force, where the core must work out time-outs itself
 };
 
 struct SchedulerReservation {

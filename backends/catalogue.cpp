@@ -1,6 +1,6 @@
 #include "backends/catalogue.h"
 
-#include "backends/loadleveler/translator.h"
+#include "backends/loadleveler/backend.h"
 #include "backends/local/local_backend.h"
 #include "model/error.h"
 
@@ -20,7 +20,7 @@ struct CatalogueEntry {
 
 constexpr CatalogueEntry kCatalogue[] = {
     {"local", make<local::LocalTranslator>, make<local::LocalBackend>},
-    {"loadleveler", make<loadleveler::LoadLevelerTranslator>, nullptr},
+    {"loadleveler", make<loadleveler::LoadLevelerTranslator>, make<loadleveler::LoadLevelerBackend>},
 };
 
 const CatalogueEntry& entryFor(const std::string& name) {
@@ -45,9 +45,7 @@ std::unique_ptr<Translator> makeTranslator(const Settings& settings) {
 }
 
 std::unique_ptr<Backend> makeBackend(const Settings& settings, System& system) {
-    const CatalogueEntry& entry = entryFor(settings.backend);
-    if (entry.backend == nullptr) fail(ErrorKind::Invalid, "the {} backend can only translate", settings.backend);
-    return entry.backend(settings, system);
+    return entryFor(settings.backend).backend(settings, system);
 }
 
 }  // namespace gridgate

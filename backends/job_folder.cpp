@@ -65,6 +65,7 @@ WrapperRecord JobFolder::read() const {
     record.started = parseTime(owner_.read(control / "started").value_or(""));
     record.startedAgain = owner_.read(control / "restarted").has_value();
     record.end = parseEnd(owner_.read(control / "ended").value_or(""));
+    if (!record.end) record.lastAlive = parseTime(owner_.read(control / "alive").value_or(""));
     if (record.end) record.end->problem = excerpt(owner_.read(control / "problem").value_or(""), 400);
     return record;
 }

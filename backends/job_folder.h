@@ -40,6 +40,7 @@ struct WrapperRecord {
     std::optional<std::string> claimant{};  // the scheduler's id of the job that won the claim
     bool claimedByService = false;
     std::optional<Time> started{};
+    std::optional<Time> lastAlive{};
     std::optional<End> end{};
     bool startedAgain = false;
 };

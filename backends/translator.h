@@ -21,6 +21,7 @@ struct Capabilities {
     Features jobFeatures{};
     std::set<JobAction> actions{};
     std::optional<ReservationAbility> reservations{};
+    bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
 };
 
 // One line in the scheduler's own syntax.

@@ -29,6 +29,19 @@ fi
 gg_record started "$(gg_now)"
 )sh";
 
+// SIGKILL leaves no record, so this shows about when it came: to a tenth of the job's age, and a minute at most.
+constexpr std::string_view kSignsOfLife = R"sh(
+gg_beat() {
+    gg_age=0
+    while gg_pause=$((gg_age < 600 ? gg_age / 10 + 1 : 60)) && sleep "$gg_pause" && kill -0 $$; do
+        gg_age=$((gg_age + gg_pause))
+        gg_record alive "$(gg_now)"
+    done
+}
+gg_beat </dev/null >/dev/null 2>&1 &
+trap "kill $! 2>/dev/null" EXIT
+)sh";
+
 constexpr std::string_view kFindProgram = R"sh(    case $gg_program in
         /*) ;;
         *) if [ -f "$gg_work/$gg_program" ]; then gg_program=$gg_work/$gg_program; fi ;;
@@ -152,7 +165,8 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
                           options.idVariable, kUnnamedClaimant, launch.request.rerunnable ? "yes" : "no");
     script += fmt::format("export HOME={0} USER={1} LOGNAME={1} PATH={2}\n", quote(launch.account.home),
                           quote(launch.account.name), quote(settings.jobPath));
-    return script.append(kClaim).append(runFunction(launch, settings)).append(kRunAndRecord);
+    script.append(kClaim).append(options.leavesSignsOfLife ? kSignsOfLife : "");
+    return script.append(runFunction(launch, settings)).append(kRunAndRecord);
 }
 
 }  // namespace gridgate

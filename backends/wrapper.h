@@ -10,6 +10,7 @@ namespace gridgate {
 struct WrapperOptions {
     std::string directives{};  // whole lines, for the scheduler
     std::string idVariable{};  // in which the scheduler tells a job its id
+    bool leavesSignsOfLife = false;
 };
 
 std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options);

@@ -52,7 +52,9 @@ struct Settings {
     std::string publicUrl;
     std::filesystem::path stateDir;
     std::filesystem::path jobsDir;
+    std::filesystem::path binDir;
     std::string timezone;
+    Milliseconds commandTimeout = Seconds(60);
     Milliseconds pollInterval = Seconds(10);
     Milliseconds recordGrace = Seconds(60);
     Milliseconds retention = std::chrono::days(7);

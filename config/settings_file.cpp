@@ -15,7 +15,9 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("public_url", s.publicUrl);
     visit("state_dir", s.stateDir);
     visit("jobs_dir", s.jobsDir);
+    visit("bin_dir", s.binDir);
     visit("timezone", s.timezone);
+    visit("command_timeout", s.commandTimeout);
     visit("poll_interval", s.pollInterval);
     visit("record_grace", s.recordGrace);
     visit("retention", s.retention);

@@ -45,6 +45,20 @@ bool isAmong(const Value& value, const Range& range) {
     return std::find(range.begin(), range.end(), value) != range.end();
 }
 
+// The value that a table of pairs has for a name, in any letter case.
+template <class Value, size_t N>
+std::optional<Value> lookUp(const std::pair<std::string_view, Value> (&table)[N], std::string_view name) {
+    for (const auto& [known, value] : table) {
+        if (equalIgnoringCase(known, name)) return value;
+    }
+    return std::nullopt;
+}
+
+// A scheduler may print a host's name with its domain in one list and without in another.
+inline std::string shortHostName(std::string_view host) {
+    return lowerCase(host.substr(0, host.find('.')));
+}
+
 // The number that makes up the whole text, apart from padding.
 template <class Number = int64_t>
 std::optional<Number> parseNumber(std::string_view text) {

@@ -84,6 +84,14 @@ std::string readable(Seconds duration) {
     return text.empty() ? "0s" : text;
 }
 
+std::optional<Seconds> parseClockTime(std::string_view text, std::string_view days) {
+    const std::vector<std::string_view> parts = split(text, ":");
+    if (parts.size() != 3) return std::nullopt;
+    const std::optional<Milliseconds> sum =
+        parseDuration(fmt::format("{}d{}h{}m{}s", days, parts[0], parts[1], parts[2]));
+    return sum ? std::optional(std::chrono::ceil<Seconds>(*sum)) : std::nullopt;
+}
+
 std::string hoursMinutesSeconds(Seconds duration) {
     return fmt::format("{:02}:{:02}:{:02}", duration / 1h, duration % 1h / 1min, duration % 1min / 1s);
 }

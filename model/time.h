@@ -45,6 +45,9 @@ std::optional<Milliseconds> parseDuration(std::string_view text);
 // "1h30m"
 std::string readable(Seconds duration);
 
+// "36:00:00", after a count of days if the scheduler prints one.
+std::optional<Seconds> parseClockTime(std::string_view text, std::string_view days = "0");
+
 // "36:00:00"
 std::string hoursMinutesSeconds(Seconds duration);
 

@@ -92,6 +92,7 @@ void runDaemon(const Settings& settings) {
     ::sigwait(&stopSignals, &signal);
     log::info("stopping; jobs carry on");
     core.context().jobs.endWaits();
+    system.abandonCommands();
     system.remove(urlFile);
 }
 

@@ -4,6 +4,7 @@
 #include <grp.h>
 #include <linux/openat2.h>
 #include <pwd.h>
+#include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -44,7 +45,11 @@ void makeWritable(const Path& path) {
 
 }  // namespace
 
-PosixSystem::PosixSystem() : account_(ownAccount()) {}
+PosixSystem::PosixSystem() : account_(ownAccount()), abandon_(::eventfd(0, EFD_CLOEXEC)) {}
+
+void PosixSystem::abandonCommands() {
+    ::eventfd_write(abandon_.get(), 1);
+}
 
 Instant PosixSystem::now() const {
     return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now());

@@ -9,11 +9,15 @@ class PosixSystem : public System, public Actor {
 public:
     PosixSystem();
 
+    // Kills the commands that are running and refuses further ones, so that a hung scheduler cannot delay a stop.
+    void abandonCommands();
+
     Instant now() const override;
     Actor& as(const std::string& account) override;
     Actor& asOperator() override { return *this; }
 
     const Account& account() const override { return account_; }
+    CommandOutput run(const Command& command) override { return runCommand(command, abandon_); }
     void makeFolder(const Path& path) override;
     void write(const Path& path, std::string_view text) override;
     std::optional<std::string> read(const Path& path) override { return readFileIfAny(path); }
@@ -25,6 +29,7 @@ public:
 
 private:
     Account account_;
+    Descriptor abandon_;
 };
 
 }  // namespace gridgate

@@ -1,4 +1,4 @@
-// The one way to the clock and to users' files, so that tests can stop time and inject faults.
+// The one way to the clock, to commands and to users' files, so that tests can stop time and inject faults.
 // Threads may share these objects. A failure is an Error that names the path and the cause.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 #include "model/account.h"
 #include "model/time.h"
-#include "system/descriptor.h"
+#include "system/command.h"
 
 namespace gridgate {
 
@@ -19,6 +19,8 @@ public:
     virtual ~Actor() = default;
 
     virtual const Account& account() const = 0;
+
+    virtual CommandOutput run(const Command& command) = 0;
 
     // Makes missing parents too.
     virtual void makeFolder(const Path& path) = 0;

@@ -114,7 +114,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     for (const NativeOption& option : launch.nativeOptions) keywords.addNative(option.text, nameOf(option.source));
 
     return wrapperScript(withinCpuLimit(launch), settings,
-                         {.directives = keywords.text(), .idVariable = "LOADL_STEP_ID"});
+                         {.directives = keywords.text(), .idVariable = "LOADL_STEP_ID", .leavesSignsOfLife = true});
 }
 
 }  // namespace gridgate::loadleveler

@@ -46,6 +46,7 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
                                             CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
                                .step = std::chrono::minutes(1),
                                .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
+        .reportsTimeOuts = false,
     };
 }
 

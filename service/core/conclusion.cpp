@@ -31,9 +31,19 @@ Judgement byStatus(int64_t status, const std::string& problem) {
     return {{Outcome::Failed, fmt::format("the program exited with code {}", status)}};
 }
 
+// The scheduler's clock starts before the wrapper's, and signs of life have gaps, so "at the limit" is approximate.
+bool stoppedAtItsLimit(const Job& job, const Evidence& evidence) {
+    const WrapperRecord& wrapper = evidence.wrapper;
+    if (evidence.schedulerReportsTimeOuts || !job.wallTime || !wrapper.started) return false;
+    const Seconds margin = std::min(*job.wallTime / 10, Seconds(60)) + Seconds(2);
+    const Time limit = *wrapper.started + *job.wallTime;
+    if (wrapper.end) return !wrapper.end->signalReceived.empty() && wrapper.end->time >= limit - margin;
+    return evidence.graceOver && std::max(wrapper.lastAlive, wrapper.started) >= limit - 2 * margin;
+}
+
 Judgement withoutRecord(const Evidence& evidence, const JobInfo& scheduler) {
     const bool began = evidence.wrapper.claimant.has_value();
-    if (scheduler.signal)
+    if (scheduler.signal && (evidence.schedulerReportsTimeOuts || evidence.graceOver))
         return {{Outcome::Failed, scheduler.reason.empty() ? deathBy(*scheduler.signal) : scheduler.reason}};
     if (!evidence.graceOver) return std::nullopt;
     if (began && scheduler.exitCode) return byStatus(*scheduler.exitCode, "");
@@ -59,6 +69,9 @@ Judgement judge(const Job& job, const Evidence& evidence) {
         return {{Outcome::Cancelled, cancelling ? job.reason : "it was cancelled outside gridgate"}};
     }
     if (verdict && verdict != Outcome::Succeeded) return {{*verdict, scheduler.reason}};
+    if (!wrapper.startedAgain && stoppedAtItsLimit(job, evidence)) {
+        return {{Outcome::TimedOut, "it reached its wall time limit of " + readable(*job.wallTime)}};
+    }
     if (wrapper.startedAgain) {
         return {{Outcome::NodeFailed, "the scheduler interrupted it and started it again, but it is not Rerunnable"}};
     }

@@ -9,6 +9,7 @@ namespace gridgate {
 struct Evidence {
     std::optional<JobInfo> scheduler{};  // its last word, from the list or from accounting
     WrapperRecord wrapper{};
+    bool schedulerReportsTimeOuts = true;
     bool cancelDelivered = false;  // our cancel reached the job while it was alive
     bool graceOver = false;        // a record on a slow shared file system would have shown by now
 };

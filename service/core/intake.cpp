@@ -30,6 +30,14 @@ void checkQueue(const Snapshot& snapshot, const std::string& name) {
     if (!isAmong(name, names)) refuse("Queue", "{} is unknown; the queues are: {}", excerpt(name), join(names, ", "));
 }
 
+// A short job may end before any poll shows where it went.
+std::string schedulersDefault(const Snapshot& snapshot) {
+    for (const QueueInfo& queue : *snapshot.queues.value) {
+        if (queue.isDefault.value_or(false)) return queue.queueName;
+    }
+    return "";
+}
+
 void checkReservationExists(const Snapshot& snapshot, const std::string& name, Time now) {
     const std::vector<ReservationInfo> all = allReservations(snapshot, now);
     const auto found = std::ranges::find(all, name, &ReservationInfo::reservationName);
@@ -89,7 +97,7 @@ JobPtr Intake::accept(const Caller& caller, const xml::Element& definition, cons
     job.folder = launch.paths.root;
     job.name = request.name;
     job.description = request.description;
-    job.queue = launch.request.queue;
+    job.queue = launch.request.queue.empty() ? schedulersDefault(*context_.board.current()) : launch.request.queue;
     job.reservation = request.reservation;
     job.wallTime = launch.request.wallTime;
     job.accepted = context_.now();

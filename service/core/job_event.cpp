@@ -43,7 +43,8 @@ struct EventApplier {
     }
 
     void operator()(const event::Observed& observed) const {
-        const auto& [info, tag, phase] = observed.seen;
+        const auto& [info, tag, phase, wallTime] = observed.seen;
+        if (wallTime) job.wallTime = wallTime;
         job.nativeId = info.jobId;
         job.nativeState = info.nativeState;
         job.status = info.jobStatus;

@@ -7,11 +7,6 @@
 namespace gridgate {
 namespace {
 
-// A scheduler may print a host's name with its domain in one list and without in another.
-std::string shortName(std::string_view host) {
-    return lowerCase(host.substr(0, host.find('.')));
-}
-
 bool occupiesHosts(const JobInfo& job) {
     return job.jobStatus == JobStatus::Running || job.jobStatus == JobStatus::Suspended;
 }
@@ -26,13 +21,13 @@ std::optional<Occupancy> occupancyOf(const HostInfo& host) {
 class HostIndex {
 public:
     explicit HostIndex(std::vector<HostInfo>& hosts) {
-        for (HostInfo& host : hosts) byName_[shortName(host.hostName)] = &host;
+        for (HostInfo& host : hosts) byName_[shortHostName(host.hostName)] = &host;
         for (HostInfo& host : hosts) byName_[host.hostName] = &host;
     }
 
     HostInfo* find(const std::string& name) const {
         auto found = byName_.find(name);
-        if (found == byName_.end()) found = byName_.find(shortName(name));
+        if (found == byName_.end()) found = byName_.find(shortHostName(name));
         return found == byName_.end() ? nullptr : found->second;
     }
 
@@ -57,7 +52,7 @@ void addReservedCpus(const HostIndex& index, const std::vector<ReservationInfo>&
         for (const auto& [name, slots] : reservation.resources) {
             HostInfo* host = index.find(name);
             if (host == nullptr) continue;
-            host->reservedCpuCount = host->reservedCpuCount.value_or(0) + slots.value_or(host->cpuCount.value_or(0));
+            host->reservedCpuCount = host->reservedCpuCount.value_or(0) + slots.value_or(0);
         }
     }
 }
@@ -111,7 +106,10 @@ std::vector<JobInfo> Monitor::jobRecords(const Snapshot& snapshot, const Strings
     for (const JobPtr& job : jobs) {
         JobInfo& info = records.emplace_back(infoOf(*job));
         const auto seen = listed.ours.find(job->id);
-        if (seen == listed.ours.end() || job->isEnded()) continue;
+        if (seen == listed.ours.end()) continue;
+        // A state such as "will never run" ends the activity, yet has a status of its own for as long as it is listed.
+        if (job->isEnded() && seen->second.nativeState == job->nativeState) info.jobStatus = seen->second.jobStatus;
+        if (job->isEnded()) continue;
         info.estStartTime = seen->second.estStartTime;
         info.estEndTime = seen->second.estEndTime;
         info.memUsage = seen->second.memUsage;

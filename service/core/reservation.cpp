@@ -11,6 +11,19 @@ void settleState(ReservationInfo& info, Time now) {
     if (info.endTime && now >= *info.endTime) info.state = ReservationState::Ended;
 }
 
+// A host that is named without a count is reserved whole.
+void countWholeHosts(ReservationInfo& info, const std::vector<HostInfo>& hosts) {
+    std::unordered_map<std::string, HostSlots*> whole;
+    for (HostSlots& part : info.resources) {
+        if (!part.slots) whole[shortHostName(part.hostName)] = &part;
+    }
+    if (whole.empty()) return;
+    for (const HostInfo& host : hosts) {
+        if (const auto found = whole.find(shortHostName(host.hostName)); found != whole.end())
+            found->second->slots = host.cpuCount;
+    }
+}
+
 }  // namespace
 
 std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now) {
@@ -30,6 +43,7 @@ std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now)
 
     std::vector<ReservationInfo> all;
     for (auto& [name, info] : byName) {
+        countWholeHosts(info, *snapshot.hosts.value);
         settleState(info, now);
         all.push_back(std::move(info));
     }

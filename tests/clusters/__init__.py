@@ -1,4 +1,5 @@
 """The clusters that the contract suite runs against. To add one, derive from Cluster and list it here."""
+from clusters.loadleveler import LoadLevelerCluster
 from clusters.local import LocalCluster
 
-CLUSTERS = [LocalCluster]
+CLUSTERS = [LocalCluster, LoadLevelerCluster]

@@ -69,6 +69,21 @@ TEST(aSecondStartOfAJobThatIsNotRerunnableIsANodeFailure) {
     CHECK_EQUAL(restarted.recorded(0).outcome(), Outcome::Succeeded);
 }
 
+TEST(aTimeOutThatTheSchedulerDoesNotReportIsWorkedOut) {
+    const auto lastSeenAt = [](std::string_view time) {
+        Departure departure;
+        departure.job.wallTime = std::chrono::hours(1);
+        departure.evidence.schedulerReportsTimeOuts = false;
+        departure.evidence.wrapper.started = at("2031-03-04T10:00:00Z");
+        departure.evidence.wrapper.lastAlive = at(time);
+        return departure;
+    };
+    CHECK_EQUAL(lastSeenAt("2031-03-04T10:58:30Z").outcome(), std::nullopt);
+    CHECK_EQUAL(lastSeenAt("2031-03-04T10:58:30Z").longAgo().outcome(), Outcome::TimedOut);
+    CHECK_EQUAL(lastSeenAt("2031-03-04T10:57:00Z").longAgo().outcome(), Outcome::Lost);
+    CHECK_EQUAL(lastSeenAt("2031-03-04T10:59:59Z").recorded(0).outcome(), Outcome::Succeeded);
+}
+
 TEST(deathBySignalIsNamed) {
     Departure crashed;
     const event::Ended end = conclude(crashed.job, crashed.recorded(139).evidence).value();

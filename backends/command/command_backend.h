@@ -1,0 +1,77 @@
+// The part that is the same for every scheduler that is driven by commands: it runs them, and decides what a doubtful
+// answer means. A scheduler's own class says which commands, and which parsers read their output.
+#pragma once
+
+#include <mutex>
+
+#include "backends/backend.h"
+#include "backends/command/parsed.h"
+#include "backends/command/runner.h"
+
+namespace gridgate {
+
+class CommandBackend : public Backend {
+public:
+    std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) final;
+    std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) final;
+    Result<ReservationInfo> reserve(const ReservationOrder& order) final;
+    Status unreserve(const std::string& nativeId) final;
+
+    Result<Jobs> poll() final;
+    Result<Jobs> findTagged(const std::string& account) final;
+    Result<Jobs> finalRecords(const std::vector<JobHandle>& jobs) final;
+    Result<std::vector<HostInfo>> hosts() final;
+    Result<std::vector<QueueInfo>> queues() final;
+    Result<Reservations> reservations() final;
+
+protected:
+    CommandBackend(const Settings& settings, System& system, Habits habits)
+        : runner_(settings, system, std::move(habits)) {}
+
+    // The driver runs it as the job's account.
+    virtual Invocation submitCommand(const Submission& submission) const = 0;
+    virtual std::optional<std::string> submittedId(const Reply& reply) const = 0;
+
+    // For jobs of one account.
+    virtual Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) = 0;
+
+    // Gives the reservation's id; the driver then reads it back.
+    virtual Result<std::string> makeReservation(const ReservationOrder& order) = 0;
+    virtual Status removeReservation(const std::string& nativeId) = 0;
+
+    // These throw Error if they cannot answer.
+    virtual Jobs listJobs() = 0;
+    virtual Jobs listTagged(const std::string& /*account*/) { return listJobs(); }
+    virtual Jobs listEnded(const std::vector<JobHandle>& /*jobs*/) { return {}; }
+    virtual std::vector<HostInfo> listHosts() = 0;
+    virtual std::vector<QueueInfo> listQueues() = 0;
+    virtual Reservations listReservations() = 0;
+
+    Reply run(const Invocation& invocation) const { return runner_.run(invocation); }
+    const Zone& zone() const { return runner_.zone(); }
+
+    // Runs a command that lists something, and parses its Reply. Throws Error if it fails, or if its output has neither
+    // records nor a sign that there are none: a failed listing is never an empty one.
+    template <class Parse>
+    auto list(const Invocation& invocation, Parse parse) {
+        const Reply reply = run(invocation);
+        auto parsed = parse(reply);
+        checkListing(invocation, reply, !parsed.records.empty(), parsed.saysEmpty, parsed.unreadable);
+        return std::move(parsed.records);
+    }
+
+    // The id that a command printed, if it did, whatever became of the command afterwards.
+    static Result<std::string> idOrFailure(const std::optional<std::string>& id, const Reply& reply,
+                                           std::string_view program);
+
+private:
+    void checkListing(const Invocation& invocation, const Reply& reply, bool hasRecords, bool saysEmpty,
+                      const Strings& unreadable);
+    void confirmRefusals(const std::vector<Submission>& batch, std::vector<Result<std::string>>& results);
+
+    CommandRunner runner_;
+    std::mutex reportedMutex_;
+    std::set<std::string> reported_;  // unreadable records, which are logged once
+};
+
+}  // namespace gridgate

@@ -1,0 +1,53 @@
+// Runs a scheduler's commands in a clean environment, and sorts what comes of them into the four verdicts.
+// Threads may share it.
+#pragma once
+
+#include "backends/result.h"
+#include "config/settings.h"
+#include "model/zone.h"
+#include "system/system.h"
+
+namespace gridgate {
+
+struct Invocation {
+    Strings arguments{};
+    std::string input{};
+    Environment environment{};  // besides the usual one
+    std::string account{};      // who runs it; the operator if empty
+};
+
+// How one scheduler's commands behave. Phrases are sought in both outputs, in any letter case.
+struct Habits {
+    Strings inherited{};  // the service's variables that locate the scheduler; a final * matches anything
+    Environment environment{};
+    Strings tryAgain{};  // the request was not heard, or there is no room for it just now
+    Strings inDoubt{};   // the request may have been heard
+};
+
+struct Reply : Status {
+    std::string out{};
+    std::string err{};
+
+    bool mentions(std::string_view phrase) const;
+};
+
+class CommandRunner {
+public:
+    CommandRunner(const Settings& settings, System& system, Habits habits);
+
+    // Done for exit code 0. A failure that no phrase explains is Refused.
+    Reply run(const Invocation& invocation) const;
+
+    const Zone& zone() const { return zone_; }
+
+private:
+    const Settings& settings_;
+    System& system_;
+    Zone zone_;
+    Habits habits_;
+};
+
+// What a command said, on one line and without a site's banners where they can be told apart.
+std::string wordsOf(const Reply& reply, std::string_view program);
+
+}  // namespace gridgate

@@ -1,0 +1,219 @@
+#include "backends/loadleveler/backend.h"
+
+#include "backends/loadleveler/cluster_parser.h"
+#include "backends/loadleveler/reservation_command.h"
+#include "model/error.h"
+#include "system/log.h"
+
+namespace gridgate::loadleveler {
+namespace {
+
+constexpr size_t kMostStepsInALongListing = 100;
+
+Habits loadLevelerHabits() {
+    return {.inherited = {"LOADL_CONFIG"},
+            .environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
+            .tryAgain = {"cannot connect", "unable to connect", "could not connect", "connection refused"},
+            .inDoubt = {"timed out"}};
+}
+
+Strings withAll(Strings command, const Strings& more) {
+    command.insert(command.end(), more.begin(), more.end());
+    return command;
+}
+
+// The job's name comes last, since it may hold the separator.
+Strings stepCodes(bool onlyConfirmed) {
+    const Strings confirmed = {"%id", "%o", "%st", "%c", "%dq", "%dd", "%h", "%cc", "%jt"};
+    return withAll(confirmed, onlyConfirmed ? Strings{"%jn"} : Strings{"%R", "%dc", "%sn", "%jn"});
+}
+
+// Sites differ in the stream on which they say that there is nothing to list.
+std::string bothStreams(const Reply& reply) {
+    return reply.out + "\n" + reply.err;
+}
+
+bool isNeedsStep(const Step& step) {
+    return step.name.starts_with(kNeedsPrefix);
+}
+
+std::string detailsKey(const Step& step) {
+    const JobInfo& info = step.job.info;
+    return fmt::format("{} {}", info.jobId, info.startTime ? formatTime(*info.startTime) : "");
+}
+
+void mergeDetails(const Step& details, Step& step) {
+    const JobInfo& more = details.job.info;
+    JobInfo& info = step.job.info;
+    step.name = details.name;
+    step.job.tag = details.job.tag;
+    step.job.wallTime = details.job.wallTime;
+    info.description = more.description;
+    if (info.reservationId.empty()) info.reservationId = more.reservationId;
+    if (!info.startTime || !more.startTime) return;
+    info.startTime = more.startTime;  // to the second
+    if (!more.executionHosts.empty()) info.executionHosts = more.executionHosts;
+    if (step.job.wallTime && step.job.phase != Phase::Ended) info.estEndTime = *info.startTime + *step.job.wallTime;
+}
+
+Backend::Jobs jobsOf(std::vector<Step> steps) {
+    Backend::Jobs jobs;
+    for (Step& step : steps) {
+        if (!isNeedsStep(step)) jobs.push_back(std::move(step.job));
+    }
+    return jobs;
+}
+
+}  // namespace
+
+LoadLevelerBackend::LoadLevelerBackend(const Settings& settings, System& system)
+    : CommandBackend(settings, system, loadLevelerHabits()),
+      settings_(settings),
+      system_(system),
+      translator_(settings) {}
+
+Invocation LoadLevelerBackend::submitCommand(const Submission& submission) const {
+    Invocation invocation{{"llsubmit", "-"}, submission.script};
+    const std::string& reservation = submission.launch.request.reservation;
+    if (!reservation.empty()) invocation.environment["LL_RES_ID"] = reservation;
+    return invocation;
+}
+
+std::optional<std::string> LoadLevelerBackend::submittedId(const Reply& reply) const {
+    const std::optional<std::string> id = parseSubmission(bothStreams(reply));
+    return id && !llqPrintsDomains_ ? stepKey(*id) : id;  // as llq will spell it
+}
+
+Status LoadLevelerBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
+    static const std::map<JobAction, Strings> commands = {{JobAction::Cancel, {"llcancel"}},
+                                                          {JobAction::Hold, {"llhold"}},
+                                                          {JobAction::Release, {"llhold", "-r"}},
+                                                          {JobAction::Suspend, {"llpreempt"}},
+                                                          {JobAction::Resume, {"llpreempt", "-r"}}};
+    const bool forOperators = action == JobAction::Suspend || action == JobAction::Resume;
+    return run({.arguments = withAll(commands.at(action), nativeIds), .account = forOperators ? "" : account});
+}
+
+// A version that does not know one of the unconfirmed codes may refuse the whole command.
+std::vector<Step> LoadLevelerBackend::listSteps() {
+    bool refused = false;
+    const auto listWith = [&](const Strings& codes) {
+        return list({withAll({"llq", "-r"}, codes)}, [&](const Reply& reply) {
+            refused = reply.verdict == Verdict::Refused;
+            return parseSteps(bothStreams(reply), codes, zone());
+        });
+    };
+    try {
+        return listWith(stepCodes(onlyConfirmedCodes_));
+    } catch (const Error& error) {
+        if (!refused || onlyConfirmedCodes_) throw;
+        std::vector<Step> steps = listWith(stepCodes(true));
+        log::warning("llq takes only its older format codes, so llq -l will be run once for each step: {}",
+                     error.what());
+        onlyConfirmedCodes_ = true;
+        return steps;
+    }
+}
+
+// The long listing is costly, so a step is in it once for each start: a parallel one for its hosts after the first,
+// and one of ours for its wall clock limit. Without the unconfirmed codes, every step is, for its name.
+void LoadLevelerBackend::addDetails(std::vector<Step>& steps) {
+    std::map<std::string, Step> known;
+    Strings wanted;
+    for (const Step& step : steps) {
+        const bool needed =
+            onlyConfirmedCodes_ || (step.job.info.startTime && (step.parallel || !step.job.tag.empty()));
+        if (auto kept = details_.extract(detailsKey(step))) {
+            known.insert(std::move(kept));
+        } else if (needed && step.job.phase != Phase::Ended && wanted.size() < kMostStepsInALongListing) {
+            wanted.push_back(step.job.info.jobId);
+        }
+    }
+    details_ = std::move(known);
+    std::map<std::string, Step> fresh;
+    if (!wanted.empty()) {
+        // The poll stands without it; some sites even fail it for a step that has just gone.
+        for (Step& step : parseLongSteps(run({withAll({"llq", "-l"}, wanted)}).out, zone()).records) {
+            fresh[stepKey(step.job.info.jobId)] = step;
+        }
+    }
+    for (Step& step : steps) {
+        const std::string key = detailsKey(step);
+        if (const auto found = fresh.find(stepKey(step.job.info.jobId)); found != fresh.end())
+            details_[key] = found->second;
+        if (const auto found = details_.find(key); found != details_.end()) mergeDetails(found->second, step);
+    }
+}
+
+void LoadLevelerBackend::cancelNeedsSteps(const std::vector<Step>& steps) {
+    Strings ids;
+    for (const Step& step : steps) {
+        const bool ours = step.job.info.ownerName == system_.asOperator().account().name;
+        if (isNeedsStep(step) && ours && step.job.phase != Phase::Ended) ids.push_back(step.job.info.jobId);
+    }
+    if (!ids.empty()) run({withAll({"llcancel"}, ids)});
+}
+
+Backend::Jobs LoadLevelerBackend::listJobs() {
+    const std::lock_guard lock(pollMutex_);
+    std::vector<Step> steps = listSteps();
+    if (!steps.empty()) llqPrintsDomains_ = stepKey(steps.back().job.info.jobId) != steps.back().job.info.jobId;
+    addDetails(steps);
+    // Those that a crash or an outage left behind.
+    if (const std::unique_lock idle(reservingMutex_, std::try_to_lock); idle) cancelNeedsSteps(steps);
+    return jobsOf(std::move(steps));
+}
+
+Backend::Jobs LoadLevelerBackend::listTagged(const std::string& account) {
+    return jobsOf(list({{"llq", "-l", "-u", account}},
+                       [&](const Reply& reply) { return parseLongSteps(bothStreams(reply), zone()); }));
+}
+
+std::vector<HostInfo> LoadLevelerBackend::listHosts() {
+    std::vector<HostInfo> hosts = list({withAll({"llstatus", "-r"}, machineCodes())}, [&](const Reply& reply) {
+        return parseMachines(reply.out, settings_.loadLeveler);
+    });
+    addConsumables(run({{"llstatus", "-R"}}).out, hosts);
+    addMachineDetails(run({{"llstatus", "-l"}}).out, hosts);
+    return hosts;
+}
+
+std::vector<QueueInfo> LoadLevelerBackend::listQueues() {
+    return list({{"llclass", "-l"}},
+                [&](const Reply& reply) { return parseClasses(reply.out, settings_.loadLeveler); });
+}
+
+Backend::Reservations LoadLevelerBackend::listReservations() {
+    const auto listIn = [&](const Zone& clock) {
+        return list({.arguments = {"llqres", "-l"}, .environment = {{"TZ", clock.name()}}},
+                    [&](const Reply& reply) { return parseReservations(bothStreams(reply), clock); });
+    };
+    const auto isAmbiguous = [&](const SchedulerReservation& each) {
+        return zone().isAmbiguous(each.info.startTime.value_or(Time())) ||
+               zone().isAmbiguous(each.info.endTime.value_or(Time()));
+    };
+    Reservations listed = listIn(zone());
+    return std::ranges::any_of(listed, isAmbiguous) ? listIn(Zone("UTC")) : listed;
+}
+
+Result<std::string> LoadLevelerBackend::makeReservation(const ReservationOrder& order) {
+    const std::lock_guard lock(reservingMutex_);
+    Actor& actor = system_.asOperator();
+    const Path needsPath = settings_.stateDir / "needs.cmd";
+    const ReservationCommand command = reservationCommand(order, settings_, zone(), needsPath);
+    if (!command.needsFile.empty()) actor.write(needsPath, command.needsFile);
+
+    const Reply reply =
+        run({.arguments = command.arguments, .environment = {{"TZ", command.inUtc ? "UTC" : zone().name()}}});
+    if (!command.needsFile.empty()) {
+        cancelNeedsSteps(parseLongSteps(run({{"llq", "-l", "-u", actor.account().name}}).out, zone()).records);
+    }
+    // A refusal may name the reservation that is in the way.
+    return idOrFailure(reply.done() ? findReservationId(bothStreams(reply)) : std::nullopt, reply, "llmkres");
+}
+
+Status LoadLevelerBackend::removeReservation(const std::string& nativeId) {
+    return run({{"llrmres", "-R", nativeId}});
+}
+
+}  // namespace gridgate::loadleveler

@@ -1,0 +1,49 @@
+// LoadLeveler, through its commands. docs/loadleveler.md says which, and what is unconfirmed about them.
+#pragma once
+
+#include <atomic>
+
+#include "backends/command/command_backend.h"
+#include "backends/loadleveler/job_parser.h"
+#include "backends/loadleveler/translator.h"
+
+namespace gridgate::loadleveler {
+
+class LoadLevelerBackend : public CommandBackend {
+public:
+    LoadLevelerBackend(const Settings& settings, System& system);
+
+    const Translator& translator() const override { return translator_; }
+    std::string jobKey(const std::string& nativeId) const override { return stepKey(nativeId); }
+
+private:
+    Invocation submitCommand(const Submission& submission) const override;
+    std::optional<std::string> submittedId(const Reply& reply) const override;
+    Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
+    Result<std::string> makeReservation(const ReservationOrder& order) override;
+    Status removeReservation(const std::string& nativeId) override;
+
+    Jobs listJobs() override;
+    Jobs listTagged(const std::string& account) override;
+    std::vector<HostInfo> listHosts() override;
+    std::vector<QueueInfo> listQueues() override;
+    Reservations listReservations() override;
+
+    std::vector<Step> listSteps();
+    void addDetails(std::vector<Step>& steps);
+    void cancelNeedsSteps(const std::vector<Step>& steps);
+
+    const Settings& settings_;
+    System& system_;
+    LoadLevelerTranslator translator_;
+
+    std::atomic<bool> llqPrintsDomains_ = false;
+
+    std::mutex pollMutex_;
+    bool onlyConfirmedCodes_ = false;
+    std::map<std::string, Step> details_;  // from llq -l, by step and dispatch time
+
+    std::mutex reservingMutex_;  // held while llmkres may still need its step
+};
+
+}  // namespace gridgate::loadleveler

@@ -1,0 +1,94 @@
+#include "system/command.h"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <functional>
+
+#include "model/error.h"
+#include "model/size.h"
+
+namespace gridgate {
+namespace {
+
+constexpr Bytes kMostOutput{512 * kMiB};
+constexpr Milliseconds kBetweenSizeChecks(100);
+
+std::string findProgram(const Command& command) {
+    const std::string& name = command.arguments.at(0);
+    const std::string& path = command.environment.at("PATH");
+    for (const std::string_view folder : split(path, ":")) {
+        std::string candidate = fmt::format("{}/{}", folder, name);
+        if (folder.starts_with('/') && ::access(candidate.c_str(), X_OK) == 0) return candidate;
+    }
+    fail(ErrorKind::Unavailable, "there is no {} in {}; set bin_dir or PATH", name, path);
+}
+
+// Unlike a pipe, it cannot fill up, and a daemon that the command leaves behind cannot keep us waiting for its end.
+Descriptor memoryFile(std::string_view content = {}) {
+    Descriptor file(::memfd_create("command", MFD_CLOEXEC));
+    if (!file) failWithErrno("make", "a buffer for a command");
+    file.write(content, "a command's input");
+    ::lseek(file.get(), 0, SEEK_SET);
+    return file;
+}
+
+int64_t sizeOf(const Descriptor& file) {
+    struct stat status {};
+    return ::fstat(file.get(), &status) == 0 ? status.st_size : 0;
+}
+
+std::string contentOf(const Descriptor& file) {
+    ::lseek(file.get(), 0, SEEK_SET);
+    return sizeOf(file) > kMostOutput.count ? "" : file.readToEnd("a command's output");
+}
+
+// Empty if the command ended by itself.
+std::string awaitEnd(pid_t pid, Milliseconds timeout, const Descriptor& abandon,
+                     const std::function<int64_t()>& printed) {
+    const Descriptor ending = watchProcess(pid);
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
+    while (true) {
+        pollfd watched[] = {{ending.get(), POLLIN, 0}, {abandon.get(), POLLIN, 0}};
+        ::poll(watched, std::size(watched), kBetweenSizeChecks.count());
+        if (printed() > kMostOutput.count) return "printed more than " + readable(kMostOutput);
+        if (watched[0].revents != 0) return "";
+        if (watched[1].revents != 0) return "was stopped because the service is stopping";
+        if (std::chrono::steady_clock::now() >= deadline) {
+            return fmt::format("did not answer in {} (command_timeout)", readable(std::chrono::ceil<Seconds>(timeout)));
+        }
+    }
+}
+
+}  // namespace
+
+CommandOutput runCommand(const Command& command, const Descriptor& abandon) {
+    if (abandon.becomesReadable(Milliseconds(0))) fail(ErrorKind::Unavailable, "the service is stopping");
+    Strings arguments = command.arguments;
+    arguments[0] = findProgram(command);
+    const Descriptor out = memoryFile();
+    const Descriptor err = memoryFile();
+    const pid_t pid = spawn(arguments, command.environment, memoryFile(command.input), out, err);
+
+    CommandOutput output;
+    try {
+        output.cutShort = awaitEnd(pid, command.timeout, abandon, [&] { return sizeOf(out) + sizeOf(err); });
+    } catch (const Error& error) {
+        output.cutShort = error.what();
+    }
+    if (!output.cutShort.empty()) ::kill(-pid, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(::waitpid(pid, &status, 0));
+    if (output.cutShort.empty() && WIFSIGNALED(status))
+        output.cutShort = fmt::format("died of signal {}", WTERMSIG(status));
+    if (output.cutShort.empty()) output.exitCode = WEXITSTATUS(status);
+    output.out = contentOf(out);
+    output.err = contentOf(err);
+    return output;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,26 @@
+// A program to run to its end, and what came of that.
+#pragma once
+
+#include "system/spawn.h"
+
+namespace gridgate {
+
+struct Command {
+    Strings arguments{};  // the first is sought on the PATH in `environment`
+    Environment environment{};
+    std::string input{};
+    Milliseconds timeout{};
+};
+
+struct CommandOutput {
+    std::optional<int> exitCode{};  // absent if it did not end by itself
+    std::string cutShort{};         // and then this says why
+    std::string out{};
+    std::string err{};
+};
+
+// Kills the command's process group at the time limit, at too much output, or when `abandon` becomes readable.
+// Throws Error if the command cannot be started.
+CommandOutput runCommand(const Command& command, const Descriptor& abandon);
+
+}  // namespace gridgate

@@ -1,0 +1,1 @@
+"""What is particular to LoadLeveler, against the stand-in commands."""
