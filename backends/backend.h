@@ -34,6 +34,7 @@ struct SchedulerReservation {
 struct Submission {
     Launch launch;
     std::string script;  // also at launch.paths.script()
+    std::string description;
 };
 
 struct JobHandle {

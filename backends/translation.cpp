@@ -25,7 +25,8 @@ Submission translateJob(Launch launch, const Settings& settings, const Translato
     refuseUndeclared(featuresOf(launch.request), translator.capabilities().jobFeatures, translator.capabilities().name);
     applySiteRules(launch, settings);
     std::string script = translator.jobScript(launch);
-    return {std::move(launch), std::move(script)};
+    std::string description = translator.jobDescription(launch);
+    return {std::move(launch), std::move(script), std::move(description)};
 }
 
 const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities) {
@@ -36,20 +37,23 @@ const ReservationAbility& checkReservation(const ReservationRequest& request, co
     return *capabilities.reservations;
 }
 
-std::string previewJob(const JobRequest& request, const Account& account, const Settings& settings,
-                       const Translator& translator) {
-    return translateJob({kPlaceholderId, account, {"/JOB_FOLDER"}, request}, settings, translator).script;
+std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,
+                       const Settings& settings, const Translator& translator) {
+    const auto [launch, script, description] =
+        translateJob({kPlaceholderId, account, {"/JOB_FOLDER"}, request, hosts}, settings, translator);
+    return description.empty() ? script
+                               : fmt::format("{}\n# {}:\n{}", description, launch.paths.script().native(), script);
 }
 
-std::string previewReservation(const ReservationRequest& request, const Account& account,
-                               std::optional<int64_t> cpusPerHost, Time now, const Translator& translator) {
+std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,
+                               Time now, const Translator& translator) {
     const ReservationAbility& ability = checkReservation(request, translator.capabilities());
     return translator.reservationText({.tag = kPlaceholderId,
                                        .account = account,
                                        .request = request,
                                        .window = windowsToTry(request.window, ability, now, {}).front(),
                                        .slots = sizesToTry(request).front(),
-                                       .cpusPerHost = cpusPerHost});
+                                       .hosts = hosts});
 }
 
 }  // namespace gridgate

@@ -14,9 +14,9 @@ const ReservationAbility& checkReservation(const ReservationRequest& request, co
 
 // Dry runs: the text that would be submitted, with placeholders for the id and folder, and the first attempt
 // that would be made at a reservation.
-std::string previewJob(const JobRequest& request, const Account& account, const Settings& settings,
-                       const Translator& translator);
-std::string previewReservation(const ReservationRequest& request, const Account& account,
-                               std::optional<int64_t> cpusPerHost, Time now, const Translator& translator);
+std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,
+                       const Settings& settings, const Translator& translator);
+std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,
+                               Time now, const Translator& translator);
 
 }  // namespace gridgate

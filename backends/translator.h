@@ -4,6 +4,7 @@
 
 #include "backends/job_folder.h"
 #include "model/account.h"
+#include "model/info.h"
 #include "model/job_request.h"
 #include "model/reservation_request.h"
 #include "model/states.h"
@@ -24,6 +25,9 @@ struct Capabilities {
     bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
 };
 
+// The scheduler's hosts as last listed. Null when there is no list, as in a translation with no service.
+using KnownHosts = std::shared_ptr<const std::vector<HostInfo>>;
+
 // One line in the scheduler's own syntax.
 struct NativeOption {
     Feature source;  // JobCategory or NativeSpecification
@@ -36,6 +40,7 @@ struct Launch {
     Account account{};
     JobPaths paths{};
     JobRequest request{};
+    KnownHosts hosts{};
     std::vector<NativeOption> nativeOptions{};
 };
 
@@ -45,8 +50,8 @@ struct ReservationOrder {
     Account account{};
     ReservationRequest request{};
     Interval window{};
-    std::optional<int64_t> slots{};        // with or without the additional ones; absent for whole hosts
-    std::optional<int64_t> cpusPerHost{};  // of the smallest host in the host list
+    std::optional<int64_t> slots{};  // with or without the additional ones; absent for whole hosts
+    KnownHosts hosts{};
 };
 
 // Both translations throw an Error that names the element which they cannot honour.
@@ -56,8 +61,11 @@ public:
 
     virtual const Capabilities& capabilities() const = 0;
 
-    // The text that is submitted.
+    // The wrapper script, with any directives.
     virtual std::string jobScript(const Launch& launch) const = 0;
+
+    // For a scheduler that takes no directives: the file that is submitted, and that names the script.
+    virtual std::string jobDescription(const Launch& /*launch*/) const { return ""; }
 
     // For people: the command on one line, then any file that it names.
     virtual std::string reservationText(const ReservationOrder& order) const = 0;

@@ -62,10 +62,11 @@ int translate(const TranslateOptions& options) {
         const xml::Element root = xml::parse(readInput(options.file), {.nesting = settings.limits.nesting});
         const std::string text = xml::locatingProblems(root, [&] {
             if (isReservation(root)) {
-                return previewReservation(ardl::read(root, settings.ignoredNamespaces), system.account(),
-                                          options.cpusPerNode, toTime(system.now()), *translator);
+                return previewReservation(ardl::read(root, settings.ignoredNamespaces), system.account(), nullptr,
+                                          toTime(system.now()), *translator);
             }
-            return previewJob(jsdl::read(root, settings.ignoredNamespaces), system.account(), settings, *translator);
+            return previewJob(jsdl::read(root, settings.ignoredNamespaces), system.account(), nullptr, settings,
+                              *translator);
         });
         fmt::print("{}", text);
     });

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "model/architecture.h"
+
 namespace gridgate {
 namespace {
 
@@ -25,16 +27,6 @@ std::optional<Bytes> kibibytes(std::string_view table, std::string_view label) {
     return amount ? std::optional(Bytes{std::llround(*amount) * kKiB}) : std::nullopt;
 }
 
-std::string jsdlArchitecture(std::string_view machine) {
-    constexpr std::pair<std::string_view, std::string_view> kByPrefix[] = {
-        {"x86_64", "x86_64"}, {"i686", "x86_32"}, {"aarch64", "arm"}, {"arm", "arm"},
-        {"ppc", "powerpc"},   {"sparc", "sparc"}, {"mips", "mips"}};
-    for (const auto& [prefix, name] : kByPrefix) {
-        if (machine.starts_with(prefix)) return std::string(name);
-    }
-    return "other";
-}
-
 double hundredths(double value) {
     return std::round(value * 100) / 100;
 }
@@ -47,7 +39,7 @@ HostInfo describeMachine() {
     if (::uname(&names) != 0 || ::sched_getaffinity(0, sizeof cpus, &cpus) != 0) failWithErrno("describe", "this host");
     HostInfo host;
     host.hostName = names.nodename;
-    host.cpuArch = jsdlArchitecture(names.machine);
+    host.cpuArch = architectureOfMachine(names.machine);
     host.osName = lowerCase(names.sysname);
     host.cpuCount = CPU_COUNT(&cpus);
     host.totalMemory = kibibytes(readFile("/proc/meminfo"), "MemTotal:");

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "backends/command/directives.h"
 #include "model/error.h"
 
 namespace gridgate::loadleveler {
@@ -31,10 +32,7 @@ void Keywords::add(std::string_view keyword, const std::string& value, std::stri
 }
 
 void Keywords::addName(std::string_view keyword, const std::string& value, std::string_view element) {
-    if (!value.empty() && !madeOf(value, "._-+/:@")) {
-        refuse(element, "\"{}\" may have only letters, digits and ._-+/:@ for LoadLeveler", excerpt(value));
-    }
-    add(keyword, value, element);
+    add(keyword, checkedName(value, element), element);
 }
 
 void Keywords::addNative(std::string_view line, std::string_view element) {

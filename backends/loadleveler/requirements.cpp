@@ -1,14 +1,15 @@
 #include "backends/loadleveler/requirements.h"
 
+#include <fmt/core.h>
+
+#include "backends/command/directives.h"
 #include "backends/loadleveler/platform_names.h"
-#include "model/error.h"
 
 namespace gridgate::loadleveler {
 namespace {
 
 std::string literal(std::string_view element, const std::string& name) {
-    if (!madeOf(name, "._-+")) refuse(element, "\"{}\" may have only letters, digits and ._-+", excerpt(name));
-    return '"' + name + '"';
+    return '"' + checkedName(name, element, "._-+") + '"';
 }
 
 std::string anyOf(std::string_view variable, std::string_view element, const Strings& values) {

@@ -8,9 +8,19 @@
 namespace gridgate::loadleveler {
 namespace {
 
+std::optional<int64_t> cpusOfSmallest(const KnownHosts& hosts) {
+    std::optional<int64_t> fewest;
+    if (!hosts) return fewest;
+    for (const HostInfo& host : *hosts) {
+        if (host.state == HostState::up && host.cpuCount > 0)
+            fewest = std::min(fewest.value_or(*host.cpuCount), *host.cpuCount);
+    }
+    return fewest;
+}
+
 int64_t nodesFor(const ReservationOrder& order, const LoadLevelerSettings& settings) {
     if (!order.slots) return std::ssize(order.request.hosts);
-    const std::optional<int64_t> cpus = settings.cpusPerNode ? settings.cpusPerNode : order.cpusPerHost;
+    const std::optional<int64_t> cpus = settings.cpusPerNode ? settings.cpusPerNode : cpusOfSmallest(order.hosts);
     if (!cpus) {
         refuse("ReservedSlotsCount",
                "needs the size of a node, since LoadLeveler reserves whole nodes; set "

@@ -1,6 +1,7 @@
 #include "backends/local/local_translator.h"
 
 #include "backends/wrapper.h"
+#include "model/architecture.h"
 #include "model/error.h"
 #include "system/machine.h"
 
@@ -53,8 +54,7 @@ void LocalTranslator::checkPlatform(const std::set<std::string>& hosts, const st
     if (!hosts.empty() && std::ranges::none_of(hosts, isThisHost)) {
         refuse("CandidateHosts", "does not include {}, the only host here", host_.hostName);
     }
-    const bool sameFamily = architecture == "x86" && host_.cpuArch.starts_with("x86");
-    if (!architecture.empty() && architecture != host_.cpuArch && !sameFamily) {
+    if (!architecture.empty() && !isArchitecture(host_.cpuArch, architecture)) {
         refuse("CPUArchitecture", "is {}, but this machine is {}", excerpt(architecture), host_.cpuArch);
     }
     if (!operatingSystem.empty() && operatingSystem != host_.osName) {

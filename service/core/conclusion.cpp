@@ -34,7 +34,8 @@ Judgement byStatus(int64_t status, const std::string& problem) {
 // The scheduler's clock starts before the wrapper's, and signs of life have gaps, so "at the limit" is approximate.
 bool stoppedAtItsLimit(const Job& job, const Evidence& evidence) {
     const WrapperRecord& wrapper = evidence.wrapper;
-    if (evidence.schedulerReportsTimeOuts || !job.wallTime || !wrapper.started) return false;
+    const bool wouldBeTold = evidence.schedulerReportsTimeOuts && (evidence.scheduler || !wrapper.end);
+    if (wouldBeTold || !job.wallTime || !wrapper.started) return false;
     const Seconds margin = std::min(*job.wallTime / 10, Seconds(60)) + Seconds(2);
     const Time limit = *wrapper.started + *job.wallTime;
     if (wrapper.end) return !wrapper.end->signalReceived.empty() && wrapper.end->time >= limit - margin;

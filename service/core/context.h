@@ -19,6 +19,10 @@ struct Context {
     Routine& surveying;    // polls hosts, queues and reservations
 
     Time now() const { return toTime(system.now()); }
+    KnownHosts knownHosts() const {
+        const Reading<std::vector<HostInfo>> hosts = board.current()->hosts;
+        return hosts.begun ? hosts.value : nullptr;
+    }
     JobFolder folderOf(const Job& job) const { return {system.as(job.account), {job.folder}}; }
 };
 

@@ -45,9 +45,10 @@ Core::~Core() {
 
 void Core::start() {
     context_.backend.announceChangesTo([this] { following_.nudge(); });
-    for (Routine* routine : {&dispatching_, &following_, &surveying_, &expiring_}) routine->start();
+    for (Routine* routine : {&following_, &surveying_, &expiring_}) routine->start();
     if (!backendAnnounces_) watching_.start();
     for (Routine* routine : {&following_, &surveying_}) routine->awaitFirstStep(kLongestRefresh / 2);
+    dispatching_.start();  // last, since translating a job may need the list of hosts
 }
 
 void Core::survey() {

@@ -54,15 +54,15 @@ xml::Element storedDefinition(const Context& context, const Job& job) {
 
 Submission translateStored(const Context& context, const Job& job) {
     const JobRequest request = jsdl::read(storedDefinition(context, job), context.settings.ignoredNamespaces);
-    return translateJob({job.id, context.system.as(job.account).account(), {job.folder}, request}, context.settings,
-                        context.backend.translator());
+    return translateJob({job.id, context.system.as(job.account).account(), {job.folder}, request, context.knownHosts()},
+                        context.settings, context.backend.translator());
 }
 
 Launch Intake::admit(const Caller& caller, const JobRequest& request) {
     const Settings& settings = context_.settings;
     const std::string id = randomHex(8);
     Launch launch{id, context_.system.as(caller.account).account(), JobPaths::of(settings.jobsDir, caller.account, id),
-                  request};
+                  request, context_.knownHosts()};
     launch = translateJob(std::move(launch), settings, context_.backend.translator()).launch;
     if (const std::string& queue = launch.request.queue; !queue.empty()) {
         checkAgainstFresh(context_, &Snapshot::queues, [&](const Snapshot& known) { checkQueue(known, queue); });
@@ -110,7 +110,7 @@ JobPtr Intake::accept(const Caller& caller, const xml::Element& definition, cons
 std::string Intake::preview(const Caller& caller, const xml::Element& definition) {
     const JobRequest request = jsdl::read(definition, context_.settings.ignoredNamespaces);
     const Account account = xml::locatingProblems(definition, [&] { return admit(caller, request).account; });
-    return previewJob(request, account, context_.settings, context_.backend.translator());
+    return previewJob(request, account, context_.knownHosts(), context_.settings, context_.backend.translator());
 }
 
 void Intake::setAccepting(bool accepting) {

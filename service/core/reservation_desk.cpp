@@ -77,7 +77,7 @@ ReservationInfo ReservationDesk::search(Reservation reservation, const Account& 
     for (const Interval& window : windows) {
         for (const std::optional<int64_t>& slots : sizesToTry(request)) {
             const Status result =
-                attempt(reservation, {reservation.tag, account, request, window, slots, cpusPerHost()});
+                attempt(reservation, {reservation.tag, account, request, window, slots, context_.knownHosts()});
             if (result.done()) return current(reservation.info.reservationName);
             if (result.verdict == Verdict::Unknown) {
                 fail(ErrorKind::Unavailable,
@@ -176,8 +176,8 @@ void ReservationDesk::clearJobsFrom(const std::string& name, bool force) const {
 std::string ReservationDesk::preview(const Caller& caller, const xml::Element& definition) const {
     const ReservationRequest request = ardl::read(definition, context_.settings.ignoredNamespaces);
     return xml::locatingProblems(definition, [&] {
-        return previewReservation(request, context_.system.as(caller.account).account(), cpusPerHost(), context_.now(),
-                                  context_.backend.translator());
+        return previewReservation(request, context_.system.as(caller.account).account(), context_.knownHosts(),
+                                  context_.now(), context_.backend.translator());
     });
 }
 
@@ -219,16 +219,6 @@ ReservationInfo ReservationDesk::current(const std::string& name) const {
         if (info.reservationName == name) return info;
     }
     fail(ErrorKind::UnknownReservation, "there is no reservation \"{}\"", excerpt(name));
-}
-
-std::optional<int64_t> ReservationDesk::cpusPerHost() const {
-    std::optional<int64_t> fewest;
-    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    for (const HostInfo& host : *snapshot->hosts.value) {
-        if (host.state == HostState::up && host.cpuCount > 0)
-            fewest = std::min(fewest.value_or(*host.cpuCount), *host.cpuCount);
-    }
-    return fewest;
 }
 
 std::set<Time> ReservationDesk::knownEnds() const {

@@ -39,7 +39,6 @@ private:
     void publish() const;
 
     ReservationInfo current(const std::string& name) const;
-    std::optional<int64_t> cpusPerHost() const;
     std::set<Time> knownEnds() const;
 
     const Context& context_;

@@ -14,8 +14,8 @@ BUILD = ROOT / os.environ.get("GRIDGATE_BUILD", "build/test")
 REFERENCE = ROOT.parent / "shared"
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="the third-party reference files are not here")
 
-# Schedulers refuse root's jobs, and the kernel spares root some limits.
-ACCOUNT = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+# Schedulers refuse root's jobs, and the kernel spares root some limits. scripts/test makes this account.
+ACCOUNT = pwd.getpwnam("gridgate-test") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
 AS_ACCOUNT = {"user": ACCOUNT.pw_uid, "group": ACCOUNT.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
 
 

@@ -10,7 +10,7 @@ namespace gridgate::test {
 struct JobFile {
     explicit JobFile(const JobRequest& request, Settings settings = {}) {
         settings.backend = "loadleveler";
-        text = previewJob(request, {"ann", "/home/ann", {"users"}}, settings, *makeTranslator(settings));
+        text = previewJob(request, {"ann", "/home/ann", {"users"}}, nullptr, settings, *makeTranslator(settings));
         for (const std::string_view line : split(text, "\n")) {
             if (!trim(line).starts_with('#') || !trim(trim(line).substr(1)).starts_with('@')) continue;
             directives.emplace_back(line);

@@ -10,7 +10,11 @@ static std::string llmkresFor(std::string_view resources, std::string_view windo
     Settings settings;
     settings.backend = "loadleveler";
     settings.timezone = "Europe/Warsaw";
-    return previewReservation(reservationOf(resources, window), {"ann"}, cpusPerHost, at("2031-01-01T00:00:00Z"),
+    HostInfo host;
+    host.state = HostState::up;
+    host.cpuCount = cpusPerHost;
+    const KnownHosts hosts = std::make_shared<std::vector<HostInfo>>(1, host);
+    return previewReservation(reservationOf(resources, window), {"ann"}, hosts, at("2031-01-01T00:00:00Z"),
                               *makeTranslator(settings));
 }
 

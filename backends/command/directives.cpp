@@ -1,0 +1,49 @@
+#include "backends/command/directives.h"
+
+#include <functional>
+
+#include "model/architecture.h"
+#include "model/error.h"
+
+namespace gridgate {
+
+const std::string& checkedName(const std::string& value, std::string_view element, std::string_view punctuation) {
+    if (!value.empty() && (!madeOf(value, punctuation) || value.starts_with('-'))) {
+        refuse(element, "\"{}\" may have only letters, digits and {} for this scheduler", excerpt(value), punctuation);
+    }
+    return value;
+}
+
+std::string adaptedName(std::string_view name) {
+    constexpr size_t kLongestName = 100;
+    std::string word(name.substr(0, kLongestName));
+    std::ranges::replace_if(
+        word,
+        [](char c) {
+            return !madeOf({&c, 1}, "._-");
+        },
+        '_');
+    return word.empty() || std::isalpha(word.front()) != 0 ? word : "j" + word;
+}
+
+Strings unsuitableHosts(const std::vector<HostInfo>& hosts, const std::set<std::string>& candidates,
+                        const std::string& architecture, const std::string& operatingSystem) {
+    std::set<std::string> wanted;
+    for (const std::string& name : candidates) wanted.insert(shortHostName(name));
+    std::set<std::string> unsuitable;
+    const auto require = [&](std::string_view element, const std::function<bool(const HostInfo&)>& suits) {
+        for (const HostInfo& host : hosts) {
+            if (!suits(host)) unsuitable.insert(host.hostName);
+        }
+        if (!hosts.empty() && unsuitable.size() == hosts.size()) refuse(element, "matches no host of this cluster");
+    };
+    require("CandidateHosts",
+            [&](const HostInfo& host) { return wanted.empty() || wanted.contains(shortHostName(host.hostName)); });
+    require("CPUArchitecture",
+            [&](const HostInfo& host) { return architecture.empty() || isArchitecture(host.cpuArch, architecture); });
+    require("OperatingSystem",
+            [&](const HostInfo& host) { return operatingSystem.empty() || host.osName == operatingSystem; });
+    return {unsuitable.begin(), unsuitable.end()};
+}
+
+}  // namespace gridgate

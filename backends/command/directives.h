@@ -1,0 +1,21 @@
+// Values for a scheduler's directives. A directive takes only what is checked here; all else goes in the script's body.
+#pragma once
+
+#include "backends/translator.h"
+
+namespace gridgate {
+
+// Gives the value if it has only letters, digits and `punctuation`, and does not start with "-".
+// Otherwise throws an Error about `element`: a name that selects something is never adapted.
+const std::string& checkedName(const std::string& value, std::string_view element,
+                               std::string_view punctuation = "._-+/:@");
+
+// A job's name as any scheduler takes it: ASCII letters, digits and "._-", starting with a letter. Empty stays empty.
+std::string adaptedName(std::string_view name);
+
+// For a scheduler that cannot choose among hosts by itself: the names of those that do not suit the request's
+// CandidateHosts, CPUArchitecture and OperatingSystem. Throws an Error about the element that leaves none.
+Strings unsuitableHosts(const std::vector<HostInfo>& hosts, const std::set<std::string>& candidates,
+                        const std::string& architecture, const std::string& operatingSystem);
+
+}  // namespace gridgate
