@@ -52,9 +52,9 @@ public:
     virtual const Translator& translator() const = 0;
     const Capabilities& capabilities() const { return translator().capabilities(); }
 
-    // Asks to be told of each change to a job; an empty function ends that. False if this backend cannot tell.
+    // An embedded backend tells the listener of each change to a job; an empty function ends that.
     // The listener must be quick, and must not call the backend.
-    virtual bool announceChangesTo(const std::function<void()>& /*listener*/) { return false; }
+    virtual void announceChangesTo(const std::function<void()>& /*listener*/) {}
 
     // A native id for each, in order.
     virtual std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) = 0;

@@ -29,11 +29,15 @@ Submission translateJob(Launch launch, const Settings& settings, const Translato
     return {std::move(launch), std::move(script), std::move(description)};
 }
 
-const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities) {
+const ReservationAbility& reservationAbility(const Capabilities& capabilities) {
     if (!capabilities.reservations) {
         refuse("ReservationDefinition", "is not supported: the {} backend has no reservations", capabilities.name);
     }
-    refuseUndeclared(featuresOf(request), capabilities.reservations->features, capabilities.name);
+    return *capabilities.reservations;
+}
+
+const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities) {
+    refuseUndeclared(featuresOf(request), reservationAbility(capabilities).features, capabilities.name);
     return *capabilities.reservations;
 }
 

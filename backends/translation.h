@@ -10,6 +10,7 @@ namespace gridgate {
 // Applies the site's rules first.
 Submission translateJob(Launch launch, const Settings& settings, const Translator& translator);
 
+const ReservationAbility& reservationAbility(const Capabilities& capabilities);
 const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities);
 
 // Dry runs: the text that would be submitted, with placeholders for the id and folder, and the first attempt

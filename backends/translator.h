@@ -23,6 +23,7 @@ struct Capabilities {
     std::set<JobAction> actions{};
     std::optional<ReservationAbility> reservations{};
     bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
+    bool isEmbedded = false;      // it answers from memory, and its jobs see the same files at the same moment
 };
 
 // The scheduler's hosts as last listed. Null when there is no list, as in a translation with no service.

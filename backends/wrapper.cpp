@@ -42,6 +42,13 @@ gg_beat </dev/null >/dev/null 2>&1 &
 trap "kill $! 2>/dev/null" EXIT
 )sh";
 
+// A prologue that exits, even with 0, has kept the program from running.
+constexpr std::string_view kPrologue =
+    R"sh(    trap 'gg_code=$?; gg_fail $((gg_code ? gg_code : 126)) "job_prologue ended the job"' EXIT
+    eval {}
+    trap - EXIT
+)sh";
+
 constexpr std::string_view kFindProgram = R"sh(    case $gg_program in
         /*) ;;
         *) if [ -f "$gg_work/$gg_program" ]; then gg_program=$gg_work/$gg_program; fi ;;
@@ -117,6 +124,11 @@ std::string directoryAndFiles(const Launch& launch) {
     }
     const Path output = launch.paths.file(Stream::Output, program);
     const Path error = launch.paths.file(Stream::Error, program);
+    for (const Word* named : {&program.output, &program.error}) {
+        const Path folder = Path(named->text).parent_path();
+        if (!folder.empty() && folder.is_relative())
+            text += fmt::format("    mkdir -p -- {}\n", quote(folder.native()));
+    }
     text += redirection("2>", "Error", error);
     text +=
         output.lexically_normal() == error.lexically_normal() ? "    exec >&2\n" : redirection(">", "Output", output);
@@ -149,7 +161,7 @@ std::string runFunction(const Launch& launch, const Settings& settings) {
     const auto path = program.environment.find("PATH");
     // A signal that is sent to a shell that has only just been forked can be lost.
     std::string text = "\ngg_run() {\n    [ \"$gg_signal\" != TERM ] || exit 143\n" + directoryAndFiles(launch);
-    if (!settings.jobPrologue.empty()) text += fmt::format("    eval {}\n", quote(settings.jobPrologue));
+    if (!settings.jobPrologue.empty()) text += fmt::format(kPrologue, quote(settings.jobPrologue));
     text += fmt::format("    gg_program={}\n    gg_path={}\n", quote(program.executable.text),
                         path == program.environment.end() ? "$PATH" : quote(path->second.text));
     return text.append(kFindProgram) + limits(program) + execution(program) + "}\n";

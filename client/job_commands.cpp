@@ -45,9 +45,11 @@ std::vector<ActivityAnswer> awaitEnds(Service& service, const Strings& ids, std:
 // Prints what the job printed, and gives its exit code.
 int relay(Service& service, const ActivityAnswer& answer) {
     if (answer.error) throw Error(*answer.error);
+    size_t errorBytes = 0;
     for (const auto& [route, stream] : {std::pair("stdout", stdout), std::pair("stderr", stderr)}) {
         try {
-            service.download(fmt::format("/v1/jobs/{}/{}", answer.id, route), stream);
+            const size_t size = service.download(fmt::format("/v1/jobs/{}/{}", answer.id, route), stream);
+            if (stream == stderr) errorBytes = size;
             std::fflush(stream);
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::Unavailable) throw;
@@ -56,7 +58,9 @@ int relay(Service& service, const ActivityAnswer& answer) {
     }
     const JobInfo& status = answer.status;
     if (status.outcome == Outcome::Succeeded) return 0;
-    if (status.outcome != Outcome::Failed || !status.exitCode || status.signal) note("gridgate: " + stateOf(answer));
+    const bool unexplained = status.exitCode >= 126 && errorBytes == 0;  // it may never have started
+    if (status.outcome != Outcome::Failed || !status.exitCode || status.signal || unexplained)
+        note("gridgate: " + stateOf(answer));
     const int64_t code = status.exitCode.value_or(status.signal ? 128 + *status.signal : 1);
     return code == 0 ? 1 : static_cast<int>(code);
 }
@@ -108,13 +112,16 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
         }
     }
     if (!options.wait || ids.empty()) return exitStatus;
+    const std::string advice =
+        fmt::format("gridgate: the job was accepted; follow it with: gridgate wait {}", join(ids, " "));
+    noteIfInterrupted(advice);
     try {
         for (const ActivityAnswer& answer : awaitEnds(service, ids, std::nullopt)) {
             const int jobStatus = relay(service, answer);
             if (exitStatus == 0) exitStatus = jobStatus;
         }
     } catch (const Error&) {
-        note(fmt::format("gridgate: the job was accepted; follow it with: gridgate wait {}", join(ids, " ")));
+        note(advice);
         throw;
     }
     return exitStatus;

@@ -34,6 +34,12 @@ public:
         addReservationCommands();
         addLists();
         addDocumentCommands();
+        // An empty value is nearly always a shell variable that was never set.
+        for (CLI::App* command : app_.get_subcommands({})) {
+            for (CLI::Option* option : command->get_options()) {
+                option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+            }
+        }
     }
 
     int run(Strings arguments) {

@@ -10,6 +10,9 @@ namespace gridgate::client {
 
 int reserve(const ServiceAddress& address, const ReserveOptions& options) {
     if (!options.file.empty() && options.flags.any()) fail(ErrorKind::Invalid, "give an ARDL file or flags, not both");
+    if (!options.key.empty() && (options.flags.start.starts_with('+') || options.flags.end.starts_with('+'))) {
+        fail(ErrorKind::Invalid, "--key needs times in full: one that starts with + is different at each try");
+    }
     ReservationInfo granted;
     aboutFile(options.file, [&] {
         const xml::Element definition = options.file.empty() ? reservationFromFlags(options.flags)

@@ -1,5 +1,7 @@
 #include "client/service.h"
 
+#include <thread>
+
 #include "config/settings_file.h"
 #include "model/json.h"
 #include "protocol/activity.h"
@@ -34,9 +36,33 @@ std::string tokenFor(const ServiceAddress& address) {
     return oneLine(trim(text));
 }
 
+std::unique_ptr<Transport> transportTo(const ServiceAddress& address) {
+    std::string url = urlFor(address);
+    return std::make_unique<Transport>(std::move(url), tokenFor(address));
+}
+
 }  // namespace
 
-Service::Service(const ServiceAddress& address) : transport_{urlFor(address), tokenFor(address)} {}
+Service::Service(const ServiceAddress& address) : address_(address), transport_(transportTo(address)) {}
+
+// Every operation is safe to repeat, since those that create something carry a key. A service that was never reached
+// is not waited for; one that has gone may be restarting, perhaps on another port.
+int Service::postUntilAnswered(const std::string& request, Seconds patience, std::string& reply) {
+    constexpr Seconds kLongestOutage(30);
+    std::optional<std::chrono::steady_clock::time_point> giveUpAt;
+    while (true) {
+        try {
+            if (giveUpAt) transport_ = transportTo(address_);
+            reply.clear();
+            return transport_->post(request, patience, [&](int, std::string_view bytes) { reply += bytes; });
+        } catch (const Error&) {
+            const auto now = std::chrono::steady_clock::now();
+            if (giveUpAt ? now > *giveUpAt : !transport_->hasConnected()) throw;
+            if (!giveUpAt) giveUpAt = now + kLongestOutage;
+            std::this_thread::sleep_for(Milliseconds(100));
+        }
+    }
+}
 
 xml::Element Service::call(const std::string& operation, const Content& content, Seconds patience) {
     xml::Writer out = protocol::startEnvelope();
@@ -45,12 +71,12 @@ xml::Element Service::call(const std::string& operation, const Content& content,
     content(out);
 
     std::string reply;
-    const int status = transport_.post(out.finish(), patience, [&](int, std::string_view bytes) { reply += bytes; });
+    const int status = postUntilAnswered(out.finish(), patience, reply);
     xml::Element response;
     try {
         response = protocol::bodyOf(xml::parse(reply, xml::kNoLimits));
     } catch (const Error&) {
-        fail(ErrorKind::Invalid, "{} did not answer in SOAP, but with status {}: {}", transport_.url(), status,
+        fail(ErrorKind::Invalid, "{} did not answer in SOAP, but with status {}: {}", transport_->url(), status,
              excerpt(reply, 200));
     }
     if (response.is(protocol::kSoap, "Fault")) throw protocol::readFault(response);
@@ -62,7 +88,7 @@ std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const
     const std::string identifier = operation.substr(0, operation.find(':')) + ":ActivityIdentifier";
     const xml::Element response = call(operation, [&](xml::Writer& out) {
         for (const std::string& id : ids)
-            protocol::writeReference(out, identifier, protocol::activityAddress(transport_.url(), id));
+            protocol::writeReference(out, identifier, protocol::activityAddress(transport_->url(), id));
         if (timeout) out.leaf("ctl:Timeout", std::to_string(timeout->count()));
     });
     std::vector<ActivityAnswer> answers;
@@ -76,18 +102,20 @@ std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const
     return answers;
 }
 
-void Service::download(const std::string& path, std::FILE* to) {
+size_t Service::download(const std::string& path, std::FILE* to) {
     std::string escaped;
     for (const char c : path) {
         escaped += madeOf({&c, 1}, "/._-") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
     }
     std::string complaint;
-    const int status = transport_.get(escaped, [&](int code, std::string_view bytes) {
+    size_t size = 0;
+    const int status = transport_->get(escaped, [&](int code, std::string_view bytes) {
+        size += bytes.size();
         if (code != 200) complaint += bytes;
         if (code == 200 && std::fwrite(bytes.data(), 1, bytes.size(), to) != bytes.size())
             failWithErrno("write", "the output");
     });
-    if (status == 200) return;
+    if (status == 200) return size;
     const Json reply = Json::parse(complaint, nullptr, /*allow_exceptions=*/false);
     fail(ErrorKind::Invalid, "{}", reply.is_object() ? reply.value("Error", complaint) : excerpt(complaint, 200));
 }

@@ -32,11 +32,14 @@ public:
     std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids,
                                         std::optional<Seconds> timeout = {});
 
-    // Copies the body of a GET to a stream.
-    void download(const std::string& path, std::FILE* to);
+    // Copies the body of a GET to a stream, and gives its size.
+    size_t download(const std::string& path, std::FILE* to);
 
 private:
-    Transport transport_;
+    int postUntilAnswered(const std::string& request, Seconds patience, std::string& reply);
+
+    ServiceAddress address_;
+    std::unique_ptr<Transport> transport_;
 };
 
 }  // namespace gridgate::client

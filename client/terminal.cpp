@@ -3,6 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "model/text.h"
 
 namespace gridgate::client {
@@ -10,7 +12,20 @@ namespace {
 
 constexpr const char* kWipeLine = "\r\033[K";
 
+std::string lastWords;
+
+void sayLastWords(int signal) {
+    [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, lastWords.data(), lastWords.size());
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
+
 }  // namespace
+
+void noteIfInterrupted(const std::string& message) {
+    lastWords = "\n" + message + "\n";
+    if (std::signal(SIGINT, sayLastWords) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+}
 
 void note(std::string_view message) {
     std::fflush(stdout);

@@ -10,6 +10,9 @@ namespace gridgate::client {
 // One line, made safe for a terminal.
 void note(std::string_view message);
 
+// Says this if Ctrl-C ends the program.
+void noteIfInterrupted(const std::string& message);
+
 // A line for each problem, after the program's name.
 void report(const Error& error);
 

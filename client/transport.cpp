@@ -39,8 +39,9 @@ int Transport::post(const std::string& body, Seconds patience, const Sink& sink)
     soap* context = soap_.get();
     context->bearer = token_.c_str();
     context->recv_timeout = static_cast<int>(patience.count());
-    if (soap_POST(context, url_.c_str(), "", "text/xml; charset=utf-8") != SOAP_OK ||
-        soap_send_raw(context, body.data(), body.size()) != SOAP_OK || soap_end_send(context) != SOAP_OK) {
+    if (soap_POST(context, url_.c_str(), "", "text/xml; charset=utf-8") != SOAP_OK) failed();
+    hasConnected_ = true;
+    if (soap_send_raw(context, body.data(), body.size()) != SOAP_OK || soap_end_send(context) != SOAP_OK) {
         failed();
     }
     return receive(sink);

@@ -23,6 +23,7 @@ public:
     int get(const std::string& path, const Sink& sink);
 
     const std::string& url() const { return url_; }
+    bool hasConnected() const { return hasConnected_; }
 
 private:
     int receive(const Sink& sink);
@@ -33,6 +34,7 @@ private:
     std::unique_ptr<soap, void (*)(soap*)> soap_;
     int (*defaultParse_)(soap*);
     int status_ = 0;
+    bool hasConnected_ = false;
 };
 
 }  // namespace gridgate::client

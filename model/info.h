@@ -226,6 +226,16 @@ struct ReservationInfo {
         visit("State", self.state);
     }
 
+    // Nothing if that of any host is unknown.
+    std::optional<int64_t> totalSlots() const {
+        int64_t total = 0;
+        for (const HostSlots& host : resources) {
+            if (!host.slots) return std::nullopt;
+            total += *host.slots;
+        }
+        return resources.empty() ? std::nullopt : std::optional(total);
+    }
+
     bool operator==(const ReservationInfo&) const = default;
 };
 

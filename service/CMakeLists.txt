@@ -2,7 +2,8 @@ gridgate_folder(
   SOURCES
     core/conclusion.cpp core/core.cpp core/dispatcher.cpp core/follower.cpp core/info_filter.cpp core/intake.cpp
     core/job.cpp core/job_control.cpp core/job_event.cpp core/job_files.cpp core/job_table.cpp core/monitor.cpp
-    core/record_watcher.cpp core/reservation.cpp core/reservation_desk.cpp core/routine.cpp
+    core/record_watcher.cpp core/reservation.cpp core/reservation_desk.cpp core/retention.cpp
+    core/routine.cpp
     store/database.cpp store/schema.cpp store/store.cpp
     auth/token.cpp
     http/connection.cpp http/listener.cpp http/server.cpp

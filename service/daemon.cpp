@@ -44,11 +44,17 @@ void allowDescriptorsFor(const Limits& limits) {
 // Before any thread is made, so that they all inherit the mask.
 sigset_t blockStopSignals() {
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);  // a file at its size limit is then an error like a full disk
     std::signal(SIGCHLD, SIG_DFL);  // if it were inherited as ignored, exit codes would be thrown away
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
+    if (std::signal(SIGHUP, SIG_DFL) == SIG_IGN) {
+        std::signal(SIGHUP, SIG_IGN);  // as nohup asks
+    } else {
+        sigaddset(&signals, SIGHUP);
+    }
     ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     return signals;
 }

@@ -5,7 +5,7 @@
 
 namespace gridgate {
 
-// Prints "listening on URL" once ready, and returns after SIGTERM or SIGINT. Throws Error if it cannot start.
+// Prints "listening on URL" once ready, and returns after SIGTERM, SIGINT or SIGHUP. Throws Error if it cannot start.
 void runDaemon(const Settings& settings);
 
 }  // namespace gridgate

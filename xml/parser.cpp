@@ -80,13 +80,13 @@ private:
 
 }  // namespace
 
-Element parse(std::string_view bytes, const ParseLimits& limits) {
+Element parse(std::string_view bytes, const ParseLimits& limits, const std::string& encoding) {
     startXerces();
     TreeBuilder builder(limits);
     ClosedParser parser;
     parser.setContentHandler(&builder);
     parser.setErrorHandler(&builder);
-    parser.parseBytes(bytes);
+    parser.parseBytes(bytes, encoding);
     return builder.takeRoot();
 }
 

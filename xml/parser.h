@@ -17,6 +17,7 @@ struct ParseLimits {
 constexpr ParseLimits kNoLimits{std::numeric_limits<int64_t>::max(), std::numeric_limits<int64_t>::max()};
 
 // Text keeps every character. Throws Error for malformed XML, a DOCTYPE or a limit.
-Element parse(std::string_view bytes, const ParseLimits& limits = {});
+// An `encoding` overrides what the document says of itself.
+Element parse(std::string_view bytes, const ParseLimits& limits = {}, const std::string& encoding = {});
 
 }  // namespace gridgate::xml

@@ -39,10 +39,11 @@ ClosedParser::ClosedParser(xercesc::XMLGrammarPool* grammars)
     SAX2XMLReaderImpl::setFeature(XMLUni::fgSAX2CoreValidation, grammars != nullptr);
 }
 
-void ClosedParser::parseBytes(std::string_view bytes) {
+void ClosedParser::parseBytes(std::string_view bytes, const std::string& encoding) {
     if (trim(bytes).empty()) fail(ErrorKind::Invalid, "malformed XML: the document is empty");
     xercesc::MemBufInputSource source(reinterpret_cast<const XMLByte*>(bytes.data()), bytes.size(), "document");
     source.setCopyBufToStream(false);
+    if (!encoding.empty()) source.setEncoding(std::u16string(encoding.begin(), encoding.end()).c_str());
     try {
         parse(source);
     } catch (const xercesc::SAXParseException& exception) {

@@ -25,7 +25,7 @@ public:
     explicit ClosedParser(xercesc::XMLGrammarPool* grammars = nullptr);
 
     // Throws Error if the bytes are not XML.
-    void parseBytes(std::string_view bytes);
+    void parseBytes(std::string_view bytes, const std::string& encoding = {});
 
     void doctypeDecl(const xercesc::DTDElementDecl&, const XMLCh*, const XMLCh*, bool, bool) override;
 

@@ -24,13 +24,9 @@ std::string shortfallOf(const ReservationInfo& granted, const ReservationOrder& 
         return fmt::format("the scheduler granted another time, from {}",
                            formatTime(granted.startTime.value_or(Time())));
     }
-    int64_t slots = 0;
-    for (const HostSlots& host : granted.resources) {
-        if (!host.slots) return "";
-        slots += *host.slots;
-    }
-    if (granted.resources.empty() || slots >= order.slots) return "";
-    return fmt::format("the scheduler granted only {} of the {} slots", slots, *order.slots);
+    const std::optional<int64_t> slots = granted.totalSlots();
+    if (!slots || slots >= order.slots) return "";
+    return fmt::format("the scheduler granted only {} of the {} slots", *slots, *order.slots);
 }
 
 }  // namespace

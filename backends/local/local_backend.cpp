@@ -98,15 +98,24 @@ void LocalBackend::run(const std::stop_token& stop) {
     }
 }
 
+void LocalBackend::reconsider() {
+    placementIsDue_ = true;
+    advance();
+}
+
 void LocalBackend::advance() {
     bool changed = true;
     try {
         const Instant now = system_.now();
         const bool jobsEnded = checkRunningJobs();
         const bool reservationsEnded = expireReservations(now);
-        changed = startWhatFits(now) || jobsEnded || reservationsEnded;
+        // Only reservations make the passing of time matter to waiting jobs.
+        const bool due =
+            std::exchange(placementIsDue_, false) || jobsEnded || reservationsEnded || !reservations_.empty();
+        changed = (due && startWhatFits(now)) || jobsEnded || reservationsEnded;
         lastFailure_.clear();
     } catch (const std::exception& error) {
+        placementIsDue_ = true;
         if (std::exchange(lastFailure_, error.what()) != error.what()) log::error("local backend: {}", error.what());
     }
     if (changed && listener_) listener_();
@@ -114,7 +123,14 @@ void LocalBackend::advance() {
 
 bool LocalBackend::checkRunningJobs() {
     bool changed = false;
-    for (auto& [id, job] : jobs_) changed = (job.hasProcesses() && supervisor_.check(job)) || changed;
+    for (auto& [id, job] : jobs_) {
+        try {
+            changed = (job.hasProcesses() && supervisor_.check(job)) || changed;
+        } catch (const Error& error) {
+            if (std::exchange(job.reason, error.what()) != error.what())
+                log::error("local job {}: {}", id, error.what());
+        }
+    }
     return changed;
 }
 
@@ -143,19 +159,21 @@ bool LocalBackend::startWhatFits(Instant now) {
         job.estimatedStart = decision.estimatedStart;
         if (decision.kind == Decision::Kind::Never) supervisor_.stop(job, Outcome::NotRun, decision.reason);
         if (decision.kind != Decision::Kind::Start) continue;
-        if (!system_.as(job.owner).read(JobPaths{job.folder}.script())) {
-            supervisor_.stop(job, Outcome::NotRun, fmt::format("its folder {} has gone", job.folder));
-        } else {
+        const Status started = asResult([&] {
             supervisor_.start(job);
-        }
+            return Status{};
+        });
+        if (started.done()) continue;
+        // If the spool is what failed, this throws too, and the job goes on waiting.
+        supervisor_.stop(job, Outcome::NotRun, started.reason);
+        placementIsDue_ = true;  // its room has been counted as taken
     }
     return changed;
 }
 
-bool LocalBackend::announceChangesTo(const std::function<void()>& listener) {
+void LocalBackend::announceChangesTo(const std::function<void()>& listener) {
     const std::lock_guard lock(mutex_);
     listener_ = listener;
-    return true;
 }
 
 Result<std::string> LocalBackend::enqueue(const Launch& launch) {
@@ -177,7 +195,7 @@ std::vector<Result<std::string>> LocalBackend::submit(const std::vector<Submissi
     std::vector<Result<std::string>> results;
     results.reserve(batch.size());
     for (const Submission& submission : batch) results.push_back(asResult([&] { return enqueue(submission.launch); }));
-    advance();
+    reconsider();
     supervisor_.wake();
     return results;
 }
@@ -222,7 +240,7 @@ std::vector<Status> LocalBackend::control(JobAction action, const std::vector<Jo
     std::vector<Status> results;
     results.reserve(jobs.size());
     for (const JobHandle& job : jobs) results.push_back(asResult([&] { return apply(action, job.nativeId); }));
-    advance();
+    reconsider();
     return results;
 }
 
@@ -289,7 +307,7 @@ Status LocalBackend::unreserve(const std::string& nativeId) {
     return asResult([&] {
         spool_.remove(found->second);
         reservations_.erase(found);
-        advance();
+        reconsider();
         return Status{};
     });
 }

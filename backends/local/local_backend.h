@@ -16,7 +16,7 @@ public:
     LocalBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
-    bool announceChangesTo(const std::function<void()>& listener) override;
+    void announceChangesTo(const std::function<void()>& listener) override;
 
     std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) override;
     Result<Jobs> poll() override;
@@ -36,6 +36,7 @@ private:
     // The rest need the mutex.
     Result<std::string> enqueue(const Launch& launch);
     Status apply(JobAction action, const std::string& nativeId);
+    void reconsider();
     void advance();
     bool expireReservations(Instant now);
     bool checkRunningJobs();
@@ -52,6 +53,7 @@ private:
     LocalJobs jobs_;
     LocalReservations reservations_;
     std::function<void()> listener_;
+    bool placementIsDue_ = true;
     std::string lastFailure_;
     std::jthread thread_;
 };

@@ -42,6 +42,7 @@ const Capabilities& LocalTranslator::capabilities() const {
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{{CandidateHosts, IndividualPhysicalMemory, CPUArchitecture, OperatingSystem,
                                             ExclusiveExecution, UserName, GroupName}},
+        .isEmbedded = true,
     };
     return capabilities;
 }

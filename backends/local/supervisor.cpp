@@ -86,6 +86,7 @@ void Supervisor::settleUnwatched(LocalJob& job) {
 
 void Supervisor::start(LocalJob& job) {
     const JobPaths paths{job.folder};
+    if (!system_.as(job.owner).read(paths.script())) fail(ErrorKind::NotFound, "its folder {} has gone", job.folder);
     const Environment environment = {{kIdVariable, std::to_string(job.id)},
                                      {"GRIDGATE_CPUS", std::to_string(job.need.cpus)}};
     ProcessFamily family = ProcessFamily::start(paths.script(), environment, paths.log());
@@ -114,7 +115,7 @@ void Supervisor::stop(LocalJob& job, Outcome verdict, const std::string& reason)
         if (running) next.killAt = system_.now() + killGrace_;
     });
     if (!running) return;
-    families_.at(job.id).signal(SIGTERM);
+    families_.at(job.id).terminate();
     families_.at(job.id).signal(SIGCONT);
 }
 

@@ -1,31 +1,32 @@
 #include "service/core/core.h"
 
-#include "service/core/job_files.h"
+#include "service/core/retention.h"
 
 namespace gridgate {
 namespace {
 
 using namespace std::chrono_literals;
 
-// A backend that announces its changes answers from memory, so there is no scheduler to spare.
-Pace jobPace(const Settings& settings, bool announces) {
-    if (announces) return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .restFactor = 1};
+// With an embedded backend there is no scheduler to spare.
+Pace jobPace(const Settings& settings, const Capabilities& capabilities) {
+    if (capabilities.isEmbedded)
+        return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .restFactor = 1};
     return {.interval = settings.pollInterval, .shortestGap = 250ms, .restFactor = 5, .followsUp = true};
 }
 
-Pace surveyPace(const Settings& settings, bool announces) {
-    if (announces) return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .restFactor = 5};
+Pace surveyPace(const Settings& settings, const Capabilities& capabilities) {
+    if (capabilities.isEmbedded)
+        return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .restFactor = 5};
     return {.interval = settings.pollInterval, .shortestGap = 250ms, .restFactor = 5};
 }
 
 }  // namespace
 
 Core::Core(const Settings& settings, System& system, Backend& backend, Store& store)
-    : backendAnnounces_(backend.announceChangesTo({})),
-      jobs_(store, system, settings.limits),
+    : jobs_(store, system, settings.limits),
       dispatching_("submitting", {.interval = 1s}, [this] { dispatcher_.step(); }),
-      following_("following jobs", jobPace(settings, backendAnnounces_), [this] { follower_.step(); }),
-      surveying_("surveying the cluster", surveyPace(settings, backendAnnounces_), [this] { survey(); }),
+      following_("following jobs", jobPace(settings, backend.capabilities()), [this] { follower_.step(); }),
+      surveying_("surveying the cluster", surveyPace(settings, backend.capabilities()), [this] { survey(); }),
       watching_("watching job folders", {.interval = 100ms, .restFactor = 10}, [this] { watcher_.step(); }),
       expiring_("removing old jobs", {.interval = std::clamp<Milliseconds>(settings.retention / 10, 200ms, 10min)},
                 [this] { removeExpiredJobs(context_); }),
@@ -46,7 +47,7 @@ Core::~Core() {
 void Core::start() {
     context_.backend.announceChangesTo([this] { following_.nudge(); });
     for (Routine* routine : {&following_, &surveying_, &expiring_}) routine->start();
-    if (!backendAnnounces_) watching_.start();
+    if (!context_.backend.capabilities().isEmbedded) watching_.start();
     for (Routine* routine : {&following_, &surveying_}) routine->awaitFirstStep(kLongestRefresh / 2);
     dispatching_.start();  // last, since translating a job may need the list of hosts
 }

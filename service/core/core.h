@@ -27,7 +27,6 @@ public:
 private:
     void survey();
 
-    const bool backendAnnounces_;
     JobTable jobs_;
     SnapshotBoard board_;
     Routine dispatching_;

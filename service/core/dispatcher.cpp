@@ -9,6 +9,13 @@ constexpr size_t kBatchSize = 16;
 constexpr Milliseconds kFirstRest(1000);
 constexpr Milliseconds kLongestRest(30'000);
 
+bool hasMissedItsReservation(const Context& context, const Job& job) {
+    if (job.reservation.empty()) return false;
+    const std::optional<ReservationInfo> reservation =
+        findReservation(*context.board.current(), job.reservation, context.now());
+    return reservation && isOver(reservation->state);
+}
+
 }  // namespace
 
 void Dispatcher::step() {
@@ -23,6 +30,13 @@ void Dispatcher::step() {
         try {
             if (const std::optional<std::string> nativeId = findEarlierAttempt(*job, searches)) {
                 settled.push_back({job->id, event::Submitted{*nativeId}});
+                continue;
+            }
+            if (hasMissedItsReservation(context_, *job)) {
+                const std::string reason =
+                    fmt::format("reservation {} ended before the job could start", job->reservation);
+                if (context_.folderOf(*job).takeClaim())
+                    settled.push_back({job->id, event::Ended{Outcome::NotRun, reason}});
                 continue;
             }
             Submission submission = translateStored(context_, *job);

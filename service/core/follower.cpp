@@ -126,7 +126,8 @@ void Follower::concludeDeparted(Round& round) {
         Evidence& evidence = departure.second;
         if (const SchedulerJob* record = round.listingOf(*job)) evidence.scheduler = record->info;
         const Instant since = goneSince_.try_emplace(job->id, round.now).first->second;
-        evidence.graceOver = accounted.done() && round.now - since >= context_.settings.recordGrace;
+        evidence.graceOver = round.backend.capabilities().isEmbedded ||
+                             (accounted.done() && round.now - since >= context_.settings.recordGrace);
         evidence.schedulerReportsTimeOuts = round.backend.capabilities().reportsTimeOuts;
         evidence.cancelDelivered = cancelDelivered_.contains(job->id);
         undecided[job->id] = since;

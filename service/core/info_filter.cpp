@@ -6,7 +6,8 @@ namespace gridgate {
 namespace {
 
 bool admits(const Strings& wanted, const Strings& values) {
-    return wanted.empty() || std::ranges::find_first_of(wanted, values) != wanted.end();
+    const auto isGiven = [&](const std::string& value) { return !value.empty() && isAmong(value, wanted); };
+    return wanted.empty() || std::ranges::any_of(values, isGiven);
 }
 
 bool admitsState(const Strings& wanted, const Strings& values) {

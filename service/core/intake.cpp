@@ -38,12 +38,14 @@ std::string schedulersDefault(const Snapshot& snapshot) {
     return "";
 }
 
-void checkReservationExists(const Snapshot& snapshot, const std::string& name, Time now) {
-    const std::vector<ReservationInfo> all = allReservations(snapshot, now);
-    const auto found = std::ranges::find(all, name, &ReservationInfo::reservationName);
-    if (found == all.end())
-        refuse("Reservation", "{} does not exist; give the id that creating it returned", excerpt(name));
+void checkFitsReservation(const Snapshot& snapshot, const JobRequest& request, Time now) {
+    const std::string& name = request.reservation;
+    const std::optional<ReservationInfo> found = findReservation(snapshot, name, now);
+    if (!found) refuse("Reservation", "{} does not exist; give the id that creating it returned", excerpt(name));
     if (isOver(found->state)) refuse("Reservation", "{} is over ({})", name, nameOf(found->state));
+    if (const std::optional<int64_t> slots = found->totalSlots(); slots && *slots < request.resources.totalCpus()) {
+        refuse("Reservation", "{} has {} slots, but the job needs {}", name, *slots, request.resources.totalCpus());
+    }
 }
 
 }  // namespace
@@ -68,9 +70,8 @@ Launch Intake::admit(const Caller& caller, const JobRequest& request) {
         checkAgainstFresh(context_, &Snapshot::queues, [&](const Snapshot& known) { checkQueue(known, queue); });
     }
     if (!request.reservation.empty()) {
-        checkAgainstFresh(context_, &Snapshot::reservations, [&](const Snapshot& known) {
-            checkReservationExists(known, request.reservation, context_.now());
-        });
+        checkAgainstFresh(context_, &Snapshot::reservations,
+                          [&](const Snapshot& known) { checkFitsReservation(known, request, context_.now()); });
     }
     return launch;
 }

@@ -65,6 +65,7 @@ struct Job {
         visit("CpuTime", self.cpuTime);
     }
 
+    bool awaitsSubmission() const { return subState == SubState::Accepted || subState == SubState::Submitting; }
     bool isEnded() const { return subState == SubState::Ended; }
 
     bool operator==(const Job&) const = default;

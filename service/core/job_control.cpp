@@ -36,8 +36,7 @@ Error wrongState(const Job& job, std::string_view participle, std::string_view w
 
 // Asking for the state that a job is in is no error, so that a request can be repeated.
 bool hasArrived(const Job& job, const Transition& transition) {
-    const bool unsubmitted = job.subState == SubState::Accepted || job.subState == SubState::Submitting;
-    return job.subState == transition.to || (transition.action == JobAction::Release && unsubmitted);
+    return job.subState == transition.to || (transition.action == JobAction::Release && job.awaitsSubmission());
 }
 
 }  // namespace
@@ -55,9 +54,13 @@ std::vector<JobAnswer> JobControl::look(const Strings& ids) const {
     return answers;
 }
 
-std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest) const {
-    context_.jobs.await(
-        ids, [](const Job& job) { return job.isEnded(); }, after(longest));
+std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest,
+                                        const std::function<bool()>& isAbandoned) const {
+    const JobTable::Deadline deadline = after(longest);
+    const auto hasEnded = [](const Job& job) { return job.isEnded(); };
+    while (!context_.jobs.await(ids, hasEnded, std::min(deadline, after(Seconds(1))))) {
+        if (after({}) >= deadline || (isAbandoned && isAbandoned())) break;
+    }
     return look(ids);
 }
 
@@ -86,9 +89,7 @@ void JobControl::settleBeforeSubmission(JobAction action, const Strings& ids) co
     context_.jobs.apply(changes);
     context_.dispatching.nudge();
     if (action == JobAction::Release) return;
-    const auto isSettled = [](const Job& job) {
-        return job.subState != SubState::Accepted && job.subState != SubState::Submitting;
-    };
+    const auto isSettled = [](const Job& job) { return !job.awaitsSubmission(); };
     context_.jobs.await(ids, isSettled, after(kLongestRefresh));
 }
 

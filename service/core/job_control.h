@@ -17,8 +17,9 @@ public:
 
     std::vector<JobAnswer> look(const Strings& ids) const;
 
-    // Returns when all have ended, or the time is up.
-    std::vector<JobAnswer> wait(const Strings& ids, Seconds longest) const;
+    // Returns when all have ended, the time is up, or the caller has gone.
+    std::vector<JobAnswer> wait(const Strings& ids, Seconds longest,
+                                const std::function<bool()>& isAbandoned = {}) const;
 
     // Returns once the request is stored; it is then repeated until each job has gone.
     std::vector<JobAnswer> cancel(const Strings& ids, const std::string& reason) const;

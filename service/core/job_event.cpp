@@ -5,10 +5,6 @@
 namespace gridgate {
 namespace {
 
-bool awaitsSubmission(const Job& job) {
-    return job.subState == SubState::Accepted || job.subState == SubState::Submitting;
-}
-
 std::optional<SubState> subStateFor(Phase phase) {
     switch (phase) {
     case Phase::Queued: return SubState::Queued;
@@ -24,13 +20,13 @@ struct EventApplier {
     Time now;
 
     void operator()(const event::SubmitBegun&) const {
-        if (!awaitsSubmission(job)) return;
+        if (!job.awaitsSubmission()) return;
         job.subState = SubState::Submitting;
         job.attempted = true;
     }
 
     void operator()(const event::SubmitDeferred& deferred) const {
-        if (!awaitsSubmission(job)) return;
+        if (!job.awaitsSubmission()) return;
         job.subState = deferred.inDoubt ? SubState::Submitting : SubState::Accepted;
         job.reason = deferred.reason;
     }

@@ -1,4 +1,4 @@
-// Opens a job's files for its owner, and removes jobs that are past their retention. Failures are thrown as Error.
+// Opens a job's files for its owner. Failures are thrown as Error.
 #pragma once
 
 #include "service/core/context.h"
@@ -10,7 +10,5 @@ Descriptor openJobFile(const Context& context, const std::string& id, const Path
 
 // The file that the job's document names for that stream. Invalid if the job has not made it.
 Descriptor openJobStream(const Context& context, const std::string& id, Stream stream);
-
-void removeExpiredJobs(const Context& context);
 
 }  // namespace gridgate

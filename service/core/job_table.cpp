@@ -82,7 +82,7 @@ void JobTable::index(const JobPtr& job, int sign) {
         enter(followed_);
         owned.followed += sign;
     } else if (job->subState != SubState::Held) {
-        enter(owned.waiting);
+        enter(job->reservation.empty() ? owned.waiting : waitingInReservations_);
     }
 }
 
@@ -207,8 +207,12 @@ std::vector<JobPtr> JobTable::nextToSubmit(size_t most, const std::set<std::stri
         if (ownersToSkip.contains(owner->first)) continue;
         lines.push_back({owned.waiting.begin(), std::min<int64_t>(room, std::ssize(owned.waiting))});
     }
-    const int64_t wanted = std::min(static_cast<int64_t>(most), limits_.maxSubmitted - std::ssize(followed_));
     std::vector<JobPtr> batch;
+    for (const auto& [sequence, job] : waitingInReservations_) {
+        if (batch.size() == most) break;
+        if (!ownersToSkip.contains(job->owner)) batch.push_back(job);
+    }
+    const int64_t wanted = std::min(static_cast<int64_t>(most), limits_.maxSubmitted - std::ssize(followed_));
     while (!lines.empty()) {
         std::erase_if(lines, [](const Line& line) { return line.left <= 0; });
         for (Line& line : lines) {
@@ -221,14 +225,24 @@ std::vector<JobPtr> JobTable::nextToSubmit(size_t most, const std::set<std::stri
     return batch;
 }
 
-void JobTable::await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const {
+std::string JobTable::whyHeldBack(const Job& job) const {
+    if (job.subState != SubState::Accepted || !job.reservation.empty()) return "";
+    const std::lock_guard lock(mutex_);
+    const char* limit = nullptr;
+    if (std::ssize(followed_) >= limits_.maxSubmitted) limit = "max_submitted";
+    if (byOwner_.at(job.owner).followed >= limits_.maxSubmittedPerUser.value_or(kUnlimited))
+        limit = "max_submitted_per_user";
+    return limit == nullptr ? "" : fmt::format("waiting until the scheduler has fewer jobs (limits.{})", limit);
+}
+
+bool JobTable::await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const {
     std::unique_lock lock(mutex_);
-    for (const std::string& id : ids) {
-        changed_.wait_until(lock, deadline, [&] {
+    return std::ranges::all_of(ids, [&](const std::string& id) {
+        return changed_.wait_until(lock, deadline, [&] {
             const JobPtr job = lookUp(id);
             return !job || reached(*job) || waitsEnded_;
         });
-    }
+    });
 }
 
 void JobTable::endWaits() {

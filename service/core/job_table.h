@@ -44,10 +44,14 @@ public:
     std::vector<JobPtr> followed() const;
 
     // Up to `most` that wait for submission and are within the limits: each owner's in order, owners in turn.
+    // Jobs in a reservation come first and pass the limits, since their time is running.
     std::vector<JobPtr> nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip);
 
-    // Returns once `reached` has held for each known job, at the deadline, or after endWaits().
-    void await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const;
+    // Empty unless one of those limits is what keeps the job waiting.
+    std::string whyHeldBack(const Job& job) const;
+
+    // Returns once `reached` has held for each known job, or after endWaits(). False if the deadline comes first.
+    bool await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const;
     void endWaits();
 
     // Grows with every change.
@@ -79,6 +83,7 @@ private:
     std::unordered_map<std::string, JobPtr> jobs_;
     std::map<std::pair<std::string, std::string>, std::string> idsByKey_;
     std::map<int64_t, JobPtr> followed_;
+    std::map<int64_t, JobPtr> waitingInReservations_;
     std::map<std::string, Owned> byOwner_;
     std::set<std::string> beingWritten_;
     std::string lastOwnerServed_;

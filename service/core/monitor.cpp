@@ -105,6 +105,7 @@ std::vector<JobInfo> Monitor::jobRecords(const Snapshot& snapshot, const Strings
     std::vector<JobInfo> records;
     for (const JobPtr& job : jobs) {
         JobInfo& info = records.emplace_back(infoOf(*job));
+        if (info.reason.empty()) info.reason = context_.jobs.whyHeldBack(*job);
         const auto seen = listed.ours.find(job->id);
         if (seen == listed.ours.end()) continue;
         // A state such as "will never run" ends the activity, yet has a status of its own for as long as it is listed.

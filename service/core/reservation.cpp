@@ -51,4 +51,11 @@ std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now)
     return all;
 }
 
+std::optional<ReservationInfo> findReservation(const Snapshot& snapshot, const std::string& name, Time now) {
+    for (ReservationInfo& info : allReservations(snapshot, now)) {
+        if (info.reservationName == name) return std::move(info);
+    }
+    return std::nullopt;
+}
+
 }  // namespace gridgate

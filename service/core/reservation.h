@@ -32,4 +32,6 @@ struct Snapshot;
 // Ours and the scheduler's in one list, those that are over included, in order of start.
 std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now);
 
+std::optional<ReservationInfo> findReservation(const Snapshot& snapshot, const std::string& name, Time now);
+
 }  // namespace gridgate

@@ -55,8 +55,8 @@ std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, c
     if (found == byTag_.end()) return std::nullopt;
     Reservation earlier = found->second;
     if (ardl::read(xml::parse(earlier.document, xml::kNoLimits), context_.settings.ignoredNamespaces) != request) {
-        fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different reservation; use a new key",
-             excerpt(key));
+        fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different reservation{}; use a new key",
+             excerpt(key), earlier.granted ? ", " + earlier.info.reservationName : "");
     }
     if (!earlier.granted) {
         const Result<Backend::Reservations> listing = context_.backend.reservations();
@@ -129,8 +129,7 @@ void ReservationDesk::grant(Reservation& reservation, ReservationInfo granted) {
 }
 
 ReservationInfo ReservationDesk::cancel(const std::string& name, bool force) {
-    if (!context_.backend.capabilities().reservations) checkReservation({}, context_.backend.capabilities());
-    const std::lock_guard lock(mutex_);
+    reservationAbility(context_.backend.capabilities());
     context_.surveying.refresh(kLongestRefresh);
     ReservationInfo info = current(name);
     if (isOver(info.state)) return info;
@@ -141,11 +140,13 @@ ReservationInfo ReservationDesk::cancel(const std::string& name, bool force) {
         fail(result.verdict == Verdict::Refused ? ErrorKind::ReservationRefused : ErrorKind::Unavailable,
              "cannot cancel reservation {}: {}", name, result.reason);
     }
+    std::unique_lock lock(mutex_);
     for (auto [tag, own] : byTag_) {
         if (own.info.reservationName != name) continue;
         own.cancelled = true;
         save(own);
     }
+    lock.unlock();
     log::info("reservation {}: cancelled", name);
     context_.surveying.refresh(kLongestRefresh);
     info.state = ReservationState::Cancelled;
@@ -215,9 +216,7 @@ void ReservationDesk::publish() const {
 }
 
 ReservationInfo ReservationDesk::current(const std::string& name) const {
-    for (const ReservationInfo& info : allReservations(*context_.board.current(), context_.now())) {
-        if (info.reservationName == name) return info;
-    }
+    if (auto found = findReservation(*context_.board.current(), name, context_.now())) return *found;
     fail(ErrorKind::UnknownReservation, "there is no reservation \"{}\"", excerpt(name));
 }
 

@@ -33,11 +33,11 @@ private:
     Status attempt(Reservation& reservation, const ReservationOrder& order);
     bool adoptFrom(const Backend::Reservations& listing, Reservation& intent);
     void grant(Reservation& reservation, ReservationInfo granted);
-    void clearJobsFrom(const std::string& name, bool force) const;
     void save(Reservation& reservation);
     void drop(const std::string& tag);
     void publish() const;
 
+    void clearJobsFrom(const std::string& name, bool force) const;
     ReservationInfo current(const std::string& name) const;
     std::set<Time> knownEnds() const;
 

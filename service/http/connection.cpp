@@ -1,5 +1,6 @@
 #include "service/http/connection.h"
 
+#include <poll.h>
 #include <stdsoap2.h>
 #include <sys/stat.h>
 
@@ -68,10 +69,16 @@ public:
     // False when the connection is finished with.
     bool serveOne(const Handler& handler) {
         if (!socket_.becomesReadable(limits_.requestTime) || !readRequest()) return false;
-        const bool bodyUnread = request_.refusal || request_.method == "other";
-        if (bodyUnread) soap_->keep_alive = 0;
+        // The engine sends through the buffer that it reads into, so a pipelining client must ask again.
+        const bool inputUnread = request_.refusal || request_.method == "other" || soap_->bufidx < soap_->buflen;
+        // A client that asks to close may stop sending at once and still be listening.
+        request_.isAbandoned = [this, keptAlive = soap_->keep_alive != 0] {
+            pollfd hangUp{socket_.get(), POLLRDHUP, 0};
+            return keptAlive && ::poll(&hangUp, 1, 0) > 0;
+        };
+        if (inputUnread) soap_->keep_alive = 0;
         const bool sent = send(handler(request_));
-        if (bodyUnread) linger();
+        if (inputUnread) linger();
         soap_end(soap_);
         return sent && soap_->keep_alive != 0;
     }
@@ -117,6 +124,9 @@ private:
         soap_begin(soap_);
         const int code = soap_begin_recv(soap_);
         request_.method = methodName(soap_->status);
+        const bool pathWasCut = std::strlen(soap_->path) + 2 >= sizeof soap_->path;
+        if (code == 414 || code == SOAP_HDR || pathWasCut)
+            stop(ErrorKind::TooLarge, "the request line is over 1 KiB, or a header over 8 KiB");
         if (soap_->status < SOAP_POST && request_.refusal) request_.method = "POST";
         if (soap_->status == 0 && code == SOAP_EOF && !request_.refusal) return false;
         if (soap_->status < SOAP_POST || (code != SOAP_OK && code != SOAP_STOP && code != SOAP_NO_DATA)) {

@@ -18,7 +18,8 @@ struct Request {
     std::map<std::string, std::string> headers;  // by name in lower case
     Strings secrets;                             // a Bearer token or Basic password
     std::string body;
-    std::optional<Error> refusal;  // why the request could not be read whole; it must only be answered with that
+    std::optional<Error> refusal;       // why the request could not be read whole; it must only be answered with that
+    std::function<bool()> isAbandoned;  // whether the client has gone
 
     std::string header(const std::string& name) const {
         const auto found = headers.find(name);

@@ -105,7 +105,8 @@ void waitForActivities(const Call& call) {
             element.reject("must be at most {} seconds; call again to wait on", kLongestWait.count());
     };
     const Identifiers identifiers = readIdentifiers(call, {{"Timeout", readTimeout}});
-    respondWithStatuses(call, "ctl:", identifiers, call.core.control().wait(identifiers.ids, timeout));
+    respondWithStatuses(call, "ctl:", identifiers,
+                        call.core.control().wait(identifiers.ids, timeout, call.request.isAbandoned));
 }
 
 void translate(const Call& call) {

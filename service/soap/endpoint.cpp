@@ -56,6 +56,14 @@ constexpr Operation kOperations[] = {
     {kInfoPort, "GetReservationInfo", with<getInfo, InfoKind::reservations>},
 };
 
+// Empty for Unicode, which the parser tells by itself, and which clients claim whatever they send.
+std::string charsetOf(const http::Request& request) {
+    const std::string type = lowerCase(request.header("content-type"));
+    std::string charset(contains(type, "charset=") ? trim(split(split(type, "charset=")[1], ";")[0]) : "");
+    std::erase(charset, '"');
+    return charset.starts_with("utf") ? "" : charset;
+}
+
 const Operation& operationFor(const xml::Element& body) {
     const auto* found = std::ranges::find(kOperations, body.name, &Operation::name);
     if (found == std::end(kOperations)) body.reject("is not an operation of this service; /?wsdl lists them");
@@ -82,7 +90,8 @@ http::Response Endpoint::answer(const http::Request& request) const {
     try {
         if (request.refusal) throw Error(*request.refusal);
         if (!request.secrets.empty()) guard_.admit(request.secrets);  // before the cost of parsing
-        const xml::Element envelope = xml::parse(request.body, {.nesting = core_.context().settings.limits.nesting});
+        const xml::Element envelope =
+            xml::parse(request.body, {.nesting = core_.context().settings.limits.nesting}, charsetOf(request));
         faultAddressing.relatesTo = messageId(envelope);
         const xml::Element& body = bodyOf(envelope);
         passwordInEnvelope =

@@ -40,7 +40,7 @@ InfoFilter filterFrom(const http::Request& request) {
             fail(ErrorKind::Invalid, "\"{}\" is not a filter; use name, owner, state or queue",
                  excerpt(parameter.first));
         }
-        if (!parameter.second.empty()) target->push_back(parameter.second);
+        target->push_back(parameter.second);
     }
     return filter;
 }

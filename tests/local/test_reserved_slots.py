@@ -35,8 +35,8 @@ def test_jobs_inside_a_reservation_get_no_more_than_its_slots(service, gate):
     gate.enter(service, "--reservation", name)
     second = service.submit(job("true"), "--reservation", name)
     waits_for(service, second, "waiting for CPUs")
-    too_wide = service.finish(service.submit(job("true"), "--cpus", "2", "--reservation", name))
-    assert too_wide["Outcome"] == "Refused" and name in too_wide["Reason"]
+    assert "has 1 slots, but the job needs 2" in service.refusal(
+        "submit", "--cpus", "2", "--reservation", name, "--", "true")
     gate.open()
     assert service.finish(second)["Outcome"] == "Succeeded"
 

@@ -1,4 +1,4 @@
-#include "service/core/job_files.h"
+#include "service/core/retention.h"
 #include "support/rig.h"
 
 namespace gridgate::test {

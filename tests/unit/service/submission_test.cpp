@@ -95,6 +95,27 @@ TEST(ownersTakeTurnsWithinTheLimitsOnSubmittedJobs) {
     CHECK_EQUAL(order, {ids[0], ids[3], ids[4], ids[1]});
 }
 
+TEST(theLimitOnSubmittedJobsIsExplainedAndKeepsNoJobFromItsReservation) {
+    Rig rig;
+    rig.settings.limits.maxSubmitted = 1;
+    rig.reserve("<ReservedSlotsCount>1</ReservedSlotsCount>");
+    rig.submitted();
+    const std::string heldBack = rig.accept();
+    const std::string reserved = rig.accept("ann", "<x:Reservation>r1</x:Reservation>");
+    rig.dispatch();
+    CHECK_EQUAL(rig.job(reserved).subState, SubState::Queued);
+    CHECK_CONTAINS(rig.core->monitor().jobs({.names = {heldBack}}).records.at(0).reason, "limits.max_submitted");
+}
+
+TEST(aJobWhoseReservationEndsBeforeItIsSubmittedIsNotRun) {
+    Rig rig;
+    rig.reserve("<ReservedSlotsCount>1</ReservedSlotsCount>");
+    const std::string id = rig.accept("ann", "<x:Reservation>r1</x:Reservation>");
+    rig.system.advance(std::chrono::hours(3));
+    rig.dispatch();
+    CHECK(rig.job(id).outcome == Outcome::NotRun && rig.backend.jobs.empty());
+}
+
 TEST(aJobThatIsHeldOrCancelledEarlyNeverReachesTheScheduler) {
     Rig rig;
     const std::string held = rig.accept();

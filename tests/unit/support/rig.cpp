@@ -59,8 +59,10 @@ void Rig::restart() {
     core = std::make_unique<Core>(settings, system, backend, *store);
 }
 
-std::string Rig::accept(const std::string& owner) {
-    return core->intake().accept({owner, system.account().name}, xml::parse(jobDocument(application())), "")->id;
+std::string Rig::accept(const std::string& owner, const std::string& extensions) {
+    return core->intake()
+        .accept({owner, system.account().name}, xml::parse(jobDocument(application() + extensions)), "")
+        ->id;
 }
 
 std::string Rig::submitted() {

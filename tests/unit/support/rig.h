@@ -3,7 +3,6 @@
 
 #include <deque>
 
-#include "backends/local/local_translator.h"
 #include "service/core/core.h"
 #include "support/documents.h"
 #include "support/test_system.h"
@@ -13,7 +12,7 @@ namespace gridgate::test {
 // Thrown from a scripted answer to end the service at that moment.
 struct Crash {};
 
-class ScriptedBackend : public Backend {
+class ScriptedBackend : public Backend, public Translator {
 public:
     // What the scheduler does with a request, and what gridgate hears of it.
     struct Answer {
@@ -22,9 +21,11 @@ public:
         bool crashes = false;
     };
 
-    explicit ScriptedBackend(const Settings& settings) : translator_(settings) {}
+    const Capabilities& capabilities() const override { return capabilities_; }
+    std::string jobScript(const Launch& launch) const override { return launch.id; }
+    std::string reservationText(const ReservationOrder& order) const override { return order.tag; }
 
-    const Translator& translator() const override { return translator_; }
+    const Translator& translator() const override { return *this; }
     std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) override;
     Result<Jobs> poll() override { return whenUp(jobs); }
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& handles) override;
@@ -53,7 +54,8 @@ private:
 
     Status answer(const std::function<void()>& effect);
 
-    local::LocalTranslator translator_;
+    Capabilities capabilities_{
+        "scripted", {Feature::Reservation}, {JobAction::Hold, JobAction::Release}, ReservationAbility{}};
     int lastId_ = 0;
 };
 
@@ -62,7 +64,7 @@ struct Rig {
 
     void restart();
 
-    std::string accept(const std::string& owner = "ann");
+    std::string accept(const std::string& owner = "ann", const std::string& extensions = "");
     std::string submitted();
     void dispatch() const { core->context().dispatching.refresh({}); }
     void poll() const { core->context().following.refresh({}); }
@@ -78,7 +80,7 @@ struct Rig {
 
     TestSystem system;
     Settings settings;
-    ScriptedBackend backend{settings};
+    ScriptedBackend backend;
     std::optional<Store> store;
     std::unique_ptr<Core> core;
 };
