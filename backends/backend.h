@@ -56,6 +56,9 @@ public:
     // The listener must be quick, and must not call the backend.
     virtual void announceChangesTo(const std::function<void()>& /*listener*/) {}
 
+    // What would keep jobs from running, and that no listing would show.
+    virtual Status checkSetup() const { return {}; }
+
     // A native id for each, in order.
     virtual std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) = 0;
 

@@ -43,6 +43,10 @@ Path JobPaths::file(Stream stream, const Program& program) const {
     return work() / (stream == Stream::Output ? "stdout" : "stderr");
 }
 
+Seconds WrapperRecord::gapBetweenSignsOfLife() const {
+    return started && lastAlive ? std::min((*lastAlive - *started) / 10 + Seconds(1), Seconds(60)) : Seconds(0);
+}
+
 void JobFolder::prepare(std::string_view script) const {
     owner_.makeFolder(paths_.work());
     owner_.makeFolder(paths_.control());

@@ -43,6 +43,9 @@ struct WrapperRecord {
     std::optional<Time> lastAlive{};
     std::optional<End> end{};
     bool startedAgain = false;
+
+    // Zero if it has left none.
+    Seconds gapBetweenSignsOfLife() const;
 };
 
 // Failures to reach the folder are thrown as Error.

@@ -96,6 +96,7 @@ bool runChecks(const Settings& settings) {
     std::unique_ptr<Backend> backend;
     checks.run("backend", [&] {
         backend = makeBackend(trial, system);
+        if (const Status setup = backend->checkSetup(); !setup.done()) fail(ErrorKind::Invalid, "{}", setup.reason);
         return settings.backend;
     });
     if (backend) {

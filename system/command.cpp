@@ -18,16 +18,6 @@ namespace {
 constexpr Bytes kMostOutput{512 * kMiB};
 constexpr Milliseconds kBetweenSizeChecks(100);
 
-std::string findProgram(const Command& command) {
-    const std::string& name = command.arguments.at(0);
-    const std::string& path = command.environment.at("PATH");
-    for (const std::string_view folder : split(path, ":")) {
-        std::string candidate = fmt::format("{}/{}", folder, name);
-        if (folder.starts_with('/') && ::access(candidate.c_str(), X_OK) == 0) return candidate;
-    }
-    fail(ErrorKind::Unavailable, "there is no {} in {}; set bin_dir or PATH", name, path);
-}
-
 // Unlike a pipe, it cannot fill up, and a daemon that the command leaves behind cannot keep us waiting for its end.
 Descriptor memoryFile(std::string_view content = {}) {
     Descriptor file(::memfd_create("command", MFD_CLOEXEC));
@@ -66,10 +56,21 @@ std::string awaitEnd(pid_t pid, Milliseconds timeout, const Descriptor& abandon,
 
 }  // namespace
 
+std::optional<std::string> findProgram(const std::string& name, std::string_view path) {
+    for (const std::string_view folder : split(path, ":")) {
+        std::string candidate = fmt::format("{}/{}", folder, name);
+        if (folder.starts_with('/') && ::access(candidate.c_str(), X_OK) == 0) return candidate;
+    }
+    return std::nullopt;
+}
+
 CommandOutput runCommand(const Command& command, const Descriptor& abandon) {
     if (abandon.becomesReadable(Milliseconds(0))) fail(ErrorKind::Unavailable, "the service is stopping");
     Strings arguments = command.arguments;
-    arguments[0] = findProgram(command);
+    const std::string& path = command.environment.at("PATH");
+    const std::optional<std::string> program = findProgram(arguments.at(0), path);
+    if (!program) fail(ErrorKind::Unavailable, "there is no {} in {}; set bin_dir or PATH", arguments[0], path);
+    arguments[0] = *program;
     const Descriptor out = memoryFile();
     const Descriptor err = memoryFile();
     const pid_t pid = spawn(arguments, command.environment, memoryFile(command.input), out, err);

@@ -19,6 +19,8 @@ struct CommandOutput {
     std::string err{};
 };
 
+std::optional<std::string> findProgram(const std::string& name, std::string_view path);
+
 // Kills the command's process group at the time limit, at too much output, or when `abandon` becomes readable.
 // Throws Error if the command cannot be started.
 CommandOutput runCommand(const Command& command, const Descriptor& abandon);

@@ -100,6 +100,9 @@ Result<ReservationInfo> CommandBackend::reserve(const ReservationOrder& order) {
         if (each.info.reservationName != made.value) continue;
         const std::string shortfall = shortfallOf(each.info, order);
         if (shortfall.empty()) return each.info;
+        if (!each.info.owner.empty() && each.info.owner != runner_.operatorName()) {
+            return Status{Verdict::Unknown, fmt::format("the answer named {}, which is not ours", made.value)};
+        }
         const Status removed = removeReservation(made.value);
         if (!removed.done())
             log::error("reservation {} is not as ordered, and cannot be removed: {}", made.value, removed.reason);
@@ -151,7 +154,7 @@ void CommandBackend::checkListing(const Invocation& invocation, const Reply& rep
     // Some commands count having nothing to list as a failure.
     const bool answered = reply.done() || (reply.verdict == Verdict::Refused && saysEmpty && !hasRecords);
     if (!answered) fail(ErrorKind::Unavailable, "{}", reply.reason);
-    if (!hasRecords && !saysEmpty)
+    if (!hasRecords && (!saysEmpty || runner_.hintsAtOutage(reply, program)))
         fail(ErrorKind::Unavailable, "the answer is not a listing: {}", wordsOf(reply, program));
 
     constexpr size_t kMostRemembered = 1000;

@@ -15,6 +15,30 @@ bool isInherited(std::string_view name, const Strings& patterns) {
     });
 }
 
+bool isFrom(std::string_view program, std::string_view line) {
+    return contains(line, fmt::format("{}:", program));
+}
+
+// The last few that are not blank, each once.
+Strings linesOf(std::string_view output) {
+    constexpr size_t kTail = 16 * kKiB;
+    Strings lines;
+    for (const std::string_view line : split(output.substr(output.size() - std::min(output.size(), kTail)), "\n")) {
+        if (!trim(line).empty() && !isAmong(trim(line), lines)) lines.emplace_back(trim(line));
+    }
+    return lines;
+}
+
+// Where the command marks its own lines, those of a banner or a filter do not count.
+bool saysAny(const Reply& reply, std::string_view program, const Strings& phrases) {
+    Strings lines = linesOf(reply.err);
+    for (std::string& line : linesOf(reply.out)) lines.push_back(std::move(line));
+    const auto isOthers = [&](const std::string& line) { return !isFrom(program, line); };
+    if (!std::ranges::all_of(lines, isOthers)) std::erase_if(lines, isOthers);
+    const std::string said = lowerCase(join(lines, "\n"));
+    return std::ranges::any_of(phrases, [&](const std::string& phrase) { return contains(said, lowerCase(phrase)); });
+}
+
 }  // namespace
 
 bool Reply::mentions(std::string_view phrase) const {
@@ -22,17 +46,18 @@ bool Reply::mentions(std::string_view phrase) const {
 }
 
 std::string wordsOf(const Reply& reply, std::string_view program) {
-    Strings all;
-    Strings own;
-    for (const std::string* stream : {&reply.err, &reply.out}) {
-        for (const std::string_view line : split(*stream, "\n")) {
-            if (trim(line).empty()) continue;
-            all.emplace_back(trim(line));
-            if (contains(line, fmt::format("{}:", program))) own.emplace_back(trim(line));
-        }
+    constexpr size_t kMostBytes = 600;
+    // A site's submit filter gives its reason on standard error, without the command's name.
+    Strings lines = linesOf(reply.err);
+    for (const std::string& line : linesOf(reply.out)) {
+        if ((reply.err.empty() || isFrom(program, line)) && !isAmong(line, lines)) lines.push_back(line);
     }
-    if (all.empty()) return fmt::format("{} said nothing", program);
-    return excerpt(own.empty() ? fmt::format("{}: {}", program, join(all, " ")) : join(own, " "), 600);
+    if (lines.empty()) return fmt::format("{} said nothing", program);
+    size_t first = lines.size() - 1;  // banners come first, and the verdict last
+    for (size_t size = lines[first].size(); first > 0 && (size += lines[first - 1].size() + 1) <= kMostBytes;) --first;
+    lines.erase(lines.begin(), lines.begin() + static_cast<ptrdiff_t>(first));
+    const std::string text = excerpt(join(lines, " "), kMostBytes);
+    return isFrom(program, text) ? text : fmt::format("{}: {}", program, text);
 }
 
 CommandRunner::CommandRunner(const Settings& settings, System& system, Habits habits)
@@ -46,6 +71,20 @@ CommandRunner::CommandRunner(const Settings& settings, System& system, Habits ha
     if (!settings.binDir.empty()) environment["PATH"].insert(0, settings.binDir.native() + ":");
     environment["LC_ALL"] = "C";
     environment["TZ"] = zone_.name();
+}
+
+bool CommandRunner::hintsAtOutage(const Reply& reply, std::string_view program) const {
+    return saysAny(reply, program, habits_.tryAgain) || saysAny(reply, program, habits_.inDoubt);
+}
+
+Status CommandRunner::checkSetup() const {
+    if (habits_.refusesRoot && operatorName() == "root")
+        return {Verdict::Refused, "this scheduler takes no jobs from root"};
+    const std::string& path = habits_.environment.at("PATH");
+    Strings missing = habits_.programs;
+    std::erase_if(missing, [&](const std::string& name) { return findProgram(name, path).has_value(); });
+    if (missing.empty()) return {};
+    return {Verdict::Refused, fmt::format("there is no {} in {}; set bin_dir or PATH", join(missing, " or "), path)};
 }
 
 Reply CommandRunner::run(const Invocation& invocation) const {
@@ -63,13 +102,10 @@ Reply CommandRunner::run(const Invocation& invocation) const {
     Reply reply{{}, std::move(output.out), std::move(output.err)};
     if (output.exitCode == 0) return reply;
     const std::string& program = command.arguments.front();
-    const auto mentionsAny = [&](const Strings& phrases) {
-        return std::ranges::any_of(phrases, [&](const std::string& phrase) { return reply.mentions(phrase); });
-    };
     reply.reason = output.exitCode ? wordsOf(reply, program) : fmt::format("{} {}", program, output.cutShort);
     reply.verdict = Verdict::Refused;
-    if (mentionsAny(habits_.tryAgain)) reply.verdict = Verdict::TryAgain;
-    if (!output.exitCode || mentionsAny(habits_.inDoubt)) reply.verdict = Verdict::Unknown;
+    if (saysAny(reply, program, habits_.tryAgain)) reply.verdict = Verdict::TryAgain;
+    if (!output.exitCode || saysAny(reply, program, habits_.inDoubt)) reply.verdict = Verdict::Unknown;
     return reply;
 }
 

@@ -22,6 +22,8 @@ struct Habits {
     Environment environment{};
     Strings tryAgain{};  // the request was not heard, or there is no room for it just now
     Strings inDoubt{};   // the request may have been heard
+    Strings programs{};  // all that are needed
+    bool refusesRoot = false;
 };
 
 struct Reply : Status {
@@ -38,6 +40,12 @@ public:
     // Done for exit code 0. A failure that no phrase explains is Refused.
     Reply run(const Invocation& invocation) const;
 
+    // Whether it says that the scheduler cannot be reached, whatever its exit code.
+    bool hintsAtOutage(const Reply& reply, std::string_view program) const;
+
+    Status checkSetup() const;
+
+    const std::string& operatorName() const { return system_.asOperator().account().name; }
     const Zone& zone() const { return zone_; }
 
 private:
@@ -47,7 +55,7 @@ private:
     Habits habits_;
 };
 
-// What a command said, on one line and without a site's banners where they can be told apart.
+// What a command said, on one line; the end of it, if it said much.
 std::string wordsOf(const Reply& reply, std::string_view program);
 
 }  // namespace gridgate

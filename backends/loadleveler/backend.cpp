@@ -14,7 +14,10 @@ Habits loadLevelerHabits() {
     return {.inherited = {"LOADL_CONFIG"},
             .environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
             .tryAgain = {"cannot connect", "unable to connect", "could not connect", "connection refused"},
-            .inDoubt = {"timed out"}};
+            .inDoubt = {"timed out"},
+            .programs = {"llsubmit", "llq", "llcancel", "llhold", "llpreempt", "llstatus", "llclass", "llmkres",
+                         "llqres", "llrmres"},
+            .refusesRoot = true};
 }
 
 Strings withAll(Strings command, const Strings& more) {
@@ -105,9 +108,14 @@ std::vector<Step> LoadLevelerBackend::listSteps() {
     };
     try {
         return listWith(stepCodes(onlyConfirmedCodes_));
-    } catch (const Error& error) {
+    } catch (const Error&) {
         if (!refused || onlyConfirmedCodes_) throw;
-        std::vector<Step> steps = listWith(stepCodes(true));
+    }
+    std::vector<Step> steps = listWith(stepCodes(true));
+    try {
+        return listWith(stepCodes(false));  // the first refusal may have been a passing one
+    } catch (const Error& error) {
+        if (!refused) throw;
         log::warning("llq takes only its older format codes, so llq -l will be run once for each step: {}",
                      error.what());
         onlyConfirmedCodes_ = true;
@@ -116,13 +124,12 @@ std::vector<Step> LoadLevelerBackend::listSteps() {
 }
 
 // The long listing is costly, so a step is in it once for each start: a parallel one for its hosts after the first,
-// and one of ours for its wall clock limit. Without the unconfirmed codes, every step is, for its name.
+// and one of ours for its wall clock limit. So is any step whose name the short listing does not give.
 void LoadLevelerBackend::addDetails(std::vector<Step>& steps) {
     std::map<std::string, Step> known;
     Strings wanted;
     for (const Step& step : steps) {
-        const bool needed =
-            onlyConfirmedCodes_ || (step.job.info.startTime && (step.parallel || !step.job.tag.empty()));
+        const bool needed = step.name.empty() || (step.job.info.startTime && (step.parallel || !step.job.tag.empty()));
         if (auto kept = details_.extract(detailsKey(step))) {
             known.insert(std::move(kept));
         } else if (needed && step.job.phase != Phase::Ended && wanted.size() < kMostStepsInALongListing) {
@@ -209,7 +216,7 @@ Result<std::string> LoadLevelerBackend::makeReservation(const ReservationOrder& 
         cancelNeedsSteps(parseLongSteps(run({{"llq", "-l", "-u", actor.account().name}}).out, zone()).records);
     }
     // A refusal may name the reservation that is in the way.
-    return idOrFailure(reply.done() ? findReservationId(bothStreams(reply)) : std::nullopt, reply, "llmkres");
+    return idOrFailure(reply.done() ? parseNewReservation(bothStreams(reply)) : std::nullopt, reply, "llmkres");
 }
 
 Status LoadLevelerBackend::removeReservation(const std::string& nativeId) {

@@ -70,6 +70,24 @@ Strings namesUnder(const Labelled& record, std::string_view label) {
     return names;
 }
 
+std::set<std::string> reservationIdsIn(std::string_view text) {
+    std::set<std::string> ids;
+    for (std::string word : words(text)) {
+        std::erase(word, '"');
+        word.erase(word.find_last_not_of(".,:") + 1);
+        const std::vector<std::string_view> parts = split(word, ".");
+        if (madeOf(word, "._-") && parts.size() >= 3 && parts.back() == "r" && parseNumber(parts[parts.size() - 2]))
+            ids.insert(word);
+    }
+    return ids;
+}
+
+// The wording is not known, so any such line of llqres's own will do.
+bool saysThereAreNone(std::string_view line) {
+    const std::string lower = lowerCase(line);
+    return contains(lower, "llqres:") && contains(lower, " no ") && contains(lower, "reservation");
+}
+
 }  // namespace
 
 const Strings& machineCodes() {
@@ -149,26 +167,21 @@ Parsed<QueueInfo> parseClasses(std::string_view text, const LoadLevelerSettings&
     return parsed;
 }
 
-std::optional<std::string> findReservationId(std::string_view text) {
-    for (std::string word : words(text)) {
-        std::erase(word, '"');
-        word.erase(word.find_last_not_of(".,:") + 1);
-        const std::vector<std::string_view> parts = split(word, ".");
-        if (madeOf(word, "._-") && parts.size() >= 3 && parts.back() == "r" && parseNumber(parts[parts.size() - 2]))
-            return word;
+std::optional<std::string> parseNewReservation(std::string_view text) {
+    std::set<std::string> ids;
+    for (const std::string_view line : split(text, "\n")) {
+        if (contains(lowerCase(line), "success")) ids.merge(reservationIdsIn(line));
     }
-    return std::nullopt;
+    if (ids.empty()) ids = reservationIdsIn(text);
+    return ids.size() == 1 ? std::optional(*ids.begin()) : std::nullopt;
 }
 
 Parsed<SchedulerReservation> parseReservations(std::string_view text, const Zone& zone) {
-    // The wording for an empty list is not known, so any that speaks of reservations and names none will do.
-    const std::string lower = lowerCase(text);
-    Parsed<SchedulerReservation> parsed{.saysEmpty = contains(lower, "no ") && contains(lower, "reservation") &&
-                                                     !findReservationId(text)};
+    Parsed<SchedulerReservation> parsed{.saysEmpty = std::ranges::any_of(split(text, "\n"), saysThereAreNone)};
     for (const Labelled& record : Labelled::parse(text, "ID")) {
         ReservationInfo info;
         info.reservationName = record.text("ID");
-        if (findReservationId(info.reservationName) != info.reservationName) {
+        if (!reservationIdsIn(info.reservationName).contains(info.reservationName)) {
             parsed.unreadable.push_back(info.reservationName);
             continue;
         }

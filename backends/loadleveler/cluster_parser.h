@@ -20,8 +20,8 @@ void addMachineDetails(std::string_view text, std::vector<HostInfo>& hosts);
 // `llclass -l`
 Parsed<QueueInfo> parseClasses(std::string_view text, const LoadLevelerSettings& settings);
 
-// The first word that is a reservation's id.
-std::optional<std::string> findReservationId(std::string_view text);
+// `llmkres`. Nothing if it is not clear which id is the new one.
+std::optional<std::string> parseNewReservation(std::string_view text);
 
 // `llqres -l`
 Parsed<SchedulerReservation> parseReservations(std::string_view text, const Zone& zone);

@@ -38,6 +38,7 @@ bool stoppedAtItsLimit(const Job& job, const Evidence& evidence) {
     if (wouldBeTold || !job.wallTime || !wrapper.started) return false;
     const Seconds margin = std::min(*job.wallTime / 10, Seconds(60)) + Seconds(2);
     const Time limit = *wrapper.started + *job.wallTime;
+    if (wrapper.end && wrapper.end->signalReceived == "XCPU") return wrapper.end->status != 0;  // a soft limit
     if (wrapper.end) return !wrapper.end->signalReceived.empty() && wrapper.end->time >= limit - margin;
     return evidence.graceOver && std::max(wrapper.lastAlive, wrapper.started) >= limit - 2 * margin;
 }
@@ -77,7 +78,7 @@ Judgement judge(const Job& job, const Evidence& evidence) {
         return {{Outcome::NodeFailed, "the scheduler interrupted it and started it again, but it is not Rerunnable"}};
     }
     if (!wrapper.end) return withoutRecord(evidence, scheduler);
-    if (wrapper.end->signalReceived == "TERM" && !evidence.scheduler) {
+    if (wrapper.end->signalReceived == "TERM" && (!evidence.scheduler || !evidence.schedulerReportsTimeOuts)) {
         return {{Outcome::Cancelled, "it was stopped from outside gridgate"}};
     }
     return byStatus(wrapper.end->status, wrapper.end->problem);

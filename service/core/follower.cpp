@@ -120,17 +120,20 @@ void Follower::concludeDeparted(Round& round) {
         unlisted.empty() ? Backend::Jobs{} : context_.backend.finalRecords(unlisted);
     for (const SchedulerJob& record : accounted.value) round.byKey[round.backend.jobKey(record.info.jobId)] = &record;
 
-    std::map<std::string, Instant> undecided;
+    std::map<std::string, Silence> undecided;
     for (auto& departure : round.departed) {
         const JobPtr& job = departure.first;
         Evidence& evidence = departure.second;
         if (const SchedulerJob* record = round.listingOf(*job)) evidence.scheduler = record->info;
-        const Instant since = goneSince_.try_emplace(job->id, round.now).first->second;
-        evidence.graceOver = round.backend.capabilities().isEmbedded ||
-                             (accounted.done() && round.now - since >= context_.settings.recordGrace);
+        const Silence latest{round.now, evidence.wrapper.lastAlive};
+        Silence& silence = silences_.try_emplace(job->id, latest).first->second;
+        if (silence.lastSignOfLife != latest.lastSignOfLife) silence = latest;  // the listing is wrong: it is running
+        const Milliseconds grace = context_.settings.recordGrace + evidence.wrapper.gapBetweenSignsOfLife();
+        evidence.graceOver =
+            round.backend.capabilities().isEmbedded || (accounted.done() && round.now - silence.since >= grace);
         evidence.schedulerReportsTimeOuts = round.backend.capabilities().reportsTimeOuts;
         evidence.cancelDelivered = cancelDelivered_.contains(job->id);
-        undecided[job->id] = since;
+        undecided[job->id] = silence;
         forJob(*job, [&] {
             const std::optional<event::Ended> end = conclude(*job, evidence);
             // A job that never started must stay that way; if it has just done so, the next poll sees that.
@@ -139,7 +142,7 @@ void Follower::concludeDeparted(Round& round) {
             cancelDelivered_.erase(job->id);
         });
     }
-    goneSince_ = std::move(undecided);
+    silences_ = std::move(undecided);
 }
 
 // What the scheduler still has of activities that have ended is either history, or a submission that landed late.

@@ -17,6 +17,12 @@ public:
 private:
     struct Round;
 
+    // Of a job that the scheduler no longer has alive.
+    struct Silence {
+        Instant since;
+        std::optional<Time> lastSignOfLife;
+    };
+
     void examine(const JobPtr& job, Round& round);
     void concludeDeparted(Round& round);
     void tidyEnded(const Backend::Jobs& listing, Round& round);
@@ -24,7 +30,7 @@ private:
     ListedJobs sortByOrigin(const Backend::Jobs& listing) const;
 
     const Context& context_;
-    std::map<std::string, Instant> goneSince_;     // by activity id
+    std::map<std::string, Silence> silences_;      // by activity id
     std::map<std::string, Instant> cancelSentAt_;  // by native id
     std::set<std::string> cancelDelivered_;        // activity ids
     std::map<std::string, JobStatus> lastStatuses_;

@@ -5,6 +5,9 @@
 namespace gridgate {
 namespace {
 
+// Some schedulers list a reservation for a moment after they have agreed to remove it.
+constexpr Seconds kRemovalTime(10);
+
 void settleState(ReservationInfo& info, Time now) {
     if (isOver(info.state)) return;
     if (info.startTime && now >= *info.startTime) info.state = ReservationState::Active;
@@ -38,7 +41,8 @@ std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now)
         info.label = own.info.label;
         info.owner = own.info.owner;
         const bool removedOutside = unlisted && listing.begun > own.changed && now < own.info.endTime;
-        if (own.cancelled || removedOutside) info.state = ReservationState::Cancelled;
+        const bool survivedItsCancel = !unlisted && listing.begun > own.changed + kRemovalTime;
+        if ((own.cancelled && !survivedItsCancel) || removedOutside) info.state = ReservationState::Cancelled;
     }
 
     std::vector<ReservationInfo> all;

@@ -13,6 +13,8 @@ struct Reservation {
     Instant changed;
     bool granted = false;  // until then it is an intent, and `info` says what was asked for
     bool cancelled = false;
+    bool superseded = false;  // an intent whose request was made again; if it lands after all, it is one too many
+    Strings lookalikes;       // reservations that would pass for it, but were there before
     ReservationInfo info;
 
     static void members(auto& self, auto&& visit) {
@@ -23,6 +25,8 @@ struct Reservation {
         visit("Changed", self.changed);
         visit("Granted", self.granted);
         visit("Cancelled", self.cancelled);
+        visit("Superseded", self.superseded);
+        visit("Lookalikes", self.lookalikes);
         visit("Info", self.info);
     }
 };

@@ -17,6 +17,7 @@ constexpr Seconds kIntentLifetime(600);
 constexpr Seconds kClearingTime(20);
 
 bool fulfils(const SchedulerReservation& listed, const Reservation& intent) {
+    if (isOver(listed.info.state) || isAmong(listed.info.reservationName, intent.lookalikes)) return false;
     if (!listed.tag.empty()) return listed.tag == intent.tag;
     const ReservationInfo& info = listed.info;
     return info.startTime == intent.info.startTime && info.endTime == intent.info.endTime &&
@@ -62,7 +63,9 @@ std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, c
         const Result<Backend::Reservations> listing = context_.backend.reservations();
         if (!listing.done()) fail(ErrorKind::Unavailable, "cannot tell yet whether it was made: {}", listing.reason);
         if (!adoptFrom(listing.value, earlier)) {
-            drop(earlier.tag);
+            earlier.key.clear();
+            earlier.superseded = true;
+            save(earlier);
             return std::nullopt;
         }
     }
@@ -73,11 +76,13 @@ ReservationInfo ReservationDesk::search(Reservation reservation, const Account& 
                                         const ReservationRequest& request) {
     const ReservationAbility& ability = checkReservation(request, context_.backend.capabilities());
     const std::vector<Interval> windows = windowsToTry(request.window, ability, context_.now(), knownEnds());
+    const Result<Backend::Reservations> listing = context_.backend.reservations();
+    if (!listing.done()) fail(ErrorKind::Unavailable, "cannot reserve now: {}", listing.reason);
     std::string refusal;
     for (const Interval& window : windows) {
         for (const std::optional<int64_t>& slots : sizesToTry(request)) {
-            const Status result =
-                attempt(reservation, {reservation.tag, account, request, window, slots, context_.knownHosts()});
+            const Status result = attempt(
+                reservation, {reservation.tag, account, request, window, slots, context_.knownHosts()}, listing.value);
             if (result.done()) return current(reservation.info.reservationName);
             if (result.verdict == Verdict::Unknown) {
                 fail(ErrorKind::Unavailable,
@@ -95,27 +100,39 @@ ReservationInfo ReservationDesk::search(Reservation reservation, const Account& 
     fail(ErrorKind::ReservationRefused, "the reservation was refused{}: {}", scope, refusal);
 }
 
-Status ReservationDesk::attempt(Reservation& reservation, const ReservationOrder& order) {
+// No list of phrases tells a refusal from a lost answer for certain, so after either the reservation is looked for.
+Status ReservationDesk::attempt(Reservation& reservation, const ReservationOrder& order,
+                                const Backend::Reservations& before) {
     context_.backend.translator().reservationText(order);  // refuses by name what cannot be expressed
     reservation.info.startTime = order.window.start;
     reservation.info.endTime = order.window.end;
+    reservation.lookalikes.clear();
+    for (const SchedulerReservation& listed : before) {
+        if (fulfils(listed, reservation)) reservation.lookalikes.push_back(listed.info.reservationName);
+    }
     save(reservation);
     const Result<ReservationInfo> result = context_.backend.reserve(order);
     if (result.done()) grant(reservation, result.value);
-    if (result.verdict == Verdict::Unknown && adoptFrom(context_.backend.reservations().value, reservation)) return {};
-    return {result.verdict, result.reason};
+    if (result.done() || result.verdict == Verdict::TryAgain) return {result.verdict, result.reason};
+    const Result<Backend::Reservations> after = context_.backend.reservations();
+    if (adoptFrom(after.value, reservation)) return {};
+    return {after.done() ? result.verdict : Verdict::Unknown, result.reason};
 }
 
-bool ReservationDesk::adoptFrom(const Backend::Reservations& listing, Reservation& intent) {
+const ReservationInfo* ReservationDesk::findFor(const Reservation& intent, const Backend::Reservations& listing) const {
     for (const SchedulerReservation& listed : listing) {
         const auto hasIt = [&](const auto& own) {
             return own.second.info.reservationName == listed.info.reservationName;
         };
-        if (!fulfils(listed, intent) || std::ranges::any_of(byTag_, hasIt)) continue;
-        grant(intent, listed.info);
-        return true;
+        if (fulfils(listed, intent) && std::ranges::none_of(byTag_, hasIt)) return &listed.info;
     }
-    return false;
+    return nullptr;
+}
+
+bool ReservationDesk::adoptFrom(const Backend::Reservations& listing, Reservation& intent) {
+    const ReservationInfo* found = findFor(intent, listing);
+    if (found != nullptr) grant(intent, *found);
+    return found != nullptr;
 }
 
 void ReservationDesk::grant(Reservation& reservation, ReservationInfo granted) {
@@ -190,7 +207,10 @@ void ReservationDesk::tidy() {
         if (own.granted) {
             const Instant over = own.cancelled ? own.changed : own.info.endTime.value_or(context_.now());
             if (context_.system.now() - over > context_.settings.retention) drop(tag);
-        } else if (!adoptFrom(*listing.value, own) && listing.begun > own.changed + kIntentLifetime) {
+        } else if (const ReservationInfo* landed = findFor(own, *listing.value)) {
+            if (!own.superseded) grant(own, *landed);
+            if (own.superseded && context_.backend.unreserve(landed->reservationName).done()) drop(tag);
+        } else if (listing.begun > own.changed + kIntentLifetime) {
             drop(tag);
         }
     }

@@ -30,7 +30,8 @@ private:
     std::optional<ReservationInfo> repeatOf(const Caller& caller, const ReservationRequest& request,
                                             const std::string& key);
     ReservationInfo search(Reservation reservation, const Account& account, const ReservationRequest& request);
-    Status attempt(Reservation& reservation, const ReservationOrder& order);
+    Status attempt(Reservation& reservation, const ReservationOrder& order, const Backend::Reservations& before);
+    const ReservationInfo* findFor(const Reservation& intent, const Backend::Reservations& listing) const;
     bool adoptFrom(const Backend::Reservations& listing, Reservation& intent);
     void grant(Reservation& reservation, ReservationInfo granted);
     void save(Reservation& reservation);

@@ -82,6 +82,13 @@ TEST(consumablesAreReadAsCountsOrAsIds) {
     CHECK_EQUAL(hosts[1].usedCpuCount, 5);
 }
 
+TEST(theDefaultClassIsTheOneThatTheSiteNames) {
+    LoadLevelerSettings settings;
+    settings.defaultClass = "batch";
+    const std::vector<QueueInfo> classes = parseClasses("Name: No_Class\nName: BATCH\n", settings).records;
+    CHECK(classes.at(0).isDefault == false && classes.at(1).isDefault == true);
+}
+
 TEST(aReservationsListsMayBeOnOneLineOrMany) {
     const auto parsed = parseReservations(
         "ID: cm.3.r\nStart Time: Tue Mar  4 11:00:00 CET 2031\nStatus: ACTIVE_SHARED\n"
@@ -92,7 +99,13 @@ TEST(aReservationsListsMayBeOnOneLineOrMany) {
           first.users == Strings{"ann", "bob"});
     CHECK_EQUAL(first.resources, {{"n1"}, {"n2"}});
     CHECK_EQUAL(first.startTime, at("2031-03-04T10:00:00Z"));
-    CHECK(!parseReservations("No notice. Reservation cm.3.r is in a new layout", Zone("UTC")).saysEmpty);
+}
+
+TEST(aBannerAboutReservationsIsNeitherAnIdNorAnEmptyList) {
+    CHECK(!parseReservations("There are no new reservations over the holidays", Zone("UTC")).saysEmpty);
+    const std::string banner = "Maintenance reservation cm.1.r starts on Wednesday\n";
+    CHECK_EQUAL(parseNewReservation(banner + "The reservation cm.2.r has been successfully made."), "cm.2.r");
+    CHECK_EQUAL(parseNewReservation(banner + "Made cm.2.r"), std::nullopt);
 }
 
 TEST(noOutputMakesAParserThrowOrInventAnId) {

@@ -82,6 +82,8 @@ TEST(aTimeOutThatTheSchedulerDoesNotReportIsWorkedOut) {
     CHECK_EQUAL(lastSeenAt("2031-03-04T10:58:30Z").longAgo().outcome(), Outcome::TimedOut);
     CHECK_EQUAL(lastSeenAt("2031-03-04T10:57:00Z").longAgo().outcome(), Outcome::Lost);
     CHECK_EQUAL(lastSeenAt("2031-03-04T10:59:59Z").recorded(0).outcome(), Outcome::Succeeded);
+    CHECK_EQUAL(lastSeenAt("2031-03-04T10:30:00Z").recorded(152, "XCPU").outcome(), Outcome::TimedOut);
+    CHECK_EQUAL(lastSeenAt("2031-03-04T10:30:00Z").recorded(143, "TERM").judged({}).outcome(), Outcome::Cancelled);
 }
 
 TEST(deathBySignalIsNamed) {

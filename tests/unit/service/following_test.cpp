@@ -28,6 +28,23 @@ TEST(aJobThatVanishesIsLostAfterTheGraceAndCanNoLongerStart) {
     CHECK(!rig.wrapperStarts(id, "1"));
 }
 
+TEST(aJobThatShowsSignsOfLifeIsNotLostWhateverTheListingSays) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.wrapperStarts(id, "1");
+    rig.backend.jobs.clear();
+    for (int minute = 0; minute < 20; ++minute) {
+        rig.system.write(JobPaths{rig.job(id).folder}.control() / "alive", formatTime(toTime(rig.system.now())));
+        rig.poll();
+        rig.system.advance(Seconds(60));
+        rig.poll();
+    }
+    CHECK(!rig.job(id).isEnded());
+    rig.system.advance(Seconds(60));
+    rig.poll();
+    CHECK_EQUAL(rig.job(id).outcome, Outcome::Lost);
+}
+
 TEST(aRecordThatShowsLateStillCounts) {
     Rig rig;
     const std::string id = rig.submitted();

@@ -27,10 +27,31 @@ TEST(aRefusedReservationLeavesNothingBehind) {
 }
 
 TEST(aReservationWhoseAnswerWasLostIsLookedFor) {
+    for (const Verdict verdict : {Verdict::Unknown, Verdict::Refused}) {
+        Rig rig;
+        rig.backend.answers = {{verdict}};
+        CHECK_EQUAL(rig.reserve(kOneSlot).reservationName, "r1");
+        CHECK_EQUAL(rig.backend.orders.size(), 1);
+    }
+}
+
+TEST(theReservationThatIsInTheWayIsNotTakenForOurs) {
     Rig rig;
-    rig.backend.answers = {{Verdict::Unknown}};
-    CHECK_EQUAL(rig.reserve(kOneSlot).reservationName, "r1");
-    CHECK_EQUAL(rig.backend.orders.size(), 1);
+    rig.reserve(kOneSlot);
+    rig.store->removeReservation(rig.backend.orders[0].tag);
+    rig.restart();
+    rig.backend.answers = {{Verdict::Refused, false}};
+    CHECK_FAILS(rig.reserve(kOneSlot), ReservationRefused, "the scheduler's words");
+}
+
+TEST(aReservationThatLandsAfterItsRetryIsRemoved) {
+    Rig rig;
+    rig.backend.answers = {{Verdict::Unknown, false}};
+    CHECK_FAILS(rig.reserve(kOneSlot, kNinetyMinutes, "key"), Unavailable, "cannot tell whether");
+    const std::string name = rig.reserve(kOneSlot, kNinetyMinutes, "key").reservationName;
+    rig.backend.reserve(ReservationOrder(rig.backend.orders[0]));
+    rig.survey();
+    CHECK(rig.backend.reservationList.size() == 1 && rig.backend.reservationList[0].info.reservationName == name);
 }
 
 TEST(aCrashOnEitherSideOfReservingLeavesOneReservation) {
