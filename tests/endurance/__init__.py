@@ -1,0 +1,1 @@
+"""The service under crashes, a full disk and crowds of clients."""
