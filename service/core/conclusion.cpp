@@ -70,7 +70,9 @@ Judgement judge(const Job& job, const Evidence& evidence) {
     if (cancelled && (wrapper.end || verdict || evidence.cancelDelivered || evidence.graceOver)) {
         return {{Outcome::Cancelled, cancelling ? job.reason : "it was cancelled outside gridgate"}};
     }
-    if (verdict && verdict != Outcome::Succeeded) return {{*verdict, scheduler.reason}};
+    // A bare "failed" only echoes the wrapper's status, and the wrapper's record says more.
+    const bool echoesStatus = verdict == Outcome::Succeeded || (verdict == Outcome::Failed && scheduler.reason.empty());
+    if (verdict && !echoesStatus) return {{*verdict, scheduler.reason}};
     if (!wrapper.startedAgain && stoppedAtItsLimit(job, evidence)) {
         return {{Outcome::TimedOut, "it reached its wall time limit of " + readable(*job.wallTime)}};
     }

@@ -45,6 +45,11 @@ TEST(theSchedulersVerdictOutranksTheExitCode) {
     CHECK_EQUAL(Departure().judged(Outcome::NodeFailed, 0).outcome(), Outcome::NodeFailed);
 }
 
+TEST(aBareFailureIsExplainedByTheWrappersRecord) {
+    const Departure departure = Departure().recorded(137).judged(Outcome::Failed, 137);
+    CHECK_CONTAINS(conclude(departure.job, departure.evidence).value().reason, "signal 9");
+}
+
 TEST(absenceIsNeverSuccess) {
     CHECK_EQUAL(Departure().outcome(), std::nullopt);
     CHECK_EQUAL(Departure().longAgo().outcome(), Outcome::Lost);
