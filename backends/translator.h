@@ -24,6 +24,7 @@ struct Capabilities {
     std::optional<ReservationAbility> reservations{};
     bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
     bool isEmbedded = false;      // it answers from memory, and its jobs see the same files at the same moment
+    bool needsHostList = false;   // to honour CandidateHosts, CPUArchitecture and OperatingSystem
 };
 
 // The scheduler's hosts as last listed. Null when there is no list, as in a translation with no service.

@@ -59,6 +59,10 @@ struct Resources {
     // The number of hosts, if it is given or follows from the other counts.
     std::optional<int64_t> hostCount() const;
 
+    bool namesHostsOrPlatform() const {
+        return !candidateHosts.empty() || !architecture.empty() || !operatingSystem.empty();
+    }
+
     bool operator==(const Resources&) const = default;
 };
 

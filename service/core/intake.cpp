@@ -56,7 +56,10 @@ xml::Element storedDefinition(const Context& context, const Job& job) {
 
 Submission translateStored(const Context& context, const Job& job) {
     const JobRequest request = jsdl::read(storedDefinition(context, job), context.settings.ignoredNamespaces);
-    return translateJob({job.id, context.system.as(job.account).account(), {job.folder}, request, context.knownHosts()},
+    const KnownHosts hosts = context.knownHosts();
+    if (!hosts && context.backend.capabilities().needsHostList && request.resources.namesHostsOrPlatform())
+        fail(ErrorKind::Unavailable, "the scheduler has not listed its hosts yet");
+    return translateJob({job.id, context.system.as(job.account).account(), {job.folder}, request, hosts},
                         context.settings, context.backend.translator());
 }
 
