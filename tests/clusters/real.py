@@ -9,15 +9,19 @@ from harness.places import AS_ACCOUNT, ROOT, remove_folder, scratch_folder
 from harness.waiting import PATIENCE
 
 
+def require_root(scheduler):
+    if os.geteuid() != 0:
+        if os.environ.get("CI"):
+            pytest.fail(f"starting {scheduler} needs root")
+        pytest.skip(f"starting {scheduler} needs root")
+
+
 class RealCluster(Cluster):
     script_environment = {}  # settings for the script
     folder = None
 
     def start(self):
-        if os.geteuid() != 0:
-            if os.environ.get("CI"):
-                pytest.fail(f"starting {self.name} needs root")
-            pytest.skip(f"starting {self.name} needs root")
+        require_root(self.name)
         self.folder = scratch_folder()
         self.restart()
 
