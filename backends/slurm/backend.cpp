@@ -1,0 +1,154 @@
+#include "backends/slurm/backend.h"
+
+#include "backends/slurm/job_parser.h"
+#include "backends/slurm/reservation_command.h"
+#include "model/error.h"
+#include "system/random.h"
+
+namespace gridgate::slurm {
+namespace {
+
+// At 11 bytes each, well within the kernel's limit on one argument.
+constexpr size_t kMostIdsForAccounting = 10'000;
+
+Habits slurmHabits() {
+    return {.inherited = {"SLURM_CONF", "SLURM_CONF_SERVER"},
+            .tryAgain = {"connect failure", "connection refused", "temporarily", "in standby mode", "MaxSubmitJob",
+                         "GrpSubmitJob", "authentication error"},
+            .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"}};
+}
+
+// The variable is not among the habits, since sbatch would pass it on to the job.
+Invocation listing(Strings arguments) {
+    return {.arguments = std::move(arguments), .environment = {{"SLURM_TIME_FORMAT", "%s"}}};
+}
+
+Invocation show(const std::string& entity) {
+    return listing({"scontrol", "--all", "--oneliner", "show", entity});
+}
+
+}  // namespace
+
+SlurmBackend::SlurmBackend(const Settings& settings, System& system)
+    : CommandBackend(settings, system, slurmHabits()), settings_(settings), translator_(settings) {}
+
+Invocation SlurmBackend::submitCommand(const Submission& submission) const {
+    return {{"sbatch", "--parsable"}, submission.script};
+}
+
+std::optional<std::string> SlurmBackend::submittedId(const Reply& reply) const {
+    return reply.done() ? parseSubmission(reply.out) : std::nullopt;
+}
+
+Status SlurmBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
+    if (action == JobAction::Cancel) {
+        Strings command = nativeIds;
+        command.insert(command.begin(), "scancel");
+        return run({.arguments = command, .account = account});
+    }
+    // Plain "hold" by an operator is one that the job's owner could not release.
+    static const std::map<JobAction, std::string> verbs = {{JobAction::Hold, "uhold"},
+                                                           {JobAction::Release, "release"},
+                                                           {JobAction::Suspend, "suspend"},
+                                                           {JobAction::Resume, "resume"}};
+    const bool forOperators = action == JobAction::Suspend || action == JobAction::Resume;
+    const Reply reply = run(
+        {.arguments = {"scontrol", verbs.at(action), join(nativeIds, ",")}, .account = forOperators ? "" : account});
+    // A command that fails for one job has still moved the others, and each is then asked for again.
+    const bool movedAlready = reply.mentions("Job is not running") || reply.mentions("Job is not suspended");
+    // Slurm holds or releases a job that is too large for its partition, and then complains of its size.
+    const bool movedAnyway = reply.mentions("partition configuration not available");
+    return nativeIds.size() == 1 && (forOperators ? movedAlready : movedAnyway) ? Status{} : Status(reply);
+}
+
+// Not --json, which needs a plugin, changes with each version, and exits 0 when the controller is down.
+Backend::Jobs SlurmBackend::listJobs() {
+    const Table table = jobTable(randomHex(6));
+    return list(listing({"squeue", "--all", "--array", "--states=all", "--Format=" + table.format()}),
+                [&](const Reply& reply) { return parseJobs(reply.out, table); });
+}
+
+// Slurm lists some of the jobs that it has refused, as having failed without a node.
+Backend::Jobs SlurmBackend::listTagged(const std::string& /*account*/) {
+    Jobs jobs = listJobs();
+    std::erase_if(jobs, [](const SchedulerJob& job) {
+        return job.info.outcome == Outcome::Failed && job.info.executionHosts.empty();
+    });
+    return jobs;
+}
+
+Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs) {
+    Strings ids;
+    for (size_t i = 0; i < std::min(jobs.size(), kMostIdsForAccounting); ++i) ids.push_back(jobs[i].nativeId);
+    return list(listing({"sacct", "--allusers", "--allocations", "--parsable2", "--jobs=" + join(ids, ","),
+                         fmt::format("--format={}", kAccountingFormat)}),
+                [](const Reply& reply) {
+                    Parsed<SchedulerJob> parsed = parseAccounting(reply.out);
+                    // Without its database it prints the heading and then fails.
+                    parsed.saysEmpty =
+                        (parsed.saysEmpty && reply.done()) || reply.mentions("accounting storage is disabled");
+                    return parsed;
+                });
+}
+
+std::vector<HostInfo> SlurmBackend::listHosts() {
+    const Table table = nodeTable(randomHex(6));
+    std::vector<HostInfo> hosts = list(listing({"sinfo", "--all", "--Node", "--Format=" + table.format()}),
+                                       [&](const Reply& reply) { return parseNodes(reply.out, table); });
+    // Without their platforms, all hosts would seem unsuitable for a job that names one.
+    const Reply details = run(show("node"));
+    if (!details.done()) fail(ErrorKind::Unavailable, "{}", details.reason);
+    addPlatforms(details.out, hosts);
+
+    const std::lock_guard lock(sizesMutex_);
+    sizes_.clear();
+    for (const HostInfo& host : hosts) {
+        if (host.cpuCount) sizes_[host.hostName] = *host.cpuCount;
+    }
+    return hosts;
+}
+
+std::vector<QueueInfo> SlurmBackend::listQueues() {
+    return list(show("partition"), [](const Reply& reply) { return parsePartitions(reply.out); });
+}
+
+Backend::Reservations SlurmBackend::listReservations() {
+    return list(show("reservation"), [&](const Reply& reply) {
+        const std::lock_guard lock(sizesMutex_);
+        return parseReservations(reply.out, sizes_);
+    });
+}
+
+std::set<std::string> SlurmBackend::hostsBusyIn(const Interval& window) {
+    std::set<std::string> busy;
+    for (const auto& [info, tag] : listReservations()) {
+        if (info.startTime >= window.end || info.endTime <= window.start) continue;
+        for (const HostSlots& part : info.resources) busy.insert(part.hostName);
+    }
+    for (const SchedulerJob& job : listJobs()) {
+        if (job.phase == Phase::Ended || job.info.estEndTime.value_or(window.end) <= window.start) continue;
+        busy.insert(job.info.executionHosts.begin(), job.info.executionHosts.end());
+    }
+    return busy;
+}
+
+Result<std::string> SlurmBackend::makeReservation(const ReservationOrder& order) {
+    std::set<std::string> busy;
+    if (needsChosenHosts(order)) {
+        if (!order.hosts) return Status{Verdict::TryAgain, "Slurm has not listed its nodes yet"};
+        try {
+            if (order.slots) busy = hostsBusyIn(order.window);
+        } catch (const Error& error) {
+            return Status{Verdict::TryAgain, error.what()};
+        }
+    }
+    const Reply reply = run({.arguments = reservationCommand(order, settings_, busy), .environment = {{"TZ", "UTC"}}});
+    if (!reply.done()) return Status(reply);
+    return std::string(kReservationPrefix) + order.tag;
+}
+
+Status SlurmBackend::removeReservation(const std::string& nativeId) {
+    return run({{"scontrol", "delete", "ReservationName=" + nativeId}});
+}
+
+}  // namespace gridgate::slurm

@@ -1,0 +1,39 @@
+// Slurm, through its commands. docs/slurm.md says which.
+#pragma once
+
+#include "backends/command/command_backend.h"
+#include "backends/slurm/cluster_parser.h"
+#include "backends/slurm/translator.h"
+
+namespace gridgate::slurm {
+
+class SlurmBackend : public CommandBackend {
+public:
+    SlurmBackend(const Settings& settings, System& system);
+
+    const Translator& translator() const override { return translator_; }
+
+private:
+    Invocation submitCommand(const Submission& submission) const override;
+    std::optional<std::string> submittedId(const Reply& reply) const override;
+    Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
+    Result<std::string> makeReservation(const ReservationOrder& order) override;
+    Status removeReservation(const std::string& nativeId) override;
+
+    Jobs listJobs() override;
+    Jobs listTagged(const std::string& account) override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    std::vector<HostInfo> listHosts() override;
+    std::vector<QueueInfo> listQueues() override;
+    Reservations listReservations() override;
+
+    std::set<std::string> hostsBusyIn(const Interval& window);
+
+    const Settings& settings_;
+    SlurmTranslator translator_;
+
+    std::mutex sizesMutex_;
+    CpusByHost sizes_;  // as last listed
+};
+
+}  // namespace gridgate::slurm

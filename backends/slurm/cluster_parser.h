@@ -1,0 +1,24 @@
+// Reads what sinfo and scontrol print about nodes, partitions and reservations.
+#pragma once
+
+#include <unordered_map>
+
+#include "backends/backend.h"
+#include "backends/command/parsed.h"
+#include "backends/slurm/listing.h"
+
+namespace gridgate::slurm {
+
+// `sinfo --Node`, which has a row for each node and partition.
+Table nodeTable(const std::string& secret);
+Parsed<HostInfo> parseNodes(std::string_view text, const Table& table);
+
+// The rest read `scontrol --oneliner show`. Only it tells a node's architecture and operating system.
+void addPlatforms(std::string_view text, std::vector<HostInfo>& hosts);
+
+Parsed<QueueInfo> parsePartitions(std::string_view text);
+
+using CpusByHost = std::unordered_map<std::string, int64_t>;
+Parsed<SchedulerReservation> parseReservations(std::string_view text, const CpusByHost& sizes);
+
+}  // namespace gridgate::slurm

@@ -1,0 +1,114 @@
+#include "backends/slurm/job_file.h"
+
+#include "backends/command/directives.h"
+#include "backends/slurm/options.h"
+#include "backends/wrapper.h"
+#include "model/error.h"
+
+namespace gridgate::slurm {
+namespace {
+
+constexpr std::string_view kTagPrefix = "gridgate";
+
+// To Slurm a size of 0 means all that the node has.
+std::string megabytesEach(const MinimumSize& size, int64_t shares = 1) {
+    return fmt::format("{}M", std::max<int64_t>(1, divideRoundingUp(size.least().in(kMiB), shares)));
+}
+
+std::optional<int64_t> nodesOf(const Resources& resources) {
+    return resources.totalCpus() == 1 ? 1 : resources.hostCount();
+}
+
+void addGrouping(Options& options, const Resources& resources) {
+    if (!resources.cpus && !resources.cpusPerHost && !resources.hosts) return;
+    options.add("ntasks", std::to_string(resources.totalCpus()));
+    if (const auto nodes = resources.hostCount()) options.add("nodes", std::to_string(*nodes));
+    if (resources.cpusPerHost) options.add("ntasks-per-node", std::to_string(*resources.cpusPerHost));
+}
+
+// Slurm takes memory for each node or for each CPU, and never both.
+void addMemory(Options& options, const Resources& resources) {
+    const std::optional<int64_t> nodes = nodesOf(resources);
+    if (resources.memory && !nodes && !resources.memoryPerHost)
+        return options.add("mem-per-cpu", megabytesEach(*resources.memory, resources.totalCpus()));
+    if (!resources.memory && !resources.memoryPerHost) return;
+    const int64_t share = resources.memory ? divideRoundingUp(resources.memory->least().count, nodes.value_or(1)) : 0;
+    const int64_t each = resources.memoryPerHost ? resources.memoryPerHost->least().count : 0;
+    options.add("mem", megabytesEach({{std::max(share, each)}}));
+}
+
+void addConsumables(Options& options, const Resources& resources) {
+    Strings generic;
+    Strings licences;
+    for (const auto& [name, amount] : resources.consumables) {
+        const bool isGeneric = name.starts_with(kGresPrefix);
+        const std::string own = name.substr(isGeneric ? kGresPrefix.size() : 0);
+        if (own.empty()) refuse("Resource", "\"{}\" names no resource", name);
+        checkedName(own, "Resource", isGeneric ? "._-:" : "._-@");
+        if (amount == 0) continue;
+        const std::optional<int64_t> shares = isGeneric ? nodesOf(resources) : 1;
+        if (!shares) refuse("Resource", "{} is counted for each node, so give TotalResourceCount too", name);
+        (isGeneric ? generic : licences).push_back(fmt::format("{}:{}", own, divideRoundingUp(amount, *shares)));
+    }
+    options.add("gres", join(generic, ","));
+    options.add("licenses", join(licences, ","));
+}
+
+void addHostChoice(Options& options, const Resources& resources, const KnownHosts& hosts) {
+    Strings features;
+    for (const std::string& name : resources.nodeProperties)
+        features.push_back(checkedName(name, "NodeProperty", "._-"));
+    options.add("constraint", join(features, "&"));
+    if (resources.diskPerHost) options.add("tmp", megabytesEach(*resources.diskPerHost));
+    if (resources.exclusive.value_or(false)) options.addFlag("exclusive");
+
+    if (!resources.namesHostsOrPlatform()) return;
+    // Before version 23.02, --nodelist asks for all the nodes that it names. The placeholder is seen only in a dry run.
+    if (!hosts) return options.add("exclude", "UNSUITABLE_HOSTS");
+    options.add("exclude", join(unsuitableHosts(*hosts, resources.candidateHosts, resources.architecture,
+                                                resources.operatingSystem),
+                                ","));
+}
+
+}  // namespace
+
+std::string jobFile(const Launch& launch, const Settings& settings) {
+    const JobRequest& request = launch.request;
+    Options options;
+    options.add("job-name", adaptedName(request.name.empty() ? "gridgate" : request.name));
+    options.add("comment",
+                fmt::format("{}:{}:{}", kTagPrefix, launch.id, checkedName(launch.account.name, "UserName", "._-@$")));
+    options.add("account", checkedName(request.project, "JobProject"));
+    options.add("partition", checkedName(request.queue, "Queue"));
+    options.add("reservation", checkedName(request.reservation, "Reservation"));
+    if (request.wallTime) {
+        const int64_t minutes = std::chrono::ceil<std::chrono::minutes>(*request.wallTime).count();
+        options.add("time", std::to_string(std::max<int64_t>(1, minutes)));  // 0 would mean no limit
+    }
+    addGrouping(options, request.resources);
+    addMemory(options, request.resources);
+    addConsumables(options, request.resources);
+    addHostChoice(options, request.resources, launch.hosts);
+
+    options.add("chdir", checkedName(launch.paths.work(), "jobs_dir"));
+    options.add("output", checkedName(launch.paths.log(), "jobs_dir"));
+    options.add("error", launch.paths.log().native());
+    options.add("open-mode", "append");
+    options.addFlag(request.rerunnable ? "requeue" : "no-requeue");
+    options.add("propagate", "NONE");
+    // NONE would run the account's login scripts, and hide the job's variables from srun. ALL is only the few that
+    // sbatch is run with, and the script drops the two that are not Slurm's.
+    options.add("export", "ALL");
+    for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
+
+    return wrapperScript(launch, settings,
+                         {.directives = options.text() + "unset LC_ALL TZ\n", .idVariable = "SLURM_JOB_ID"});
+}
+
+std::string tagIn(std::string_view comment, std::string_view owner) {
+    const std::vector<std::string_view> parts = split(comment, ":");
+    const bool ours = parts.size() == 3 && parts[0] == kTagPrefix && madeOf(parts[1], "") && parts[2] == owner;
+    return std::string(ours ? parts[1] : "");
+}
+
+}  // namespace gridgate::slurm

@@ -1,0 +1,106 @@
+#include "backends/slurm/job_parser.h"
+
+#include "backends/slurm/job_file.h"
+#include "backends/slurm/states.h"
+
+namespace gridgate::slurm {
+namespace {
+
+// Both listings begin with the columns up to kPartition.
+enum JobColumn { kId, kUser, kState, kExit, kSubmit, kStart, kEnd, kNodes, kPartition, kReason, kIn, kComment, kName };
+
+// "7", an array's task "7_1", or a heterogeneous job's part "7+1".
+bool isJobId(std::string_view text) {
+    return !text.empty() && text.front() >= '0' && text.front() <= '9' && madeOf(text, "_+[]-,%");
+}
+
+// sacct and newer versions of squeue print "code:signal"; older ones, a wait status.
+void applyExit(std::string_view text, JobInfo& info) {
+    constexpr int64_t kLaunchFailure = 53;  // Slurm's error 4021, read as a wait status
+    constexpr int64_t kLastSignal = 64;
+    const Cells parts = split(text, ":");
+    const std::optional<int64_t> number = parseNumber(parts.front());
+    if (!number) return;
+    const int64_t code = parts.size() == 1 ? (*number >> 8) & 0xFF : *number;
+    const int64_t signal = parts.size() == 1 ? *number & 0x7F : parseNumber(parts.back()).value_or(0);
+    if (signal == kLaunchFailure && info.outcome == Outcome::Failed) {
+        info.reason = "Slurm could not launch it; do the nodes see its folder and its output file?";
+    } else if (signal > 0 && signal <= kLastSignal) {
+        info.signal = signal;
+    } else if (signal == 0 && (code != 0 || info.outcome == Outcome::Succeeded)) {  // a lost job has code 0
+        info.exitCode = code;
+    }
+}
+
+SchedulerJob jobIn(const Cells& cells, std::string_view reason) {
+    SchedulerJob job;
+    JobInfo& info = job.info;
+    info.jobId = cells[kId];
+    info.ownerName = cells[kUser];
+    info.queueName = given(split(cells[kPartition], ",").front());  // a waiting job may name several
+    info.submissionTime = epochTime(cells[kSubmit]);
+    applyJobState(split(cells[kState], " ").front(), reason, job);  // sacct says "CANCELLED by 1000"
+
+    const bool waiting = info.jobStatus == JobStatus::Pending;
+    const bool ended = job.phase == Phase::Ended;
+    if (!waiting) info.executionHosts = expandHosts(given(cells[kNodes]));
+    if (waiting) info.estStartTime = epochTime(cells[kStart]);
+    // A job that is cancelled while it waits is given a start time all the same.
+    if (!info.executionHosts.empty()) info.startTime = epochTime(cells[kStart]);
+    (ended ? info.endTime : info.estEndTime) = epochTime(cells[kEnd]);
+    // A job without a limit is given a year.
+    const std::optional<Time> start = waiting ? info.estStartTime : info.startTime;
+    if (!start || info.estEndTime >= *start + std::chrono::days(365)) info.estEndTime.reset();
+    if (ended) applyExit(cells[kExit], info);
+    return job;
+}
+
+}  // namespace
+
+// A site's filter may print too, and a federation adds ";cluster".
+std::optional<std::string> parseSubmission(std::string_view text) {
+    std::optional<std::string> id;
+    for (const std::string_view line : split(text, "\n")) {
+        if (const auto number = parseNumber<uint32_t>(split(line, ";").front())) id = std::to_string(*number);
+    }
+    return id;
+}
+
+Table jobTable(const std::string& secret) {
+    return {{"JobArrayID", "UserName", "State", "exit_code", "SubmitTime", "StartTime", "EndTime", "NodeList",
+             "Partition", "Reason", "Reservation", "Comment", "Name"},
+            secret};
+}
+
+Parsed<SchedulerJob> parseJobs(std::string_view text, const Table& table) {
+    Parsed<SchedulerJob> parsed;
+    parsed.saysEmpty = table.forEachRow(text, parsed.unreadable, [&](const Cells& cells) {
+        if (!isJobId(cells[kId])) return false;
+        SchedulerJob& job = parsed.records.emplace_back(jobIn(cells, cells[kReason]));
+        job.tag = tagIn(cells[kComment], cells[kUser]);
+        job.info.jobName = wellFormed(cells[kName]);
+        job.info.reservationId = wellFormed(given(cells[kIn]));
+        if (job.tag.empty()) job.info.description = wellFormed(given(cells[kComment]));
+        return true;
+    });
+    parsed.saysEmpty = parsed.saysEmpty && parsed.unreadable.empty();
+    return parsed;
+}
+
+Parsed<SchedulerJob> parseAccounting(std::string_view text) {
+    Parsed<SchedulerJob> parsed;
+    for (const std::string_view line : split(text, "\n")) {
+        const Cells cells = split(line, "|");
+        if (cells.front() == "JobID") {
+            parsed.saysEmpty = true;
+        } else if (cells.size() > kPartition && isJobId(cells[kId])) {
+            SchedulerJob job = jobIn(cells, "");
+            if (job.phase == Phase::Ended) parsed.records.push_back(std::move(job));
+        } else if (!trim(line).empty()) {
+            parsed.unreadable.emplace_back(line);
+        }
+    }
+    return parsed;
+}
+
+}  // namespace gridgate::slurm

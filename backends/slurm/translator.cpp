@@ -1,0 +1,36 @@
+#include "backends/slurm/translator.h"
+
+#include "backends/shell.h"
+#include "backends/slurm/job_file.h"
+#include "backends/slurm/reservation_command.h"
+
+namespace gridgate::slurm {
+
+// MemoryLimit is missing because Slurm enforces memory only where the site has set that up.
+const Capabilities& SlurmTranslator::capabilities() const {
+    using enum Feature;
+    static const Capabilities capabilities = {
+        .name = "slurm",
+        .jobFeatures = {CandidateHosts,      ExclusiveExecution,       OperatingSystem,      CPUArchitecture,
+                        IndividualCPUCount,  IndividualPhysicalMemory, IndividualDiskSpace,  TotalCPUCount,
+                        TotalPhysicalMemory, TotalResourceCount,       FileSizeLimit,        CoreDumpLimit,
+                        DataSegmentLimit,    LockedMemoryLimit,        OpenDescriptorsLimit, StackSizeLimit,
+                        CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,   Reservation,
+                        NodeProperties,      ConsumableResources,      JobCategory,          NativeSpecification},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
+                                                        OperatingSystem, ExclusiveExecution, UserName, GroupName}},
+        .needsHostList = true,
+    };
+    return capabilities;
+}
+
+std::string SlurmTranslator::jobScript(const Launch& launch) const {
+    return jobFile(launch, settings_);
+}
+
+std::string SlurmTranslator::reservationText(const ReservationOrder& order) const {
+    return "TZ=UTC " + shell::commandLine(reservationCommand(order, settings_)) + "\n";
+}
+
+}  // namespace gridgate::slurm

@@ -1,0 +1,140 @@
+#include "backends/slurm/cluster_parser.h"
+#include "backends/slurm/job_parser.h"
+#include "backends/slurm/states.h"
+#include "support/check.h"
+#include "support/property.h"
+
+namespace gridgate::test {
+
+// A row as squeue or sinfo prints it for a table whose secret is "s3".
+static std::string slurmRow(const Strings& cells) {
+    return join(cells, "@s3|") + "@s3;\n";
+}
+
+static std::string squeueRow(const std::string& id, const std::string& text, const std::string& state = "RUNNING",
+                             const std::string& exit = "0") {
+    return slurmRow({id, "ann", state, exit, "100", "200", "500", "n[1-2]", "batch", "None", "(null)", text, text});
+}
+
+static Parsed<SchedulerJob> squeueJobs(const std::string& rows) {
+    return slurm::parseJobs(slurmRow(Strings(13, "HEADING")) + rows, slurm::jobTable("s3"));
+}
+
+TEST(everySlurmJobStateInTheManualHasAPhase) {
+    const std::pair<Phase, std::string_view> expected[] = {
+        {Phase::Queued, "PENDING CONFIGURING POWER_UP_NODE REQUEUED REQUEUE_FED EXPEDITING"},
+        {Phase::Held, "REQUEUE_HOLD SPECIAL_EXIT RESV_DEL_HOLD"},
+        {Phase::Running, "RUNNING COMPLETING RESIZING SIGNALING STAGE_OUT"},
+        {Phase::Suspended, "SUSPENDED STOPPED"},
+        {Phase::Ended, "COMPLETED FAILED CANCELLED PREEMPTED TIMEOUT DEADLINE OUT_OF_MEMORY NODE_FAIL BOOT_FAIL"},
+        {Phase::Unknown, "REVOKED LAUNCH_FAILED RECONFIG_FAIL UPDATE_DB SOMETHING_NEW"}};
+    for (const auto& [phase, states] : expected) {
+        for (const std::string& state : words(states)) {
+            SchedulerJob job;
+            slurm::applyJobState(state, "None", job);
+            CHECK(job.phase == phase && job.info.outcome.has_value() == (phase == Phase::Ended));
+        }
+    }
+    SchedulerJob held;
+    slurm::applyJobState("PENDING", "launch failed requeued held", held);
+    CHECK(held.phase == Phase::Held);
+}
+
+TEST(aSlurmNodesModifiersOutrankItsBaseState) {
+    const std::pair<HostState, std::string_view> expected[] = {
+        {HostState::up, "idle mixed allocated idle+completing idle+reserved idle+cloud+powered_down mixed+planned"},
+        {HostState::offline, "idle+drain allocated+drain mixed+fail idle+maintenance+reserved future idle+invalid_reg"},
+        {HostState::down, "down down+drain allocated+not_responding idle+drain+not_responding down+reboot_issued"},
+        {HostState::unknown, "unknown unknown+not_responding novel"}};
+    for (const auto& [state, spellings] : expected) {
+        for (const std::string& spelling : words(spellings)) {
+            HostInfo host;
+            slurm::applyNodeState(spelling, host);
+            CHECK_EQUAL(host.state, state);
+            CHECK_EQUAL(host.occupancy == Occupancy::full, spelling == "allocated");
+        }
+    }
+}
+
+TEST(slurmsExitIsAWaitStatusOrACodeAndSignal) {
+    const auto ended = [](const std::string& state, const std::string& exit) {
+        return squeueJobs(squeueRow("1", "", state, exit)).records.at(0).info;
+    };
+    CHECK(ended("FAILED", "768").exitCode == 3 && ended("FAILED", "3:0").exitCode == 3);
+    CHECK(ended("FAILED", "9").signal == 9 && ended("FAILED", "0:9").signal == 9);
+    CHECK(!ended("NODE_FAIL", "0").exitCode && !ended("OUT_OF_MEMORY", "0:125").signal);
+    CHECK_CONTAINS(ended("FAILED", "4021").reason, "could not launch");
+}
+
+TEST(onlySqueuesHeadingMakesAnEmptyQueue) {
+    CHECK(squeueJobs("").saysEmpty);
+    CHECK(!slurm::parseJobs("", slurm::jobTable("s3")).saysEmpty);
+    CHECK(!squeueJobs(slurmRow({"1", "other columns"})).saysEmpty);
+    CHECK_EQUAL(squeueJobs(slurmRow({"1", "other columns"}) + squeueRow("2", "")).records.size(), 1);
+}
+
+TEST(aSlurmTagCountsOnlyForItsAccount) {
+    CHECK_EQUAL(squeueJobs(squeueRow("1", "gridgate:ab12:ann")).records.at(0).tag, "ab12");
+    CHECK_EQUAL(squeueJobs(squeueRow("1", "gridgate:ab12:bob")).records.at(0).tag, "");
+}
+
+TEST(sacctGivesOnlyJobsThatHaveEnded) {
+    const auto parsed = slurm::parseAccounting(
+        "JobID|User\n7|ann|CANCELLED by 1000|0:0|100|None|150|None assigned|batch\n"
+        "8|ann|RUNNING|0:0|100|120|Unknown|n1|batch\n");
+    const JobInfo& job = parsed.records.at(0).info;
+    CHECK(parsed.records.size() == 1 && job.outcome == Outcome::Cancelled && job.executionHosts.empty());
+}
+
+TEST(slurmHostListsAreExpanded) {
+    CHECK_EQUAL(slurm::expandHosts("n[09-10,7],gpu,r[1-2]x[1-2]"),
+                {"n09", "n10", "n7", "gpu", "r1x1", "r1x2", "r2x1", "r2x2"});
+    for (const char* list : {"n[1-", "n[2-1]", "n[1-4000000000]", "a[1-999]b[1-999]"})
+        CHECK(slurm::expandHosts(list).empty());
+}
+
+TEST(aSlurmReservationsCpusAreSharedOutInOrder) {
+    const auto parsed =
+        slurm::parseReservations("ReservationName=gg_ab StartTime=1 EndTime=2 Nodes=n[1-3] TRES=cpu=11 Users=ann\n",
+                                 {{"n1", 2}, {"n2", 8}, {"n3", 8}});
+    CHECK_EQUAL(parsed.records.at(0).tag, "ab");
+    CHECK_EQUAL(parsed.records.at(0).info.resources, {{"n1", 2}, {"n2", 8}, {"n3", 1}});
+}
+
+TEST(aLargeSlurmClusterIsReadWhole) {
+    std::string nodes = slurmRow(Strings(12, "HEADING"));
+    std::string details;
+    std::string jobs;
+    for (int i = 0; i < 2000; ++i) {
+        for (const char* partition : {"batch", "short"}) {
+            nodes += slurmRow({fmt::format("n{}", i), partition, "mixed", "1/63/0/64", "16.00", "1024", "16", "900",
+                               "0", "gpu:a100:2(S:0,1),gpu:v100:1", "gpu:(null):1(IDX:0,2),mps:0", "none"});
+        }
+        details += fmt::format("NodeName=n{} Arch=aarch64 OS=Linux 6.1 #1 RealMemory=1024\n", i);
+    }
+    for (int i = 0; i < 5000; ++i) jobs += squeueRow(std::to_string(i), "name");
+    CHECK_EQUAL(squeueJobs(jobs).records.size(), 5000);
+    std::vector<HostInfo> hosts = slurm::parseNodes(nodes, slurm::nodeTable("s3")).records;
+    slurm::addPlatforms(details, hosts);
+    CHECK(hosts.size() == 2000 && hosts.back().cpuArch == "arm" && hosts.back().cpuUtilization == 0.25);
+    CHECK_EQUAL(hosts.back().additionalResources, {{"gres/gpu", 3, 1}});
+}
+
+TEST(noTextSpoilsASlurmListingOrMakesAParserThrow) {
+    const Strings pieces = {"\n",          "|",       ";",          "@",
+                            "s",           " ",       "=",          ",",
+                            "[",           "]",       "-",          "9",
+                            "\xff",        ":",       "(",          "ReservationName=",
+                            " StartTime=", " Nodes=", " TRES=cpu=", "PartitionName=",
+                            "NodeName="};
+    CHECK(forAllTexts(pieces, [](const std::string& text) {
+        slurm::parseAccounting(text);
+        slurm::parsePartitions(text);
+        slurm::parseReservations(text, {});
+        slurm::parseNodes(slurmRow(Strings(12, "")) + "n1@s3|" + slurmRow(Strings(11, text)), slurm::nodeTable("s3"));
+        const auto jobs = squeueJobs(squeueRow("1", text) + squeueRow("2", "plain")).records;
+        return jobs.size() == 2 && jobs[0].info.jobName == wellFormed(text) && jobs[1].info.jobName == "plain";
+    }));
+}
+
+}  // namespace gridgate::test
