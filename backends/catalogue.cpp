@@ -2,6 +2,7 @@
 
 #include "backends/loadleveler/backend.h"
 #include "backends/local/local_backend.h"
+#include "backends/slurm/backend.h"
 #include "model/error.h"
 
 namespace gridgate {
@@ -21,6 +22,7 @@ struct CatalogueEntry {
 constexpr CatalogueEntry kCatalogue[] = {
     {"local", make<local::LocalTranslator>, make<local::LocalBackend>},
     {"loadleveler", make<loadleveler::LoadLevelerTranslator>, make<loadleveler::LoadLevelerBackend>},
+    {"slurm", make<slurm::SlurmTranslator>, make<slurm::SlurmBackend>},
 };
 
 const CatalogueEntry& entryFor(const std::string& name) {

@@ -1,5 +1,6 @@
 """The clusters that the contract suite runs against. To add one, derive from Cluster and list it here."""
 from clusters.loadleveler import LoadLevelerCluster
 from clusters.local import LocalCluster
+from clusters.slurm import SlurmCluster
 
-CLUSTERS = [LocalCluster, LoadLevelerCluster]
+CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster]
