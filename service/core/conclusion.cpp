@@ -66,12 +66,15 @@ Judgement judge(const Job& job, const Evidence& evidence) {
 
     if (cancelling && wrapper.claimedByService) return {{Outcome::Cancelled, job.reason}};
     if (verdict == Outcome::TimedOut || verdict == Outcome::OutOfMemory) return {{*verdict, scheduler.reason}};
-    if (finishedByItself(wrapper)) return byStatus(wrapper.end->status, wrapper.end->problem);
+    // A bare "failed" only echoes the wrapper's status, and the wrapper's record says more.
+    const bool echoesStatus = verdict == Outcome::Succeeded || (verdict == Outcome::Failed && scheduler.reason.empty());
+    // A scheduler may signal the program's children first, and the program then seems to end of its own accord.
+    const bool stoppedFirst =
+        verdict && !echoesStatus && scheduler.endTime && wrapper.end && wrapper.end->time >= scheduler.endTime;
+    if (finishedByItself(wrapper) && !stoppedFirst) return byStatus(wrapper.end->status, wrapper.end->problem);
     if (cancelled && (wrapper.end || verdict || evidence.cancelDelivered || evidence.graceOver)) {
         return {{Outcome::Cancelled, cancelling ? job.reason : "it was cancelled outside gridgate"}};
     }
-    // A bare "failed" only echoes the wrapper's status, and the wrapper's record says more.
-    const bool echoesStatus = verdict == Outcome::Succeeded || (verdict == Outcome::Failed && scheduler.reason.empty());
     if (verdict && !echoesStatus) return {{*verdict, scheduler.reason}};
     if (!wrapper.startedAgain && stoppedAtItsLimit(job, evidence)) {
         return {{Outcome::TimedOut, "it reached its wall time limit of " + readable(*job.wallTime)}};

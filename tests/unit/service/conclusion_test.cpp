@@ -50,6 +50,14 @@ TEST(aBareFailureIsExplainedByTheWrappersRecord) {
     CHECK_CONTAINS(conclude(departure.job, departure.evidence).value().reason, "signal 9");
 }
 
+TEST(aProgramThatEndsOnceTheSchedulerHasStoppedItDidNotFinishFirst) {
+    Departure departure = Departure().recorded(0).judged(Outcome::Cancelled);
+    departure.evidence.wrapper.end->time = departure.evidence.scheduler->endTime = Time(Seconds(100));
+    CHECK_EQUAL(departure.outcome(), Outcome::Cancelled);
+    departure.evidence.scheduler->endTime = Time(Seconds(101));
+    CHECK_EQUAL(departure.outcome(), Outcome::Succeeded);
+}
+
 TEST(absenceIsNeverSuccess) {
     CHECK_EQUAL(Departure().outcome(), std::nullopt);
     CHECK_EQUAL(Departure().longAgo().outcome(), Outcome::Lost);
