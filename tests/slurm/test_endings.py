@@ -72,7 +72,9 @@ def test_a_job_that_outlasts_its_reservation(service, gate):
 def ends_unseen(slurm, service, folder):
     """Three jobs end, and Slurm forgets them, while the service is down: by exit 3, scancel, and SIGKILL."""
     exiting, staying = Gate(folder), Gate(folder)
-    activities = [exiting.enter(service, then="exit 3"), staying.enter(service),
+    # Slurm signals the wrapper last, so the program lingers until then.
+    lingering = {"before": "trap 'trap \"\" TERM; sleep 0.5; exit 1' TERM", "then": "while :; do sleep 0.1; done"}
+    activities = [exiting.enter(service, then="exit 3"), staying.enter(service, **lingering),
                   staying.enter(service, before=f"echo $PPID >{folder}/wrapper")]
     ids = [service.status(each)["JobID"] for each in activities]
     service.stop()
