@@ -90,4 +90,13 @@ std::string defaultQueue(const Settings& settings) {
     return settings.defaultQueue.empty() && !settings.queues.empty() ? settings.queues.front() : settings.defaultQueue;
 }
 
+std::string onlyOrDefaultQueue(const Settings& settings) {
+    const std::string configured = defaultQueue(settings);
+    return configured.empty() ? "batch" : configured;
+}
+
+Strings queueLabels(const Settings& settings) {
+    return settings.queues.empty() ? Strings{onlyOrDefaultQueue(settings)} : settings.queues;
+}
+
 }  // namespace gridgate

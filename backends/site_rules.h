@@ -15,4 +15,8 @@ void resolveFileSystems(JobRequest& request, const Settings& settings);
 // Where a job goes if it names no queue; empty if that is left to the scheduler.
 std::string defaultQueue(const Settings& settings);
 
+// For a scheduler with no queues of its own, where the site's names are only labels. There is always one.
+std::string onlyOrDefaultQueue(const Settings& settings);
+Strings queueLabels(const Settings& settings);
+
 }  // namespace gridgate

@@ -33,11 +33,6 @@ auto asResult(Action action) -> decltype(action()) {
     }
 }
 
-std::string onlyOrDefaultQueue(const Settings& settings) {
-    const std::string configured = defaultQueue(settings);
-    return configured.empty() ? "batch" : configured;
-}
-
 void checkFitsInside(const LocalReservation& reservation, const Account& account, Room need) {
     const auto isMember = [&](const std::string& group) { return isAmong(group, reservation.groups); };
     if (account.name != reservation.owner && !isAmong(account.name, reservation.users) &&
@@ -258,7 +253,7 @@ Result<std::vector<HostInfo>> LocalBackend::hosts() {
         host.totalMemory = translator_.capacity().memory;
         host.freeMemory = std::min(host.freeMemory, host.totalMemory);
         host.reservedMemory = used.memory;
-        host.queues = settings_.queues.empty() ? Strings{onlyOrDefaultQueue(settings_)} : settings_.queues;
+        host.queues = queueLabels(settings_);
         return std::vector{host};
     });
 }
@@ -266,7 +261,7 @@ Result<std::vector<HostInfo>> LocalBackend::hosts() {
 Result<std::vector<QueueInfo>> LocalBackend::queues() {
     const std::string usual = onlyOrDefaultQueue(settings_);
     std::vector<QueueInfo> listed;
-    for (const std::string& name : settings_.queues.empty() ? Strings{usual} : settings_.queues) {
+    for (const std::string& name : queueLabels(settings_)) {
         QueueInfo& queue = listed.emplace_back();
         queue.queueName = name;
         queue.queueEnabled = true;
