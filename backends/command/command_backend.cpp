@@ -64,7 +64,8 @@ void CommandBackend::confirmRefusals(const std::vector<Submission>& batch, std::
         if (!byAccount.contains(launch.account.name))
             byAccount.emplace(launch.account.name, findTagged(launch.account.name));
         const Result<Jobs>& listed = byAccount.at(launch.account.name);
-        const auto found = std::ranges::find(listed.value, launch.id, &SchedulerJob::tag);
+        const auto found = std::ranges::find_if(
+            listed.value, [&](const SchedulerJob& each) { return each.isActivity(launch.id, launch.account.name); });
         if (!listed.done()) results[i].verdict = Verdict::Unknown;
         if (found != listed.value.end()) results[i] = found->info.jobId;
     }

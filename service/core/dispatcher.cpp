@@ -65,7 +65,8 @@ std::optional<std::string> Dispatcher::findEarlierAttempt(const Job& job, Search
         if (!listed.done()) {
             fail(ErrorKind::Unavailable, "cannot tell yet whether the scheduler took the job: {}", listed.reason);
         }
-        const auto found = std::ranges::find(listed.value, job.id, &SchedulerJob::tag);
+        const auto found = std::ranges::find_if(
+            listed.value, [&](const SchedulerJob& each) { return each.isActivity(job.id, job.account); });
         if (found != listed.value.end()) return found->info.jobId;
     }
     // After the search, so that a job which runs and leaves the list meanwhile is not missed.

@@ -61,7 +61,11 @@ void Follower::step() {
     }
 
     Round round{context_.backend, context_.system.now()};
-    const Result<Backend::Jobs> listing = context_.backend.poll();
+    Result<Backend::Jobs> listing = context_.backend.poll();
+    for (SchedulerJob& listed : listing.value) {
+        const JobPtr job = listed.tag.empty() ? nullptr : context_.jobs.find(listed.tag);
+        if (job && !listed.isActivity(job->id, job->account)) listed.tag.clear();
+    }
     context_.board.publish(&Snapshot::jobs, "jobs", round.now,
                            listing.done() ? sortByOrigin(listing.value) : Result<ListedJobs>(Status(listing)));
     if (!listing.done()) return;

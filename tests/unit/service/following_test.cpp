@@ -79,6 +79,16 @@ TEST(theTwinThatWinsTheClaimBecomesTheActivity) {
     CHECK_EQUAL(rig.backend.controls, {"Cancel 1"});
 }
 
+TEST(anotherUsersCopyOfATagIsNoTwin) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.backend.enqueue(id).info.ownerName = "another";
+    rig.wrapperStarts(id, "1");
+    rig.poll();
+    CHECK(rig.backend.controls.empty());
+    CHECK_EQUAL(rig.core->monitor().jobs().records.size(), 2);
+}
+
 TEST(aReusedIdIsNeitherFollowedNorCancelled) {
     Rig rig;
     const std::string id = rig.submitted();
