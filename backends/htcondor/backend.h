@@ -1,0 +1,40 @@
+// HTCondor, through the commands of this machine's schedd. docs/htcondor.md says which.
+#pragma once
+
+#include "backends/command/command_backend.h"
+#include "backends/htcondor/translator.h"
+
+namespace gridgate::htcondor {
+
+class HtCondorBackend : public CommandBackend {
+public:
+    HtCondorBackend(const Settings& settings, System& system);
+
+    const Translator& translator() const override { return translator_; }
+    void forget(const Strings& nativeIds) override;
+
+private:
+    Invocation submitCommand(const Submission& submission) const override;
+    std::optional<std::string> submittedId(const Reply& reply) const override;
+    Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
+
+    Jobs listJobs() override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    std::vector<HostInfo> listHosts() override;
+    std::vector<QueueInfo> listQueues() override;
+
+    Result<std::string> makeReservation(const ReservationOrder& /*order*/) override {
+        return Status{Verdict::Refused, kNoReservations};
+    }
+    Status removeReservation(const std::string& /*nativeId*/) override { return {Verdict::Refused, kNoReservations}; }
+    Reservations listReservations() override { return {}; }
+
+    const Settings& settings_;
+    HtCondorTranslator translator_;
+    std::string thisHost_;
+
+    std::mutex hostsMutex_;
+    Strings resources_;  // those that the machines had when they were last listed
+};
+
+}  // namespace gridgate::htcondor

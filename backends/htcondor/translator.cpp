@@ -1,0 +1,37 @@
+#include "backends/htcondor/translator.h"
+
+#include "backends/htcondor/job_file.h"
+#include "backends/wrapper.h"
+#include "model/error.h"
+
+namespace gridgate::htcondor {
+
+const Capabilities& HtCondorTranslator::capabilities() const {
+    using enum Feature;
+    static const Capabilities capabilities{
+        .name = "htcondor",
+        .jobFeatures = {CandidateHosts,    ExclusiveExecution,   OperatingSystem,          CPUArchitecture,
+                        IndividualCPUTime, IndividualCPUCount,   IndividualPhysicalMemory, IndividualDiskSpace,
+                        TotalCPUTime,      TotalCPUCount,        TotalPhysicalMemory,      TotalResourceCount,
+                        FileSizeLimit,     CoreDumpLimit,        DataSegmentLimit,         LockedMemoryLimit,
+                        MemoryLimit,       OpenDescriptorsLimit, StackSizeLimit,           CPUTimeLimit,
+                        ProcessCountLimit, VirtualMemoryLimit,   NodeProperties,           ConsumableResources,
+                        JobCategory,       NativeSpecification},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+    };
+    return capabilities;
+}
+
+std::string HtCondorTranslator::jobScript(const Launch& launch) const {
+    return wrapperScript(launch, settings_, {.idVariable = kIdVariable});
+}
+
+std::string HtCondorTranslator::jobDescription(const Launch& launch) const {
+    return submitDescription(launch);
+}
+
+std::string HtCondorTranslator::reservationText(const ReservationOrder& /*order*/) const {
+    refuse("ReservationDefinition", "is not supported: {}", kNoReservations);
+}
+
+}  // namespace gridgate::htcondor
