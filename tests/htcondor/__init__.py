@@ -1,0 +1,1 @@
+"""The HTCondor backend, against a real pool."""
