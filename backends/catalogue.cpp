@@ -1,5 +1,6 @@
 #include "backends/catalogue.h"
 
+#include "backends/htcondor/backend.h"
 #include "backends/loadleveler/backend.h"
 #include "backends/local/local_backend.h"
 #include "backends/slurm/backend.h"
@@ -23,6 +24,7 @@ constexpr CatalogueEntry kCatalogue[] = {
     {"local", make<local::LocalTranslator>, make<local::LocalBackend>},
     {"loadleveler", make<loadleveler::LoadLevelerTranslator>, make<loadleveler::LoadLevelerBackend>},
     {"slurm", make<slurm::SlurmTranslator>, make<slurm::SlurmBackend>},
+    {"htcondor", make<htcondor::HtCondorTranslator>, make<htcondor::HtCondorBackend>},
 };
 
 const CatalogueEntry& entryFor(const std::string& name) {
