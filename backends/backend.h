@@ -45,6 +45,9 @@ struct Submission {
 struct JobHandle {
     std::string nativeId;
     std::string account;
+    // These two are given to finalRecords() only.
+    Time accepted{};       // no record of the job is older
+    bool claimed = false;  // its wrapper has been seen to start
 };
 
 class Backend {

@@ -118,7 +118,8 @@ void Follower::examine(const JobPtr& job, Round& round) {
 void Follower::concludeDeparted(Round& round) {
     std::vector<JobHandle> unlisted;
     for (const auto& [job, evidence] : round.departed) {
-        if (!evidence.scheduler && !job->nativeId.empty()) unlisted.push_back({job->nativeId, job->account});
+        if (evidence.scheduler || job->nativeId.empty()) continue;
+        unlisted.push_back({job->nativeId, job->account, job->accepted, evidence.wrapper.claimant.has_value()});
     }
     const Result<Backend::Jobs> accounted =
         unlisted.empty() ? Backend::Jobs{} : context_.backend.finalRecords(unlisted);
