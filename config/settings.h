@@ -46,6 +46,15 @@ struct LoadLevelerSettings {
     std::map<std::string, Strings> operatingSystems;
 };
 
+struct GridEngineSettings {
+    std::string parallelEnvironment = "smp";
+    std::string singleHostEnvironment = "smp";
+    std::map<std::string, std::string> fixedEnvironments;  // by their slots on each host
+    std::string memoryResource = "mem_free";
+    std::string exclusiveResource = "exclusive";
+    Strings perJobResources;
+};
+
 struct Settings {
     std::string backend = "local";
     std::string listen = "127.0.0.1:19000";
@@ -73,6 +82,7 @@ struct Settings {
     LogSettings log;
     LocalSettings local;
     LoadLevelerSettings loadLeveler;
+    GridEngineSettings gridEngine;
 };
 
 }  // namespace gridgate

@@ -50,6 +50,12 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("loadleveler.reservation_lead", s.loadLeveler.reservationLead);
     visit("loadleveler.architectures", s.loadLeveler.architectures);
     visit("loadleveler.operating_systems", s.loadLeveler.operatingSystems);
+    visit("gridengine.parallel_environment", s.gridEngine.parallelEnvironment);
+    visit("gridengine.single_host_environment", s.gridEngine.singleHostEnvironment);
+    visit("gridengine.fixed_environments", s.gridEngine.fixedEnvironments);
+    visit("gridengine.memory_resource", s.gridEngine.memoryResource);
+    visit("gridengine.exclusive_resource", s.gridEngine.exclusiveResource);
+    visit("gridengine.per_job_resources", s.gridEngine.perJobResources);
 }
 
 // One key's value, which can be read as any type that a setting has.
