@@ -1,0 +1,187 @@
+#include "backends/gridengine/backend.h"
+
+#include "backends/gridengine/accounting_parser.h"
+#include "backends/gridengine/cluster_parser.h"
+#include "backends/gridengine/job_parser.h"
+#include "backends/gridengine/reservation_command.h"
+
+namespace gridgate::gridengine {
+namespace {
+
+// qconf asks the qmaster once for each host, so a large cluster's capacities are kept for longer.
+constexpr Milliseconds kCapacitiesLastPerHost(100);
+
+// For the clocks of the service and the execution hosts.
+constexpr Seconds kClockDifferenceAllowed(600);
+
+Habits gridEngineHabits() {
+    return {.inherited = {"SGE_*"},
+            .tryAgain = {"commlib error", "unable to contact qmaster", "unable to send message to qmaster",
+                         "jobs are allowed per"},
+            .inDoubt = {"failed receiving gdi request", "got read error", "send timeout"}};
+}
+
+// Some times are printed without a zone, and an hour of each year would be ambiguous in a local one.
+Invocation inUtc(Strings arguments) {
+    return {.arguments = std::move(arguments), .environment = {{"TZ", "UTC"}}};
+}
+
+template <class Parse>
+auto ofOutput(Parse parse) {
+    return [parse](const Reply& reply) { return parse(reply.out); };
+}
+
+}  // namespace
+
+GridEngineBackend::GridEngineBackend(const Settings& settings, System& system)
+    : CommandBackend(settings, system, gridEngineHabits()),
+      settings_(settings),
+      system_(system),
+      translator_(settings) {}
+
+// An sge_request file may set these otherwise, and only the command line can say how the script is to be read.
+Invocation GridEngineBackend::submitCommand(const Submission& submission) const {
+    return {{"qsub", "-terse", "-b", "n", "-C", "#$", "-sync", "n", "-now", "n"}, submission.script};
+}
+
+std::optional<std::string> GridEngineBackend::submittedId(const Reply& reply) const {
+    return reply.verdict == Verdict::Refused ? std::nullopt : parseSubmission(reply.out);
+}
+
+Status GridEngineBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
+    static const std::map<JobAction, Strings> commands = {{JobAction::Cancel, {"qdel"}},
+                                                          {JobAction::Hold, {"qhold"}},
+                                                          {JobAction::Release, {"qrls"}},
+                                                          {JobAction::Suspend, {"qmod", "-sj"}},
+                                                          {JobAction::Resume, {"qmod", "-usj"}}};
+    const auto send = [&](Strings arguments) {
+        arguments.push_back(join(nativeIds, ","));
+        return run({.arguments = std::move(arguments), .account = account});
+    };
+    // A job in the error state counts as held. This command's exit code means nothing: it is 1 for success.
+    if (action == JobAction::Release) send({"qmod", "-cj"});
+    const Reply reply = send(commands.at(action));
+    if (reply.done() && reply.mentions("can not be applied")) return {Verdict::Refused, wordsOf(reply, "qmod")};
+    return reply;
+}
+
+Backend::Jobs GridEngineBackend::listJobs() {
+    Jobs jobs = list({{"qstat", "-u", "*", "-s", "a", "-g", "t", "-xml"}}, ofOutput(parseJobs));
+    if (jobs.empty()) return jobs;
+    return withDetails(std::move(jobs), list({{"qstat", "-j", "*", "-xml"}}, ofOutput(parseJobDetails)));
+}
+
+// qacct takes one job's number or none, and reads its whole file either way.
+Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs) const {
+    const Time since = std::ranges::min(jobs, {}, &JobHandle::accepted).accepted - kClockDifferenceAllowed;
+    const auto hasFirstAccount = [&](const JobHandle& job) { return job.account == jobs.front().account; };
+    Strings arguments = {"qacct", "-j", jobs.front().nativeId};
+    if (jobs.size() > 1) arguments = {"qacct", "-j", "-b", Zone("UTC").format(kTimeArgument, since)};
+    if (std::ranges::all_of(jobs, hasFirstAccount)) arguments.insert(arguments.end(), {"-o", jobs.front().account});
+
+    // It fails if it has no record yet, and if this host has no accounting file. Neither is worth waiting for for ever.
+    const Reply reply = run(inUtc(arguments));
+    if (!reply.done() && reply.verdict != Verdict::Refused) fail(ErrorKind::Unavailable, "{}", reply.reason);
+    std::set<std::string> wanted;
+    for (const JobHandle& job : jobs) wanted.insert(job.nativeId);
+    Jobs records = parseAccounting(reply.out);
+    std::erase_if(records, [&](const SchedulerJob& record) { return !wanted.contains(record.info.jobId); });
+    return records;
+}
+
+// A job that was deleted while it waited has no accounting record, but the qmaster lists the last few that left it.
+Backend::Jobs GridEngineBackend::listEnded(const std::vector<JobHandle>& jobs) {
+    if (jobs.empty()) return {};
+    Jobs ended = accountingOf(jobs);
+    std::set<std::string> neverRan;
+    for (const JobHandle& job : jobs) {
+        if (!job.claimed) neverRan.insert(job.nativeId);
+    }
+    for (const SchedulerJob& record : ended) neverRan.erase(record.info.jobId);
+    if (neverRan.empty()) return ended;
+    for (SchedulerJob& gone : parseJobs(run({{"qstat", "-u", "*", "-s", "z", "-xml"}}).out).records) {
+        if (gone.phase != Phase::Ended || !neverRan.contains(gone.info.jobId)) continue;
+        gone.info.outcome = Outcome::Cancelled;
+        ended.push_back(std::move(gone));
+    }
+    return ended;
+}
+
+Capacities GridEngineBackend::capacitiesOf(const std::vector<Host>& hosts) {
+    Strings arguments = {"qconf", "-se", "global"};
+    for (const Host& host : hosts) {
+        if (!host.remaining.empty()) arguments.insert(arguments.end(), {"-se", host.info.hostName});
+    }
+    const std::lock_guard lock(capacitiesMutex_);
+    const Milliseconds age = system_.now() - capacitiesRead_;
+    if (age >= Milliseconds(0) && age < kCapacitiesLastPerHost * std::ssize(hosts)) return capacities_;
+    const Reply reply = run({arguments});
+    if (!reply.done()) fail(ErrorKind::Unavailable, "{}", reply.reason);
+    capacitiesRead_ = system_.now();
+    return capacities_ = parseCapacities(reply.out);
+}
+
+HostGroups GridEngineBackend::groupsIn(const std::vector<Quota>& quotas) const {
+    HostGroups groups;
+    for (const Quota& quota : quotas) {
+        for (const std::string& term : quota.hosts) {
+            const std::string name = term.substr(term.starts_with('!') ? 1 : 0);
+            if (!name.starts_with('@') || groups.contains(name)) continue;
+            groups[name] = words(run({{"qconf", "-shgrp_resolved", name}}).out);
+        }
+    }
+    return groups;
+}
+
+std::vector<HostInfo> GridEngineBackend::listHosts() {
+    std::vector<Host> listed = list({{"qhost", "-xml", "-q", "-F"}}, ofOutput(parseHosts));
+    const Capacities capacities = capacitiesOf(listed);
+    const std::vector<Quota> quotas = list({{"qquota", "-u", "*", "-xml"}}, ofOutput(parseQuotas));
+    const HostGroups groups = groupsIn(quotas);
+    std::vector<HostInfo> hosts;
+    hosts.reserve(listed.size());
+    for (Host& host : listed) {
+        hosts.push_back(completed(std::move(host), capacities, quotas, groups, settings_.gridEngine.memoryResource));
+    }
+    return hosts;
+}
+
+std::vector<QueueInfo> GridEngineBackend::listQueues() {
+    std::vector<QueueInfo> queues = list({{"qstat", "-g", "c", "-ext", "-xml"}}, ofOutput(parseQueues));
+    if (queues.empty()) return queues;
+    Strings names;
+    for (const QueueInfo& queue : queues) names.push_back(queue.queueName);
+    const Reply reply = run({{"qconf", "-sq", join(names, ",")}});
+    if (!reply.done()) fail(ErrorKind::Unavailable, "{}", reply.reason);
+    addQueueSettings(reply.out, queues);
+    return queues;
+}
+
+Backend::Reservations GridEngineBackend::listReservations() {
+    Strings ids;
+    for (const SchedulerReservation& each : list(inUtc({"qrstat", "-u", "*", "-xml"}), ofOutput(parseReservations))) {
+        ids.push_back(each.info.reservationName);
+    }
+    if (ids.empty()) return {};
+    return list(inUtc({"qrstat", "-ar", join(ids, ","), "-xml"}), ofOutput(parseReservations));
+}
+
+Result<std::string> GridEngineBackend::makeReservation(const ReservationOrder& order) {
+    if (!order.slots && !order.hosts) return Status{Verdict::TryAgain, "the hosts have not been listed yet"};
+    const ReservationCommand command = reservationCommand(order, settings_, zone());
+    Invocation invocation = command.inUtc ? inUtc(command.arguments) : Invocation{command.arguments};
+    Reply reply = run(invocation);
+    // Even one second late is refused. Without a start, it begins at once.
+    if (!reply.done() && reply.mentions("start time is in the past")) {
+        const auto start = std::ranges::find(invocation.arguments, "-a");
+        invocation.arguments.erase(start, start + 2);
+        reply = run(invocation);
+    }
+    return idOrFailure(parseGrant(reply.out), reply, "qrsub");
+}
+
+Status GridEngineBackend::removeReservation(const std::string& nativeId) {
+    return run({{"qrdel", nativeId}});
+}
+
+}  // namespace gridgate::gridengine

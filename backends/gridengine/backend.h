@@ -1,0 +1,42 @@
+// Grid Engine, through its commands. docs/gridengine.md says which.
+#pragma once
+
+#include "backends/command/command_backend.h"
+#include "backends/gridengine/host_parser.h"
+#include "backends/gridengine/translator.h"
+
+namespace gridgate::gridengine {
+
+class GridEngineBackend : public CommandBackend {
+public:
+    GridEngineBackend(const Settings& settings, System& system);
+
+    const Translator& translator() const override { return translator_; }
+
+private:
+    Invocation submitCommand(const Submission& submission) const override;
+    std::optional<std::string> submittedId(const Reply& reply) const override;
+    Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
+    Result<std::string> makeReservation(const ReservationOrder& order) override;
+    Status removeReservation(const std::string& nativeId) override;
+
+    Jobs listJobs() override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    std::vector<HostInfo> listHosts() override;
+    std::vector<QueueInfo> listQueues() override;
+    Reservations listReservations() override;
+
+    Jobs accountingOf(const std::vector<JobHandle>& jobs) const;
+    Capacities capacitiesOf(const std::vector<Host>& hosts);
+    HostGroups groupsIn(const std::vector<Quota>& quotas) const;
+
+    const Settings& settings_;
+    System& system_;
+    GridEngineTranslator translator_;
+
+    std::mutex capacitiesMutex_;
+    Capacities capacities_;
+    Instant capacitiesRead_{};
+};
+
+}  // namespace gridgate::gridengine

@@ -1,0 +1,39 @@
+// Reads hosts from qhost, and adds what they have of consumables and quotas.
+#pragma once
+
+#include "backends/command/parsed.h"
+#include "backends/gridengine/formats.h"
+#include "model/info.h"
+
+namespace gridgate::gridengine {
+
+struct Host {
+    HostInfo info{};
+    std::map<std::string, double> remaining{};  // of each consumable, the host's or the whole cluster's
+};
+
+// From `qhost -q -F -xml`.
+Parsed<Host> parseHosts(std::string_view output);
+
+// Each host's complex_values, and those of "global", from `qconf -se`.
+using Capacities = std::map<std::string, Object>;
+Capacities parseCapacities(std::string_view output);
+
+struct Quota {
+    ResourceUse use{};
+    std::string resource{};
+    bool coversEveryone = true;
+    Strings hosts{};  // patterns, of which "!" negates one; none for all
+    Strings queues{};
+};
+
+// From `qquota -xml`, which lists only the rules that are in use.
+Parsed<Quota> parseQuotas(std::string_view output);
+
+// The members of each "@group" that a quota names.
+using HostGroups = std::map<std::string, Strings>;
+
+HostInfo completed(Host host, const Capacities& capacities, const std::vector<Quota>& quotas, const HostGroups& groups,
+                   const std::string& memoryResource);
+
+}  // namespace gridgate::gridengine

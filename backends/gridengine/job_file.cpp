@@ -1,0 +1,122 @@
+#include "backends/gridengine/job_file.h"
+
+#include "backends/command/directives.h"
+#include "backends/gridengine/formats.h"
+#include "backends/gridengine/options.h"
+#include "backends/gridengine/platform_names.h"
+#include "backends/wrapper.h"
+
+namespace gridgate::gridengine {
+namespace {
+
+// Grid Engine keeps a few words for itself.
+std::string jobName(const std::string& name) {
+    const std::string adapted = adaptedName(name);
+    if (adapted.empty()) return "gridgate";
+    return isAmong(lowerCase(adapted), Strings{"none", "all", "template"}) ? adapted + "_" : adapted;
+}
+
+// A job cannot say how its slots are to be spread; each parallel environment has one rule for that.
+const std::string& environmentFor(const Resources& resources, const GridEngineSettings& settings) {
+    const std::optional<int64_t> hosts = resources.hostCount();
+    if (!hosts) return settings.parallelEnvironment;
+    if (*hosts == 1) return settings.singleHostEnvironment;
+    const char* element = resources.cpusPerHost ? "IndividualCPUCount" : "TotalResourceCount";
+    if (resources.totalCpus() % *hosts != 0) {
+        refuse(element, "must divide TotalCPUCount: Grid Engine cannot fix the number of hosts otherwise");
+    }
+    const int64_t each = resources.totalCpus() / *hosts;
+    const auto found = settings.fixedEnvironments.find(std::to_string(each));
+    if (found == settings.fixedEnvironments.end()) {
+        refuse(element,
+               "needs a parallel environment with {} slots on each host, and gridengine.fixed_environments has none; "
+               "give only TotalCPUCount",
+               each);
+    }
+    return found->second;
+}
+
+int64_t slotsOnAHost(const Resources& resources) {
+    return resources.totalCpus() / resources.hostCount().value_or(resources.totalCpus());
+}
+
+// Grid Engine multiplies h_cpu by the slots.
+std::optional<Seconds> cpuTimePerSlot(const Resources& resources) {
+    std::optional<Seconds> least;
+    const auto consider = [&](const std::optional<Seconds>& limit, int64_t slots) {
+        if (limit) least = std::min(least.value_or(*limit), Seconds(divideRoundingUp(limit->count(), slots)));
+    };
+    consider(resources.cpuTime, resources.totalCpus());
+    consider(resources.cpuTimePerHost, slotsOnAHost(resources));
+    return least;
+}
+
+void addResources(Options& options, const JobRequest& request, const GridEngineSettings& settings) {
+    const Resources& resources = request.resources;
+    const auto share = [&](const std::string& name, int64_t amount) {
+        return isAmong(name, settings.perJobResources) ? amount : divideRoundingUp(amount, resources.totalCpus());
+    };
+    if (request.wallTime) options.addResource("h_rt", hoursMinutesSeconds(*request.wallTime), "WallTimeLimit");
+    if (const auto limit = cpuTimePerSlot(resources)) {
+        options.addResource("h_cpu", hoursMinutesSeconds(*limit),
+                            resources.cpuTime ? "TotalCPUTime" : "IndividualCPUTime");
+    }
+    if (resources.memory) {
+        const Bytes each{share(settings.memoryResource, resources.memory->least().count)};
+        options.addResource(settings.memoryResource, megabytes(each), "TotalPhysicalMemory");
+    }
+    if (resources.memoryPerHost) {
+        options.addResource("mem_total", megabytes(resources.memoryPerHost->least()), "IndividualPhysicalMemory");
+    }
+    options.addResource("arch", archExpression(resources.architecture, resources.operatingSystem), "CPUArchitecture");
+    if (resources.exclusive.value_or(false)) {
+        options.addResource(settings.exclusiveResource, "true", "ExclusiveExecution");
+    }
+    for (const std::string& name : resources.nodeProperties) options.addResource(name, "true", "NodeProperty");
+    for (const auto& [name, amount] : resources.consumables) {
+        options.addResource(name, std::to_string(share(name, amount)), "Resource");
+    }
+}
+
+// The wrapper cannot raise a limit that Grid Engine has set.
+Launch withinCpuLimit(Launch launch) {
+    const Resources& resources = launch.request.resources;
+    const std::optional<Seconds> perSlot = cpuTimePerSlot(resources);
+    const auto limit = launch.request.program.limits.find(Feature::CPUTimeLimit);
+    if (perSlot && limit != launch.request.program.limits.end()) {
+        limit->second = std::min(limit->second, perSlot->count() * slotsOnAHost(resources));
+    }
+    return launch;
+}
+
+}  // namespace
+
+std::string jobFile(const Launch& launch, const Settings& settings) {
+    const JobRequest& request = launch.request;
+    const Resources& resources = request.resources;
+    Options options;
+    options.add({"-N", jobName(request.name)});
+    options.add({"-A", std::string(kTagPrefix) + launch.id});
+    options.addName("-P", request.project, "JobProject");
+    options.addPlaces(request.queue, resources.candidateHosts);
+    options.addName("-ar", request.reservation, "Reservation");
+    if (resources.totalCpus() > 1) {
+        const std::string& environment = environmentFor(resources, settings.gridEngine);
+        if (environment.empty()) refuse("TotalCPUCount", "is above 1, but this site has no parallel environment");
+        options.add(
+            {"-pe", checkedName(environment, "parallel_environment", "._-+*"), std::to_string(resources.totalCpus())});
+    }
+    addResources(options, request, settings.gridEngine);
+
+    options.addName("-wd", launch.paths.work(), "jobs_dir");
+    options.addName("-o", launch.paths.log(), "jobs_dir");
+    options.add({"-j", "y"});
+    options.add({"-S", "/bin/sh"});
+    options.add({"-r", request.rerunnable ? "y" : "n"});
+    for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
+
+    return wrapperScript(withinCpuLimit(launch), settings,
+                         {.directives = options.directives(), .idVariable = "JOB_ID"});
+}
+
+}  // namespace gridgate::gridengine

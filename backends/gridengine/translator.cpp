@@ -1,0 +1,43 @@
+#include "backends/gridengine/translator.h"
+
+#include "backends/gridengine/job_file.h"
+#include "backends/gridengine/reservation_command.h"
+#include "backends/shell.h"
+
+namespace gridgate::gridengine {
+namespace {
+
+// MemoryLimit would be h_rss, which Linux ignores. A reservation's access list takes usersets, not Unix groups.
+Capabilities gridEngineCapabilities() {
+    using enum Feature;
+    return {
+        .name = "gridengine",
+        .jobFeatures = {CandidateHosts,     ExclusiveExecution,  OperatingSystem,          CPUArchitecture,
+                        IndividualCPUTime,  IndividualCPUCount,  IndividualPhysicalMemory, TotalCPUTime,
+                        TotalCPUCount,      TotalPhysicalMemory, TotalResourceCount,       FileSizeLimit,
+                        CoreDumpLimit,      DataSegmentLimit,    LockedMemoryLimit,        OpenDescriptorsLimit,
+                        StackSizeLimit,     CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,
+                        Reservation,        NodeProperties,      ConsumableResources,      JobCategory,
+                        NativeSpecification},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
+                                                        CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName},
+                                           .lead = Seconds(2)},
+    };
+}
+
+}  // namespace
+
+GridEngineTranslator::GridEngineTranslator(const Settings& settings)
+    : settings_(settings), zone_(settings.timezone), capabilities_(gridEngineCapabilities()) {}
+
+std::string GridEngineTranslator::jobScript(const Launch& launch) const {
+    return jobFile(launch, settings_);
+}
+
+std::string GridEngineTranslator::reservationText(const ReservationOrder& order) const {
+    const ReservationCommand command = reservationCommand(order, settings_, zone_);
+    return (command.inUtc ? "TZ=UTC " : "") + shell::commandLine(command.arguments) + "\n";
+}
+
+}  // namespace gridgate::gridengine
