@@ -1,0 +1,1 @@
+"""The Grid Engine backend, against a real Grid Engine."""
