@@ -1,7 +1,7 @@
 #include "backends/catalogue.h"
 
-#include "backends/htcondor/backend.h"
 #include "backends/gridengine/backend.h"
+#include "backends/htcondor/backend.h"
 #include "backends/loadleveler/backend.h"
 #include "backends/local/local_backend.h"
 #include "backends/slurm/backend.h"
@@ -25,8 +25,8 @@ constexpr CatalogueEntry kCatalogue[] = {
     {"local", make<local::LocalTranslator>, make<local::LocalBackend>},
     {"loadleveler", make<loadleveler::LoadLevelerTranslator>, make<loadleveler::LoadLevelerBackend>},
     {"slurm", make<slurm::SlurmTranslator>, make<slurm::SlurmBackend>},
-    {"htcondor", make<htcondor::HtCondorTranslator>, make<htcondor::HtCondorBackend>},
     {"gridengine", make<gridengine::GridEngineTranslator>, make<gridengine::GridEngineBackend>},
+    {"htcondor", make<htcondor::HtCondorTranslator>, make<htcondor::HtCondorBackend>},
 };
 
 const CatalogueEntry& entryFor(const std::string& name) {

@@ -18,7 +18,9 @@ Habits gridEngineHabits() {
     return {.inherited = {"SGE_*"},
             .tryAgain = {"commlib error", "unable to contact qmaster", "unable to send message to qmaster",
                          "jobs are allowed per"},
-            .inDoubt = {"failed receiving gdi request", "got read error", "send timeout"}};
+            .inDoubt = {"failed receiving gdi request", "got read error", "send timeout"},
+            .programs = {"qsub", "qstat", "qdel", "qhold", "qrls", "qmod", "qacct", "qhost", "qconf", "qquota", "qrsub",
+                         "qrstat", "qrdel"}};
 }
 
 // Some times are printed without a zone, and an hour of each year would be ambiguous in a local one.

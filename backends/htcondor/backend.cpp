@@ -19,7 +19,10 @@ constexpr const char* kMostHistoryRecordsRead = "100000";
 Habits htCondorHabits() {
     return {.inherited = {"CONDOR_CONFIG"},
             .tryAgain = {"can't find address", "failed to connect", "would exceed MAX_JOBS"},
-            .inDoubt = {"timed out"}};
+            .inDoubt = {"timed out"},
+            .programs = {"condor_continue", "condor_history", "condor_hold", "condor_q", "condor_release", "condor_rm",
+                         "condor_status", "condor_submit", "condor_suspend"},
+            .refusesRoot = true};
 }
 
 // An empty queue is no output at all, so only a command that has no complaint is believed.

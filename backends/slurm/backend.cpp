@@ -15,7 +15,8 @@ Habits slurmHabits() {
     return {.inherited = {"SLURM_CONF", "SLURM_CONF_SERVER"},
             .tryAgain = {"connect failure", "connection refused", "temporarily", "in standby mode", "MaxSubmitJob",
                          "GrpSubmitJob", "authentication error"},
-            .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"}};
+            .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"},
+            .programs = {"sbatch", "squeue", "sinfo", "scontrol", "scancel", "sacct"}};
 }
 
 // The variable is not among the habits, since sbatch would pass it on to the job.

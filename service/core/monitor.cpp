@@ -79,8 +79,15 @@ Listing<Info> Monitor::listing(const Reading<T>& reading, std::vector<Info> reco
     return {toTime(reading.begun.value_or(context_.system.now())), isStale(reading), std::move(records)};
 }
 
+// Just after a start, a moment's wait serves a caller better than a fault.
+std::shared_ptr<const Snapshot> Monitor::surveyed() const {
+    const std::shared_ptr<const Snapshot> known = context_.board.current();
+    if (!known->hosts.begun && known->hosts.failure.empty()) context_.surveying.awaitFirstStep(kLongestRefresh);
+    return context_.board.current();
+}
+
 Listing<HostInfo> Monitor::hosts(const InfoFilter& filter) const {
-    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    const std::shared_ptr<const Snapshot> snapshot = surveyed();
     std::vector<HostInfo> hosts = required(snapshot->hosts, "hosts");
     const HostIndex index(hosts);
     addJobs(index, *snapshot->jobs.value);
@@ -127,7 +134,7 @@ Listing<JobInfo> Monitor::jobs(const InfoFilter& filter) const {
 
 Listing<QueueInfo> Monitor::queues(const InfoFilter& filter) const {
     const Settings& settings = context_.settings;
-    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    const std::shared_ptr<const Snapshot> snapshot = surveyed();
     std::vector<QueueInfo> queues = required(snapshot->queues, "queues");
     std::erase_if(queues, [&](const QueueInfo& queue) {
         return !settings.queues.empty() && !isAmong(queue.queueName, settings.queues);

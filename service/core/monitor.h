@@ -29,6 +29,7 @@ private:
     Listing<Info> listing(const Reading<T>& reading, std::vector<Info> records,
                           const std::function<bool(const Info&)>& matches) const;
 
+    std::shared_ptr<const Snapshot> surveyed() const;
     std::vector<JobInfo> jobRecords(const Snapshot& snapshot, const Strings& names) const;
 
     const Context& context_;

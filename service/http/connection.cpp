@@ -48,6 +48,8 @@ public:
         soap_->keep_alive = -1;
         soap_->cors_allow = nullptr;
         soap_->user = this;
+        // The socket is the server's. If both closed it, the second would close whatever had its number by then.
+        soap_->fclose = [](::soap*) { return SOAP_OK; };
         soap_->frecv = [](::soap* context, char* buffer, size_t size) { return of(context).receive(buffer, size); };
         soap_->fparsehdr = [](::soap* context, const char* name, const char* value) {
             return of(context).header(name, value);

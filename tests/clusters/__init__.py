@@ -1,10 +1,8 @@
 """The clusters that the contract suite runs against. To add one, derive from Cluster and list it here."""
-from clusters.htcondor import HtCondorCluster
 from clusters.gridengine import GridEngineCluster
+from clusters.htcondor import HtCondorCluster
 from clusters.loadleveler import LoadLevelerCluster
 from clusters.local import LocalCluster
 from clusters.slurm import SlurmCluster
 
-CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster]
-CLUSTERS = [LocalCluster, LoadLevelerCluster, HtCondorCluster]
-CLUSTERS = [LocalCluster, LoadLevelerCluster, GridEngineCluster]
+CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster, GridEngineCluster, HtCondorCluster]

@@ -11,6 +11,33 @@ TEST(aNewerStoreIsRefusedUntouched) {
     CHECK(readFile(file) == before);
 }
 
+// Every member that was stored must still be read.
+template <class T>
+static void checkReadWhole(const Strings& stored, const std::vector<T>& loaded) {
+    CHECK_EQUAL(loaded.size(), stored.size());
+    for (size_t i = 0; i < stored.size(); ++i) {
+        Json merged = toJson(loaded[i]);
+        merged.merge_patch(Json::parse(stored[i]));
+        CHECK_EQUAL(merged.dump(), toJson(loaded[i]).dump());
+    }
+}
+
+TEST(aStoreOfVersion1OpensWhole) {
+    const TestSystem system;
+    const Path file = system.folder / "state.db";
+    Database original(file);
+    original.script(readFile(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-1.sql"));
+    const Strings jobs = original.run("SELECT record FROM jobs");
+    const Strings reservations = original.run("SELECT record FROM reservations");
+    CHECK(jobs.size() == 4 && reservations.size() == 1);
+
+    Store store(file, "local");
+    checkReadWhole(jobs, store.loadJobs());
+    checkReadWhole(reservations, store.loadReservations());
+    for (const Job& job : store.loadJobs())
+        CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
+}
+
 TEST(unfinishedJobsTieAStoreToItsBackend) {
     Rig rig;
     const std::string id = rig.accept();
