@@ -45,6 +45,11 @@ bool isAmong(const Value& value, const Range& range) {
     return std::find(range.begin(), range.end(), value) != range.end();
 }
 
+// Equal, or, if the pattern ends in *, starting with the rest of it.
+inline bool matchesPattern(std::string_view text, std::string_view pattern) {
+    return pattern.ends_with('*') ? text.starts_with(pattern.substr(0, pattern.size() - 1)) : text == pattern;
+}
+
 // The value that a table of pairs has for a name, in any letter case.
 template <class Value, size_t N>
 std::optional<Value> lookUp(const std::pair<std::string_view, Value> (&table)[N], std::string_view name) {

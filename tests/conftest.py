@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from contract.gate import Gate  # noqa: E402
 from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402
 from harness.service import Service  # noqa: E402
 
@@ -24,6 +25,16 @@ def folder():
     made = scratch_folder()
     yield made
     remove_folder(made)
+
+
+@pytest.fixture
+def new_gate(folder):
+    return lambda: Gate(folder)
+
+
+@pytest.fixture
+def gate(new_gate):
+    return new_gate()
 
 
 @pytest.fixture

@@ -10,9 +10,7 @@ namespace gridgate {
 namespace {
 
 bool isInherited(std::string_view name, const Strings& patterns) {
-    return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-        return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
-    });
+    return std::ranges::any_of(patterns, [&](std::string_view pattern) { return matchesPattern(name, pattern); });
 }
 
 bool isFrom(std::string_view program, std::string_view line) {

@@ -39,7 +39,6 @@ void applyLimit(const Object& record, JobInfo& info) {
         info.outcome = Outcome::OutOfMemory;
         info.reason = "it exceeded its memory limit, h_vmem";
     } else if (cpuTime && info.cpuTime >= *cpuTime * slots) {
-        info.outcome = Outcome::Failed;
         info.reason = "it used up its CPU time limit";
     } else {
         info.reason = "it reached a limit of its queue, or the end of its reservation";

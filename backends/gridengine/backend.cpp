@@ -64,7 +64,7 @@ Status GridEngineBackend::sendControl(JobAction action, const std::string& accou
     if (action == JobAction::Release) send({"qmod", "-cj"});
     const Reply reply = send(commands.at(action));
     if (reply.done() && reply.mentions("can not be applied")) return {Verdict::Refused, wordsOf(reply, "qmod")};
-    return reply;
+    return {reply.verdict, reply.reason};
 }
 
 Backend::Jobs GridEngineBackend::listJobs() {

@@ -5,6 +5,7 @@
 #include "backends/gridengine/options.h"
 #include "backends/gridengine/platform_names.h"
 #include "backends/wrapper.h"
+#include "model/error.h"
 
 namespace gridgate::gridengine {
 namespace {
@@ -61,19 +62,30 @@ void addResources(Options& options, const JobRequest& request, const GridEngineS
         options.addResource("h_cpu", hoursMinutesSeconds(*limit),
                             resources.cpuTime ? "TotalCPUTime" : "IndividualCPUTime");
     }
-    if (resources.memory) {
+    // A reservation holds only slots, and Grid Engine refuses a job inside one that asks for free memory.
+    const bool picksHosts = resources.memory && !request.reservation.empty();
+    if (resources.memory && !picksHosts) {
         const Bytes each{share(settings.memoryResource, resources.memory->least().count)};
         options.addResource(settings.memoryResource, megabytes(each), "TotalPhysicalMemory");
     }
-    if (resources.memoryPerHost) {
-        options.addResource("mem_total", megabytes(resources.memoryPerHost->least()), "IndividualPhysicalMemory");
+    Bytes onAHost = resources.memoryPerHost.value_or(MinimumSize{}).least();
+    if (picksHosts) {
+        const int64_t perSlot = divideRoundingUp(resources.memory->least().count, resources.totalCpus());
+        onAHost = std::max(onAHost, Bytes{perSlot * slotsOnAHost(resources)});
     }
+    if (onAHost.count > 0) options.addResource("mem_total", megabytes(onAHost), "IndividualPhysicalMemory");
     options.addResource("arch", archExpression(resources.architecture, resources.operatingSystem), "CPUArchitecture");
     if (resources.exclusive.value_or(false)) {
         options.addResource(settings.exclusiveResource, "true", "ExclusiveExecution");
     }
     for (const std::string& name : resources.nodeProperties) options.addResource(name, "true", "NodeProperty");
     for (const auto& [name, amount] : resources.consumables) {
+        if (!isAmong(name, settings.perJobResources) && amount % resources.totalCpus() != 0) {
+            refuse("Resource",
+                   "{} is counted for each slot, so it must be a multiple of the job's {} CPUs, unless the site "
+                   "lists it in gridengine.per_job_resources",
+                   excerpt(name), resources.totalCpus());
+        }
         options.addResource(name, std::to_string(share(name, amount)), "Resource");
     }
 }
@@ -113,7 +125,15 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.add({"-j", "y"});
     options.add({"-S", "/bin/sh"});
     options.add({"-r", request.rerunnable ? "y" : "n"});
-    for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
+    const bool dependsOnSlots = resources.cpus || resources.cpusPerHost || resources.hosts || resources.memory ||
+                                cpuTimePerSlot(resources) || !resources.consumables.empty();
+    for (const NativeOption& option : launch.nativeOptions) {
+        if (dependsOnSlots && isAmong("-pe", words(option.text))) {
+            refuse(nameOf(option.source),
+                   "may not use -pe in a job that gives a CPU count or an amount to share among its slots");
+        }
+        options.addNative(option);
+    }
 
     return wrapperScript(withinCpuLimit(launch), settings,
                          {.directives = options.directives(), .idVariable = "JOB_ID"});

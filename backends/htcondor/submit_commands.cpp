@@ -54,9 +54,7 @@ constexpr auto kServiceAttributes = std::to_array<std::string_view>({"accounting
 template <class Patterns>
 bool matchesAny(std::string_view name, const Patterns& patterns) {
     const std::string lower = lowerCase(name);
-    return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-        return pattern.ends_with('*') ? lower.starts_with(pattern.substr(0, pattern.size() - 1)) : lower == pattern;
-    });
+    return std::ranges::any_of(patterns, [&](std::string_view pattern) { return matchesPattern(lower, pattern); });
 }
 
 }  // namespace

@@ -146,7 +146,8 @@ bool LocalBackend::expireReservations(Instant now) {
 bool LocalBackend::startWhatFits(Instant now) {
     Placement placement(translator_.capacity(), jobs_, reservations_, now);
     bool changed = false;
-    for (auto& [id, job] : jobs_) {
+    for (auto& entry : jobs_) {
+        LocalJob& job = entry.second;
         if (job.state != LocalState::queued) continue;
         const Decision decision = placement.place(job);
         changed = changed || decision.kind != Decision::Kind::Wait || decision.reason != job.reason;

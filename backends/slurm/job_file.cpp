@@ -29,8 +29,13 @@ void addGrouping(Options& options, const Resources& resources) {
 // Slurm takes memory for each node or for each CPU, and never both.
 void addMemory(Options& options, const Resources& resources) {
     const std::optional<int64_t> nodes = nodesOf(resources);
-    if (resources.memory && !nodes && !resources.memoryPerHost)
+    if (resources.memory && !nodes) {
+        const Bytes perCpu{divideRoundingUp(resources.memory->least().count, resources.totalCpus())};
+        if (resources.memoryPerHost && resources.memoryPerHost->least() > perCpu) {
+            refuse("IndividualPhysicalMemory", "together with TotalPhysicalMemory needs TotalResourceCount on Slurm");
+        }
         return options.add("mem-per-cpu", megabytesEach(*resources.memory, resources.totalCpus()));
+    }
     if (!resources.memory && !resources.memoryPerHost) return;
     const int64_t share = resources.memory ? divideRoundingUp(resources.memory->least().count, nodes.value_or(1)) : 0;
     const int64_t each = resources.memoryPerHost ? resources.memoryPerHost->least().count : 0;

@@ -1,7 +1,6 @@
 import pytest
 
 from clusters import CLUSTERS
-from contract.gate import Gate
 
 
 @pytest.fixture(scope="session", params=CLUSTERS, ids=lambda kind: kind.name)
@@ -29,16 +28,6 @@ def service_with(cluster, start_service):
 @pytest.fixture
 def service(service_with):
     return service_with()
-
-
-@pytest.fixture
-def new_gate(folder):
-    return lambda: Gate(folder)
-
-
-@pytest.fixture
-def gate(new_gate):
-    return new_gate()
 
 
 @pytest.fixture

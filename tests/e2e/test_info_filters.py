@@ -91,6 +91,7 @@ def test_the_clients_json_is_that_of_v1(service, kind):
 
 @pytest.mark.parametrize("kind", RECORDS)
 def test_the_clients_xml_is_valid_and_has_the_members_of_the_json(service, kind):
+    eventually(lambda: "CpuUtilization" in service.list("hosts")[0])  # a rate needs two readings
     document = etree.fromstring(service.run(kind, "--xml").stdout.encode())
     schema(ROOT / "wsdl/messages.xsd").assertValid(document)
     member = RECORDS[kind][1]

@@ -65,7 +65,8 @@ def test_an_unset_shell_variable_is_not_taken_for_no_value(start_service, argume
 
 def test_a_job_that_could_not_start_says_why_to_whoever_waits(start_service):
     document = job("true", posix="<p:WorkingDirectory>/absent</p:WorkingDirectory>")
-    assert "cannot enter the WorkingDirectory /absent" in start_service().refusal("submit", "--wait", "-", input=document)
+    said = start_service().refusal("submit", "--wait", "-", input=document)
+    assert "cannot enter the WorkingDirectory /absent" in said
 
 
 @pytest.mark.parametrize("request_text, answer", [

@@ -1,6 +1,5 @@
 import pytest
 
-from contract.gate import Gate
 from gridengine.cell import Cell
 
 
@@ -29,8 +28,3 @@ def service_with(cell, start_service):
 @pytest.fixture
 def service(service_with):
     return service_with()
-
-
-@pytest.fixture
-def gate(folder):
-    return Gate(folder)

@@ -24,9 +24,10 @@ def test_qdel_of_a_waiting_job_is_a_cancellation_though_accounting_has_no_record
 
 
 def test_the_cpu_time_limit_is_not_taken_for_the_wall_time(service):
-    ended = service.finish(service.submit(script("while :; do :; done", resources=exact("TotalCPUTime", 1)),
-                                          "--time", "5m"))
-    assert ended["Outcome"] == "Failed" and "CPU time" in ended["Reason"]
+    # In children, so that the kernel's limit on each process cannot end the job first.
+    busy = "for n in 1 2 3; do while :; do :; done & done; sleep 600"
+    ended = service.finish(service.submit(script(busy, resources=exact("TotalCPUTime", 1)), "--time", "5m"))
+    assert ended["Outcome"] == "TimedOut" and "CPU time" in ended["Reason"]
 
 
 def test_an_ending_waits_for_accounting_that_lags(cell, service, gate):

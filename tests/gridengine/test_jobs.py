@@ -95,3 +95,11 @@ def test_a_job_in_the_error_state_shows_why_and_runs_once_released(cell, service
     (folder / "mended").touch()
     service.run("release", activity)
     assert service.finish(activity)["Outcome"] == "Succeeded"
+
+
+def test_an_amount_that_cannot_be_shared_as_asked_is_refused(service_with):
+    service = service_with("allow_native_specification = true")
+    one_licence = script("true", extensions=consumable("licence", 1))
+    assert "per_job_resources" in service.refusal("submit", "--cpus", "4", "-", input=one_licence)
+    more_slots = script("true", extensions="<x:NativeSpecification>-pe smp 4</x:NativeSpecification>")
+    assert "may not use -pe" in service.refusal("submit", "--cpus", "1", "-", input=more_slots)

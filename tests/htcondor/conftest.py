@@ -1,7 +1,6 @@
 import pytest
 
 from clusters.htcondor import HtCondorCluster
-from contract.gate import Gate
 
 
 @pytest.fixture(scope="session")
@@ -35,8 +34,3 @@ def service_with(pool, start_service):
 @pytest.fixture
 def service(service_with):
     return service_with("allow_native_specification = true")
-
-
-@pytest.fixture
-def gate(folder):
-    return Gate(folder)

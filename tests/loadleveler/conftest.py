@@ -1,7 +1,6 @@
 import pytest
 
 from clusters.loadleveler import LoadLevelerCluster
-from contract.gate import Gate
 
 
 @pytest.fixture(scope="session")
@@ -26,8 +25,3 @@ def service_with(ll, loadleveler_cluster, start_service):
 @pytest.fixture
 def service(service_with):
     return service_with()
-
-
-@pytest.fixture
-def gate(folder):
-    return Gate(folder)

@@ -1,7 +1,5 @@
 import pytest
 
-from contract.gate import Gate
-
 
 @pytest.fixture
 def service_with(start_service):
@@ -21,13 +19,3 @@ def service_with(start_service):
 @pytest.fixture
 def service(service_with):
     return service_with()
-
-
-@pytest.fixture
-def new_gate(folder):
-    return lambda: Gate(folder)
-
-
-@pytest.fixture
-def gate(new_gate):
-    return new_gate()

@@ -1,6 +1,5 @@
 import pytest
 
-from contract.gate import Gate
 from slurm.probe import Slurm
 
 
@@ -33,8 +32,3 @@ def service_with(slurm, start_service):
 @pytest.fixture
 def service(service_with):
     return service_with()
-
-
-@pytest.fixture
-def gate(folder):
-    return Gate(folder)

@@ -35,8 +35,10 @@ TEST(everyQsubScriptHasWhatTheServiceReliesOn) {
 TEST(qsubAmountsArePerSlotUnlessTheSiteSaysOtherwise) {
     JobRequest request = jobNeeding("<TotalCPUCount>3</TotalCPUCount>");
     request.resources.memory = MinimumSize{{kGiB}};
-    request.resources.consumables = {{"matlab", 4}};
+    request.resources.consumables = {{"matlab", 6}};
     CHECK_CONTAINS(qsubDirectives(request), "-pe smp 3\n-l mem_free=342M\n-l matlab=2\n");
+    request.resources.consumables = {{"matlab", 4}};
+    CHECK_FAILS(qsubDirectives(request), Unsupported, "per_job_resources");
     Settings settings;
     settings.gridEngine.parallelEnvironment = "mpi";
     settings.gridEngine.memoryResource = "h_vmem";

@@ -96,7 +96,8 @@ TEST(qacctCodesBecomeVerdicts) {
     CHECK_EQUAL(ending(qacctRecord("100 : assumedly after job", 139)).signal, 11);
     CHECK_EQUAL(ending(qacctRecord("21 : in recognizing job", 0)).outcome, Outcome::NodeFailed);
     CHECK_EQUAL(ending(qacctRecord("37", 137, "cpu 9.1s\ncategory -l h_cpu=10\n")).outcome, Outcome::TimedOut);
-    CHECK_EQUAL(ending(qacctRecord("37", 137, "cpu 10.1s\ncategory -l h_cpu=10\n")).outcome, Outcome::Failed);
+    const JobInfo overCpuTime = ending(qacctRecord("37", 137, "cpu 10.1s\ncategory -l h_cpu=10\n"));
+    CHECK(overCpuTime.outcome == Outcome::TimedOut && contains(overCpuTime.reason, "CPU time"));
     CHECK_EQUAL(ending(qacctRecord("37", 137, "maxvmem 1.1GB\ncategory -l h_vmem=1G\n")).outcome, Outcome::OutOfMemory);
     CHECK_EQUAL(ending(qacctRecord("25", 137) + qacctRecord("0", 3)).exitCode, 3);
     CHECK(gridengine::parseAccounting(qacctRecord("25 : rescheduling", 137)).empty());

@@ -37,7 +37,9 @@ TEST(slurmsMemoryMeetsBothTheTotalAndTheHostsShare) {
         "<IndividualPhysicalMemory>3145728</IndividualPhysicalMemory>";
     CHECK_CONTAINS(sbatchOptions(jobNeeding(sizes + "<TotalResourceCount>2</TotalResourceCount>")), "--mem=4M");
     CHECK_CONTAINS(sbatchOptions(jobNeeding(sizes + "<TotalResourceCount>4</TotalResourceCount>")), "--mem=3M");
-    CHECK_CONTAINS(sbatchOptions(jobNeeding(sizes + "<TotalCPUCount>4</TotalCPUCount>")), "--mem=8M");
+    CHECK_CONTAINS(sbatchOptions(jobNeeding(sizes + "<TotalCPUCount>2</TotalCPUCount>")), "--mem-per-cpu=4M");
+    CHECK_FAILS(sbatchOptions(jobNeeding(sizes + "<TotalCPUCount>4</TotalCPUCount>")), Unsupported,
+                "TotalResourceCount");
 }
 
 TEST(slurmsGenericResourcesNeedANumberOfNodes) {
