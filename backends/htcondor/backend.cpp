@@ -62,7 +62,7 @@ Status HtCondorBackend::sendControl(JobAction action, const std::string& account
         if (reply.verdict == Verdict::Refused && reply.mentions("couldn't find/hold")) {
             return {Verdict::Refused, "HTCondor no longer has it waiting"};
         }
-        return reply;
+        return {reply.verdict, reply.reason};
     }
     static const std::map<JobAction, std::string> programs = {{JobAction::Cancel, "condor_rm"},
                                                               {JobAction::Release, "condor_release"},
