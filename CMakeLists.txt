@@ -7,6 +7,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Werror)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # When it optimises, GCC 12 sees overlapping copies inside std::string that are not there (its bug 105329).
+  add_compile_options($<$<CONFIG:Release>:-Wno-restrict>)
+endif()
 add_compile_definitions(GRIDGATE_VERSION="${PROJECT_VERSION}")
 
 option(GRIDGATE_TESTS "Build the tests" OFF)

@@ -21,8 +21,9 @@ Account ownAccount() {
     const passwd* user = ::getpwuid(::geteuid());
     Account account =
         user != nullptr ? Account{user->pw_name, user->pw_dir} : Account{std::to_string(::geteuid()), "/"};
-    std::vector<gid_t> ids(1 + ::getgroups(0, nullptr), ::getegid());
-    ids.resize(1 + ::getgroups(static_cast<int>(ids.size()) - 1, ids.data() + 1));
+    const int others = std::max(0, ::getgroups(0, nullptr));
+    std::vector<gid_t> ids(1 + others, ::getegid());
+    ids.resize(1 + std::max(0, ::getgroups(others, ids.data() + 1)));
     for (const gid_t id : ids) {
         const group* entry = ::getgrgid(id);
         account.groups.push_back(entry != nullptr ? entry->gr_name : std::to_string(id));
