@@ -11,6 +11,7 @@ struct WrapperOptions {
     std::string directives{};  // whole lines, for the scheduler
     std::string idVariable{};  // in which the scheduler tells a job its id
     bool leavesSignsOfLife = false;
+    bool forwardsTerm = true;  // not where the scheduler sends it to every process at once
 };
 
 std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options);

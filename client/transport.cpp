@@ -8,6 +8,7 @@ namespace gridgate::client {
 namespace {
 
 void release(soap* context) {
+    soap_destroy(context);
     soap_end(context);
     soap_free(context);
 }

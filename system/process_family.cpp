@@ -13,7 +13,6 @@ namespace gridgate {
 namespace {
 
 struct ProcessStatus {
-    int64_t parent;
     int64_t leader;
     int64_t startTicks;
     Usage usage;
@@ -41,7 +40,7 @@ std::optional<ProcessStatus> statusOf(int64_t pid) {
     const auto field = [&](size_t number) { return parseNumber(fields.at(number - 3)).value_or(0); };
     const int64_t ticks = field(14) + field(15) + field(16) + field(17);
     const Usage usage{Milliseconds(ticks * 1000 / ::sysconf(_SC_CLK_TCK)), {field(24) * ::sysconf(_SC_PAGESIZE)}};
-    return ProcessStatus{field(4), field(6), field(22), usage};
+    return ProcessStatus{field(6), field(22), usage};
 }
 
 std::vector<pid_t> allProcesses() {
@@ -113,18 +112,6 @@ void ProcessFamily::signal(int number) const {
     for (const pid_t pid : allProcesses()) {
         if (::getsid(pid) == leader && ::getpgid(pid) != leader) ::kill(pid, number);
     }
-}
-
-void ProcessFamily::terminate() const {
-    const auto leader = static_cast<pid_t>(leader_.pid);
-    std::vector<pid_t> descendants;
-    for (const pid_t pid : allProcesses()) {
-        const std::optional<ProcessStatus> status =
-            pid != leader && ::getsid(pid) == leader ? statusOf(pid) : std::nullopt;
-        if (status && status->parent != leader) descendants.push_back(pid);
-    }
-    ::kill(leader, SIGTERM);
-    for (const pid_t pid : descendants) ::kill(pid, SIGTERM);
 }
 
 std::optional<int> ProcessFamily::finish() {

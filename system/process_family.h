@@ -52,9 +52,6 @@ public:
     void proceed();
     void signal(int number) const;
 
-    // Sends SIGTERM once to each: the leader is left to pass it on to its own children.
-    void terminate() const;
-
     // Kills what is left. Gives the leader's wait status, unless it was adopted.
     std::optional<int> finish();
 

@@ -115,7 +115,7 @@ void Supervisor::stop(LocalJob& job, Outcome verdict, const std::string& reason)
         if (running) next.killAt = system_.now() + killGrace_;
     });
     if (!running) return;
-    families_.at(job.id).terminate();
+    families_.at(job.id).signal(SIGTERM);
     families_.at(job.id).signal(SIGCONT);
 }
 

@@ -64,6 +64,7 @@ public:
         soap_->socket = SOAP_INVALID_SOCKET;
         soap_->keep_alive = 0;
         soap_closesock(soap_);  // ends any decompression
+        soap_destroy(soap_);
         soap_end(soap_);
         soap_free(soap_);
     }
@@ -81,6 +82,7 @@ public:
         if (inputUnread) soap_->keep_alive = 0;
         const bool sent = send(handler(request_));
         if (inputUnread) linger();
+        soap_destroy(soap_);
         soap_end(soap_);
         return sent && soap_->keep_alive != 0;
     }

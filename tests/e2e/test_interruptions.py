@@ -27,7 +27,7 @@ def test_a_wait_outlasts_a_restart_on_another_port(start_service, folder):
         service.crash()
         gate.open()
         service.start()
-        assert waiting.wait(PATIENCE) == 0
+        assert waiting.wait(PATIENCE) == 0, waiting.stderr.read()
 
 
 def test_an_interrupted_submit_says_how_to_find_its_job(start_service):
