@@ -1,20 +1,12 @@
 import pytest
 
+from clusters.lifetimes import shared_cluster
 from gridengine.cell import Cell
 
 
-@pytest.fixture(scope="session")
-def started_cell(request):
-    cell = Cell()
-    request.addfinalizer(cell.stop)
-    cell.start()
-    return cell
-
-
 @pytest.fixture
-def cell(started_cell):
-    yield started_cell
-    started_cell.reset()
+def cell(request):
+    return shared_cluster(request, Cell)
 
 
 @pytest.fixture

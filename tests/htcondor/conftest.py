@@ -1,29 +1,17 @@
 import pytest
 
 from clusters.htcondor import HtCondorCluster
-
-
-@pytest.fixture(scope="session")
-def usual_pool(request):
-    pool = HtCondorCluster()
-    request.addfinalizer(pool.stop)
-    pool.start()
-    return pool
+from clusters.lifetimes import own_cluster, shared_cluster
 
 
 @pytest.fixture
 def pool(request):
     """The worker's pool, or a new one with the further configuration that `pool_with` gives."""
-    if hasattr(request, "param"):
-        own = HtCondorCluster()
-        own.script_environment = {"HTCONDOR_EXTRA_CONF": request.param}
-        request.addfinalizer(own.stop)
-        own.start()
-        yield own
-    else:
-        usual = request.getfixturevalue("usual_pool")
-        yield usual
-        usual.reset()
+    if not hasattr(request, "param"):
+        return shared_cluster(request, HtCondorCluster)
+    own = HtCondorCluster()
+    own.script_environment = {"HTCONDOR_EXTRA_CONF": request.param}
+    return own_cluster(request, own)
 
 
 @pytest.fixture

@@ -1,27 +1,15 @@
 import pytest
 
+from clusters.lifetimes import own_cluster, shared_cluster
 from slurm.probe import Slurm
-
-
-@pytest.fixture(scope="session")
-def shared_slurm(request):
-    cluster = Slurm()
-    request.addfinalizer(cluster.stop)
-    cluster.start()
-    return cluster
 
 
 @pytest.fixture
 def slurm(request):
     """A test that is marked with `own_slurm` gets a cluster of its own."""
     if settings := getattr(request, "param", None):
-        cluster = Slurm(**settings)
-        request.addfinalizer(cluster.stop)
-        cluster.start()
-    else:
-        cluster = request.getfixturevalue("shared_slurm")
-        request.addfinalizer(cluster.reset)
-    return cluster
+        return own_cluster(request, Slurm(**settings))
+    return shared_cluster(request, Slurm)
 
 
 @pytest.fixture
