@@ -1,10 +1,13 @@
 """A repeat with the same key gets the first result."""
+import http.client
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness.documents import job, reservation, script
+from harness.proxy import lossy_proxy
 from harness.soap import activities, call, create, create_activity, create_reservation, id_of, one
+from harness.waiting import eventually
 
 INVALID = "bes:InvalidRequestMessageFault"
 TRUE = job("/bin/true")
@@ -91,3 +94,51 @@ def test_keys_survive_a_crash(start_service):
     service.start()
     assert ask() == first
     assert "idempotency key" in call(service, create_activity(job("/bin/false"), "job")).fault(INVALID)
+
+
+def test_concurrent_repeats_run_once_through_crashes(start_service, folder):
+    service, keys, answers = start_service(), 30, []
+
+    def attempt(number):
+        try:
+            return id_of(create(service, script(f"echo {number} >>{folder}/runs"), number))
+        except (OSError, http.client.HTTPException):
+            return None
+
+    def ask_for_all():
+        for number in range(keys):
+            answers.append((number, eventually(lambda: attempt(number))))
+
+    with ThreadPoolExecutor(4) as pool:
+        clients = [pool.submit(ask_for_all) for _ in range(4)]
+        for mark in (1, keys, 2 * keys):
+            eventually(lambda: len(answers) >= mark)
+            service.crash()
+            service.start()
+        for client in clients:
+            client.result()
+    assert len(set(answers)) == keys and activities(service) == {activity for _, activity in answers}
+    service.run("wait", *activities(service))
+    assert sorted(map(int, (folder / "runs").read_text().split())) == list(range(keys))
+
+
+@pytest.mark.parametrize("crash", [False, True], ids=["dropped", "crashed"])
+def test_the_client_asks_again_for_a_lost_answer_and_makes_nothing_twice(start_service, folder, crash):
+    service, delivered = start_service("[local]\ncpus = 8\n"), []
+
+    def loses_two_of_three(body):
+        delivered.append(body)
+        lost = len(delivered) % 3 != 0
+        if lost and crash:
+            service.crash()
+            service.start()
+        return lost
+
+    with lossy_proxy(service, loses_two_of_three) as url:
+        flags = ("--url", url, "--token-file", service.state / "token")
+        activity = service.submit(script(f"echo ran >>{folder}/runs"), *flags)
+        name = service.reserve(reservation(1, duration=600), *flags)
+    assert [sum(word in body for body in delivered) for word in (b"CreateActivity", b"CreateReservation")] == [3, 3]
+    assert activities(service) == {activity}
+    assert [each["ReservationName"] for each in service.list("reservations")] == [name]
+    assert service.finish(activity)["Outcome"] == "Succeeded" and (folder / "runs").read_text() == "ran\n"
