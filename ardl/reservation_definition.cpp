@@ -10,8 +10,16 @@ namespace {
 
 using xml::Element;
 
+// A reservation's end is rounded up and stored, and a time after the year 9999 could not be read back.
+void checkEndsInTime(const Element& element, const TimeWindow& window) {
+    constexpr Time kLatestEnd = std::chrono::sys_days(std::chrono::year(9999) / 1 / 1);
+    const Time end = window.duration ? window.start.value_or(Time()) + *window.duration : window.end.value_or(Time());
+    if (end > kLatestEnd) element.reject("ends too late; it must end by {}", formatTime(kLatestEnd));
+}
+
 void checkWindow(const Element& element, const TimeWindow& window) {
     if (!window.end && !window.duration) element.reject("needs an EndTime or a Duration");
+    checkEndsInTime(element, window);
     if (!window.start || !window.end) return;
     const Seconds length = *window.end - *window.start;
     if (length <= Seconds(0)) element.child("EndTime")->reject("must be after StartTime");

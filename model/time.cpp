@@ -1,10 +1,9 @@
 #include "model/time.h"
 
-#include <date/date.h>
 #include <fmt/chrono.h>
 
 #include <cmath>
-#include <sstream>
+#include <ctime>
 
 #include "model/text.h"
 
@@ -12,6 +11,9 @@ namespace gridgate {
 namespace {
 
 using namespace std::chrono_literals;
+
+// An offset can carry a time out of these, and what formatTime() then wrote could not be read back.
+constexpr Interval kFourDigitYears{std::chrono::sys_days(0y / 1 / 1), std::chrono::sys_days(10000y / 1 / 1)};
 
 struct TimeUnit {
     std::string_view name;
@@ -45,17 +47,20 @@ std::string formatTime(Time time) {
 
 std::optional<Time> parseTime(std::string_view text) {
     std::string plain(trim(text));
-    if (plain.ends_with('Z')) plain.replace(plain.size() - 1, 1, "+00:00");
     if (const size_t dot = plain.find('.'); dot != std::string::npos) {
         plain.erase(dot, plain.find_first_not_of("0123456789", dot + 1) - dot);
     }
-    std::istringstream in(plain);
-    Time time;
-    std::chrono::minutes offset{};
-    std::string rest;
-    in >> date::parse("%FT%T%Ez", time, offset);
-    if (in.fail() || in >> rest || std::chrono::abs(offset) > 14h) return std::nullopt;
-    return time;
+    // Not the date library's parser, which computes with fields that it has failed to read.
+    std::tm fields{};
+    if (!madeOf(plain, "-:+") || ::strptime(plain.c_str(), "%FT%T%z", &fields) != plain.c_str() + plain.size())
+        return std::nullopt;
+    const std::chrono::year_month_day day =
+        std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
+    const Seconds offset(fields.tm_gmtoff);
+    if (!day.ok() || fields.tm_sec > 59 || std::chrono::abs(offset) > 14h) return std::nullopt;
+    const Time time =
+        std::chrono::sys_days(day) + fields.tm_hour * 1h + fields.tm_min * 1min + fields.tm_sec * 1s - offset;
+    return kFourDigitYears.holds(time) ? std::optional(time) : std::nullopt;
 }
 
 std::optional<Seconds> parseXsdDuration(std::string_view text) {
@@ -66,7 +71,7 @@ std::optional<Seconds> parseXsdDuration(std::string_view text) {
     const auto tooLong = kLongestDuration * 1000;
     const auto days = sumOfTerms(parts[0], {{"Y", tooLong}, {"M", tooLong}, {"D", 24h}});
     const auto rest = sumOfTerms(parts.size() == 2 ? parts[1] : "", {{"H", 1h}, {"M", 1min}, {"S", 1s}});
-    if (parts.size() > 2 || !days || !rest) return std::nullopt;
+    if (parts.size() > 2 || !days || !rest || *days + *rest > kLongestDuration) return std::nullopt;
     return std::chrono::ceil<Seconds>(*days + *rest);
 }
 

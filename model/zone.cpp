@@ -2,7 +2,8 @@
 
 #include <date/tz.h>
 
-#include <sstream>
+#include <clocale>
+#include <ctime>
 
 #include "model/error.h"
 #include "model/text.h"
@@ -24,12 +25,17 @@ std::string Zone::format(const char* pattern, Time time) const {
 }
 
 std::optional<Time> Zone::parse(const char* pattern, std::string_view text) const {
-    std::istringstream in(join(words(text), " "));
-    date::local_seconds local;
-    std::string rest;
-    in >> date::parse(pattern, local);
-    if (in.fail() || in >> rest) return std::nullopt;
-    return zone_->to_sys(local, date::choose::earliest);
+    // Not the date library's parser, which computes with fields that it has failed to read.
+    static const locale_t english = ::newlocale(LC_ALL_MASK, "C", nullptr);
+    const std::string plain(trim(text));
+    std::tm fields{};
+    if (::strptime_l(plain.c_str(), pattern, &fields, english) != plain.c_str() + plain.size()) return std::nullopt;
+    const int year = fields.tm_year + 1900;
+    const std::optional<Time> asIfUtc = parseTime(fmt::format(
+        "{}-{}-{}T{}:{}:{}Z", year, fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec));
+    // The bounds leave room for an offset and the longest duration, within the years of four digits.
+    if (!asIfUtc || year < 1000 || year >= 9000) return std::nullopt;
+    return zone_->to_sys(date::local_seconds(asIfUtc->time_since_epoch()), date::choose::earliest);
 }
 
 bool Zone::isAmbiguous(Time time) const {

@@ -40,4 +40,12 @@ TEST(aReservationNeedsASizeAndSafeNames) {
     CHECK_FAILS(reservationOf("<NativeResource>x</NativeResource>"), Unsupported, "NativeResource");
 }
 
+TEST(aReservationMustEndAtATimeThatCanBeStored) {
+    constexpr std::string_view kLastMoment = "<EndTime>9999-12-31T23:59:59Z</EndTime>";
+    CHECK_FAILS(reservationOf(kTwoSlots, kLastMoment), Invalid, "ends too late");
+    CHECK_FAILS(reservationOf(kTwoSlots, "<StartTime>9998-12-31T00:00:00Z</StartTime><Duration>P400D</Duration>"),
+                Invalid, "ends too late");
+    CHECK(reservationOf(kTwoSlots, fmt::format("{}<Duration>PT1H</Duration>", kLastMoment)).window.end.has_value());
+}
+
 }  // namespace gridgate::test

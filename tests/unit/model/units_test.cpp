@@ -52,4 +52,25 @@ TEST(aZoneUsesTheOffsetOfTheDayInQuestion) {
     CHECK_FAILS(Zone("Europe/Nowhere"), Invalid, "Europe/Nowhere");
 }
 
+TEST(anXsdDurationsDaysAndHoursTogetherAreWithinTheLongest) {
+    CHECK_EQUAL(parseXsdDuration("P36000DT24H"), Seconds(std::chrono::days(36001)));
+    CHECK(!parseXsdDuration("P36000DT800000H"));
+}
+
+TEST(aTimeIsReadOnlyIfItCanBeWrittenAndReadBack) {
+    for (const char* edge : {"0000-01-01T00:00:00Z", "9999-12-31T23:59:59Z"}) CHECK_EQUAL(formatTime(at(edge)), edge);
+    CHECK(!parseTime("9999-12-31T23:30:00-01:30") && !parseTime("0000-01-01T00:30:00+01:30"));
+    CHECK(!Zone("America/New_York").parse("%F %T", "9999-12-31 23:30:00"));
+}
+
+TEST(aTimeThatBreaksOffOrHasABadFieldIsRefused) {
+    for (const char* bad : {"2031-03-04T10:9223372036854775807:00Z", "2031-03-04T10:00Z", "2031-03-04T10:00:60Z",
+                            "2031-03-04T10:00:00+", "2031-03-04T10:00:00+01:60", "2031-03-04T 10:00:00Z"}) {
+        CHECK(!parseTime(bad));
+    }
+    for (const char* bad :
+         {"", "2031-03-04T10:00:00", "2031-03-04 10:", "2031-02-30 10:00:00", "2031-03-04 10:00:00 x"})
+        CHECK(!Zone("UTC").parse("%F %T", bad));
+}
+
 }  // namespace gridgate::test
