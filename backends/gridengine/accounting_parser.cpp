@@ -12,7 +12,7 @@ namespace {
 // "100 : assumedly after job", or "137 (Killed)"
 std::optional<int64_t> codeIn(const Object& record, const std::string& key) {
     const Strings parts = words(valueOf(record, key));
-    return parts.empty() ? std::nullopt : parseNumber(parts.front());
+    return parts.empty() ? std::nullopt : parseNumber<uint32_t>(parts.front());
 }
 
 std::optional<Time> accountedTime(const std::string& text) {

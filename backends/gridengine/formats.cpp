@@ -62,7 +62,7 @@ Object assignmentsIn(std::string_view list) {
     return assignments;
 }
 
-std::optional<double> amountOf(std::string_view text) {
+std::optional<double> signedAmountOf(std::string_view text) {
     constexpr std::string_view kMultipliers = "KMGTkmgt";
     text = trim(text);
     if (text.ends_with('B')) text.remove_suffix(1);
@@ -71,6 +71,11 @@ std::optional<double> amountOf(std::string_view text) {
     std::optional<double> amount = parseNumber<double>(text);
     if (amount && place != std::string_view::npos) *amount *= std::pow(place < 4 ? 1024 : 1000, place % 4 + 1);
     return amount && std::abs(*amount) < 0x1p62 ? amount : std::nullopt;
+}
+
+std::optional<double> amountOf(std::string_view text) {
+    const std::optional<double> amount = signedAmountOf(text);
+    return amount >= 0 ? amount : std::nullopt;
 }
 
 std::optional<Seconds> durationOf(std::string_view text) {

@@ -30,6 +30,8 @@ std::string valueOf(const Object& object, const std::string& key);
 Object assignmentsIn(std::string_view list);
 
 // A number with Grid Engine's multipliers: K, M, G and T count in 1024s, and their small letters in 1000s.
+// Only what is left of an oversubscribed consumable can be negative.
+std::optional<double> signedAmountOf(std::string_view text);
 std::optional<double> amountOf(std::string_view text);
 
 // "1:30:00", "5400" or "5400.2s". Nothing for INFINITY.

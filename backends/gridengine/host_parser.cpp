@@ -38,7 +38,8 @@ void applyLoad(const xml::Element& element, HostInfo& info) {
     info.queueLength1M = amount("load_short");
     info.queueLength15M = amount("load_long");
     if (const auto percent = amount("cpu")) info.cpuUtilization = std::clamp(*percent / 100, 0.0, 1.0);
-    if (const auto processors = amount("num_proc")) info.cpuCount = std::llround(*processors);
+    if (const auto processors = amount("num_proc"); processors && *processors <= UINT32_MAX)
+        info.cpuCount = std::llround(*processors);
 }
 
 // A host is as able as the best of its queue instances.
@@ -105,7 +106,7 @@ void addConsumables(Host& host, const Capacities& capacities, const std::string&
         if (name == "slots") info.cpuCount = std::min<int64_t>(info.cpuCount.value_or(0), std::llround(*total));
         if (name == memoryResource) {
             used = std::round(used / kMiB) * kMiB;  // qhost rounds what is left
-            info.reservedMemory = Bytes{std::llround(used)};
+            info.reservedMemory = Bytes{std::llround(std::min(used, 0x1p62))};
         }
         const bool everyJobNeedsIt = name == "slots" || name == memoryResource;
         if (everyJobNeedsIt && remaining <= 0 && info.state == HostState::up) info.occupancy = Occupancy::full;
@@ -163,7 +164,7 @@ Parsed<Host> parseHosts(std::string_view output) {
         applyLoad(element, host.info);
         applyInstances(element, host.info);
         for (const xml::Element& value : element.children) {
-            const std::optional<double> amount = amountOf(value.text);
+            const std::optional<double> amount = signedAmountOf(value.text);
             if (amount && value.attribute("dominance").ends_with('c'))
                 host.remaining[value.attribute("name")] = *amount;
         }

@@ -22,11 +22,14 @@ std::unordered_map<std::string, HostInfo*> byShortName(std::vector<HostInfo>& ho
 }
 
 // "0-3 8" is five CPUs.
-double countOfIds(std::string_view ids) {
+std::optional<double> countOfIds(std::string_view ids) {
     double count = 0;
     for (const std::string& word : words(ids)) {
         const std::vector<std::string_view> ends = split(word, "-");
-        count += parseNumber<double>(ends.back()).value_or(0) - parseNumber<double>(ends.front()).value_or(0) + 1;
+        const auto first = parseNumber<uint32_t>(ends.front());
+        const auto last = parseNumber<uint32_t>(ends.back());
+        if (!first || !last || *last < *first) return std::nullopt;
+        count += static_cast<double>(*last - *first) + 1;
     }
     return count;
 }
@@ -50,13 +53,13 @@ std::optional<ResourceUse> takeConsumable(std::string_view& text) {
     const std::optional<double> free = amount(text.substr(open + 1, middle - open - 1));
     const std::optional<double> total = amount(text.substr(middle + 1, close - middle - 1));
     text.remove_prefix(close + 1);
-    return ResourceUse{name, total, free && total ? std::optional(*total - *free) : std::nullopt};
+    return ResourceUse{name, total, free && total ? std::optional(std::max(*total - *free, 0.0)) : std::nullopt};
 }
 
 void addConsumable(const ResourceUse& use, HostInfo& host) {
     host.additionalResources.push_back(use);
     if (!use.used || (use.name != "ConsumableCpus" && use.name != "ConsumableMemory")) return;
-    if (use.name == "ConsumableCpus") host.usedCpuCount = std::llround(*use.used);
+    if (use.name == "ConsumableCpus" && *use.used <= UINT32_MAX) host.usedCpuCount = std::llround(*use.used);
     if (use.name == "ConsumableMemory") host.reservedMemory = Bytes{std::llround(*use.used)};
     if (host.state == HostState::up && use.used >= use.total) host.occupancy = Occupancy::full;
 }
@@ -113,8 +116,9 @@ Parsed<HostInfo> parseMachines(std::string_view text, const LoadLevelerSettings&
         host.cpuArch = nameOr(architectures, field("%a"), "powerpc");
         host.osName = nameOr(operatingSystems, field("%o"), "linux");
         applyMachineState(field("%sts"), host);
-        host.cpuCount = parseNumber(field("%cpu"));
-        host.usedCpuCount = parseNumber(field("%r"));  // running jobs: an estimate, until there are consumables
+        host.cpuCount = parseNumber<uint32_t>(field("%cpu"));
+        host.usedCpuCount =
+            parseNumber<uint32_t>(field("%r"));  // running jobs: an estimate, until there are consumables
         host.totalMemory = sizeIn(field("%m"), kMiB);
         host.freeSwap = sizeIn(field("%v"), kKiB);
         host.freeFilesystem = sizeIn(field("%d"), kKiB);

@@ -35,8 +35,7 @@ std::string Labelled::text(std::string_view label) const {
 }
 
 std::optional<int64_t> Labelled::count(std::string_view label) const {
-    const std::optional<int64_t> number = parseNumber(text(label));
-    return number >= 0 ? number : std::nullopt;
+    return parseNumber<uint32_t>(text(label));
 }
 
 std::optional<Time> Labelled::time(std::string_view label, const Zone& zone) const {

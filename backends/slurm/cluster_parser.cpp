@@ -35,8 +35,8 @@ HostInfo hostIn(const Cells& cells) {
     host.hostName = cells[kNode];
     applyNodeState(cells[kStates], host);
     const Cells cpus = split(cells[kCpus], "/");  // allocated/idle/other/total
-    host.usedCpuCount = parseNumber(cpus.front());
-    host.cpuCount = parseNumber(cpus.back());
+    host.usedCpuCount = parseNumber<uint32_t>(cpus.front());
+    host.cpuCount = parseNumber<uint32_t>(cpus.back());
     host.totalMemory = megabytes(cells[kMemory]);
     host.reservedMemory = megabytes(cells[kAllocated]);
     if (cells[kDisk] != "0") host.totalFilesystem = megabytes(cells[kDisk]);

@@ -19,7 +19,7 @@ void applyExit(std::string_view text, JobInfo& info) {
     constexpr int64_t kLaunchFailure = 53;  // Slurm's error 4021, read as a wait status
     constexpr int64_t kLastSignal = 64;
     const Cells parts = split(text, ":");
-    const std::optional<int64_t> number = parseNumber(parts.front());
+    const std::optional<int64_t> number = parseNumber<uint32_t>(parts.front());
     if (!number) return;
     const int64_t code = parts.size() == 1 ? (*number >> 8) & 0xFF : *number;
     const int64_t signal = parts.size() == 1 ? *number & 0x7F : parseNumber(parts.back()).value_or(0);

@@ -6,6 +6,7 @@ namespace gridgate::slurm {
 namespace {
 
 constexpr size_t kMostHosts = 100'000;
+constexpr size_t kLongestHostName = 255;
 
 // The first number's width is that of them all.
 Strings expandRanges(std::string_view ranges) {
@@ -15,6 +16,7 @@ Strings expandRanges(std::string_view ranges) {
         const auto first = parseNumber<uint32_t>(ends.front());
         const auto last = parseNumber<uint32_t>(ends.back());
         if (!first || !last || *last < *first || numbers.size() + (*last - *first) >= kMostHosts) return {};
+        if (ends.front().size() > kLongestHostName) return {};
         for (uint64_t n = *first; n <= *last; ++n) numbers.push_back(fmt::format("{:0{}}", n, ends.front().size()));
     }
     return numbers;
@@ -33,7 +35,10 @@ Strings expandFirst(std::string_view& list) {
         list.remove_prefix(ranges ? end + 1 : end);
         Strings longer;
         for (const std::string& name : names) {
-            for (const std::string& part : parts) longer.push_back(name + part);
+            for (const std::string& part : parts) {
+                if (name.size() + part.size() > kLongestHostName) return {};
+                longer.push_back(name + part);
+            }
         }
         names = std::move(longer);
     }

@@ -119,4 +119,15 @@ TEST(noOutputMakesAGridEngineParserThrowOrInventATag) {
     }));
 }
 
+TEST(aGridEngineFigureThatCannotBeTrueIsUnknown) {
+    CHECK(!gridengine::parseAccounting(qacctRecord("0", -1)).at(0).info.exitCode);
+    const auto hosts = gridengine::parseHosts(
+        "<?xml version='1.0'?><qhost><host name='n1'><hostvalue name='num_proc'>1e18</hostvalue>"
+        "<hostvalue name='mem_total'>-1G</hostvalue><hostvalue name='load_short'>-1</hostvalue>"
+        "<resourcevalue name='matlab' dominance='hc'>-1</resourcevalue></host></qhost>");
+    const HostInfo host = gridengine::completed(hosts.records.at(0), {{"n1", {{"matlab", "2"}}}}, {}, {}, "mem_free");
+    CHECK(!host.cpuCount && !host.totalMemory && !host.queueLength1M);
+    CHECK_EQUAL(host.additionalResources, {{"matlab", 2, 3}});
+}
+
 }  // namespace gridgate::test

@@ -126,4 +126,12 @@ TEST(noOutputMakesAParserThrowOrInventAnId) {
     }));
 }
 
+TEST(aLoadLevelerCountThatCannotBeTrueIsUnknown) {
+    std::vector<HostInfo> hosts = {machineIn("n1!!!Run!9223372036854775807!-1!!!!")};
+    addConsumables("n1 ConsumableCpus(0,1e18) a< 7-1 >< 0-nan > b(3,2)", hosts);
+    CHECK(!hosts[0].cpuCount && !hosts[0].usedCpuCount);
+    CHECK_EQUAL(hosts[0].additionalResources, {{"ConsumableCpus", 1e18, 1e18}, {"a"}, {"b", 2, 0}});
+    CHECK(!parseClasses("Name: a\nMaxjobs: 9223372036854775807\n", {}).records.at(0).maxJobs);
+}
+
 }  // namespace gridgate::test

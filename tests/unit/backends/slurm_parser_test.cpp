@@ -137,4 +137,18 @@ TEST(noTextSpoilsASlurmListingOrMakesAParserThrow) {
     }));
 }
 
+TEST(aSlurmCountThatCannotBeTrueIsUnknown) {
+    const std::string node =
+        slurmRow({"n1", "batch", "mixed", "-1/0/0/9223372036854775807", "", "", "", "", "", "", "", ""});
+    const HostInfo host = slurm::parseNodes(slurmRow(Strings(12, "")) + node, slurm::nodeTable("s3")).records.at(0);
+    CHECK(!host.cpuCount && !host.usedCpuCount);
+    CHECK(!squeueJobs(squeueRow("1", "", "FAILED", "-1:0")).records.at(0).info.exitCode);
+}
+
+TEST(aSlurmHostListCannotMultiplyALongName) {
+    CHECK_EQUAL(slurm::expandHosts(std::string(254, 'n') + "[1-9]").size(), 9);
+    CHECK(slurm::expandHosts(std::string(255, 'n') + "[1-9]").empty());
+    CHECK(slurm::expandHosts("n[" + std::string(300, '0') + "-9]").empty());
+}
+
 }  // namespace gridgate::test
