@@ -1,0 +1,89 @@
+// Each target gives its input to all of one scheduler's parsers. None may throw, not even an Error.
+#include "backends/gridengine/accounting_parser.h"
+#include "backends/gridengine/cluster_parser.h"
+#include "backends/gridengine/host_parser.h"
+#include "backends/gridengine/job_parser.h"
+#include "backends/htcondor/cluster_parser.h"
+#include "backends/htcondor/job_parser.h"
+#include "backends/loadleveler/cluster_parser.h"
+#include "backends/loadleveler/job_parser.h"
+#include "backends/slurm/cluster_parser.h"
+#include "backends/slurm/job_parser.h"
+#include "target.h"
+
+namespace gridgate::fuzz {
+namespace {
+
+// Translators choose among the hosts, and divide by their sizes.
+void expectUsable(const std::vector<HostInfo>& hosts, const char* backend) {
+    expectSound(hosts);
+    Settings settings;
+    settings.backend = backend;
+    settings.timezone = "UTC";
+    if (!hosts.empty()) translateSamples(settings, hosts);
+}
+
+}  // namespace
+
+FUZZ_TARGET(loadleveler) {
+    using namespace loadleveler;
+    static const Zone zone("Europe/Warsaw");
+    const Strings codes = words("%id %o %st %c %dq %dd %h %cc %jt %R %dc %sn %jn");
+    parseSubmission(input);
+    parseNewReservation(input);
+    for (const Parsed<Step>& steps : {parseSteps(input, codes, zone), parseLongSteps(input, zone)}) {
+        for (const Step& step : steps.records) {
+            expectSound(step.job);
+            stepKey(step.job.info.jobId);
+        }
+    }
+    expectSound(parseClasses(input, {}).records);
+    expectSound(parseReservations(input, zone).records);
+    std::vector<HostInfo> hosts = parseMachines(input, {}).records;
+    addConsumables(input, hosts);
+    addMachineDetails(input, hosts);
+    expectUsable(hosts, "loadleveler");
+}
+
+FUZZ_TARGET(slurm) {
+    using namespace slurm;
+    parseSubmission(input);
+    expectSound(parseJobs(input, jobTable("")).records);
+    expectSound(parseAccounting(input).records);
+    expectSound(parsePartitions(input).records);
+    expectSound(parseReservations(input, {{"n1", 2}, {"n2", 0}}).records);
+    std::vector<HostInfo> hosts = parseNodes(input, nodeTable("")).records;
+    addPlatforms(input, hosts);
+    expectUsable(hosts, "slurm");
+}
+
+FUZZ_TARGET(gridengine) {
+    using namespace gridengine;
+    const auto [first, second] = twoOutputs(input);
+    parseSubmission(first);
+    parseGrant(first);
+    expectSound(parseAccounting(first));
+    expectSound(parseReservations(first).records);
+    if (const Backend::Jobs jobs = parseJobs(first).records; !jobs.empty())
+        expectSound(withDetails(jobs, parseJobDetails(second).records));
+    std::vector<QueueInfo> queues = parseQueues(first).records;
+    addQueueSettings(second, queues);
+    expectSound(queues);
+    std::vector<HostInfo> hosts;
+    for (const Host& host : parseHosts(first).records) {
+        hosts.push_back(
+            completed(host, parseCapacities(second), parseQuotas(second).records, {{"@all", {"n1"}}}, "mem_free"));
+    }
+    expectUsable(hosts, "gridengine");
+}
+
+FUZZ_TARGET(htcondor) {
+    using namespace htcondor;
+    parseSubmission(input);
+    slotAttributes(parseResourceNames(input));
+    expectSound(parseJobs(input, "batch").records);
+    expectSound(parseQueues(input, "n1", {}).records);
+    expectUsable(parseMachines(input).records, "htcondor");
+}
+
+}  // namespace gridgate::fuzz
