@@ -24,6 +24,7 @@ struct SchedulerJob {
     std::string tag{};  // the activity id, if gridgate submitted it
     Phase phase = Phase::Unknown;
     std::optional<Seconds> wallTime{};  // the limit in force, where the core must work out time-outs itself
+    bool isOutsider = false;  // for certain; a missing tag alone may only have been overwritten, or not be listed
 
     // Anyone who can list jobs can copy a tag, but the scheduler vouches for the owner.
     bool isActivity(const std::string& id, const std::string& account) const {

@@ -33,6 +33,11 @@ std::optional<WrapperRecord::End> parseEnd(std::string_view text) {
 
 }  // namespace
 
+bool JobPaths::mayBeWork(std::string_view folder, std::string_view account) {
+    const std::vector<std::string_view> names = split(folder, "/");
+    return names.size() >= 3 && names.back() == "work" && names[names.size() - 3] == account;
+}
+
 Path JobPaths::directory(const Program& program) const {
     return program.directory.text.empty() ? work() : work() / program.directory.text;
 }

@@ -15,6 +15,9 @@ struct JobPaths {
         return {jobsDir / account / id};
     }
 
+    // Whether it has the form of the work folder of one of that account's jobs.
+    static bool mayBeWork(std::string_view folder, std::string_view account);
+
     Path work() const { return root / "work"; }
     Path control() const { return root / "control"; }
     Path script() const { return control() / "script"; }

@@ -40,6 +40,7 @@ int unreserve(const ServiceAddress& address, const std::string& id, bool force);
 int status(const ServiceAddress& address, const Strings& ids, ListFormat format);
 int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format);
 int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 

@@ -10,20 +10,25 @@ namespace gridgate::client {
 namespace {
 
 template <class Info>
+void noteIfStale(const Listing<Info>& listing) {
+    if (listing.stale) note("gridgate: the scheduler is not answering; this is as of " + localTime(listing.timestamp));
+}
+
+template <class Info>
 Listing<Info> fetch(const ServiceAddress& address, const InfoFilter& filter) {
     const auto writeFilter = [&](xml::Writer& out) { protocol::writeMembers(out, filter); };
     Listing<Info> listing;
     protocol::readMember(Service(address).call(fmt::format("Get{}", Info::kName), writeFilter), listing);
-    if (listing.stale) note("gridgate: the scheduler is not answering; this is as of " + localTime(listing.timestamp));
+    noteIfStale(listing);
     return listing;
 }
 
-template <class Info>
-std::string documentOf(const Listing<Info>& listing, ListFormat format) {
-    if (format == ListFormat::Json) return toJsonText(listing, 2);
+template <class Info, Record Reply>
+std::string documentOf(const Reply& reply, ListFormat format) {
+    if (format == ListFormat::Json) return Json::parse(toJsonText(reply)).dump(2) + "\n";
     xml::Writer out(xml::Layout::Indented);
     protocol::writeMembers(out.open(fmt::format("Get{}Response", Info::kName)).attribute("xmlns", protocol::kInfo),
-                           listing);
+                           reply);
     return out.finish() + "\n";
 }
 
@@ -31,7 +36,8 @@ template <class Info>
 int list(const ServiceAddress& address, const InfoFilter& filter, ListFormat format,
          std::initializer_list<Column> columns) {
     const Listing<Info> listing = fetch<Info>(address, filter);
-    fmt::print("{}", format == ListFormat::Table ? tableOf(listing.records, columns) : documentOf(listing, format));
+    fmt::print("{}",
+               format == ListFormat::Table ? tableOf(listing.records, columns) : documentOf<Info>(listing, format));
     return 0;
 }
 
@@ -53,7 +59,7 @@ int status(const ServiceAddress& address, const Strings& ids, ListFormat format)
     listing.records = asked;
     Strings details;
     for (const JobInfo& job : asked) details.push_back(detailsOf(job));
-    fmt::print("{}", format == ListFormat::Table ? join(details, "\n") : documentOf(listing, format));
+    fmt::print("{}", format == ListFormat::Table ? join(details, "\n") : documentOf<JobInfo>(listing, format));
     return exitStatus;
 }
 
@@ -85,6 +91,20 @@ int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat
                           {"EXIT", "ExitCode"},
                           {"SUBMITTED", "SubmissionTime"},
                           {"REASON", "Reason"}});
+}
+
+int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format) {
+    if (format == ListFormat::Table)
+        fail(ErrorKind::Invalid, "a page has a Cursor and removals, so add --json or --xml");
+    const auto writeRequest = [&](xml::Writer& out) {
+        protocol::writeMembers(out, filter);
+        protocol::writeMembers(out, paging);
+    };
+    JobPage page;
+    protocol::readMember(Service(address).call("GetJobInfo", writeRequest), page);
+    noteIfStale(page.listing);
+    fmt::print("{}", documentOf<JobInfo>(page, format));
+    return 0;
 }
 
 int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {

@@ -155,8 +155,10 @@ private:
         using List = int (*)(const ServiceAddress&, const InfoFilter&, ListFormat);
         const auto addList = [this](const std::string& name, List list, const std::string& states, bool byOwner,
                                     bool byQueue) {
-            CLI::App& command =
-                add("Monitoring", name, "List " + name, [this, list] { return list(address_, filter_, format_); });
+            CLI::App& command = add("Monitoring", name, "List " + name, [this, list] {
+                return paging_.isAsked() ? pageJobs(address_, filter_, paging_, format_)
+                                         : list(address_, filter_, format_);
+            });
             const auto addFilter = [&](const std::string& flag, Strings& values, const std::string& help) {
                 command.add_option(flag, values, help)->allow_extra_args(false)->option_text("TEXT");
             };
@@ -166,9 +168,15 @@ private:
             if (byQueue) addFilter("--queue", filter_.queues, "Only those in this queue");
             addFormats(command);
             command.footer("\nA filter may be repeated, to take any of its values.");
+            return &command;
         };
         addList("hosts", listHosts, "up, down, offline, unknown, idle, partial, full", false, true);
-        addList("jobs", listJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
+        CLI::App* jobs = addList("jobs", listJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
+        jobs->add_option("--limit", paging_.limit, "A page of at most this many, with a Cursor")
+            ->check(kCount)
+            ->option_text("N");
+        jobs->add_option("--changed-since", paging_.changedSince, "The next page, or what has changed")
+            ->type_name("CURSOR");
         addList("queues", listQueues, "enabled, disabled", false, false);
         addList("reservations", listReservations, "Waiting, Active, Ended, Cancelled", true, false);
     }
@@ -199,6 +207,7 @@ private:
     ReserveOptions reserve_;
     TranslateOptions translate_;
     InfoFilter filter_;
+    Paging paging_;
     ListFormat format_ = ListFormat::Table;
     Strings ids_;
     Strings files_;

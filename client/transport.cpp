@@ -61,7 +61,7 @@ int Transport::receive(const Sink& sink) {
     status_ = 0;
     const int code = soap_begin_recv(context);
     if (status_ == 0 || (code != SOAP_OK && code != status_)) failed();
-    const bool sized = context->length > 0 || code != SOAP_OK;
+    const bool sized = (context->length > 0 || code != SOAP_OK) && (context->mode & SOAP_ENC_ZLIB) == 0;
     uint64_t left = sized ? context->length : std::numeric_limits<uint64_t>::max();
     while (left > 0 && (context->bufidx < context->buflen || soap_recv(context) == SOAP_OK)) {
         const size_t count = std::min<uint64_t>(left, context->buflen - context->bufidx);

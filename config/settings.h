@@ -24,6 +24,7 @@ struct Limits {
     std::optional<int64_t> maxUnfinishedPerUser;
     int64_t maxSubmitted = 5'000;
     std::optional<int64_t> maxSubmittedPerUser;
+    int64_t parallelSubmissions = 4;
 };
 
 struct LogSettings {

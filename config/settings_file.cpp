@@ -39,6 +39,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.max_unfinished_per_user", s.limits.maxUnfinishedPerUser);
     visit("limits.max_submitted", s.limits.maxSubmitted);
     visit("limits.max_submitted_per_user", s.limits.maxSubmittedPerUser);
+    visit("limits.parallel_submissions", s.limits.parallelSubmissions);
     visit("log.level", s.log.level);
     visit("log.file", s.log.file);
     visit("log.syslog", s.log.syslog);

@@ -252,6 +252,46 @@ struct Listing {
     }
 };
 
+// Has the ActivityID, or for a job that was submitted outside gridgate, the JobID.
+struct RemovedJob {
+    std::string activityId{};
+    std::string jobId{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("ActivityID", self.activityId);
+        visit("JobID", self.jobId);
+    }
+
+    bool operator==(const RemovedJob&) const = default;
+};
+
+// The reply to a request for jobs that has a Paging.
+struct JobPage {
+    Listing<JobInfo> listing{};
+    std::vector<RemovedJob> removed{};
+    std::string cursor{};
+    bool more = false;
+
+    static void members(auto& self, auto&& visit) {
+        Listing<JobInfo>::members(self.listing, visit);
+        visit("Removed", self.removed);
+        visit("Cursor", self.cursor);
+        visit("More", self.more);
+    }
+};
+
+struct Paging {
+    std::optional<int64_t> limit{};
+    std::optional<std::string> changedSince{};  // empty for all jobs
+
+    static void members(auto& self, auto&& visit) {
+        visit("Limit", self.limit);
+        visit("ChangedSince", self.changedSince);
+    }
+
+    bool isAsked() const { return limit || changedSince; }
+};
+
 // A record must match one value from each list that has any.
 struct InfoFilter {
     Strings names{};

@@ -71,12 +71,23 @@ T fromJson(const Json& json) {
     }
 }
 
-// Unlike other members, a listing's array is there even when it is empty.
-template <class Info>
-std::string toJsonText(const Listing<Info>& listing, int indent = -1) {
-    Json json = toJson(listing);
-    if (listing.records.empty()) json[Info::kName] = Json::array();
-    return json.dump(indent) + "\n";
+// Unlike other members, a reply's lists are there even when they are empty. Their records are turned into text one
+// by one, since a tree of them all would take ten times the memory.
+template <Record Reply>
+std::string toJsonText(const Reply& reply) {
+    std::string text;
+    Reply::members(reply, [&]<class Member>(const char* name, const Member& member) {
+        text.append(text.empty() ? "{\"" : ",\"").append(name).append("\":");
+        if constexpr (Repeated<Member>) {
+            text += '[';
+            for (const auto& item : member) text.append(text.ends_with('[') ? "" : ",").append(toJson(item).dump());
+            text += ']';
+        } else {
+            text += toJson(member).dump();
+        }
+    });
+    text += "}\n";
+    return text;
 }
 
 }  // namespace gridgate

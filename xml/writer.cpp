@@ -1,6 +1,7 @@
 #include "xml/writer.h"
 
 #include <set>
+#include <utility>
 
 #include "model/text.h"
 
@@ -68,6 +69,11 @@ Writer& Writer::copyAs(const Element& element, std::string_view uri, std::string
     open(fmt::format("{}:{}", prefix, name)).attribute("xmlns:" + prefix, uri).declare(element.scope.get(), nullptr);
     copyContent(element, line_ - element.line);
     return close();
+}
+
+std::string Writer::takeSoFar() {
+    endStartTag();
+    return std::exchange(out_, {});
 }
 
 std::string Writer::finish() {

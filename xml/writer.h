@@ -36,6 +36,9 @@ public:
     // Copies an element under another name. It starts on the current line.
     Writer& copyAs(const Element& element, std::string_view uri, std::string_view name);
 
+    // Gives up the text so far, and goes on inside the element that is open.
+    std::string takeSoFar();
+
     // Closes all that is open, and gives up the text.
     std::string finish();
 

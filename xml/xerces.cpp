@@ -15,7 +15,7 @@ void startXerces() {
 }
 
 std::string toUtf8(const XMLCh* text, size_t length) {
-    if (length == 0) return {};
+    if (std::all_of(text, text + length, [](XMLCh c) { return c < 0x80; })) return {text, text + length};
     thread_local xercesc::XMLUTF8Transcoder transcoder(XMLUni::fgUTF8EncodingString, 4096);
     const xercesc::TranscodeToStr utf8(text, length, &transcoder);
     return {reinterpret_cast<const char*>(utf8.str()), utf8.length()};

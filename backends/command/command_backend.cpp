@@ -1,11 +1,15 @@
 #include "backends/command/command_backend.h"
 
+#include <atomic>
+
 #include "model/error.h"
 #include "system/log.h"
+#include "system/parallel.h"
 
 namespace gridgate {
 namespace {
 
+constexpr size_t kBacklog = 16;
 constexpr size_t kMostIdsInACommand = 200;
 
 template <class List>
@@ -39,18 +43,22 @@ Result<std::string> CommandBackend::idOrFailure(const std::optional<std::string>
 }
 
 std::vector<Result<std::string>> CommandBackend::submit(const std::vector<Submission>& batch) {
-    std::vector<Result<std::string>> results;
-    for (const Submission& submission : batch) {
+    std::vector<Result<std::string>> results(batch.size(), Status{});
+    std::atomic<const Status*> outage = nullptr;
+    // Commands that overlap may overtake each other, which is worth it only for a backlog.
+    const size_t threads = batch.size() < kBacklog ? 1 : limits_.parallelSubmissions;
+    inParallel(batch.size(), threads, [&](size_t i) {
         // If the scheduler is not answering, each of the rest would only wait for its own timeout.
-        if (!results.empty() && !results.back().done() && results.back().verdict != Verdict::Refused) {
-            results.emplace_back(Status{Verdict::TryAgain, results.back().reason});
-            continue;
+        if (const Status* failure = outage) {
+            results[i] = Status{Verdict::TryAgain, failure->reason};
+            return;
         }
-        Invocation invocation = submitCommand(submission);
-        invocation.account = submission.launch.account.name;
+        Invocation invocation = submitCommand(batch[i]);
+        invocation.account = batch[i].launch.account.name;
         const Reply reply = run(invocation);
-        results.push_back(idOrFailure(submittedId(reply), reply, invocation.arguments.front()));
-    }
+        results[i] = idOrFailure(submittedId(reply), reply, invocation.arguments.front());
+        if (!results[i].done() && results[i].verdict != Verdict::Refused) outage = &results[i];
+    });
     confirmRefusals(batch, results);
     return results;
 }

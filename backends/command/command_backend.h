@@ -27,7 +27,7 @@ public:
 
 protected:
     CommandBackend(const Settings& settings, System& system, Habits habits)
-        : runner_(settings, system, std::move(habits)) {}
+        : limits_(settings.limits), runner_(settings, system, std::move(habits)) {}
 
     // The driver runs it as the job's account.
     virtual Invocation submitCommand(const Submission& submission) const = 0;
@@ -70,6 +70,7 @@ private:
                       const Strings& unreadable);
     void confirmRefusals(const std::vector<Submission>& batch, std::vector<Result<std::string>>& results);
 
+    const Limits& limits_;
     CommandRunner runner_;
     std::mutex reportedMutex_;
     std::set<std::string> reported_;  // unreadable records, which are logged once

@@ -66,6 +66,7 @@ JobDetails::Task taskIn(const xml::Element& element) {
 JobDetails detailsIn(const xml::Element& element) {
     JobDetails details{.number = element.childText("JB_job_number"),
                        .tag = tagIn(element.childText("JB_account")),
+                       .mayBeOurs = JobPaths::mayBeWork(element.childText("JB_cwd"), element.childText("JB_owner")),
                        .submitted = epochIn(element, "JB_submission_time")};
     if (element.childText("JB_ar") != "0") details.reservation = element.childText("JB_ar");
     std::set<std::string> queues;
@@ -103,6 +104,7 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
     const JobDetails::Task task = found == details.tasks.end() ? JobDetails::Task{} : found->second;
     JobInfo& info = job.info;
     job.tag = details.tag;
+    job.isOutsider = details.tag.empty() && !details.mayBeOurs;
     info.reservationId = details.reservation;
     info.submissionTime = details.submitted;
     if (info.queueName.empty()) info.queueName = details.queue;

@@ -23,7 +23,8 @@ struct JobDetails {
 
     std::string number{};
     std::string tag{};
-    std::string queue{};  // if it asked for just one
+    bool mayBeOurs = false;  // by its working directory
+    std::string queue{};     // if it asked for just one
     std::string reservation{};
     std::optional<Time> submitted{};
     std::optional<Seconds> wallTime{};

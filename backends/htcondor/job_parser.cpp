@@ -41,7 +41,7 @@ void addRun(const ClassAd& ad, JobInfo& info) {
 }
 
 SchedulerJob jobFrom(const ClassAd& ad, const std::string& id, const std::string& usualQueue) {
-    SchedulerJob job{.tag = tagOf(ad)};
+    SchedulerJob job{.tag = tagOf(ad), .isOutsider = ad.text("GridgateId").empty()};
     JobInfo& info = job.info;
     info.jobId = id;
     info.ownerName = ad.text("Owner");

@@ -50,6 +50,7 @@ void mergeDetails(const Step& details, Step& step) {
     JobInfo& info = step.job.info;
     step.name = details.name;
     step.job.tag = details.job.tag;
+    step.job.isOutsider = details.job.isOutsider;
     step.job.wallTime = details.job.wallTime;
     info.description = more.description;
     if (info.reservationId.empty()) info.reservationId = more.reservationId;

@@ -29,6 +29,7 @@ Step stepFrom(const std::function<std::string(std::string_view)>& field) {
     info.reservationId = field("%R");
     applyStepState(field("%st"), step.job);
     if (step.name.starts_with(kTagPrefix)) step.job.tag = step.name.substr(kTagPrefix.size());
+    step.job.isOutsider = step.job.tag.empty() && !step.name.empty();
     if (const auto status = parseNumber<int>(field("%cc")); status && step.job.phase == Phase::Ended) {
         if (WIFEXITED(*status)) info.exitCode = WEXITSTATUS(*status);
         if (WIFSIGNALED(*status)) info.signal = WTERMSIG(*status);

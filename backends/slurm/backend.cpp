@@ -28,6 +28,13 @@ Invocation show(const std::string& entity) {
     return listing({"scontrol", "--all", "--oneliner", "show", entity});
 }
 
+// A heading with nothing under it means an empty list only if the command went on to succeed.
+template <class T>
+Parsed<T> ifComplete(const Reply& reply, Parsed<T> parsed) {
+    parsed.saysEmpty = parsed.saysEmpty && reply.done();
+    return parsed;
+}
+
 }  // namespace
 
 SlurmBackend::SlurmBackend(const Settings& settings, System& system)
@@ -66,7 +73,7 @@ Status SlurmBackend::sendControl(JobAction action, const std::string& account, c
 Backend::Jobs SlurmBackend::listJobs() {
     const Table table = jobTable(randomHex(6));
     return list(listing({"squeue", "--all", "--array", "--states=all", "--Format=" + table.format()}),
-                [&](const Reply& reply) { return parseJobs(reply.out, table); });
+                [&](const Reply& reply) { return ifComplete(reply, parseJobs(reply.out, table)); });
 }
 
 // Slurm lists some of the jobs that it has refused, as having failed without a node.
@@ -84,18 +91,17 @@ Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs) {
     return list(listing({"sacct", "--allusers", "--allocations", "--parsable2", "--jobs=" + join(ids, ","),
                          fmt::format("--format={}", kAccountingFormat)}),
                 [](const Reply& reply) {
-                    Parsed<SchedulerJob> parsed = parseAccounting(reply.out);
-                    // Without its database it prints the heading and then fails.
-                    parsed.saysEmpty =
-                        (parsed.saysEmpty && reply.done()) || reply.mentions("accounting storage is disabled");
+                    Parsed<SchedulerJob> parsed = ifComplete(reply, parseAccounting(reply.out));
+                    if (reply.mentions("accounting storage is disabled")) parsed.saysEmpty = true;
                     return parsed;
                 });
 }
 
 std::vector<HostInfo> SlurmBackend::listHosts() {
     const Table table = nodeTable(randomHex(6));
-    std::vector<HostInfo> hosts = list(listing({"sinfo", "--all", "--Node", "--Format=" + table.format()}),
-                                       [&](const Reply& reply) { return parseNodes(reply.out, table); });
+    std::vector<HostInfo> hosts =
+        list(listing({"sinfo", "--all", "--Node", "--Format=" + table.format()}),
+             [&](const Reply& reply) { return ifComplete(reply, parseNodes(reply.out, table)); });
     // Without their platforms, all hosts would seem unsuitable for a job that names one.
     const Reply details = run(show("node"));
     if (!details.done()) fail(ErrorKind::Unavailable, "{}", details.reason);

@@ -7,7 +7,22 @@ namespace gridgate::slurm {
 namespace {
 
 // Both listings begin with the columns up to kPartition.
-enum JobColumn { kId, kUser, kState, kExit, kSubmit, kStart, kEnd, kNodes, kPartition, kReason, kIn, kComment, kName };
+enum JobColumn {
+    kId,
+    kUser,
+    kState,
+    kExit,
+    kSubmit,
+    kStart,
+    kEnd,
+    kNodes,
+    kPartition,
+    kReason,
+    kIn,
+    kComment,
+    kName,
+    kDirectory
+};
 
 // "7", an array's task "7_1", or a heterogeneous job's part "7+1".
 bool isJobId(std::string_view text) {
@@ -68,7 +83,7 @@ std::optional<std::string> parseSubmission(std::string_view text) {
 
 Table jobTable(const std::string& secret) {
     return {{"JobArrayID", "UserName", "State", "exit_code", "SubmitTime", "StartTime", "EndTime", "NodeList",
-             "Partition", "Reason", "Reservation", "Comment", "Name"},
+             "Partition", "Reason", "Reservation", "Comment", "Name", "WorkDir"},
             secret};
 }
 
@@ -78,6 +93,7 @@ Parsed<SchedulerJob> parseJobs(std::string_view text, const Table& table) {
         if (!isJobId(cells[kId])) return false;
         SchedulerJob& job = parsed.records.emplace_back(jobIn(cells, cells[kReason]));
         job.tag = tagIn(cells[kComment], cells[kUser]);
+        job.isOutsider = job.tag.empty() && !JobPaths::mayBeWork(cells[kDirectory], cells[kUser]);
         job.info.jobName = wellFormed(cells[kName]);
         job.info.reservationId = wellFormed(given(cells[kIn]));
         if (job.tag.empty()) job.info.description = wellFormed(given(cells[kComment]));

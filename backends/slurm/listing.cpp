@@ -60,6 +60,7 @@ bool Table::forEachRow(std::string_view text, Strings& unreadable,
                        const std::function<bool(const Cells&)>& read) const {
     const Cells rows = split(text, rowEnd_);
     if (rows.size() < 2 || split(rows.front(), cellEnd_).size() != columns_.size()) return false;
+    if (!trim(rows.back()).empty()) return false;  // it was cut short within a row
     for (size_t i = 1; i + 1 < rows.size(); ++i) {
         Cells cells = split(rows[i], cellEnd_);
         cells.front() = trim(cells.front());

@@ -12,6 +12,7 @@ struct Context {
     System& system;
     Backend& backend;
     Store& store;
+    Revisions& revisions;
     JobTable& jobs;
     SnapshotBoard& board;
     Routine& dispatching;  // submits jobs

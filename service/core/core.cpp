@@ -23,14 +23,15 @@ Pace surveyPace(const Settings& settings, const Capabilities& capabilities) {
 }  // namespace
 
 Core::Core(const Settings& settings, System& system, Backend& backend, Store& store)
-    : jobs_(store, system, settings.limits),
+    : revisions_(system.now()),
+      jobs_(store, revisions_, system, settings.limits),
       dispatching_("submitting", {.interval = 1s}, [this] { dispatcher_.step(); }),
       following_("following jobs", jobPace(settings, backend.capabilities()), [this] { follower_.step(); }),
       surveying_("surveying the cluster", surveyPace(settings, backend.capabilities()), [this] { survey(); }),
       watching_("watching job folders", {.interval = 100ms, .restFactor = 10}, [this] { watcher_.step(); }),
       expiring_("removing old jobs", {.interval = std::clamp<Milliseconds>(settings.retention / 10, 200ms, 10min)},
                 [this] { removeExpiredJobs(context_); }),
-      context_{settings, system, backend, store, jobs_, board_, dispatching_, following_, surveying_},
+      context_{settings, system, backend, store, revisions_, jobs_, board_, dispatching_, following_, surveying_},
       intake_(context_),
       dispatcher_(context_),
       follower_(context_),
@@ -58,6 +59,8 @@ void Core::survey() {
     board_.publish(&Snapshot::queues, "queues", begun, backend.queues());
     board_.publish(&Snapshot::reservations, "reservations", begun, backend.reservations());
     board_.publish(&Snapshot::hosts, "hosts", begun, backend.hosts());
+    const std::shared_ptr<const Snapshot> known = board_.current();
+    if (known->queues.begun != begun || known->hosts.begun != begun) surveying_.noteOutage();
     reservations_.tidy();
 }
 

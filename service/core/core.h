@@ -27,6 +27,7 @@ public:
 private:
     void survey();
 
+    Revisions revisions_;
     JobTable jobs_;
     SnapshotBoard board_;
     Routine dispatching_;

@@ -1,11 +1,13 @@
 #include "service/core/dispatcher.h"
 
 #include "service/core/intake.h"
+#include "system/parallel.h"
 
 namespace gridgate {
 namespace {
 
-constexpr size_t kBatchSize = 16;
+constexpr size_t kBatchSize = 64;
+constexpr size_t kFoldersAtOnce = 16;  // each waits for the disk, and those that wait together share a flush
 constexpr Milliseconds kFirstRest(1000);
 constexpr Milliseconds kLongestRest(30'000);
 
@@ -20,47 +22,54 @@ bool hasMissedItsReservation(const Context& context, const Job& job) {
 
 void Dispatcher::step() {
     const std::vector<JobPtr> batch = context_.jobs.nextToSubmit(kBatchSize, restingOwners());
+    // While there is a backlog, a poll after each batch would only slow the scheduler down.
+    const bool wasInBacklog = std::exchange(inBacklog_, batch.size() == kBatchSize);
+    if (batch.empty() && wasInBacklog) context_.following.nudge();
     if (batch.empty()) return;
 
-    std::vector<JobChange> settled;
-    std::vector<JobPtr> ready;
-    std::vector<Submission> submissions;
     Searches searches;
     for (const JobPtr& job : batch) {
-        try {
-            if (const std::optional<std::string> nativeId = findEarlierAttempt(*job, searches)) {
-                settled.push_back({job->id, event::Submitted{*nativeId}});
-                continue;
-            }
-            if (hasMissedItsReservation(context_, *job)) {
-                const std::string reason =
-                    fmt::format("reservation {} ended before the job could start", job->reservation);
-                if (context_.folderOf(*job).takeClaim())
-                    settled.push_back({job->id, event::Ended{Outcome::NotRun, reason}});
-                continue;
-            }
-            Submission submission = translateStored(context_, *job);
-            context_.folderOf(*job).prepare(submission.script);
-            ready.push_back(job);
-            submissions.push_back(std::move(submission));
-        } catch (const Error& error) {
-            if (error.kind() == ErrorKind::Unavailable) {
-                settled.push_back(deferral(*job, error.what(), job->subState == SubState::Submitting));
-            } else {
-                settled.push_back({job->id, event::Ended{Outcome::Refused, error.what()}});
-            }
-        }
+        if (job->subState == SubState::Submitting && !searches.contains(job->account))
+            searches.emplace(job->account, context_.backend.findTagged(job->account));
+    }
+    std::vector<Preparation> preparations(batch.size());
+    inParallel(batch.size(), kFoldersAtOnce, [&](size_t i) { preparations[i] = prepare(*batch[i], searches); });
+
+    std::vector<JobChange> settled;
+    std::vector<Submission> submissions;
+    for (size_t i = 0; i < batch.size(); ++i) {
+        const Job& job = *batch[i];
+        if (auto* ready = std::get_if<Submission>(&preparations[i])) submissions.push_back(std::move(*ready));
+        if (const auto* event = std::get_if<JobEvent>(&preparations[i])) settled.push_back({job.id, *event});
+        if (const auto* delay = std::get_if<Delay>(&preparations[i]))
+            settled.push_back(deferral(job, delay->reason, job.subState == SubState::Submitting));
     }
     context_.jobs.apply(settled);
-    submit(ready, std::move(submissions));
-    context_.following.nudge();
+    submit(std::move(submissions));
+    if (!inBacklog_) context_.following.nudge();
     context_.dispatching.nudge();
 }
 
-std::optional<std::string> Dispatcher::findEarlierAttempt(const Job& job, Searches& searches) const {
+Dispatcher::Preparation Dispatcher::prepare(const Job& job, const Searches& searches) const {
+    try {
+        if (const auto nativeId = findEarlierAttempt(job, searches)) return event::Submitted{*nativeId};
+        if (hasMissedItsReservation(context_, job)) {
+            if (!context_.folderOf(job).takeClaim()) return {};
+            return event::Ended{Outcome::NotRun,
+                                fmt::format("reservation {} ended before the job could start", job.reservation)};
+        }
+        Submission submission = translateStored(context_, job);
+        context_.folderOf(job).prepare(submission.script);
+        return submission;
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Unavailable) return Delay{error.what()};
+        return event::Ended{Outcome::Refused, error.what()};
+    }
+}
+
+std::optional<std::string> Dispatcher::findEarlierAttempt(const Job& job, const Searches& searches) const {
     if (!job.attempted) return std::nullopt;
     if (job.subState == SubState::Submitting) {
-        if (!searches.contains(job.account)) searches.emplace(job.account, context_.backend.findTagged(job.account));
         const Result<Backend::Jobs>& listed = searches.at(job.account);
         if (!listed.done()) {
             fail(ErrorKind::Unavailable, "cannot tell yet whether the scheduler took the job: {}", listed.reason);
@@ -73,10 +82,10 @@ std::optional<std::string> Dispatcher::findEarlierAttempt(const Job& job, Search
     return context_.folderOf(job).read().claimant;
 }
 
-void Dispatcher::submit(const std::vector<JobPtr>& jobs, std::vector<Submission> submissions) {
+void Dispatcher::submit(std::vector<Submission> submissions) {
     std::vector<JobChange> intents;
-    intents.reserve(jobs.size());
-    for (const JobPtr& job : jobs) intents.push_back({job->id, event::SubmitBegun{}});
+    intents.reserve(submissions.size());
+    for (const Submission& each : submissions) intents.push_back({each.launch.id, event::SubmitBegun{}});
     std::vector<JobPtr> begun = context_.jobs.apply(intents);
 
     // A job may have been held or cancelled since it was picked.

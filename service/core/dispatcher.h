@@ -21,12 +21,21 @@ private:
     // What is learnt of an account's jobs lasts for one step.
     using Searches = std::map<std::string, Result<Backend::Jobs>>;
 
-    std::optional<std::string> findEarlierAttempt(const Job& job, Searches& searches) const;
-    void submit(const std::vector<JobPtr>& jobs, std::vector<Submission> submissions);
+    struct Delay {
+        std::string reason;
+    };
+
+    // A job is left for the next step, ready, settled without a submission, or put off.
+    using Preparation = std::variant<std::monostate, Submission, JobEvent, Delay>;
+
+    Preparation prepare(const Job& job, const Searches& searches) const;
+    std::optional<std::string> findEarlierAttempt(const Job& job, const Searches& searches) const;
+    void submit(std::vector<Submission> submissions);
     JobChange deferral(const Job& job, const std::string& reason, bool inDoubt);
     std::set<std::string> restingOwners() const;
 
     const Context& context_;
+    bool inBacklog_ = false;
     std::map<std::string, Rest> rests_;  // by owner, so that one user's full quota holds up nobody else
 };
 

@@ -33,13 +33,15 @@ struct Follower::Round {
     std::vector<JobChange> changes{};
     std::vector<std::pair<JobPtr, Evidence>> departed{};
     std::vector<std::pair<JobPtr, std::string>> toCancel{};
+    std::vector<const SchedulerJob*> maybeLeftOver{};  // they have ended, or their activities have
 
     // Schedulers reuse ids, so a job with another tag or owner is not ours.
     const SchedulerJob* listingOf(const Job& job) const {
         const auto found = byKey.find(backend.jobKey(job.nativeId));
         if (found == byKey.end()) return nullptr;
         const SchedulerJob& listed = *found->second;
-        const bool ours = listed.tag.empty() ? listed.info.ownerName == job.account : listed.tag == job.id;
+        const bool ours =
+            listed.tag.empty() ? !listed.isOutsider && listed.info.ownerName == job.account : listed.tag == job.id;
         return ours ? &listed : nullptr;
     }
 
@@ -62,13 +64,11 @@ void Follower::step() {
 
     Round round{context_.backend, context_.system.now()};
     Result<Backend::Jobs> listing = context_.backend.poll();
-    for (SchedulerJob& listed : listing.value) {
-        const JobPtr job = listed.tag.empty() ? nullptr : context_.jobs.find(listed.tag);
-        if (job && !listed.isActivity(job->id, job->account)) listed.tag.clear();
+    if (!listing.done()) {
+        context_.following.noteOutage();
+        return context_.board.publish(&Snapshot::jobs, "jobs", round.now, Result<ListedJobs>(Status(listing)));
     }
-    context_.board.publish(&Snapshot::jobs, "jobs", round.now,
-                           listing.done() ? sortByOrigin(listing.value) : Result<ListedJobs>(Status(listing)));
-    if (!listing.done()) return;
+    publish(listing.value, round);
 
     std::map<std::string, JobStatus> statuses;
     for (const SchedulerJob& listed : listing.value) {
@@ -82,8 +82,26 @@ void Follower::step() {
     concludeDeparted(round);
     context_.jobs.apply(round.changes);
     if (!round.departed.empty()) context_.dispatching.nudge();  // there may be room under max_submitted
-    tidyEnded(listing.value, round);
+    tidyEnded(round);
     sendCancels(round);
+}
+
+// Also takes the tag from a job that has only copied it.
+void Follower::publish(Backend::Jobs& listing, Round& round) {
+    ListedJobs sorted;
+    for (SchedulerJob& listed : listing) {
+        const JobPtr job = listed.tag.empty() ? nullptr : context_.jobs.find(listed.tag);
+        if (job && listed.isActivity(job->id, job->account)) {
+            sorted.ours[job->id] = listed.info;
+            if (job->isEnded() || !isAlive(&listed)) round.maybeLeftOver.push_back(&listed);
+        } else {
+            sorted.others.push_back({listed.info});
+            if (job) listed.tag.clear();
+        }
+    }
+    const Revisions::Pending changes(context_.revisions);
+    outside_.track(sorted.others, changes);
+    context_.board.publish(&Snapshot::jobs, "jobs", round.now, Result(std::move(sorted)));
 }
 
 void Follower::examine(const JobPtr& job, Round& round) {
@@ -151,13 +169,13 @@ void Follower::concludeDeparted(Round& round) {
 }
 
 // What the scheduler still has of activities that have ended is either history, or a submission that landed late.
-void Follower::tidyEnded(const Backend::Jobs& listing, Round& round) {
+void Follower::tidyEnded(Round& round) {
     Strings finished;
-    for (const SchedulerJob& listed : listing) {
-        const JobPtr job = listed.tag.empty() ? nullptr : context_.jobs.find(listed.tag);
+    for (const SchedulerJob* listed : round.maybeLeftOver) {
+        const JobPtr job = context_.jobs.find(listed->tag);
         if (!job || !job->isEnded()) continue;
-        if (isAlive(&listed)) round.toCancel.emplace_back(job, listed.info.jobId);
-        if (!isAlive(&listed)) finished.push_back(listed.info.jobId);
+        if (isAlive(listed)) round.toCancel.emplace_back(job, listed->info.jobId);
+        if (!isAlive(listed)) finished.push_back(listed->info.jobId);
     }
     if (!finished.empty()) context_.backend.forget(finished);
 }
@@ -182,18 +200,6 @@ void Follower::sendCancels(const Round& round) {
         }
     }
     context_.following.nudge();
-}
-
-ListedJobs Follower::sortByOrigin(const Backend::Jobs& listing) const {
-    ListedJobs sorted;
-    for (const SchedulerJob& listed : listing) {
-        if (!listed.tag.empty() && context_.jobs.find(listed.tag)) {
-            sorted.ours[listed.tag] = listed.info;
-        } else {
-            sorted.others.push_back(listed.info);
-        }
-    }
-    return sorted;
 }
 
 }  // namespace gridgate

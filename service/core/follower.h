@@ -3,13 +3,13 @@
 #pragma once
 
 #include "service/core/conclusion.h"
-#include "service/core/context.h"
+#include "service/core/outside_jobs.h"
 
 namespace gridgate {
 
 class Follower {
 public:
-    explicit Follower(const Context& context) : context_(context) {}
+    explicit Follower(const Context& context) : context_(context), outside_(context) {}
 
     // Polls once, and acts on the answer. A failed poll changes nothing.
     void step();
@@ -23,13 +23,14 @@ private:
         std::optional<Time> lastSignOfLife;
     };
 
+    void publish(Backend::Jobs& listing, Round& round);
     void examine(const JobPtr& job, Round& round);
     void concludeDeparted(Round& round);
-    void tidyEnded(const Backend::Jobs& listing, Round& round);
+    void tidyEnded(Round& round);
     void sendCancels(const Round& round);
-    ListedJobs sortByOrigin(const Backend::Jobs& listing) const;
 
     const Context& context_;
+    OutsideJobs outside_;
     std::map<std::string, Silence> silences_;      // by activity id
     std::map<std::string, Instant> cancelSentAt_;  // by native id
     std::set<std::string> cancelDelivered_;        // activity ids

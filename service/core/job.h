@@ -10,6 +10,7 @@ namespace gridgate {
 struct Job {
     std::string id;
     int64_t sequence = 0;  // order of arrival
+    int64_t revision = 0;  // of its last change
     std::string owner;     // an identity
     std::string account;
     std::string key;  // the idempotency key, if any
@@ -39,6 +40,7 @@ struct Job {
     static void members(auto& self, auto&& visit) {
         visit("Id", self.id);
         visit("Sequence", self.sequence);
+        visit("Revision", self.revision);
         visit("Owner", self.owner);
         visit("Account", self.account);
         visit("Key", self.key);

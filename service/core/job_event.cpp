@@ -39,8 +39,9 @@ struct EventApplier {
     }
 
     void operator()(const event::Observed& observed) const {
-        const auto& [info, tag, phase, wallTime] = observed.seen;
-        if (wallTime) job.wallTime = wallTime;
+        const JobInfo& info = observed.seen.info;
+        const Phase phase = observed.seen.phase;
+        if (observed.seen.wallTime) job.wallTime = observed.seen.wallTime;
         job.nativeId = info.jobId;
         job.nativeState = info.nativeState;
         job.status = info.jobStatus;

@@ -52,12 +52,16 @@ private:
     Strings names_;
 };
 
-JobTable::JobTable(Store& store, const System& system, const Limits& limits)
-    : store_(store), system_(system), limits_(limits) {
-    for (Job& job : store.loadJobs()) {
+JobTable::JobTable(Store& store, Revisions& revisions, const System& system, const Limits& limits)
+    : store_(store), revisions_(revisions), system_(system), limits_(limits) {
+    revisions.pass(std::max(store.lastRemoval(), store.removalsKnownAfter()));
+    store.forEachJob([&](Job job) {
         lastSequence_ = std::max(lastSequence_, job.sequence);
+        revisions.pass(job.revision);
         publish(std::make_shared<const Job>(std::move(job)));
-    }
+    });
+    // A new store knows nothing of what a cursor from an earlier one has missed.
+    if (store.removalsKnownAfter() == 0) store.forgetRemovalsUpTo(revisions.settled());
 }
 
 JobPtr JobTable::lookUp(const std::string& id) const {
@@ -89,6 +93,8 @@ void JobTable::index(const JobPtr& job, int sign) {
 void JobTable::publish(const JobPtr& job) {
     JobPtr& entry = jobs_[job->id];
     if (entry) index(entry, -1);
+    if (entry) byRevision_.erase(entry->revision);
+    byRevision_.emplace_hint(byRevision_.end(), job->revision, job);
     if (!entry && !job->key.empty()) idsByKey_[{job->owner, job->key}] = job->id;
     entry = job;
     index(job, +1);
@@ -111,7 +117,9 @@ JobPtr JobTable::add(Job job, const std::string& document) {
         return lookUp(earlier->second);
     }
     checkRoomFor(job.owner);
+    const Revisions::Pending change(revisions_);
     job.sequence = ++lastSequence_;
+    job.revision = change.next();
     JobPtr added = std::make_shared<const Job>(std::move(job));
 
     // It counts while it is being written, so that callers cannot pass the limit together.
@@ -133,6 +141,7 @@ std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
     std::unique_lock lock(mutex_);
     Turn turn(*this, lock, ids);
 
+    const Revisions::Pending pending(revisions_);
     const Time now = toTime(system_.now());
     std::unordered_map<std::string, JobPtr> latest;
     std::vector<JobWrite> writes;
@@ -143,6 +152,7 @@ std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
             Job next = applied(*job, change.event, now);
             if (next != *job) {
                 std::string event = isWorthLogging(*job, next) ? summaryOf(next) : "";
+                next.revision = pending.next();
                 job = std::make_shared<const Job>(std::move(next));
                 writes.push_back({job, std::move(event)});
             }
@@ -153,12 +163,17 @@ std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
     return results;
 }
 
-void JobTable::remove(const Strings& endedIds) {
-    store_.removeJobs(endedIds);
+void JobTable::remove(const std::vector<JobPtr>& ended) {
+    const Revisions::Pending changes(revisions_);
+    std::vector<Removal> removals;
+    removals.reserve(ended.size());
+    for (const JobPtr& job : ended) removals.push_back({changes.next(), {.activityId = job->id}, job->owner});
+    store_.removeJobs(removals, toTime(system_.now()));
     const std::lock_guard lock(mutex_);
-    for (const std::string& id : endedIds) {
-        if (const JobPtr job = lookUp(id)) idsByKey_.erase({job->owner, job->key});
-        jobs_.erase(id);
+    for (const JobPtr& job : ended) {
+        idsByKey_.erase({job->owner, job->key});
+        byRevision_.erase(job->revision);
+        jobs_.erase(job->id);
     }
     ++version_;
 }
@@ -181,6 +196,13 @@ std::vector<JobPtr> JobTable::all() const {
     for (const auto& [id, job] : jobs_) jobs.push_back(job);
     lock.unlock();
     std::ranges::sort(jobs, {}, &Job::sequence);
+    return jobs;
+}
+
+std::vector<JobPtr> JobTable::changedAfter(int64_t revision) const {
+    std::vector<JobPtr> jobs;
+    const std::lock_guard lock(mutex_);
+    for (auto at = byRevision_.upper_bound(revision); at != byRevision_.end(); ++at) jobs.push_back(at->second);
     return jobs;
 }
 

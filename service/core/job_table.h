@@ -10,6 +10,7 @@
 
 #include "config/settings.h"
 #include "service/core/job_event.h"
+#include "service/core/revisions.h"
 #include "service/store/store.h"
 
 namespace gridgate {
@@ -24,7 +25,7 @@ class JobTable {
 public:
     using Deadline = std::chrono::steady_clock::time_point;
 
-    JobTable(Store& store, const System& system, const Limits& limits);
+    JobTable(Store& store, Revisions& revisions, const System& system, const Limits& limits);
 
     // Gives the earlier job instead if the owner has used the key. Throws Error at a limit on unfinished jobs.
     JobPtr add(Job job, const std::string& document);
@@ -32,13 +33,16 @@ public:
     // One commit for all. Gives each job as it now is, or null for an unknown id.
     std::vector<JobPtr> apply(const std::vector<JobChange>& changes);
 
-    void remove(const Strings& endedIds);
+    void remove(const std::vector<JobPtr>& ended);
 
     JobPtr find(const std::string& id) const;
     JobPtr findByKey(const std::string& owner, const std::string& key) const;
 
     // In order of arrival.
     std::vector<JobPtr> all() const;
+
+    // In the order of their last change.
+    std::vector<JobPtr> changedAfter(int64_t revision) const;
 
     // Those that the scheduler has, and those that are being cancelled.
     std::vector<JobPtr> followed() const;
@@ -74,6 +78,7 @@ private:
     void checkRoomFor(const std::string& owner);
 
     Store& store_;
+    Revisions& revisions_;
     const System& system_;
     const Limits& limits_;
 
@@ -82,6 +87,7 @@ private:
     std::condition_variable turnEnded_;
     std::unordered_map<std::string, JobPtr> jobs_;
     std::map<std::pair<std::string, std::string>, std::string> idsByKey_;
+    std::map<int64_t, JobPtr> byRevision_;
     std::map<int64_t, JobPtr> followed_;
     std::map<int64_t, JobPtr> waitingInReservations_;
     std::map<std::string, Owned> byOwner_;

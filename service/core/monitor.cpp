@@ -2,7 +2,8 @@
 
 #include "backends/site_rules.h"
 #include "model/error.h"
-#include "service/core/info_filter.h"
+#include "service/core/job_listing.h"
+#include "service/core/job_pages.h"
 
 namespace gridgate {
 namespace {
@@ -43,7 +44,7 @@ void addJobs(const HostIndex& index, const ListedJobs& jobs) {
         }
     };
     for (const auto& [id, job] : jobs.ours) add(job);
-    for (const JobInfo& job : jobs.others) add(job);
+    for (const OutsideJob& job : jobs.others) add(job.info);
 }
 
 void addReservedCpus(const HostIndex& index, const std::vector<ReservationInfo>& reservations) {
@@ -75,7 +76,7 @@ bool Monitor::isStale(const Reading<T>& reading) const {
 template <class Info, class T>
 Listing<Info> Monitor::listing(const Reading<T>& reading, std::vector<Info> records,
                                const Matcher<Info>& matches) const {
-    std::erase_if(records, [&](const Info& record) { return !matches(record); });
+    if (matches) std::erase_if(records, std::not_fn(matches));
     return {toTime(reading.begun.value_or(context_.system.now())), isStale(reading), std::move(records)};
 }
 
@@ -100,36 +101,21 @@ Listing<HostInfo> Monitor::hosts(const InfoFilter& filter) const {
     return listing(snapshot->hosts, std::move(hosts), hostMatcher(filter));
 }
 
-// If every name is an activity's id, only those jobs are looked at.
-std::vector<JobInfo> Monitor::jobRecords(const Snapshot& snapshot, const Strings& names) const {
-    std::vector<JobPtr> jobs;
-    for (const std::string& name : std::set(names.begin(), names.end())) jobs.push_back(context_.jobs.find(name));
-    const bool byId = !jobs.empty() && !isAmong(nullptr, jobs);
-    if (byId) std::ranges::sort(jobs, {}, &Job::sequence);
-    if (!byId) jobs = context_.jobs.all();
-
-    const ListedJobs& listed = *snapshot.jobs.value;
-    std::vector<JobInfo> records;
-    for (const JobPtr& job : jobs) {
-        JobInfo& info = records.emplace_back(infoOf(*job));
-        if (info.reason.empty()) info.reason = context_.jobs.whyHeldBack(*job);
-        const auto seen = listed.ours.find(job->id);
-        if (seen == listed.ours.end()) continue;
-        // A state such as "will never run" ends the activity, yet has a status of its own for as long as it is listed.
-        if (job->isEnded() && seen->second.nativeState == job->nativeState) info.jobStatus = seen->second.jobStatus;
-        if (job->isEnded()) continue;
-        info.estStartTime = seen->second.estStartTime;
-        info.estEndTime = seen->second.estEndTime;
-        info.memUsage = seen->second.memUsage;
-        info.cpuTime = seen->second.cpuTime;
-    }
-    if (!byId) records.insert(records.end(), listed.others.begin(), listed.others.end());
-    return records;
-}
-
 Listing<JobInfo> Monitor::jobs(const InfoFilter& filter) const {
     const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    return listing(snapshot->jobs, jobRecords(*snapshot, filter.names), jobMatcher(filter));
+    const Matcher<JobInfo> matches = jobMatcher(filter);
+    std::vector<JobInfo> records;
+    forEachJob(context_, *snapshot, filter.names, [&](JobInfo job) {
+        if (matches(job)) records.push_back(std::move(job));
+    });
+    return listing(snapshot->jobs, std::move(records));
+}
+
+JobPage Monitor::jobs(const InfoFilter& filter, const Paging& paging) const {
+    const Reading<ListedJobs> reading = context_.board.current()->jobs;
+    JobPage page = pageOfJobs(context_, jobMatcher(filter), paging);
+    page.listing = listing(reading, std::move(page.listing.records));
+    return page;
 }
 
 Listing<QueueInfo> Monitor::queues(const InfoFilter& filter) const {
@@ -144,15 +130,15 @@ Listing<QueueInfo> Monitor::queues(const InfoFilter& filter) const {
             queue.isDefault = queue.queueName == usual;
         queue.pendingJobs = queue.runningJobs = 0;
     }
-    for (const JobInfo& job : jobRecords(*snapshot, {})) {
+    forEachJob(context_, *snapshot, {}, [&](const JobInfo& job) {
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
         });
-        if (queue == queues.end() || job.jobStatus == JobStatus::Done) continue;
+        if (queue == queues.end() || job.jobStatus == JobStatus::Done) return;
         if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
         if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
         if (!job.jobId.empty()) queue->jobIds.push_back(job.jobId);
-    }
+    });
     return listing(snapshot->queues, std::move(queues), queueMatcher(filter));
 }
 

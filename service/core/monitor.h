@@ -12,6 +12,7 @@ public:
 
     Listing<HostInfo> hosts(const InfoFilter& filter = {}) const;
     Listing<JobInfo> jobs(const InfoFilter& filter = {}) const;
+    JobPage jobs(const InfoFilter& filter, const Paging& paging) const;
     Listing<QueueInfo> queues(const InfoFilter& filter = {}) const;
     Listing<ReservationInfo> reservations(const InfoFilter& filter = {}) const;
 
@@ -27,10 +28,9 @@ private:
 
     template <class Info, class T>
     Listing<Info> listing(const Reading<T>& reading, std::vector<Info> records,
-                          const std::function<bool(const Info&)>& matches) const;
+                          const std::function<bool(const Info&)>& matches = {}) const;
 
     std::shared_ptr<const Snapshot> surveyed() const;
-    std::vector<JobInfo> jobRecords(const Snapshot& snapshot, const Strings& names) const;
 
     const Context& context_;
 };

@@ -14,6 +14,10 @@ Pace::Duration Pace::gap(Duration lastStep, std::optional<Duration> newsAge) con
     return std::max({wanted, shortestGap, lastStep * restFactor});
 }
 
+Pace::Duration Pace::costOf(Duration step, Duration previousCost) {
+    return std::min(step, 2 * previousCost + Seconds(2));
+}
+
 void Routine::start() {
     const std::lock_guard lock(mutex_);
     started_ = true;
@@ -29,6 +33,11 @@ void Routine::nudge() {
     const std::lock_guard lock(mutex_);
     news_ = Clock::now();
     changed_.notify_all();
+}
+
+void Routine::noteOutage() {
+    const std::lock_guard lock(mutex_);
+    metOutage_ = true;
 }
 
 void Routine::refresh(Milliseconds longest) {
@@ -58,16 +67,18 @@ void Routine::runStep() {
 }
 
 void Routine::run(const std::stop_token& stop) {
+    Pace::Duration cost{};
     while (!stop.stop_requested()) {
         const Clock::time_point began = Clock::now();
         runStep();
         const Clock::time_point finished = Clock::now();
 
         std::unique_lock lock(mutex_);
+        cost = std::exchange(metOutage_, false) ? Pace::Duration() : Pace::costOf(finished - began, cost);
         lastCompletedBegan_ = began;
         changed_.notify_all();
         const auto due = [&] {
-            return finished + pace_.gap(finished - began, news_ ? std::optional(began - *news_) : std::nullopt);
+            return finished + pace_.gap(cost, news_ ? std::optional(began - *news_) : std::nullopt);
         };
         for (auto planned = due(); changed_.wait_until(lock, stop, planned, [&] { return due() < planned; });) {
             planned = due();

@@ -20,6 +20,9 @@ struct Pace {
 
     // `newsAge` is how old the latest news was when the last step began; it is negative if that came later.
     Duration gap(Duration lastStep, std::optional<Duration> newsAge) const;
+
+    // The duration that a step counts for. A long one among short ones has only sat out a hang.
+    static Duration costOf(Duration step, Duration previousCost);
 };
 
 class Routine {
@@ -35,6 +38,9 @@ public:
     void stop();
 
     void nudge();
+
+    // Called by a step that got no answer. The time that it waited then earns no rest, which would delay recovery.
+    void noteOutage();
 
     // Nudges, and waits at most that long for a whole step. Without a thread, it runs the step.
     void refresh(Milliseconds longest);
@@ -57,6 +63,7 @@ private:
     std::optional<Clock::time_point> news_;
     Clock::time_point lastCompletedBegan_;
     bool started_ = false;
+    bool metOutage_ = false;
     std::jthread thread_;
 };
 

@@ -18,9 +18,15 @@ struct Reading {
     std::string failure;           // of the latest attempt
 };
 
+// A job that was not submitted through this service.
+struct OutsideJob {
+    JobInfo info;
+    int64_t revision = 0;  // of its last change
+};
+
 struct ListedJobs {
     std::unordered_map<std::string, JobInfo> ours;  // by activity id
-    std::vector<JobInfo> others;
+    std::vector<OutsideJob> others;
 };
 
 struct Snapshot {

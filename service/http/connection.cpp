@@ -4,6 +4,8 @@
 #include <stdsoap2.h>
 #include <sys/stat.h>
 
+#include "service/http/negotiation.h"
+
 namespace gridgate::http {
 namespace {
 
@@ -82,8 +84,10 @@ public:
         if (inputUnread) soap_->keep_alive = 0;
         const bool sent = send(handler(request_));
         if (inputUnread) linger();
+        // Not soap_end(), which also sweeps tables that only generated bindings use.
         soap_destroy(soap_);
-        soap_end(soap_);
+        soap_dealloc(soap_, nullptr);
+        soap_closesock(soap_);
         return sent && soap_->keep_alive != 0;
     }
 
@@ -125,8 +129,9 @@ private:
         request_ = {};
         headerBytes_ = 0;
         deadline_ = Clock::now() + limits_.requestTime;
-        soap_begin(soap_);
+        soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // the engine takes chunks out of this for HTTP/1.0
         const int code = soap_begin_recv(soap_);
+        readsChunks_ = (soap_->omode & SOAP_IO) == SOAP_IO_CHUNK;
         request_.method = methodName(soap_->status);
         const bool pathWasCut = std::strlen(soap_->path) + 2 >= sizeof soap_->path;
         if (code == 414 || code == SOAP_HDR || pathWasCut)
@@ -168,22 +173,35 @@ private:
         if (!request_.refusal) request_.body.assign(body, length);
     }
 
-    bool send(const Response& response) {
+    bool send(Response response) {
+        negotiate(request_, response);
+        response.headers.emplace_back("X-Content-Type-Options: nosniff");
+        if (response.status == 401) response.headers.emplace_back("WWW-Authenticate: Basic realm=\"gridgate\"");
+        const std::string headers = join(response.headers, "\r\n");
+        const bool hasBody = request_.method != "HEAD" && response.status != kNotModified;
         struct stat status {};
         if (response.file) ::fstat(response.file.get(), &status);
         const size_t length = response.file ? status.st_size : response.body.size();
+        // Some clients take a Content-Length for the size that the body has when it is unpacked.
+        const bool chunked = readsChunks_ && hasBody && response.body.isGzipped();
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER;
         soap_->http_content = response.contentType.c_str();
-        soap_->http_extra_header = response.status == 401
-                                       ? "X-Content-Type-Options: nosniff\r\nWWW-Authenticate: Basic realm=\"gridgate\""
-                                       : "X-Content-Type-Options: nosniff";
+        soap_->http_extra_header = headers.c_str();
         soap_->status = SOAP_FILE + response.status;
-        if (soap_begin_send(soap_) != SOAP_OK || soap_->fresponse(soap_, soap_->status, length) != SOAP_OK)
-            return false;
-        const bool sent = request_.method == "HEAD" ||
-                          (response.file ? sendFile(response.file, length)
-                                         : soap_send_raw(soap_, response.body.data(), length) == SOAP_OK);
+        if (soap_begin_send(soap_) != SOAP_OK) return false;
+        if (chunked) soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // from here on it affects only the headers
+        if (soap_->fresponse(soap_, soap_->status, length) != SOAP_OK) return false;
+        if (chunked) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
+        const bool sent = !hasBody || (response.file ? sendFile(response.file, length) : sendBody(response.body));
         return soap_end_send(soap_) == SOAP_OK && sent;
+    }
+
+    // A long part goes straight to the socket, instead of through the engine's buffer.
+    bool sendBody(const Body& body) {
+        return std::ranges::all_of(body.parts(), [&](std::string_view part) {
+            if (part.size() < sizeof soap_->buf) return soap_send_raw(soap_, part.data(), part.size()) == SOAP_OK;
+            return soap_flush(soap_) == SOAP_OK && soap_->fsend(soap_, part.data(), part.size()) == SOAP_OK;
+        });
     }
 
     bool sendFile(const Descriptor& file, size_t length) {
@@ -210,6 +228,7 @@ private:
     size_t (*defaultReceive_)(::soap*, char*, size_t);
     int (*defaultHeader_)(::soap*, const char*, const char*);
     Request request_;
+    bool readsChunks_ = false;
     int64_t headerBytes_ = 0;
     Clock::time_point deadline_;
 };

@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "model/text.h"
+#include "service/http/body.h"
 #include "system/descriptor.h"
 
 namespace gridgate::http {
@@ -27,11 +28,15 @@ struct Request {
     }
 };
 
+constexpr int kNotModified = 304;
+
 struct Response {
     int status = 200;
     std::string contentType = "text/plain; charset=utf-8";
-    std::string body{};
-    Descriptor file{};  // sent in place of the body, if it is open
+    Body body{};
+    Descriptor file{};      // sent in place of the body, if it is open
+    std::string version{};  // if given, it changes whenever the content does, and becomes the ETag
+    Strings headers{};      // further ones, as whole lines
 };
 
 // Called from many threads at once.

@@ -20,6 +20,10 @@ struct Call {
     Core& core;
     InfoRenderer& info;
     xml::Writer& out;
+    http::Body& written;  // what comes before that which `out` holds
+
+    // Adds XML to the reply without copying it.
+    void insert(const http::SharedPiece& piece) const { written.add(out.takeSoFar()).add(piece); }
 
     // Reads the children of the body, or of an element in it, and refuses any that no rule takes.
     void read(const xml::Element& parent, const std::vector<xml::Vocabulary>& vocabularies) const;

@@ -107,8 +107,9 @@ http::Response Endpoint::answer(const http::Request& request) const {
         out.open(fmt::format("{}{}Response", port.prefix, name));
         if (port.prefix.empty()) out.attribute("xmlns", port.uri);
         log::debug("{} from {}", name, caller.identity);
-        perform({request, body, caller, dialect_, url_, core_, info_, out});
-        return {200, kXmlType, out.finish()};
+        http::Body written;
+        perform({request, body, caller, dialect_, url_, core_, info_, out, written});
+        return {200, kXmlType, written.add(out.finish())};
     } catch (const Error& error) {
         log::info("refused a request: {}", excerpt(error.what(), 400));
         return faultFor(error);

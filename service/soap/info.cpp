@@ -1,16 +1,23 @@
 // The four Info operations.
+#include "protocol/record_xml.h"
 #include "service/soap/call.h"
 
 namespace gridgate::soap {
 
 void getInfo(const Call& call, InfoKind kind) {
-    InfoFilter filter;
+    InfoRequest request{kind, InfoFormat::Xml};
     std::vector<xml::Rule> rules;
-    InfoFilter::members(filter, [&](std::string_view name, Strings& values) {
+    InfoFilter::members(request.filter, [&](std::string_view name, Strings& values) {
         rules.push_back({.name = name, .read = xml::addTo(values), .repeats = true, .emptyMatters = true});
     });
+    if (kind == InfoKind::jobs) {
+        Paging::members(request.paging, [&](std::string_view name, auto& value) {
+            const auto read = [&](const xml::Element& element) { protocol::readMember(element, value); };
+            rules.push_back({.name = name, .read = read, .emptyMatters = true});
+        });
+    }
     call.read(call.body, {{{protocol::kInfo}, rules}});
-    call.out.insert(*call.info.render(kind, InfoFormat::Xml, filter));
+    call.insert(call.info.render(request));
 }
 
 }  // namespace gridgate::soap

@@ -1,5 +1,7 @@
 #include "service/soap/wsdl.h"
 
+#include <algorithm>
+
 #include "wsdl/files.h"
 #include "xml/parser.h"
 #include "xml/writer.h"

@@ -24,6 +24,12 @@ void Database::script(const std::string& sql) {
 }
 
 Strings Database::run(const char* sql, Parameters parameters) {
+    Strings column;
+    forEachRow(sql, parameters, [&](std::string_view value) { column.emplace_back(value); });
+    return column;
+}
+
+void Database::forEachRow(const char* sql, Parameters parameters, const std::function<void(std::string_view)>& visit) {
     auto prepared = statements_.find(sql);
     if (prepared == statements_.end()) {
         sqlite3_stmt* fresh = nullptr;
@@ -40,14 +46,12 @@ Strings Database::run(const char* sql, Parameters parameters) {
                   ? sqlite3_bind_text64(statement, ++position, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8)
                   : sqlite3_bind_int64(statement, ++position, std::get<int64_t>(parameter)));
     }
-    Strings column;
     int code = SQLITE_OK;
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
         const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, 0));
-        column.emplace_back(bytes, bytes + sqlite3_column_bytes(statement, 0));
+        visit({bytes, bytes + sqlite3_column_bytes(statement, 0)});
     }
     check(code);
-    return column;
 }
 
 void Database::transaction(const std::function<void()>& work) {

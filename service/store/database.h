@@ -25,6 +25,9 @@ public:
     // Runs one statement, and gives the first column of each row.
     Strings run(const char* sql, Parameters parameters = {});
 
+    // The same, without holding all the rows at once.
+    void forEachRow(const char* sql, Parameters parameters, const std::function<void(std::string_view)>& visit);
+
     // Commits what `work` did, or undoes it if it throws.
     void transaction(const std::function<void()>& work);
 

@@ -15,6 +15,11 @@ CREATE INDEX events_by_job ON events (job);
 CREATE TABLE reservations (tag TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE service (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 )sql",
+    R"sql(
+UPDATE jobs SET record = json_set(record, '$.Revision', record ->> 'Sequence');
+CREATE TABLE removals (revision INTEGER PRIMARY KEY, time TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE outside_jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+)sql",
 };
 
 }  // namespace

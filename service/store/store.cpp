@@ -8,16 +8,19 @@ namespace gridgate {
 namespace {
 
 template <class T>
+T decode(std::string_view record, const std::string& file) {
+    try {
+        return fromJson<T>(Json::parse(record));
+    } catch (const std::exception& error) {
+        fail(ErrorKind::Unavailable, "{} has a damaged record ({}): {}", file, error.what(), excerpt(record));
+    }
+}
+
+template <class T>
 std::vector<T> decodeAll(const Strings& records, const std::string& file) {
     std::vector<T> decoded;
     decoded.reserve(records.size());
-    for (const std::string& record : records) {
-        try {
-            decoded.push_back(fromJson<T>(Json::parse(record)));
-        } catch (const std::exception& error) {
-            fail(ErrorKind::Unavailable, "{} has a damaged record ({}): {}", file, error.what(), excerpt(record));
-        }
-    }
+    for (const std::string& record : records) decoded.push_back(decode<T>(record, file));
     return decoded;
 }
 
@@ -65,8 +68,10 @@ Strings Store::read(const char* sql, Database::Parameters parameters) {
     return reader_.run(sql, parameters);
 }
 
-std::vector<Job> Store::loadJobs() {
-    return decodeAll<Job>(read("SELECT record FROM jobs"), reader_.path());
+void Store::forEachJob(const std::function<void(Job)>& visit) {
+    const std::lock_guard lock(readerMutex_);
+    reader_.forEachRow("SELECT record FROM jobs", {},
+                       [&](std::string_view record) { visit(decode<Job>(record, reader_.path())); });
 }
 
 std::string Store::jobDocument(const std::string& id) {
@@ -93,9 +98,50 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
     });
 }
 
-void Store::removeJobs(const Strings& ids) {
+void Store::insertRemoval(const Removal& removal, Time now) {
+    writer_.run("INSERT INTO removals VALUES (?, ?, ?)", {removal.revision, formatTime(now), toJson(removal).dump()});
+}
+
+void Store::removeJobs(const std::vector<Removal>& removals, Time now) {
     write([&] {
-        for (const std::string& id : ids) writer_.run("DELETE FROM jobs WHERE id = ?", {id});
+        for (const Removal& removal : removals) {
+            writer_.run("DELETE FROM jobs WHERE id = ?", {removal.job.activityId});
+            insertRemoval(removal, now);
+        }
+    });
+}
+
+std::vector<Removal> Store::loadOutsideJobs() {
+    return decodeAll<Removal>(read("SELECT record FROM outside_jobs"), reader_.path());
+}
+
+void Store::saveOutsideJobs(const std::vector<Removal>& come, const std::vector<Removal>& gone, Time now) {
+    write([&] {
+        for (const Removal& each : come)
+            writer_.run("INSERT OR REPLACE INTO outside_jobs VALUES (?, ?)", {each.job.jobId, toJson(each).dump()});
+        for (const Removal& each : gone) {
+            writer_.run("DELETE FROM outside_jobs WHERE id = ?", {each.job.jobId});
+            insertRemoval(each, now);
+        }
+    });
+}
+
+std::vector<Removal> Store::removalsAfter(int64_t revision, int64_t most) {
+    return decodeAll<Removal>(
+        read("SELECT record FROM removals WHERE revision > ? ORDER BY revision LIMIT ?", {revision, most}),
+        reader_.path());
+}
+
+int64_t Store::lastRemoval(std::optional<Time> before) {
+    const Strings last = before ? read("SELECT max(revision) FROM removals WHERE time < ?", {formatTime(*before)})
+                                : read("SELECT max(revision) FROM removals");
+    return parseNumber(last.at(0)).value_or(0);
+}
+
+void Store::forgetRemovalsUpTo(int64_t revision) {
+    write([&] {
+        writer_.run("DELETE FROM removals WHERE revision <= ?", {revision});
+        writer_.run("INSERT OR REPLACE INTO service VALUES ('removals_known_after', ?)", {revision});
     });
 }
 

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "service/core/job.h"
+#include "service/core/removal.h"
 #include "service/core/reservation.h"
 #include "service/store/database.h"
 
@@ -23,10 +24,19 @@ public:
     // Makes or upgrades the file. Refuses one whose unfinished jobs belong to another backend.
     Store(const Path& file, const std::string& backend);
 
-    std::vector<Job> loadJobs();
+    void forEachJob(const std::function<void(Job)>& visit);
     std::string jobDocument(const std::string& id);
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
-    void removeJobs(const Strings& ids);
+    void removeJobs(const std::vector<Removal>& removals, Time now);
+
+    // Of a job that was submitted outside gridgate, only what its removal will need is kept.
+    std::vector<Removal> loadOutsideJobs();
+    void saveOutsideJobs(const std::vector<Removal>& come, const std::vector<Removal>& gone, Time now);
+
+    std::vector<Removal> removalsAfter(int64_t revision, int64_t most);
+    int64_t lastRemoval(std::optional<Time> before = {});  // its revision, or 0
+    int64_t removalsKnownAfter() { return parseNumber(value("removals_known_after")).value_or(0); }
+    void forgetRemovalsUpTo(int64_t revision);
 
     std::vector<Reservation> loadReservations();
     void saveReservation(const Reservation& reservation);
@@ -46,6 +56,7 @@ private:
     };
 
     void write(const std::function<void()>& work);
+    void insertRemoval(const Removal& removal, Time now);
     Strings read(const char* sql, Database::Parameters parameters = {});
     std::string value(std::string_view name);
     void setValue(std::string_view name, std::string_view value);

@@ -6,17 +6,19 @@
 namespace gridgate {
 namespace {
 
-template <class Info>
-std::string textOf(const Listing<Info>& listing, InfoFormat format) {
-    if (format == InfoFormat::Json) return toJsonText(listing);
+template <Record Reply>
+std::string textOf(const Reply& reply, InfoFormat format) {
+    if (format == InfoFormat::Json) return toJsonText(reply);
     xml::Writer out;
-    protocol::writeMembers(out, listing);
+    protocol::writeMembers(out, reply);
     return out.finish();
 }
 
 }  // namespace
 
-std::string InfoRenderer::renderAfresh(InfoKind kind, InfoFormat format, const InfoFilter& filter) const {
+std::string InfoRenderer::renderAfresh(const InfoRequest& request) const {
+    const auto& [kind, format, filter, paging] = request;
+    if (paging.isAsked()) return textOf(monitor_.jobs(filter, paging), format);
     switch (kind) {
     case InfoKind::hosts: return textOf(monitor_.hosts(filter), format);
     case InfoKind::jobs: return textOf(monitor_.jobs(filter), format);
@@ -26,14 +28,17 @@ std::string InfoRenderer::renderAfresh(InfoKind kind, InfoFormat format, const I
     return textOf(monitor_.reservations(filter), format);
 }
 
-std::shared_ptr<const std::string> InfoRenderer::render(InfoKind kind, InfoFormat format, const InfoFilter& filter) {
-    const auto afresh = [&] { return std::make_shared<const std::string>(renderAfresh(kind, format, filter)); };
+http::SharedPiece InfoRenderer::render(const InfoRequest& request) {
+    const auto afresh = [&] { return std::make_shared<const http::Piece>(renderAfresh(request)); };
     // Reservations change state with the clock alone, and are few.
-    if (filter != InfoFilter{} || kind == InfoKind::reservations) return afresh();
+    if (request.filter != InfoFilter{} || request.paging.isAsked() || request.kind == InfoKind::reservations)
+        return afresh();
 
-    Rendering& rendering = renderings_[static_cast<size_t>(kind)][static_cast<size_t>(format)];
+    Rendering& rendering = renderings_[static_cast<size_t>(request.kind)][static_cast<size_t>(request.format)];
     const std::lock_guard lock(rendering.mutex);
-    if (std::string version = monitor_.version(kind != InfoKind::hosts); version != rendering.version) {
+    std::string version = monitor_.version(request.kind != InfoKind::hosts);
+    if (!rendering.text || version != rendering.version) {
+        rendering.text.reset();  // or the old and the new would be in memory together
         rendering.text = afresh();
         rendering.version = std::move(version);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "service/core/monitor.h"
+#include "service/http/body.h"
 
 namespace gridgate {
 
@@ -13,21 +14,28 @@ enum class InfoFormat {
     Json,
 };
 
+struct InfoRequest {
+    InfoKind kind;
+    InfoFormat format;
+    InfoFilter filter{};
+    Paging paging{};  // for jobs only
+};
+
 class InfoRenderer {
 public:
     explicit InfoRenderer(const Monitor& monitor) : monitor_(monitor) {}
 
     // Throws Error as Monitor does.
-    std::shared_ptr<const std::string> render(InfoKind kind, InfoFormat format, const InfoFilter& filter);
+    http::SharedPiece render(const InfoRequest& request);
 
 private:
     struct Rendering {
         std::mutex mutex;
         std::string version;
-        std::shared_ptr<const std::string> text;
+        http::SharedPiece text;
     };
 
-    std::string renderAfresh(InfoKind kind, InfoFormat format, const InfoFilter& filter) const;
+    std::string renderAfresh(const InfoRequest& request) const;
 
     const Monitor& monitor_;
     Rendering renderings_[4][2];  // by kind and format

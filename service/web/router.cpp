@@ -1,5 +1,7 @@
 #include "service/web/router.h"
 
+#include <sys/stat.h>
+
 #include "model/json.h"
 #include "service/core/job_files.h"
 #include "service/soap/wsdl.h"
@@ -26,23 +28,32 @@ http::Response errorResponse(int status, const std::string& message) {
 }
 
 http::Response fileResponse(Descriptor file) {
-    return {.contentType = "application/octet-stream", .file = std::move(file)};
+    struct stat status {};
+    if (file) ::fstat(file.get(), &status);
+    return {.contentType = "application/octet-stream",
+            .file = std::move(file),
+            .version = fmt::format("{:x}-{:x}-{:x}.{:x}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                                   status.st_ctim.tv_nsec)};
 }
 
-InfoFilter filterFrom(const http::Request& request) {
-    InfoFilter filter;
-    for (const auto& parameter : request.query) {
-        Strings* target = nullptr;
-        InfoFilter::members(filter, [&](std::string_view name, Strings& values) {
-            if (equalIgnoringCase(name, parameter.first)) target = &values;
-        });
-        if (target == nullptr) {
-            fail(ErrorKind::Invalid, "\"{}\" is not a filter; use name, owner, state or queue",
-                 excerpt(parameter.first));
-        }
-        target->push_back(parameter.second);
+void readParameter(const std::string& name, const std::string& value, InfoRequest& request) {
+    Strings* filter = nullptr;
+    InfoFilter::members(request.filter, [&](std::string_view member, Strings& values) {
+        if (equalIgnoringCase(member, name)) filter = &values;
+    });
+    const bool pages = request.kind == InfoKind::jobs;
+    if (filter != nullptr) {
+        filter->push_back(value);
+    } else if (pages && equalIgnoringCase(name, "Limit")) {
+        request.paging.limit = parseNumber(value);
+        if (!request.paging.limit)
+            fail(ErrorKind::Invalid, "Limit is \"{}\"; it must be a whole number", excerpt(value));
+    } else if (pages && equalIgnoringCase(name, "ChangedSince")) {
+        request.paging.changedSince = value;
+    } else {
+        fail(ErrorKind::Invalid, "\"{}\" is not a filter; use name, owner, state or queue{}", excerpt(name),
+             pages ? ", or page with limit and changedsince" : "");
     }
-    return filter;
 }
 
 // The service's address, or an activity's.
@@ -101,8 +112,12 @@ http::Response Router::get(const http::Request& request) {
 
 http::Response Router::getUnderV1(const http::Request& request, const std::vector<std::string_view>& segments) {
     const std::optional<InfoKind> kind = parseName<InfoKind>(segments[0]);
-    if (kind && segments.size() == 1)
-        return {200, kJsonType, *info_.render(*kind, InfoFormat::Json, filterFrom(request))};
+    if (kind && segments.size() == 1) {
+        InfoRequest wanted{*kind, InfoFormat::Json};
+        for (const auto& [name, value] : request.query) readParameter(name, value, wanted);
+        const http::SharedPiece text = info_.render(wanted);
+        return {.contentType = kJsonType, .body = text, .version = fmt::format("{:x}", text->hash())};
+    }
     if (kind != InfoKind::jobs || segments.size() < 3) failNoRoute(request);
 
     const std::string id(segments[1]);

@@ -92,11 +92,11 @@ def test_a_submission_that_lands_after_its_cancel_runs_nothing(slurm, shims, sta
     assert (service.status(activity)["Outcome"], gate.arrivals) == ("Cancelled", 0)
 
 
-def outlasts(listing, service, shims, gate):
-    """Checks that a running job outlasts record_grace with this squeue. Gives the Stale mark of that time."""
+def outlasts(listing, service, shims, gate, calls=6):
+    """Checks that a running job outlasts so many calls of this squeue. Gives the Stale mark of that time."""
     activity = gate.enter(service, then="exit 3")
     shims.always("squeue", listing)
-    shims.await_calls("squeue", 6)
+    shims.await_calls("squeue", calls)
     during = get(service, "/v1/jobs").json
     assert service.status(activity)["SubState"] == "Running", service.log
     shims.restore()
@@ -108,7 +108,12 @@ def outlasts(listing, service, shims, gate):
 
 @pytest.mark.parametrize("listing", [
     GARBAGE, ":", 'real "$@" | head -c 40', 'real "$@" | head -n 1; kill -KILL $$',
-    'real "$@" | head -c -20; kill -KILL $$'],
-    ids=["garbage", "silent", "cut_in_the_heading", "killed_at_a_lines_end", "killed_within_a_line"])
+    'real "$@" | head -c -20; kill -KILL $$', 'real "$@" | head -n 1; exit 1', 'real "$@" | head -c -20'],
+    ids=["garbage", "silent", "cut_in_the_heading", "killed_at_a_lines_end", "killed_within_a_line",
+         "fails_after_the_heading", "cut_within_a_line"])
 def test_a_broken_listing_is_not_believed(shims, start_on_slurm, gate, listing):
     assert outlasts(listing, start_on_slurm(), shims, gate), "the reply was not marked Stale"
+
+
+def test_a_job_that_sound_listings_leave_out_for_less_than_record_grace_is_followed_on(shims, start_on_slurm, gate):
+    assert not outlasts('real "$@" | head -n 1', start_on_slurm(defaults=True), shims, gate, calls=2)

@@ -30,3 +30,14 @@ def test_an_activity_is_not_taken_for_a_later_one_with_its_id(slurm, shims, star
     assert service.finish(forgotten)["Outcome"] == "Lost"
     gate.open()
     assert (service.finish(later)["ExitCode"], gate.arrivals) == (3, 1)
+
+
+@FRESH
+def test_a_cancel_spares_an_outside_job_that_has_the_activitys_old_id(slurm, shims, start_on_slurm, gate):
+    service = start_on_slurm()
+    forgotten = forgotten_job(slurm, shims, service, gate)
+    assert slurm.sbatch("--hold") == "1"
+    service.start()
+    service.run("cancel", forgotten, check=False)  # it may be Lost already
+    assert service.finish(forgotten)["Outcome"] in ("Cancelled", "Lost")
+    assert slurm.show("job", "1")["JobState"] == "PENDING", service.log

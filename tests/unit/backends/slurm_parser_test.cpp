@@ -13,11 +13,12 @@ static std::string slurmRow(const Strings& cells) {
 
 static std::string squeueRow(const std::string& id, const std::string& text, const std::string& state = "RUNNING",
                              const std::string& exit = "0") {
-    return slurmRow({id, "ann", state, exit, "100", "200", "500", "n[1-2]", "batch", "None", "(null)", text, text});
+    return slurmRow(
+        {id, "ann", state, exit, "100", "200", "500", "n[1-2]", "batch", "None", "(null)", text, text, "/home/ann"});
 }
 
 static Parsed<SchedulerJob> squeueJobs(const std::string& rows) {
-    return slurm::parseJobs(slurmRow(Strings(13, "HEADING")) + rows, slurm::jobTable("s3"));
+    return slurm::parseJobs(slurmRow(Strings(14, "HEADING")) + rows, slurm::jobTable("s3"));
 }
 
 TEST(everySlurmJobStateInTheManualHasAPhase) {
@@ -71,6 +72,21 @@ TEST(onlySqueuesHeadingMakesAnEmptyQueue) {
     CHECK(!slurm::parseJobs("", slurm::jobTable("s3")).saysEmpty);
     CHECK(!squeueJobs(slurmRow({"1", "other columns"})).saysEmpty);
     CHECK_EQUAL(squeueJobs(slurmRow({"1", "other columns"}) + squeueRow("2", "")).records.size(), 1);
+}
+
+TEST(aSlurmListingThatStopsWithinARowIsNoListing) {
+    const std::string row = squeueRow("2", "");
+    for (size_t kept = 1; kept + 1 < row.size(); ++kept) {
+        const auto parsed = squeueJobs(squeueRow("1", "") + row.substr(0, kept));
+        CHECK(parsed.records.empty() && !parsed.saysEmpty);
+    }
+}
+
+TEST(aSlurmJobWhoseCommentWasOverwrittenIsNoOutsider) {
+    std::string row = squeueRow("1", "half done");
+    CHECK(squeueJobs(row).records.at(0).isOutsider);
+    row.replace(row.find("/home/ann"), 9, "/jobs/ann/ab12/work");
+    CHECK(!squeueJobs(row).records.at(0).isOutsider);
 }
 
 TEST(aSlurmTagCountsOnlyForItsAccount) {

@@ -141,6 +141,14 @@ TEST(endedJobsAndTheirFoldersGoAfterTheRetention) {
     CHECK(!std::filesystem::exists(ended.folder) && std::filesystem::exists(rig.job(running).folder));
 }
 
+TEST(oneHangEarnsLittleRestButASlowSchedulerEarnsItsFullShare) {
+    const Pace::Duration quick = Milliseconds(20);
+    CHECK(Pace::costOf(quick, Seconds(30)) == quick && Pace::costOf(Seconds(3600), quick) < Seconds(3));
+    Pace::Duration cost = quick;
+    for (int poll = 0; poll < 4; ++poll) cost = Pace::costOf(Seconds(30), cost);
+    CHECK(cost == Seconds(30));
+}
+
 TEST(pollsComeSoonAfterNewsButNeverCrowdTheScheduler) {
     const Pace pace{.interval = Seconds(10), .shortestGap = Milliseconds(250), .restFactor = 5, .followsUp = true};
     const Milliseconds quick(1);

@@ -2,6 +2,12 @@
 
 namespace gridgate::test {
 
+static std::vector<Job> jobsIn(Store& store) {
+    std::vector<Job> jobs;
+    store.forEachJob([&](Job job) { jobs.push_back(std::move(job)); });
+    return jobs;
+}
+
 TEST(aNewerStoreIsRefusedUntouched) {
     const TestSystem system;
     const Path file = system.folder / "state.db";
@@ -32,10 +38,9 @@ TEST(aStoreOfVersion1OpensWhole) {
     CHECK(jobs.size() == 4 && reservations.size() == 1);
 
     Store store(file, "local");
-    checkReadWhole(jobs, store.loadJobs());
+    checkReadWhole(jobs, jobsIn(store));
     checkReadWhole(reservations, store.loadReservations());
-    for (const Job& job : store.loadJobs())
-        CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
+    for (const Job& job : jobsIn(store)) CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
 }
 
 TEST(unfinishedJobsTieAStoreToItsBackend) {
@@ -43,7 +48,8 @@ TEST(unfinishedJobsTieAStoreToItsBackend) {
     const std::string id = rig.accept();
     CHECK_FAILS(Store(rig.system.folder / "state.db", "other"), Invalid, "unfinished jobs of the scripted backend");
     rig.core->control().cancel({id}, "");
-    CHECK_EQUAL(Store(rig.system.folder / "state.db", "other").loadJobs().size(), 1);
+    Store reopened(rig.system.folder / "state.db", "other");
+    CHECK_EQUAL(jobsIn(reopened).size(), 1);
 }
 
 TEST(aFailingStoreAcknowledgesNothingAndRecovers) {
@@ -52,7 +58,7 @@ TEST(aFailingStoreAcknowledgesNothingAndRecovers) {
     Database saboteur(rig.system.folder / "state.db");
     saboteur.script("CREATE TRIGGER full BEFORE INSERT ON documents BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
     CHECK_FAILS(rig.accept(), Unavailable, "disk is full");
-    CHECK(rig.core->context().jobs.all().empty() && rig.store->loadJobs().empty());
+    CHECK(rig.core->context().jobs.all().empty() && jobsIn(*rig.store).empty());
     saboteur.script("DROP TRIGGER full");
     CHECK_EQUAL(rig.job(rig.accept()).subState, SubState::Accepted);
 }
@@ -71,7 +77,7 @@ TEST(concurrentCallersAreAllStoredAndCannotPassTheLimitTogether) {
     std::vector<std::jthread> callers(32);
     for (std::jthread& caller : callers) caller = std::jthread(submit);
     callers.clear();
-    CHECK_EQUAL(rig.store->loadJobs().size(), 20);
+    CHECK_EQUAL(jobsIn(*rig.store).size(), 20);
     CHECK_EQUAL(refused.load(), 12);
 }
 

@@ -55,6 +55,7 @@ Rig::Rig() {
 
 void Rig::restart() {
     core.reset();
+    system.advance(Milliseconds(1));
     store.emplace(system.folder / "state.db", "scripted");
     core = std::make_unique<Core>(settings, system, backend, *store);
 }

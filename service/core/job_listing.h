@@ -1,0 +1,14 @@
+// JobInfo for activities, joined with what the last poll saw, and for the jobs that were submitted outside gridgate.
+#pragma once
+
+#include "service/core/context.h"
+
+namespace gridgate {
+
+JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job);
+
+// Activities in order of arrival, and then the others. If every name is an activity's id, only those are visited.
+void forEachJob(const Context& context, const Snapshot& snapshot, const Strings& names,
+                const std::function<void(JobInfo)>& visit);
+
+}  // namespace gridgate

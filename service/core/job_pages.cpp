@@ -1,0 +1,96 @@
+#include "service/core/job_pages.h"
+
+#include "model/error.h"
+#include "service/core/job_listing.h"
+
+namespace gridgate {
+namespace {
+
+constexpr int64_t kUsualPage = 10'000;
+constexpr int64_t kLargestPage = 100'000;
+
+struct Cursor {
+    int64_t position = 0;  // the client has every job that last changed at or before this revision
+    int64_t began = 0;     // when it fetched its first page; it needs no word of what had gone by then
+
+    int64_t removalsAfter() const { return std::max(position, began); }
+    std::string text() const { return fmt::format("c{}.{}", position, removalsAfter() - position); }
+};
+
+Cursor cursorFrom(std::string_view text, int64_t settled) {
+    if (text.empty()) return {0, settled};
+    const std::vector<std::string_view> parts = split(text.substr(1), ".");
+    const int64_t position = parseNumber(parts.front()).value_or(-1);
+    const int64_t gap = parseNumber(parts.back()).value_or(-1);
+    const bool isPossible = position >= 0 && gap >= 0 && gap <= settled - position;
+    if (!text.starts_with('c') || parts.size() != 2 || !isPossible) {
+        failElement(ErrorKind::Invalid, "ChangedSince",
+                    "\"{}\" is not a Cursor from this service; start with an empty one", excerpt(text));
+    }
+    return {position, position + gap};
+}
+
+// Has one of the three.
+struct ListChange {
+    int64_t revision;
+    JobPtr activity{};
+    const OutsideJob* outside = nullptr;
+    const RemovedJob* removed = nullptr;
+};
+
+std::vector<ListChange> changesAfter(int64_t position, const Context& context, const Snapshot& snapshot) {
+    std::vector<ListChange> changes;
+    for (const JobPtr& job : context.jobs.changedAfter(position)) changes.push_back({job->revision, job});
+    for (const OutsideJob& job : snapshot.jobs.value->others) {
+        if (job.revision > position) changes.push_back({.revision = job.revision, .outside = &job});
+    }
+    return changes;
+}
+
+RemovedJob asRemoved(const JobInfo& job) {
+    return {job.activityId, job.activityId.empty() ? job.jobId : ""};
+}
+
+}  // namespace
+
+JobPage pageOfJobs(const Context& context, const Matcher<JobInfo>& matches, const Paging& paging) {
+    const int64_t limit = std::min(paging.limit.value_or(kUsualPage), kLargestPage);
+    if (limit < 1) failElement(ErrorKind::Invalid, "Limit", "is {}; it must be 1 or more", limit);
+
+    // First, so that nothing at or below it can appear after the lists have been read.
+    const int64_t settled = context.revisions.settled();
+    const Cursor from = cursorFrom(trim(paging.changedSince.value_or("")), settled);
+    const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+    std::vector<ListChange> changes = changesAfter(from.position, context, *snapshot);
+    const std::vector<Removal> removals = context.store.removalsAfter(from.removalsAfter(), limit + 1);
+    for (const Removal& removal : removals) changes.push_back({.revision = removal.revision, .removed = &removal.job});
+    if (from.removalsAfter() < context.store.removalsKnownAfter()) {
+        failElement(ErrorKind::Invalid, "ChangedSince",
+                    "is too old, or from another store, to tell what has been removed since; start with an empty one");
+    }
+    std::ranges::sort(changes, {}, &ListChange::revision);
+
+    JobPage page{.more = false};
+    int64_t reached = settled;
+    for (const ListChange& change : changes) {
+        if (std::ssize(page.listing.records) + std::ssize(page.removed) == limit) {
+            page.more = true;
+            reached = std::min(settled, change.revision - 1);
+            break;
+        }
+        if (change.removed != nullptr) {
+            page.removed.push_back(*change.removed);
+            continue;
+        }
+        JobInfo job = change.activity ? liveInfoOf(context, *snapshot, *change.activity) : change.outside->info;
+        if (matches(job)) {
+            page.listing.records.push_back(std::move(job));
+        } else if (change.revision > from.began) {  // it may have matched before this change
+            page.removed.push_back(asRemoved(job));
+        }
+    }
+    page.cursor = Cursor{reached, from.began}.text();
+    return page;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,42 @@
+#include "service/http/negotiation.h"
+
+#include "model/size.h"
+
+namespace gridgate::http {
+namespace {
+
+// Anything shorter fits in a packet or two.
+constexpr size_t kWorthCompressing = 4 * kKiB;
+
+bool acceptsGzip(const Request& request) {
+    const std::string header = lowerCase(request.header("accept-encoding"));
+    std::map<std::string_view, double> weights;
+    for (const std::string_view item : split(header, ",")) {
+        weights[trim(split(item, ";").front())] = parseNumber<double>(split(item, "q=").back()).value_or(1);
+    }
+    return weights[weights.contains("gzip") ? "gzip" : "*"] > 0;
+}
+
+// The engine takes quotation marks off the ends of a header.
+bool hasAlready(const Request& request, const std::string& version) {
+    const std::string header = request.header("if-none-match");
+    return trim(header) == "*" || isAmong(version, split(header, "\""));
+}
+
+}  // namespace
+
+void negotiate(const Request& request, Response& response) {
+    if (response.body.size() >= kWorthCompressing) response.headers.emplace_back("Vary: Accept-Encoding");
+    if (!response.version.empty()) {
+        response.headers.push_back(
+            fmt::format("ETag: W/\"{}\"", response.version));  // weak, since it is the same for each encoding
+        response.headers.emplace_back("Cache-Control: private, no-cache");
+        if (hasAlready(request, response.version)) response.status = kNotModified;
+    }
+    if (response.body.size() >= kWorthCompressing && acceptsGzip(request)) {
+        response.body = response.body.gzipped();
+        response.headers.emplace_back("Content-Encoding: gzip");
+    }
+}
+
+}  // namespace gridgate::http
