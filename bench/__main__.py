@@ -1,0 +1,33 @@
+"""Runs the chosen measurements, and prints a line for each figure."""
+import argparse
+import os
+import re
+from pathlib import Path
+
+from bench import monitoring, scale, submitting
+
+MEASUREMENTS = {
+    "hosts": monitoring.hosts,
+    "accept": submitting.accept,
+    "reach": submitting.reach,
+    "result": submitting.result,
+    "polling": monitoring.polling,
+    "scale": scale.scale,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(MEASUREMENTS)}; default: all")
+    names = parser.parse_args().names or list(MEASUREMENTS)
+    for name in set(names) - set(MEASUREMENTS):
+        parser.error(f"there is no measurement {name}")
+
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{os.cpu_count()} cores: {', '.join(set(models))}")
+    for name in names:
+        for figure in MEASUREMENTS[name]():
+            print(figure, flush=True)
+
+
+main()

@@ -1,0 +1,86 @@
+"""Slurm, and the programs that gridgate is measured against."""
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import places
+from bench.load import Request
+
+
+class Slurm:
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.environment = {"SLURM_CONF": f"{folder}/slurm/slurm.conf"}
+
+    def run(self, *arguments: str | Path) -> str:
+        return places.run(arguments, self.environment)
+
+    def queue_length(self) -> int:
+        return len(self.run("squeue", "--noheader", "--format=%i").split())
+
+
+@contextlib.contextmanager
+def slurm(nodes: int = 2, runs_jobs: bool = False) -> Iterator[Slurm]:
+    """A new cluster. Unless it `runs_jobs`, they only wait, and so take no processor from what is being measured."""
+    script = places.ROOT / "scripts/clusters/slurm.sh"
+    with places.scratch_folder() as folder:
+        key = folder / "jwt.key"
+        key.write_bytes(os.urandom(32))
+        key.chmod(0o600)
+        shutil.chown(key, places.ACCOUNT)
+        more = f"AuthAltTypes=auth/jwt\nAuthAltParameters=jwt_key={key}\nMaxJobCount=200000"
+        subprocess.run([script, "start", folder / "slurm", str(nodes)], env={**os.environ, "SLURM_EXTRA_CONF": more},
+                       stdout=subprocess.DEVNULL, check=True)
+        try:
+            cluster = Slurm(folder)
+            if not runs_jobs:
+                cluster.run("scontrol", "update", "PartitionName=batch", "State=DOWN")
+            yield cluster
+        finally:
+            subprocess.run([script, "stop", folder / "slurm"], check=True)
+
+
+class Rest:
+    def __init__(self, port: int, token: str):
+        url = f"http://127.0.0.1:{port}/slurm/v0.0.38"
+        headers = {"X-SLURM-USER-NAME": places.ACCOUNT, "X-SLURM-USER-TOKEN": token}
+        job = {"script": "#!/bin/sh\n/bin/true\n",
+               "job": {"name": "bench", "current_working_directory": "/", "environment": {"PATH": "/usr/bin:/bin"}}}
+        self.nodes = Request(f"{url}/nodes", headers)
+        self.submit = Request(f"{url}/job/submit", {**headers, "Content-Type": "application/json"}, json.dumps(job))
+
+
+@contextlib.contextmanager
+def server(arguments: places.Arguments, port: int, environment: dict[str, str], account: str) -> Iterator[None]:
+    process = places.start(arguments, environment, account, subprocess.DEVNULL)
+    try:
+        places.wait_until(lambda: places.is_listening(port), 30)
+        yield
+    finally:
+        places.stop(process)
+
+
+@contextlib.contextmanager
+def slurmrestd(cluster: Slurm) -> Iterator[Rest]:
+    port = places.free_port()
+    command = ["slurmrestd", "-a", "rest_auth/jwt", "-s", "openapi/v0.0.38", f"127.0.0.1:{port}"]
+    # It will not run as the cluster's operator.
+    with server(command, port, {**cluster.environment, "SLURM_JWT": "daemon"}, "slurm"):
+        yield Rest(port, cluster.run("scontrol", "token").strip().partition("=")[2])
+
+
+@contextlib.contextmanager
+def nginx(content: bytes) -> Iterator[Request]:
+    port = places.free_port()
+    with places.scratch_folder() as folder:
+        (folder / "reply.xml").write_bytes(content)
+        spools = "".join(f"{kind}_temp_path spool; " for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (folder / "nginx.conf").write_text(
+            "daemon off; worker_processes auto; pid pid; events {}\n"
+            f"http {{ {spools} access_log off; sendfile on; server {{ listen 127.0.0.1:{port}; root .; }} }}\n")
+        with server(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port, {}, places.ACCOUNT):
+            yield Request(f"http://127.0.0.1:{port}/reply.xml", {})
