@@ -49,7 +49,8 @@ Path JobPaths::file(Stream stream, const Program& program) const {
 }
 
 Seconds WrapperRecord::gapBetweenSignsOfLife() const {
-    return started && lastAlive ? std::min((*lastAlive - *started) / 10 + Seconds(1), Seconds(60)) : Seconds(0);
+    return started && lastAlive ? std::clamp((*lastAlive - *started) / 10 + Seconds(1), Seconds(0), Seconds(60))
+                                : Seconds(0);
 }
 
 void JobFolder::prepare(std::string_view script) const {

@@ -27,21 +27,21 @@ class Slurm:
 def slurm(nodes: int = 2, runs_jobs: bool = False) -> Iterator[Slurm]:
     """A new cluster. Unless it `runs_jobs`, they only wait, and so take no processor from what is being measured."""
     script = places.ROOT / "scripts/clusters/slurm.sh"
-    with places.scratch_folder() as folder:
-        key = folder / "jwt.key"
-        key.write_bytes(os.urandom(32))
-        key.chmod(0o600)
-        shutil.chown(key, places.ACCOUNT)
-        more = f"AuthAltTypes=auth/jwt\nAuthAltParameters=jwt_key={key}\nMaxJobCount=200000"
-        subprocess.run([script, "start", folder / "slurm", str(nodes)], env={**os.environ, "SLURM_EXTRA_CONF": more},
-                       stdout=subprocess.DEVNULL, check=True)
-        try:
-            cluster = Slurm(folder)
-            if not runs_jobs:
-                cluster.run("scontrol", "update", "PartitionName=batch", "State=DOWN")
-            yield cluster
-        finally:
-            subprocess.run([script, "stop", folder / "slurm"], check=True)
+    folder = places.scratch_folder()
+    key = folder / "jwt.key"
+    key.write_bytes(os.urandom(32))
+    key.chmod(0o600)
+    shutil.chown(key, places.ACCOUNT)
+    more = f"AuthAltTypes=auth/jwt\nAuthAltParameters=jwt_key={key}\nMaxJobCount=200000"
+    subprocess.run([script, "start", folder / "slurm", str(nodes)], env={**os.environ, "SLURM_EXTRA_CONF": more},
+                   capture_output=True, check=True)
+    try:
+        cluster = Slurm(folder)
+        if not runs_jobs:
+            cluster.run("scontrol", "update", "PartitionName=batch", "State=DOWN")
+        yield cluster
+    finally:
+        subprocess.run([script, "stop", folder / "slurm"], check=True)
 
 
 class Rest:
@@ -76,11 +76,11 @@ def slurmrestd(cluster: Slurm) -> Iterator[Rest]:
 @contextlib.contextmanager
 def nginx(content: bytes) -> Iterator[Request]:
     port = places.free_port()
-    with places.scratch_folder() as folder:
-        (folder / "reply.xml").write_bytes(content)
-        spools = "".join(f"{kind}_temp_path spool; " for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        (folder / "nginx.conf").write_text(
-            "daemon off; worker_processes auto; pid pid; events {}\n"
-            f"http {{ {spools} access_log off; sendfile on; server {{ listen 127.0.0.1:{port}; root .; }} }}\n")
-        with server(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port, {}, places.ACCOUNT):
-            yield Request(f"http://127.0.0.1:{port}/reply.xml", {})
+    folder = places.scratch_folder()
+    (folder / "reply.xml").write_bytes(content)
+    spools = "".join(f"{kind}_temp_path spool; " for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (folder / "nginx.conf").write_text(
+        "daemon off; worker_processes auto; pid pid; events {}\n"
+        f"http {{ {spools} access_log off; sendfile on; server {{ listen 127.0.0.1:{port}; root .; }} }}\n")
+    with server(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port, {}, places.ACCOUNT):
+        yield Request(f"http://127.0.0.1:{port}/reply.xml", {})

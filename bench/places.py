@@ -1,12 +1,13 @@
 """The account that both sides run as, their folders, and their processes."""
-import contextlib
+import atexit
 import os
 import pwd
+import shutil
 import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -15,13 +16,17 @@ ACCOUNT = "gridgate-test"  # scripts/clusters makes it
 Arguments = Sequence[str | Path]
 
 
-@contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """Under /var/tmp, since /tmp may be in memory, where a flush costs nothing."""
-    with tempfile.TemporaryDirectory(prefix="gg-", dir="/var/tmp") as name:
-        os.chmod(name, 0o755)
-        os.chown(name, pwd.getpwnam(ACCOUNT).pw_uid, -1)
-        yield Path(name)
+def scratch_folder() -> Path:
+    """Under /var/tmp, since /tmp may be in memory, where a flush costs nothing.
+
+    It is removed only at exit, because ext4 is slow to make files soon after many have been removed.
+    """
+    name = tempfile.mkdtemp(prefix="gg-", dir="/var/tmp")
+    atexit.register(shutil.rmtree, name)
+    os.chmod(name, 0o755)
+    shutil.chown(name, ACCOUNT)
+    os.sync()  # what earlier rounds wrote must not be flushed on this one's time
+    return Path(name)
 
 
 def start(arguments: Arguments, environment: Mapping[str, str], account: str = ACCOUNT,

@@ -20,7 +20,21 @@ bool hasMissedItsReservation(const Context& context, const Job& job) {
 
 }  // namespace
 
+// Callers wait for acceptance, while a job loses little by reaching a full queue later. So while jobs pour in far
+// faster than any scheduler takes them, one batch goes each second and the processors are left to the callers.
+void Dispatcher::yieldToFlood() {
+    constexpr Milliseconds kGlance(50);
+    constexpr int64_t kFloodInAGlance = 25;
+    const auto isFlooded = [&] {
+        const int64_t before = std::exchange(arrivalsSeen_, context_.jobs.arrivals());
+        return inBacklog_ && arrivalsSeen_ - before >= kFloodInAGlance;
+    };
+    for (Milliseconds waited{}; isFlooded() && waited < Seconds(1); waited += kGlance)
+        std::this_thread::sleep_for(kGlance);
+}
+
 void Dispatcher::step() {
+    yieldToFlood();
     const std::vector<JobPtr> batch = context_.jobs.nextToSubmit(kBatchSize, restingOwners());
     // While there is a backlog, a poll after each batch would only slow the scheduler down.
     const bool wasInBacklog = std::exchange(inBacklog_, batch.size() == kBatchSize);

@@ -28,6 +28,7 @@ private:
     // A job is left for the next step, ready, settled without a submission, or put off.
     using Preparation = std::variant<std::monostate, Submission, JobEvent, Delay>;
 
+    void yieldToFlood();
     Preparation prepare(const Job& job, const Searches& searches) const;
     std::optional<std::string> findEarlierAttempt(const Job& job, const Searches& searches) const;
     void submit(std::vector<Submission> submissions);
@@ -36,6 +37,7 @@ private:
 
     const Context& context_;
     bool inBacklog_ = false;
+    int64_t arrivalsSeen_ = 0;
     std::map<std::string, Rest> rests_;  // by owner, so that one user's full quota holds up nobody else
 };
 

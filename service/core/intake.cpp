@@ -50,6 +50,9 @@ void checkFitsReservation(const Snapshot& snapshot, const JobRequest& request, T
 
 }  // namespace
 
+Intake::Intake(const Context& context)
+    : context_(context), accepting_(context.store.isAccepting()), idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
+
 xml::Element storedDefinition(const Context& context, const Job& job) {
     return xml::parse(context.store.jobDocument(job.id), xml::kNoLimits);
 }
@@ -63,9 +66,15 @@ Submission translateStored(const Context& context, const Job& job) {
                         context.settings, context.backend.translator());
 }
 
+// Ids that sort in order of arrival go to the same few pages of the store, where random ones would each rewrite
+// a page of every index.
+std::string Intake::newId() {
+    return fmt::format("{:06x}{}", idPrefix_++ & 0xFFFFFF, randomHex(5));
+}
+
 Launch Intake::admit(const Caller& caller, const JobRequest& request) {
     const Settings& settings = context_.settings;
-    const std::string id = randomHex(8);
+    const std::string id = newId();
     Launch launch{id, context_.system.as(caller.account).account(), JobPaths::of(settings.jobsDir, caller.account, id),
                   request, context_.knownHosts()};
     launch = translateJob(std::move(launch), settings, context_.backend.translator()).launch;

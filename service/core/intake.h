@@ -12,7 +12,7 @@ namespace gridgate {
 
 class Intake {
 public:
-    explicit Intake(const Context& context) : context_(context), accepting_(context.store.isAccepting()) {}
+    explicit Intake(const Context& context);
 
     // With a key that the caller has used for the same job, gives that job.
     JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key);
@@ -24,11 +24,13 @@ public:
     void setAccepting(bool accepting);
 
 private:
+    std::string newId();
     Launch admit(const Caller& caller, const JobRequest& request);
     JobPtr confirmRepeat(const JobPtr& earlier, const JobRequest& request) const;
 
     const Context& context_;
     std::atomic<bool> accepting_;
+    std::atomic<uint32_t> idPrefix_;
 };
 
 // The JobDefinition that a job was created from.

@@ -273,6 +273,11 @@ void JobTable::endWaits() {
     changed_.notify_all();
 }
 
+int64_t JobTable::arrivals() const {
+    const std::lock_guard lock(mutex_);
+    return lastSequence_;
+}
+
 uint64_t JobTable::version() const {
     const std::lock_guard lock(mutex_);
     return version_;

@@ -58,6 +58,9 @@ public:
     bool await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const;
     void endWaits();
 
+    // Grows by one with each new job.
+    int64_t arrivals() const;
+
     // Grows with every change.
     uint64_t version() const;
 

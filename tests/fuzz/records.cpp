@@ -98,7 +98,7 @@ FUZZ_TARGET(wrapper) {
     const WrapperRecord record = JobFolder(folder, {}).read();
     expectSound(record.started, "started");
     expectSound(record.lastAlive, "alive");
-    record.gapBetweenSignsOfLife();
+    expectSound(record.gapBetweenSignsOfLife());
     if (!record.end) return;
     expectSound(record.end->time, "time");
     expectSound(record.end->cpuTime, "CPU time");
