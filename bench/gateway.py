@@ -43,7 +43,7 @@ class Gateway:
         return places.run([self.folder / "gridgate.bin", *arguments], self.environment)
 
     def soap(self, body: str) -> Request:
-        envelope = f'<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>{body}</s:Body></s:Envelope>'
+        envelope = f'<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/"><Body>{body}</Body></Envelope>'
         return Request(self.url, {**self.headers, "Content-Type": "text/xml; charset=utf-8"}, envelope)
 
     def info(self, kind: str) -> Request:

@@ -32,7 +32,7 @@ def trivial_script(cluster: Slurm) -> str:
 
 
 def rates_through_gateway(jobs: int) -> tuple[float, float]:
-    """From the last acknowledgement, for the jobs that are not in Slurm by then; and from the first request, for all."""
+    """From the last acknowledgement, for the jobs not yet in Slurm; and from the first request, for all."""
     with slurm() as cluster, gateway(cluster) as service:
         accepting = seconds_taken(lambda: load(service.create, CLIENTS, seconds=600, most=jobs))
         early = cluster.queue_length()
@@ -52,7 +52,7 @@ def rate_of_sbatch_loops(jobs: int, loops: int) -> float:
 def reach() -> Iterator[Figure]:
     jobs = 2000
     rounds = [(*rates_through_gateway(jobs), rate_of_sbatch_loops(jobs, 4)) for _ in range(ROUNDS)]
-    once_accepted, overall, theirs = map(statistics.median, zip(*rounds))
+    once_accepted, overall, theirs = (statistics.median(each[side] for each in rounds) for side in range(3))
     yield Figure(f"{jobs} accepted jobs reaching Slurm's queue, a second", once_accepted, theirs, "four sbatch loops",
                  at_least=0.9)
     yield Figure("The same, with the time that it takes to accept them", overall, theirs, "four sbatch loops")
