@@ -20,8 +20,10 @@ def hosts() -> Iterator[Figure]:
             reply = service.info("Host").send()
             assert reply.count(b"<HostInfo>") == nodes
             ours = load(service.info("Host"), clients, seconds=20).rate
-    with nginx(reply) as file:
-        ceiling = load(file, clients).rate
+    ceiling = 0.0
+    for sendfile in ("on", "off"):  # which is faster on loopback depends on the kernel
+        with nginx(reply, sendfile) as file:
+            ceiling = max(ceiling, load(file, clients).rate)
     work = f"GetHostInfo for {nodes} nodes, {clients} clients, replies a second"
     yield Figure(work, ours, theirs, "slurmrestd", at_least=100)
     yield Figure(work, ours, ceiling, f"nginx with the same {len(reply) // 1000} kB in a file")

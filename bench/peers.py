@@ -74,13 +74,14 @@ def slurmrestd(cluster: Slurm) -> Iterator[Rest]:
 
 
 @contextlib.contextmanager
-def nginx(content: bytes) -> Iterator[Request]:
+def nginx(content: bytes, sendfile: str) -> Iterator[Request]:
     port = places.free_port()
     folder = places.scratch_folder()
     (folder / "reply.xml").write_bytes(content)
     spools = "".join(f"{kind}_temp_path spool; " for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (folder / "nginx.conf").write_text(
         "daemon off; worker_processes auto; pid pid; events {}\n"
-        f"http {{ {spools} access_log off; sendfile on; server {{ listen 127.0.0.1:{port}; root .; }} }}\n")
+        f"http {{ {spools} access_log off; sendfile {sendfile}; output_buffers 1 1m;\n"
+        f"server {{ listen 127.0.0.1:{port}; root .; }} }}\n")
     with server(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port, {}, places.ACCOUNT):
         yield Request(f"http://127.0.0.1:{port}/reply.xml", {})

@@ -239,11 +239,11 @@ struct ReservationInfo {
     bool operator==(const ReservationInfo&) const = default;
 };
 
-template <class Info>
+template <class Info, class Records = std::vector<Info>>
 struct Listing {
     Time timestamp{};  // when the scheduler was read
     bool stale = false;
-    std::vector<Info> records{};
+    Records records{};
 
     static void members(auto& self, auto&& visit) {
         visit("Timestamp", self.timestamp);

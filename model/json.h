@@ -78,9 +78,13 @@ std::string toJsonText(const Reply& reply) {
     std::string text;
     Reply::members(reply, [&]<class Member>(const char* name, const Member& member) {
         text.append(text.empty() ? "{\"" : ",\"").append(name).append("\":");
-        if constexpr (Repeated<Member>) {
+        if constexpr (Repeated<Member> || IsStreamed<Member>) {
+            const auto add = [&](const auto& item) {
+                text.append(text.ends_with('[') ? "" : ",").append(toJson(item).dump());
+            };
             text += '[';
-            for (const auto& item : member) text.append(text.ends_with('[') ? "" : ",").append(toJson(item).dump());
+            if constexpr (Repeated<Member>) std::ranges::for_each(member, add);
+            if constexpr (IsStreamed<Member>) member.forEach(add);
             text += ']';
         } else {
             text += toJson(member).dump();

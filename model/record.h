@@ -1,6 +1,7 @@
 // What the code that turns records into XML, JSON and tables needs to know about their members' types.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,18 @@ concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 
 template <class T>
 concept Repeated = std::is_same_v<T, std::vector<typename T::value_type>>;
+
+// A list whose items are made as they are written, because together they would take much memory.
+template <class T>
+struct Streamed {
+    using Item = T;
+    using Visit = std::function<void(const T&)>;
+
+    std::function<void(const Visit&)> forEach;
+};
+
+template <class T>
+concept IsStreamed = std::is_same_v<T, Streamed<typename T::Item>>;
 
 // Whether a member is unknown, and so left out.
 template <class T>

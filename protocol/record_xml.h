@@ -25,6 +25,8 @@ void writeMember(xml::Writer& out, std::string_view name, const T& value) {
         out.close();
     } else if constexpr (Repeated<T>) {
         for (const auto& item : value) writeMember(out, name, item);
+    } else if constexpr (IsStreamed<T>) {
+        value.forEach([&](const typename T::Item& item) { writeMember(out, name, item); });
     } else if constexpr (Optional<T>) {
         writeMember(out, name, *value);
     } else if constexpr (Named<T>) {

@@ -7,6 +7,8 @@ namespace gridgate {
 namespace {
 
 constexpr size_t kBatchSize = 64;
+constexpr size_t kBatchesInAStep = 8;
+constexpr Seconds kLongestStep(2);     // after which other owners get their turn
 constexpr size_t kFoldersAtOnce = 16;  // each waits for the disk, and those that wait together share a flush
 constexpr Milliseconds kFirstRest(1000);
 constexpr Milliseconds kLongestRest(30'000);
@@ -22,46 +24,65 @@ bool hasMissedItsReservation(const Context& context, const Job& job) {
 
 // Callers wait for acceptance, while a job loses little by reaching a full queue later. So while jobs pour in far
 // faster than any scheduler takes them, one batch goes each second and the processors are left to the callers.
-void Dispatcher::yieldToFlood() {
+bool Dispatcher::yieldToFlood() {
     constexpr Milliseconds kGlance(50);
     constexpr int64_t kFloodInAGlance = 25;
-    const auto isFlooded = [&] {
+    for (Milliseconds waited{}; waited < Seconds(1); waited += kGlance) {
         const int64_t before = std::exchange(arrivalsSeen_, context_.jobs.arrivals());
-        return inBacklog_ && arrivalsSeen_ - before >= kFloodInAGlance;
-    };
-    for (Milliseconds waited{}; isFlooded() && waited < Seconds(1); waited += kGlance)
+        if (arrivalsSeen_ - before < kFloodInAGlance) return false;
         std::this_thread::sleep_for(kGlance);
+    }
+    return true;
 }
 
 void Dispatcher::step() {
-    yieldToFlood();
-    const std::vector<JobPtr> batch = context_.jobs.nextToSubmit(kBatchSize, restingOwners());
-    // While there is a backlog, a poll after each batch would only slow the scheduler down.
-    const bool wasInBacklog = std::exchange(inBacklog_, batch.size() == kBatchSize);
-    if (batch.empty() && wasInBacklog) context_.following.nudge();
-    if (batch.empty()) return;
+    const size_t most = inBacklog_ && !yieldToFlood() ? kBatchesInAStep * kBatchSize : kBatchSize;
+    const std::vector<JobPtr> jobs = context_.jobs.nextToSubmit(most, restingOwners());
+    // While there is a backlog, a poll after each step would only slow the scheduler down.
+    const bool wasInBacklog = std::exchange(inBacklog_, jobs.size() == most);
+    if (jobs.empty() && wasInBacklog) context_.following.nudge();
+    if (jobs.empty()) return;
 
     Searches searches;
-    for (const JobPtr& job : batch) {
+    for (const JobPtr& job : jobs) {
         if (job->subState == SubState::Submitting && !searches.contains(job->account))
             searches.emplace(job->account, context_.backend.findTagged(job->account));
     }
-    std::vector<Preparation> preparations(batch.size());
-    inParallel(batch.size(), kFoldersAtOnce, [&](size_t i) { preparations[i] = prepare(*batch[i], searches); });
+    // One batch's folders are made while the one before it is with the scheduler.
+    const Instant end = context_.system.now() + kLongestStep;
+    std::span<const JobPtr> left = jobs;
+    for (std::future<Batch> next = prepareBatch(left, searches); next.valid();) {
+        Batch batch = next.get();
+        if (!left.empty() && context_.system.now() < end) next = prepareBatch(left, searches);
+        handOver(std::move(batch));
+    }
+    if (!inBacklog_) context_.following.nudge();
+    context_.dispatching.nudge();
+}
 
+std::future<Dispatcher::Batch> Dispatcher::prepareBatch(std::span<const JobPtr>& left, const Searches& searches) const {
+    const std::span<const JobPtr> jobs = left.first(std::min(left.size(), kBatchSize));
+    left = left.subspan(jobs.size());
+    return std::async(std::launch::async, [this, jobs, &searches] {
+        Batch batch(jobs.size());
+        inParallel(jobs.size(), kFoldersAtOnce, [&](size_t i) { batch[i] = {jobs[i], prepare(*jobs[i], searches)}; });
+        return batch;
+    });
+}
+
+void Dispatcher::handOver(Batch batch) {
+    const std::set<std::string> resting = restingOwners();
     std::vector<JobChange> settled;
     std::vector<Submission> submissions;
-    for (size_t i = 0; i < batch.size(); ++i) {
-        const Job& job = *batch[i];
-        if (auto* ready = std::get_if<Submission>(&preparations[i])) submissions.push_back(std::move(*ready));
-        if (const auto* event = std::get_if<JobEvent>(&preparations[i])) settled.push_back({job.id, *event});
-        if (const auto* delay = std::get_if<Delay>(&preparations[i]))
-            settled.push_back(deferral(job, delay->reason, job.subState == SubState::Submitting));
+    for (auto& [job, preparation] : batch) {
+        if (resting.contains(job->owner)) continue;
+        if (auto* ready = std::get_if<Submission>(&preparation)) submissions.push_back(std::move(*ready));
+        if (const auto* event = std::get_if<JobEvent>(&preparation)) settled.push_back({job->id, *event});
+        if (const auto* delay = std::get_if<Delay>(&preparation))
+            settled.push_back(deferral(*job, delay->reason, job->subState == SubState::Submitting));
     }
     context_.jobs.apply(settled);
     submit(std::move(submissions));
-    if (!inBacklog_) context_.following.nudge();
-    context_.dispatching.nudge();
 }
 
 Dispatcher::Preparation Dispatcher::prepare(const Job& job, const Searches& searches) const {

@@ -1,6 +1,9 @@
 // Hands accepted jobs to the scheduler. Every step is safe to repeat, or to cut short. For one thread.
 #pragma once
 
+#include <future>
+#include <span>
+
 #include "service/core/context.h"
 
 namespace gridgate {
@@ -9,7 +12,7 @@ class Dispatcher {
 public:
     explicit Dispatcher(const Context& context) : context_(context) {}
 
-    // Submits one batch.
+    // Submits a batch, or a few of a backlog.
     void step();
 
 private:
@@ -28,7 +31,12 @@ private:
     // A job is left for the next step, ready, settled without a submission, or put off.
     using Preparation = std::variant<std::monostate, Submission, JobEvent, Delay>;
 
-    void yieldToFlood();
+    using Batch = std::vector<std::pair<JobPtr, Preparation>>;
+
+    bool yieldToFlood();  // true if it goes on
+    std::future<Batch> prepareBatch(std::span<const JobPtr>& left,
+                                    const Searches& searches) const;  // takes its jobs from `left`
+    void handOver(Batch batch);
     Preparation prepare(const Job& job, const Searches& searches) const;
     std::optional<std::string> findEarlierAttempt(const Job& job, const Searches& searches) const;
     void submit(std::vector<Submission> submissions);

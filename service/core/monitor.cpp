@@ -101,14 +101,23 @@ Listing<HostInfo> Monitor::hosts(const InfoFilter& filter) const {
     return listing(snapshot->hosts, std::move(hosts), hostMatcher(filter));
 }
 
-Listing<JobInfo> Monitor::jobs(const InfoFilter& filter) const {
+JobStream Monitor::streamJobs(const InfoFilter& filter) const {
     const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    const Matcher<JobInfo> matches = jobMatcher(filter);
-    std::vector<JobInfo> records;
-    forEachJob(context_, *snapshot, filter.names, [&](JobInfo job) {
-        if (matches(job)) records.push_back(std::move(job));
-    });
-    return listing(snapshot->jobs, std::move(records));
+    const auto each = [this, snapshot, names = filter.names,
+                       matches = jobMatcher(filter)](const Streamed<JobInfo>::Visit& visit) {
+        forEachJob(context_, *snapshot, names, [&](const JobInfo& job) {
+            if (matches(job)) visit(job);
+        });
+    };
+    const Listing<JobInfo> heading = listing(snapshot->jobs, std::vector<JobInfo>());
+    return {heading.timestamp, heading.stale, {each}};
+}
+
+Listing<JobInfo> Monitor::jobs(const InfoFilter& filter) const {
+    const JobStream stream = streamJobs(filter);
+    Listing<JobInfo> all{stream.timestamp, stream.stale};
+    stream.records.forEach([&](const JobInfo& job) { all.records.push_back(job); });
+    return all;
 }
 
 JobPage Monitor::jobs(const InfoFilter& filter, const Paging& paging) const {

@@ -2,9 +2,12 @@
 // Threads may share it. A bad filter, or a list that has never been read, is thrown as Error.
 #pragma once
 
+#include "model/record.h"
 #include "service/core/context.h"
 
 namespace gridgate {
+
+using JobStream = Listing<JobInfo, Streamed<JobInfo>>;
 
 class Monitor {
 public:
@@ -12,6 +15,7 @@ public:
 
     Listing<HostInfo> hosts(const InfoFilter& filter = {}) const;
     Listing<JobInfo> jobs(const InfoFilter& filter = {}) const;
+    JobStream streamJobs(const InfoFilter& filter) const;
     JobPage jobs(const InfoFilter& filter, const Paging& paging) const;
     Listing<QueueInfo> queues(const InfoFilter& filter = {}) const;
     Listing<ReservationInfo> reservations(const InfoFilter& filter = {}) const;

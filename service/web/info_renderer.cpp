@@ -21,7 +21,7 @@ std::string InfoRenderer::renderAfresh(const InfoRequest& request) const {
     if (paging.isAsked()) return textOf(monitor_.jobs(filter, paging), format);
     switch (kind) {
     case InfoKind::hosts: return textOf(monitor_.hosts(filter), format);
-    case InfoKind::jobs: return textOf(monitor_.jobs(filter), format);
+    case InfoKind::jobs: return textOf(monitor_.streamJobs(filter), format);
     case InfoKind::queues: return textOf(monitor_.queues(filter), format);
     case InfoKind::reservations: break;
     }
