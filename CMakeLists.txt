@@ -31,7 +31,7 @@ pkg_check_modules(log4cplus REQUIRED IMPORTED_TARGET log4cplus)
 include(cmake/folders.cmake)
 include(cmake/gsoap.cmake)
 
-foreach(folder model wsdl xml jsdl ardl config protocol system backends service client)
+foreach(folder model wsdl xml jsdl ardl config protocol system runner backends service client)
   add_subdirectory(${folder})
 endforeach()
 

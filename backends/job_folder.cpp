@@ -17,6 +17,11 @@ std::optional<Seconds> childrenCpuTime(std::string_view line) {
     return std::chrono::round<Seconds>(total);
 }
 
+// The job's owner can write anything here, and an id goes on to the scheduler's command lines.
+bool mayBeJobId(std::string_view claim) {
+    return claim.size() <= 255 && madeOf(claim.substr(0, 1), "") && madeOf(claim, "._-+[]");
+}
+
 std::optional<WrapperRecord::End> parseEnd(std::string_view text) {
     const std::vector<std::string_view> lines = split(trim(text), "\n");
     const auto field = [&](std::string_view key) {
@@ -65,18 +70,27 @@ bool JobFolder::takeClaim() const {
     return owner_.makeLink(claim, kServiceClaim) || owner_.readLink(claim) == kServiceClaim;
 }
 
+// What a job has put in a record's place is no record, and must not keep the job from ending.
+std::optional<std::string> JobFolder::recordIn(std::string_view name) const {
+    try {
+        return owner_.read(paths_.control() / name);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid) throw;
+        return std::nullopt;
+    }
+}
+
 WrapperRecord JobFolder::read() const {
-    const Path control = paths_.control();
     WrapperRecord record;
-    const std::optional<std::string> claim = owner_.readLink(control / "claim");
+    const std::optional<std::string> claim = owner_.readLink(paths_.control() / "claim");
     record.claimedByService = claim == kServiceClaim;
     if (!claim || record.claimedByService) return record;
-    record.claimant = claim;
-    record.started = parseTime(owner_.read(control / "started").value_or(""));
-    record.startedAgain = owner_.read(control / "restarted").has_value();
-    record.end = parseEnd(owner_.read(control / "ended").value_or(""));
-    if (!record.end) record.lastAlive = parseTime(owner_.read(control / "alive").value_or(""));
-    if (record.end) record.end->problem = excerpt(owner_.read(control / "problem").value_or(""), 400);
+    record.claimant = mayBeJobId(*claim) ? *claim : kUnnamedClaimant;
+    record.started = parseTime(recordIn("started").value_or(""));
+    record.startedAgain = recordIn("restarted").has_value();
+    record.end = parseEnd(recordIn("ended").value_or(""));
+    if (!record.end) record.lastAlive = parseTime(recordIn("alive").value_or(""));
+    if (record.end) record.end->problem = excerpt(recordIn("problem").value_or(""), 400);
     return record;
 }
 
@@ -85,7 +99,7 @@ bool JobFolder::isClaimed() const {
 }
 
 bool JobFolder::hasEnded() const {
-    return owner_.read(paths_.control() / "ended").has_value();
+    return recordIn("ended").has_value();
 }
 
 }  // namespace gridgate

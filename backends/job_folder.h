@@ -71,6 +71,8 @@ public:
     void remove() const { owner_.remove(paths_.root); }
 
 private:
+    std::optional<std::string> recordIn(std::string_view name) const;
+
     Actor& owner_;
     JobPaths paths_;
 };

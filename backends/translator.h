@@ -21,6 +21,7 @@ struct Capabilities {
     std::string name{};
     Features jobFeatures{};
     std::set<JobAction> actions{};
+    std::set<JobAction> operatorActions{};  // those of them that the scheduler keeps from a job's owner
     std::optional<ReservationAbility> reservations{};
     bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
     bool isEmbedded = false;      // it answers from memory, and its jobs see the same files at the same moment

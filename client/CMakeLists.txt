@@ -1,9 +1,9 @@
 gridgate_folder(
   SOURCES
-    document_commands.cpp documents.cpp info_commands.cpp job_commands.cpp reservation_commands.cpp service.cpp
-    table.cpp terminal.cpp transport.cpp
+    credentials.cpp document_commands.cpp documents.cpp info_commands.cpp job_commands.cpp reservation_commands.cpp
+    service.cpp table.cpp terminal.cpp tls.cpp transport.cpp
   USES gridgate::ardl gridgate::backends gridgate::jsdl gridgate::protocol
-  PRIVATE gsoap)
+  PRIVATE gsoap OpenSSL::SSL)
 
 add_executable(gridgate main.cpp)
 target_link_libraries(gridgate PRIVATE gridgate::client CLI11::CLI11 gsoap)

@@ -56,7 +56,7 @@ int translate(const TranslateOptions& options) {
     if (!options.backend.empty()) settings.backend = options.backend;
     if (options.cpusPerNode) settings.loadLeveler.cpusPerNode = options.cpusPerNode;
     const std::unique_ptr<Translator> translator = makeTranslator(settings);
-    const PosixSystem system;
+    PosixSystem system;
 
     aboutFile(options.file, [&] {
         const xml::Element root = xml::parse(readInput(options.file), {.nesting = settings.limits.nesting});

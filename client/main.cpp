@@ -19,6 +19,12 @@ public:
         app_.add_option("--token-file", address_.tokenFile,
                         "Its token (default: $GRIDGATE_TOKEN, then the state folder's)")
             ->type_name("FILE");
+        app_.add_option("--user", address_.user, "A name in the site's password file (default: $GRIDGATE_USER)")
+            ->type_name("NAME")
+            ->excludes("--token-file");
+        app_.add_option("--password-file", address_.passwordFile,
+                        "Its password (default: $GRIDGATE_PASSWORD, then asked for)")
+            ->type_name("FILE");
         app_.set_version_flag("--version", "gridgate " GRIDGATE_VERSION);
         app_.require_subcommand(0, 1);
         app_.fallthrough();

@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "config/settings_file.h"
 #include "model/json.h"
 #include "protocol/activity.h"
 #include "protocol/envelope.h"
@@ -13,32 +12,9 @@
 namespace gridgate::client {
 namespace {
 
-std::string fromEnvironmentOrStateDir(const char* variable, const char* file, std::string_view flag) {
-    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') return value;
-    const std::filesystem::path path = defaultStateDir() / file;
-    const std::optional<std::string> text = readFileIfAny(path);
-    if (!text) {
-        fail(ErrorKind::Invalid, "no service found: there is no {}; start gridgated, give {}, or set {}", path.native(),
-             flag, variable);
-    }
-    return *text;
-}
-
-std::string urlFor(const ServiceAddress& address) {
-    return std::string(
-        trim(address.url.empty() ? fromEnvironmentOrStateDir("GRIDGATE_URL", "url", "--url") : address.url));
-}
-
-std::string tokenFor(const ServiceAddress& address) {
-    const std::string text = address.tokenFile.empty()
-                                 ? fromEnvironmentOrStateDir("GRIDGATE_TOKEN", "token", "--token-file")
-                                 : readFile(address.tokenFile);
-    return oneLine(trim(text));
-}
-
 std::unique_ptr<Transport> transportTo(const ServiceAddress& address) {
-    std::string url = urlFor(address);
-    return std::make_unique<Transport>(std::move(url), tokenFor(address));
+    const std::string url = urlFor(address);
+    return std::make_unique<Transport>(url, credentialsFor(address, url));
 }
 
 }  // namespace

@@ -7,12 +7,6 @@
 
 namespace gridgate::client {
 
-// From the flags. What is empty comes from the environment, and then from the default state folder.
-struct ServiceAddress {
-    std::string url;
-    std::string tokenFile;
-};
-
 struct ActivityAnswer {
     std::string id;
     JobInfo status;  // what an ActivityStatus carries

@@ -2,6 +2,9 @@
 
 #include <stdsoap2.h>
 
+#include <csignal>
+
+#include "client/tls.h"
 #include "model/error.h"
 
 namespace gridgate::client {
@@ -15,13 +18,18 @@ void release(soap* context) {
 
 }  // namespace
 
-Transport::Transport(std::string url, std::string token)
+Transport::Transport(std::string url, Credentials credentials)
     : url_(std::move(url)),
-      token_(std::move(token)),
+      credentials_(std::move(credentials)),
       soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_STORE), release),
       defaultParse_(soap_->fparse) {
-    if (!url_.starts_with("http://"))
-        fail(ErrorKind::Invalid, "the service's URL is \"{}\"; it must start with http://", url_);
+    if (url_.starts_with("https://")) {
+        std::signal(SIGPIPE, SIG_IGN);  // OpenSSL's writes would raise it
+        soap_->ctx = clientTls(url_, credentials_, untrusted_).release();
+        soap_->ssl_flags = SOAP_SSL_SKIP_HOST_CHECK;  // OpenSSL has been told the name
+    } else if (!url_.starts_with("http://")) {
+        fail(ErrorKind::Invalid, "the service's URL is \"{}\"; it must start with http:// or https://", url_);
+    }
     soap_->connect_timeout = 10;
     soap_->send_timeout = 60;
     soap_->recv_maxlength = 0;
@@ -36,9 +44,17 @@ Transport::Transport(std::string url, std::string token)
     };
 }
 
+// The engine forgets them with each reply.
+void Transport::setCredentials() {
+    const auto given = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
+    soap_->bearer = given(credentials_.token);
+    soap_->userid = given(credentials_.user);
+    soap_->passwd = given(credentials_.password);
+}
+
 int Transport::post(const std::string& body, Seconds patience, const Sink& sink) {
     soap* context = soap_.get();
-    context->bearer = token_.c_str();
+    setCredentials();
     context->recv_timeout = static_cast<int>(patience.count());
     if (soap_POST(context, url_.c_str(), "", "text/xml; charset=utf-8") != SOAP_OK) failed();
     hasConnected_ = true;
@@ -50,7 +66,7 @@ int Transport::post(const std::string& body, Seconds patience, const Sink& sink)
 
 int Transport::get(const std::string& path, const Sink& sink) {
     const std::string root = url_.substr(0, url_.find_last_not_of('/') + 1);
-    soap_->bearer = token_.c_str();
+    setCredentials();
     soap_->recv_timeout = 60;
     if (soap_GET(soap_.get(), (root + path).c_str(), nullptr) != SOAP_OK) failed();
     return receive(sink);
@@ -79,7 +95,13 @@ int Transport::receive(const Sink& sink) {
 void Transport::failed() const {
     const int cause = soap_->errnum;
     const bool connected = soap_->error != SOAP_TCP_ERROR;
+    const bool duringTls = soap_->error == SOAP_SSL_ERROR;
     soap_force_closesock(soap_.get());
+    if (!untrusted_.empty()) {
+        fail(ErrorKind::Invalid, "the certificate of {} is refused: {}; check the URL's host name, and X509_CERT_DIR",
+             url_, untrusted_);
+    }
+    if (duringTls) fail(ErrorKind::Unavailable, "cannot speak TLS with {}; is it an https service?", url_);
     const std::string why = cause != 0  ? std::generic_category().message(cause)
                             : connected ? "no answer"
                                         : "no such host";

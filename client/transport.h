@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "client/credentials.h"
 #include "model/time.h"
 
 struct soap;  // NOLINT(readability-identifier-naming): the library's name
@@ -16,7 +17,7 @@ public:
     // Gets each piece of the reply's body, with the HTTP status.
     using Sink = std::function<void(int status, std::string_view bytes)>;
 
-    Transport(std::string url, std::string token);
+    Transport(std::string url, Credentials credentials);
 
     // Both give the HTTP status. They throw an Unavailable Error if no whole reply came.
     int post(const std::string& body, Seconds patience, const Sink& sink);
@@ -26,11 +27,13 @@ public:
     bool hasConnected() const { return hasConnected_; }
 
 private:
+    void setCredentials();
     int receive(const Sink& sink);
     [[noreturn]] void failed() const;
 
     std::string url_;
-    std::string token_;
+    Credentials credentials_;
+    std::string untrusted_;  // why the server's certificate was refused
     std::unique_ptr<soap, void (*)(soap*)> soap_;
     int (*defaultParse_)(soap*);
     int status_ = 0;

@@ -1,4 +1,4 @@
 gridgate_folder(
-  SOURCES settings_file.cpp
+  SOURCES map_file.cpp schedulers.cpp settings_file.cpp
   USES gridgate::model
   PRIVATE tomlplusplus::tomlplusplus)

@@ -25,12 +25,41 @@ struct Limits {
     int64_t maxSubmitted = 5'000;
     std::optional<int64_t> maxSubmittedPerUser;
     int64_t parallelSubmissions = 4;
+    int64_t reservationSlots = 64;
+    Seconds reservationLength = std::chrono::hours(24);
+    int64_t reservationsPerUser = 2;
 };
 
 struct LogSettings {
     LogLevel level = LogLevel::info;
     std::filesystem::path file;  // standard error if there is neither a file nor syslog
     bool syslog = false;
+    std::filesystem::path audit;
+};
+
+struct TlsSettings {
+    std::filesystem::path certificate;
+    std::filesystem::path key;
+    std::filesystem::path caDir;
+    bool requireCrls = false;
+
+    bool isOn() const { return !certificate.empty(); }
+};
+
+struct AuthSettings {
+    std::filesystem::path gridmap;
+    std::filesystem::path bans;
+    std::filesystem::path passwords;
+    std::filesystem::path vomsDir;
+    Strings issuers;
+    Strings audiences;
+    int64_t minUid = 1000;
+    Strings admins;
+    Strings monitors;
+    Strings reservers;
+    Strings suspenders;
+
+    bool operator==(const AuthSettings&) const = default;
 };
 
 struct LocalSettings {
@@ -57,6 +86,7 @@ struct GridEngineSettings {
 };
 
 struct Settings {
+    std::filesystem::path file;  // that they were read from, if any
     std::string backend = "local";
     std::string listen = "127.0.0.1:19000";
     std::string publicUrl;
@@ -79,11 +109,19 @@ struct Settings {
     std::map<std::string, std::string> fileSystems;
     std::map<std::string, Strings> jobCategories;
 
+    std::string serviceUser;
+    std::string operatorUser;
+    TlsSettings tls;
+    AuthSettings auth;
+
     Limits limits;
     LogSettings log;
     LocalSettings local;
     LoadLevelerSettings loadLeveler;
     GridEngineSettings gridEngine;
+
+    bool isSite() const { return !serviceUser.empty(); }
+    bool hasOperator() const { return !isSite() || !operatorUser.empty(); }
 };
 
 }  // namespace gridgate

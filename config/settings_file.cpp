@@ -2,7 +2,7 @@
 
 #include <toml++/toml.h>
 
-#include "model/error.h"
+#include "config/map_file.h"
 
 namespace gridgate {
 namespace {
@@ -30,6 +30,23 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("ignored_namespaces", s.ignoredNamespaces);
     visit("file_systems", s.fileSystems);
     visit("job_categories", s.jobCategories);
+    visit("service_user", s.serviceUser);
+    visit("operator_user", s.operatorUser);
+    visit("tls.certificate", s.tls.certificate);
+    visit("tls.key", s.tls.key);
+    visit("tls.ca_dir", s.tls.caDir);
+    visit("tls.require_crls", s.tls.requireCrls);
+    visit("auth.gridmap", s.auth.gridmap);
+    visit("auth.bans", s.auth.bans);
+    visit("auth.passwords", s.auth.passwords);
+    visit("auth.voms_dir", s.auth.vomsDir);
+    visit("auth.issuers", s.auth.issuers);
+    visit("auth.audiences", s.auth.audiences);
+    visit("auth.min_uid", s.auth.minUid);
+    visit("auth.admins", s.auth.admins);
+    visit("auth.monitors", s.auth.monitors);
+    visit("auth.reservers", s.auth.reservers);
+    visit("auth.suspenders", s.auth.suspenders);
     visit("limits.request_size", s.limits.requestSize);
     visit("limits.nesting", s.limits.nesting);
     visit("limits.request_time", s.limits.requestTime);
@@ -40,6 +57,10 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.max_submitted", s.limits.maxSubmitted);
     visit("limits.max_submitted_per_user", s.limits.maxSubmittedPerUser);
     visit("limits.parallel_submissions", s.limits.parallelSubmissions);
+    visit("limits.reservation_slots", s.limits.reservationSlots);
+    visit("limits.reservation_length", s.limits.reservationLength);
+    visit("limits.reservations_per_user", s.limits.reservationsPerUser);
+    visit("log.audit", s.log.audit);
     visit("log.level", s.log.level);
     visit("log.file", s.log.file);
     visit("log.syslog", s.log.syslog);
@@ -157,6 +178,30 @@ void checkConsistent(const Settings& settings, const fs::path& file) {
             "public_url must start with http:// or https://");
     require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
     require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
+    const auto& [tls, auth] = std::tie(settings.tls, settings.auth);
+    require(tls.certificate.empty() == tls.key.empty(), "tls.certificate and tls.key go together");
+    require(settings.isSite() || (auth == AuthSettings{} && tls.caDir.empty() && settings.operatorUser.empty()),
+            "[auth], tls.ca_dir and operator_user are for site mode, which service_user turns on");
+    require(!settings.isSite() || !(settings.jobsDir.empty() || auth.gridmap.empty()),
+            "site mode needs jobs_dir and auth.gridmap");
+    require(
+        !settings.isSite() || (tls.isOn() && !tls.caDir.empty()) || !auth.issuers.empty() || !auth.passwords.empty(),
+        "nobody could be admitted: give TLS with tls.ca_dir, or auth.issuers, or auth.passwords");
+    require(auth.issuers.empty() == auth.audiences.empty(), "auth.issuers and auth.audiences go together");
+    require(auth.vomsDir.empty() || !tls.caDir.empty(), "auth.voms_dir needs tls.ca_dir");
+    for (const std::string& issuer : auth.issuers) {
+        require(issuer.starts_with("https://") && !contains(issuer, ","),
+                "auth.issuers must start with https://, and have no comma");
+    }
+    for (const Strings* role : {&auth.admins, &auth.monitors, &auth.reservers, &auth.suspenders}) {
+        for (const std::string& name : *role) {
+            const bool everyone = name == "*" && (role == &auth.reservers || role == &auth.suspenders);
+            require(everyone || isIdentity(name),
+                    fmt::format("a role names \"{}\"; it must be an identity, such as /O=Grid/CN=Name, "
+                                "token:ISSUER,SUBJECT or user:NAME",
+                                excerpt(name)));
+        }
+    }
     for (const auto& [name, mountPoint] : settings.fileSystems) {
         require(mountPoint.starts_with('/'), fmt::format("file_systems.{} must be an absolute path", name));
     }
@@ -166,6 +211,7 @@ void checkConsistent(const Settings& settings, const fs::path& file) {
 
 Settings parseSettings(std::string_view toml, const fs::path& file) {
     Settings settings;
+    settings.file = fs::absolute(file);
     std::vector<Problem> problems;
     try {
         readTable(toml::parse(toml), "", file, settings, problems);

@@ -14,7 +14,8 @@ enum class ErrorKind {
     Unsupported,  // valid input that cannot be honoured
     TooLarge,
     NotUnderstood,  // a SOAP header that may not be ignored
-    NotAuthorized,
+    NotAuthorized,  // the caller has not proven who they are
+    Forbidden,      // they have, and may not do this
     NotAccepting,
     NotFound,
     UnknownActivity,

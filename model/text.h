@@ -45,6 +45,11 @@ bool isAmong(const Value& value, const Range& range) {
     return std::find(range.begin(), range.end(), value) != range.end();
 }
 
+// Some editors start a UTF-8 file with one.
+inline std::string_view withoutByteOrderMark(std::string_view text) {
+    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 // Equal, or, if the pattern ends in *, starting with the rest of it.
 inline bool matchesPattern(std::string_view text, std::string_view pattern) {
     return pattern.ends_with('*') ? text.starts_with(pattern.substr(0, pattern.size() - 1)) : text == pattern;

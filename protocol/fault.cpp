@@ -19,6 +19,7 @@ constexpr FaultForm kFaultForms[] = {
     {ErrorKind::Unsupported, "soap:Client", "bes:UnsupportedFeatureFault", "", "bes:Feature"},
     {ErrorKind::NotUnderstood, "soap:MustUnderstand", "bes:UnsupportedFeatureFault", "", "bes:Feature"},
     {ErrorKind::NotAuthorized, "soap:Client", "bes:NotAuthorizedFault", ""},
+    {ErrorKind::Forbidden, "soap:Client", "bes:NotAuthorizedFault", ""},
     {ErrorKind::NotAccepting, "soap:Server", "bes:NotAcceptingNewActivitiesFault", ""},
     {ErrorKind::UnknownActivity, "soap:Client", kFinalDialect.unknownActivityFault, "bes:Message"},
     {ErrorKind::WrongState, "soap:Client", "bes:CantApplyOperationToCurrentStateFault", "bes:Message"},

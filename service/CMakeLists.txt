@@ -1,20 +1,16 @@
+find_package(CURL REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(credentials REQUIRED IMPORTED_TARGET libcrypt libjwt voms-2.0)
 
+file(GLOB sources CONFIGURE_DEPENDS auth/*.cpp core/*.cpp http/*.cpp soap/*.cpp store/*.cpp web/*.cpp)
 gridgate_folder(
-  SOURCES
-    core/conclusion.cpp core/core.cpp core/dispatcher.cpp core/follower.cpp core/info_filter.cpp core/intake.cpp
-    core/job.cpp core/job_control.cpp core/job_event.cpp core/job_files.cpp core/job_listing.cpp core/job_pages.cpp
-    core/job_table.cpp core/monitor.cpp core/outside_jobs.cpp core/record_watcher.cpp core/reservation.cpp
-    core/reservation_desk.cpp core/retention.cpp core/routine.cpp
-    store/database.cpp store/schema.cpp store/store.cpp
-    auth/token.cpp
-    http/body.cpp http/connection.cpp http/listener.cpp http/negotiation.cpp http/server.cpp
-    soap/activities.cpp soap/call.cpp soap/endpoint.cpp soap/factory.cpp soap/headers.cpp soap/info.cpp
-    soap/reservations.cpp soap/wsdl.cpp
-    web/info_renderer.cpp web/router.cpp
-    check.cpp daemon.cpp
+  SOURCES ${sources} check.cpp daemon.cpp privileges.cpp
   USES gridgate::ardl gridgate::backends gridgate::jsdl gridgate::protocol gridgate::wsdl
-  PRIVATE gsoap OpenSSL::Crypto SQLite::SQLite3 ZLIB::ZLIB)
+  PRIVATE CURL::libcurl gsoap OpenSSL::SSL PkgConfig::credentials SQLite::SQLite3 ZLIB::ZLIB)
+
+# The VOMS library's header takes common names for itself.
+set_source_files_properties(auth/voms.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(gridgated main.cpp)
 target_link_libraries(gridgated PRIVATE gridgate::service CLI11::CLI11 gsoap)
+add_dependencies(gridgated gridgate-runner)

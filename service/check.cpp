@@ -7,7 +7,10 @@
 #include "backends/translation.h"
 #include "model/error.h"
 #include "model/zone.h"
+#include "service/auth/site_guard.h"
 #include "service/http/listener.h"
+#include "service/http/tls.h"
+#include "service/privileges.h"
 #include "system/posix_system.h"
 #include "system/random.h"
 
@@ -19,12 +22,14 @@ public:
     bool passed() const { return passed_; }
 
     // `check` says what it found, or throws.
-    void run(std::string_view subject, const std::function<std::string()>& check) {
+    bool run(std::string_view subject, const std::function<std::string()>& check) {
         try {
             fmt::print("ok      {}: {}\n", subject, check());
+            return true;
         } catch (const std::exception& error) {
             fmt::print("FAILED  {}: {}\n", subject, oneLine(error.what()));
             passed_ = false;
+            return false;
         }
     }
 
@@ -64,6 +69,14 @@ std::string checkQueues(Backend& backend, const Settings& settings) {
     return join(names, ", ");
 }
 
+std::string checkSiteFiles(const Settings& settings, System& system) {
+    const SiteFiles files(settings, system);
+    const Strings faults = files.accounts.unusableAccounts();
+    if (!faults.empty())
+        fail(ErrorKind::Invalid, "in {}: {}", settings.auth.gridmap.native(), excerpt(join(faults, "; "), 1000));
+    return "the maps and credentials load";
+}
+
 std::string checkTranslation(const Translator& translator, const Settings& settings, const Account& account) {
     Launch launch{"0", account, JobPaths::of(settings.jobsDir, account.name, "0")};
     launch.request.program.executable.text = "true";
@@ -80,17 +93,36 @@ std::string checkTranslation(const Translator& translator, const Settings& setti
 bool runChecks(const Settings& settings) {
     Checklist checks;
     checks.run("listen", [&] {
-        http::checkListenAddress(settings.listen);
+        http::checkListenAddress(settings.listen, settings.tls.isOn());
         return settings.listen;
     });
     if (!settings.timezone.empty()) checks.run("timezone", [&] { return Zone(settings.timezone).name(); });
     checks.run("state_dir", [&] { return checkWritable(settings.stateDir); });
-    checks.run("jobs_dir", [&] { return checkWritable(settings.jobsDir); });
+    // A site's may be a share where root is squashed, and is written by its users.
+    if (!settings.isSite() || !is_directory(settings.jobsDir))
+        checks.run("jobs_dir", [&] { return checkWritable(settings.jobsDir); });
     if (!settings.log.file.empty())
         checks.run("log.file", [&] { return checkWritable(settings.log.file.parent_path()); });
 
+    auto owned = std::make_unique<PosixSystem>();
+    if (settings.isSite()) {
+        const bool dropped = checks.run("service_user", [&] {
+            checkSiteMode(settings);
+            owned = dropPrivileges(settings);
+            return settings.serviceUser;
+        });
+        if (!dropped) return false;
+        checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
+    }
+    PosixSystem& system = *owned;
+    if (settings.tls.isOn()) {
+        checks.run("tls", [&] {
+            http::loadTls(settings.tls, system);
+            return settings.tls.certificate.native();
+        });
+    }
+
     // With the real state, the local backend would start the jobs that wait there.
-    PosixSystem system;
     Settings trial = settings;
     trial.stateDir = std::filesystem::temp_directory_path() / ("gridgate-check-" + randomHex(8));
     std::unique_ptr<Backend> backend;

@@ -8,8 +8,11 @@
 
 #include "backends/catalogue.h"
 #include "model/zone.h"
+#include "service/auth/site_guard.h"
+#include "service/auth/token.h"
 #include "service/http/listener.h"
 #include "service/http/server.h"
+#include "service/privileges.h"
 #include "service/web/router.h"
 #include "system/posix_system.h"
 
@@ -41,8 +44,12 @@ void allowDescriptorsFor(const Limits& limits) {
     ::setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
+bool hasFilesToReload(const Settings& settings) {
+    return settings.isSite() || settings.tls.isOn();
+}
+
 // Before any thread is made, so that they all inherit the mask.
-sigset_t blockStopSignals() {
+sigset_t blockSignals(bool reloads) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);  // a file at its size limit is then an error like a full disk
     std::signal(SIGCHLD, SIG_DFL);  // if it were inherited as ignored, exit codes would be thrown away
@@ -50,7 +57,7 @@ sigset_t blockStopSignals() {
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
-    if (std::signal(SIGHUP, SIG_DFL) == SIG_IGN) {
+    if (std::signal(SIGHUP, SIG_DFL) == SIG_IGN && !reloads) {
         std::signal(SIGHUP, SIG_IGN);  // as nohup asks
     } else {
         sigaddset(&signals, SIGHUP);
@@ -59,32 +66,44 @@ sigset_t blockStopSignals() {
     return signals;
 }
 
-}  // namespace
+// 0 if the system has lost a part.
+int awaitSignal(const sigset_t& signals, const PosixSystem& system) {
+    const timespec second{1, 0};
+    while (system.isWhole()) {
+        if (const int signal = ::sigtimedwait(&signals, nullptr, &second); signal > 0) return signal;
+    }
+    return 0;
+}
 
-void runDaemon(const Settings& settings) {
-    const sigset_t stopSignals = blockStopSignals();
-    allowDescriptorsFor(settings.limits);
-    // A wrong setting should leave no folders behind.
-    makeTranslator(settings);
-    if (!settings.timezone.empty()) Zone{settings.timezone};
-    http::checkListenAddress(settings.listen);
+std::unique_ptr<Guard> makeGuard(const Settings& settings, PosixSystem& system, Store& store) {
+    if (settings.isSite()) return std::make_unique<SiteGuard>(settings, system, store);
+    return std::make_unique<TokenGuard>(system, settings.stateDir / "token");
+}
 
-    PosixSystem system;
-    system.makeFolder(settings.stateDir);
-    const Descriptor lock = lockStateDir(settings.stateDir);
-    system.makeFolder(settings.jobsDir);
-    log::open(settings.log);
-    http::Listener listener = http::listenOn(settings.listen);
-    const TokenGuard guard(system, settings.stateDir / "token");
+void reload(const Settings& settings, System& system, http::CurrentTls& tls, Guard& guard) {
+    try {
+        http::TlsContext fresh = http::loadTls(settings.tls, system);
+        guard.reload();
+        tls.set(std::move(fresh));
+        log::info("reloaded the certificates and maps");
+    } catch (const std::exception& error) {
+        log::error("cannot reload, so the old certificates and maps stay in force: {}", error.what());
+    }
+}
 
+void serve(const Settings& settings, PosixSystem& system, http::Listener listener, const sigset_t& signals) {
+    http::CurrentTls tls;
+    tls.set(http::loadTls(settings.tls, system));
     const Path storeFile = settings.stateDir / "state.db";
     openPrivately(storeFile);
     Store store(storeFile, settings.backend);
+    const std::unique_ptr<Guard> guard = makeGuard(settings, system, store);
+    AuditLog audit(settings.log.audit);
     const std::unique_ptr<Backend> backend = makeBackend(settings, system);
     Core core(settings, system, *backend, store);
-    Router router(core, guard, settings.publicUrl.empty() ? listener.url : settings.publicUrl);
+    Router router(core, *guard, audit, settings.publicUrl.empty() ? listener.url : settings.publicUrl);
     core.start();
-    const http::Server server(std::move(listener.socket), settings.limits,
+    const http::Server server(std::move(listener.socket), tls, settings.limits,
                               [&](const http::Request& request) { return router.answer(request); });
 
     const Path urlFile = settings.stateDir / "url";
@@ -94,12 +113,39 @@ void runDaemon(const Settings& settings) {
     fmt::print("listening on {}\n", listener.url);
     std::fflush(stdout);
 
-    int signal = 0;
-    ::sigwait(&stopSignals, &signal);
+    while (awaitSignal(signals, system) == SIGHUP && hasFilesToReload(settings)) reload(settings, system, tls, *guard);
     log::info("stopping; jobs carry on");
     core.context().jobs.endWaits();
     system.abandonCommands();
     system.remove(urlFile);
+    if (!system.isWhole())
+        fail(ErrorKind::Unavailable, "gridgate-runner has ended, and only root can start it; start the service again");
+}
+
+}  // namespace
+
+void runDaemon(const Settings& settings) {
+    const sigset_t signals = blockSignals(hasFilesToReload(settings));
+    allowDescriptorsFor(settings.limits);
+    // A wrong setting should leave no folders behind.
+    makeTranslator(settings);
+    if (!settings.timezone.empty()) Zone{settings.timezone};
+    http::checkListenAddress(settings.listen, settings.tls.isOn());
+
+    std::optional<http::Listener> listener;
+    auto system = std::make_unique<PosixSystem>();
+    if (settings.isSite()) {
+        checkSiteMode(settings);
+        listener = http::listenOn(settings.listen, settings.tls.isOn());  // the port may be a privileged one
+        makeSiteFolders(settings);
+        system = dropPrivileges(settings);
+    }
+    system->makeFolder(settings.stateDir);
+    const Descriptor lock = lockStateDir(settings.stateDir);
+    if (!settings.isSite()) system->makeFolder(settings.jobsDir);
+    log::open(settings.log);
+    serve(settings, *system, listener ? std::move(*listener) : http::listenOn(settings.listen, settings.tls.isOn()),
+          signals);
 }
 
 }  // namespace gridgate

@@ -1,9 +1,12 @@
 // gridgated's command line.
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "backends/catalogue.h"
 #include "config/settings_file.h"
+#include "model/error.h"
+#include "service/auth/password_file.h"
 #include "service/check.h"
 #include "service/daemon.h"
 #include "system/descriptor.h"
@@ -11,18 +14,34 @@
 namespace gridgate {
 namespace {
 
+std::string askForPassword() {
+    std::string password;
+    if (::isatty(STDIN_FILENO) == 0) {
+        std::getline(std::cin, password);
+        return password.substr(0, password.find('\r'));
+    }
+    password = ::getpass("Password: ");
+    if (password != ::getpass("Again: ")) fail(ErrorKind::Invalid, "the two differ; nothing is changed");
+    return password;
+}
+
 int run(int argc, char** argv) {
-    std::string config, backend, listen, stateDir;
+    std::string config, backend, listen, stateDir, setPassword, removePassword;
     bool check = false;
     CLI::App app("gridgate's service: JSDL jobs and ARDL reservations over SOAP, in front of a batch scheduler.",
                  "gridgated");
     app.add_option("--config", config, "The configuration, in TOML; a flag overrides it")->type_name("FILE");
     app.add_option("--backend", backend, "The scheduler: " + join(backendNames(), ", ") + " (default: local)")
         ->type_name("NAME");
-    app.add_option("--listen", listen, "A loopback address (default: 127.0.0.1:19000); port 0 picks one")
+    app.add_option("--listen", listen, "The address (default: 127.0.0.1:19000); port 0 picks one")
         ->type_name("HOST:PORT");
     app.add_option("--state-dir", stateDir, "Where state is kept (default: ~/.local/state/gridgate)")->type_name("DIR");
     app.add_flag("--check", check, "Test the configuration and the scheduler, and exit");
+    app.add_option("--set-password", setPassword, "Ask for that name's password, put it in auth.passwords, and exit")
+        ->type_name("NAME");
+    app.add_option("--remove-password", removePassword, "Take that name out of auth.passwords, and exit")
+        ->type_name("NAME")
+        ->excludes("--set-password");
     app.set_version_flag("--version", "gridgated " GRIDGATE_VERSION);
     try {
         app.parse(argc, argv);
@@ -31,9 +50,18 @@ int run(int argc, char** argv) {
     }
 
     Settings settings = config.empty() ? Settings{} : parseSettings(readFile(config), config);
+    if (app.count("--set-password") + app.count("--remove-password") > 0) {
+        if (settings.auth.passwords.empty()) fail(ErrorKind::Invalid, "give a --config that has auth.passwords");
+        changePassword(settings.auth.passwords, setPassword + removePassword,
+                       setPassword.empty() ? std::nullopt : std::optional(askForPassword()));
+        fmt::print(stderr, "{} is changed; send the service SIGHUP\n", settings.auth.passwords.native());
+        return 0;
+    }
     if (!backend.empty()) settings.backend = backend;
     if (!listen.empty()) settings.listen = listen;
     if (!stateDir.empty()) settings.stateDir = std::filesystem::absolute(stateDir).lexically_normal();
+    if (settings.isSite() && settings.stateDir.empty()) fail(ErrorKind::Invalid, "site mode needs a state_dir");
+    if (settings.isSite() && settings.log.audit.empty()) settings.log.audit = settings.stateDir / "audit.log";
     if (settings.stateDir.empty()) settings.stateDir = defaultStateDir();
     if (settings.jobsDir.empty()) settings.jobsDir = settings.stateDir / "jobs";
 

@@ -1,35 +1,21 @@
 #include "system/posix_system.h"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <linux/openat2.h>
-#include <pwd.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "model/error.h"
+#include "system/accounts.h"
 
 namespace gridgate {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Containers often run under ids that have no names.
-Account ownAccount() {
-    const passwd* user = ::getpwuid(::geteuid());
-    Account account =
-        user != nullptr ? Account{user->pw_name, user->pw_dir} : Account{std::to_string(::geteuid()), "/"};
-    const int others = std::max(0, ::getgroups(0, nullptr));
-    std::vector<gid_t> ids(1 + others, ::getegid());
-    ids.resize(1 + std::max(0, ::getgroups(others, ids.data() + 1)));
-    for (const gid_t id : ids) {
-        const group* entry = ::getgrgid(id);
-        account.groups.push_back(entry != nullptr ? entry->gr_name : std::to_string(id));
-    }
-    return account;
-}
+constexpr int64_t kMostRead = 16 * kMiB;
 
 void check(const std::error_code& code, std::string_view action, const Path& path) {
     if (!code || code == std::errc::no_such_file_or_directory) return;
@@ -72,12 +58,29 @@ void PosixSystem::makeFolder(const Path& path) {
 
 void PosixSystem::write(const Path& path, std::string_view text) {
     const std::string draft = path.native() + ".new";
-    const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
+    const Descriptor file(
+        ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
     if (!file) failWithErrno("write", path.native());
     file.write(text, path.native());
     if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) failWithErrno("write", path.native());
     const Descriptor folder(::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder || ::fsync(folder.get()) != 0) failWithErrno("flush", path.parent_path().native());
+}
+
+// A job may have left a named pipe there, or a link to something endless.
+std::optional<std::string> PosixSystem::read(const Path& path) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!file && errno == ENOENT) return std::nullopt;
+    const bool barred = !file && (errno == EACCES || errno == ELOOP || errno == ENXIO || errno == ENOTDIR);
+    struct stat status {};
+    if (!barred && (!file || ::fstat(file.get(), &status) != 0)) failWithErrno("read", path.native());
+    if (!S_ISREG(status.st_mode))
+        fail(ErrorKind::Invalid, "{} is not a regular file that {} may read", path.native(), account_.name);
+    std::string bytes(std::min<int64_t>(status.st_size, kMostRead), '\0');
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), bytes.data(), bytes.size()));
+    if (count < 0) failWithErrno("read", path.native());
+    bytes.resize(count);
+    return bytes;
 }
 
 std::optional<std::string> PosixSystem::readLink(const Path& path) {

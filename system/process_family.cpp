@@ -1,6 +1,5 @@
 #include "system/process_family.h"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,15 +22,6 @@ const std::string& thisBoot() {
     return boot;
 }
 
-// Empty if the process has just gone, or is another user's.
-std::string processFile(int64_t pid, std::string_view name) {
-    try {
-        return readFile(fmt::format("/proc/{}/{}", pid, name));
-    } catch (const Error&) {
-        return "";
-    }
-}
-
 std::optional<ProcessStatus> statusOf(int64_t pid) {
     const std::string text = processFile(pid, "stat");
     if (text.empty()) return std::nullopt;
@@ -43,51 +33,32 @@ std::optional<ProcessStatus> statusOf(int64_t pid) {
     return ProcessStatus{field(6), field(22), usage};
 }
 
-std::vector<pid_t> allProcesses() {
-    std::vector<pid_t> pids;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-        if (const auto pid = parseNumber<pid_t>(entry.path().filename().native())) pids.push_back(*pid);
-    }
-    return pids;
-}
-
 }  // namespace
 
 bool ProcessIdentity::isFromThisBoot() const {
     return boot == thisBoot();
 }
 
-ProcessFamily ProcessFamily::start(const Path& script, const Environment& environment, const Path& log) {
-    const Descriptor output(::open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-    if (!output) failWithErrno("write", log.native());
-    int ends[2];
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) failWithErrno("start", script.native());
-    Descriptor gate(ends[0]);
-    const Descriptor input(ends[1]);
-
-    const pid_t pid = spawn({"/bin/sh", "-c", R"(read -r go && exec /bin/sh "$0" </dev/null)", script}, environment,
-                            input, output, output);
-    ProcessFamily family({pid, statusOf(pid).value().startTicks, thisBoot()}, watchProcess(pid));
-    family.gate_ = std::move(gate);
+ProcessFamily ProcessFamily::start(Actor& owner, const Path& script, const Environment& environment, const Path& log) {
+    GatedScript started = owner.startScript(script, environment, log);
+    const std::optional<ProcessStatus> status = statusOf(started.pid);
+    Descriptor ending = watchProcess(started.pid);
+    if (!status || !ending) fail(ErrorKind::Unavailable, "its process has gone, or /proc hides it from the service");
+    ProcessFamily family(owner, {started.pid, status->startTicks, thisBoot()}, std::move(ending));
+    family.gate_ = std::move(started.gate);
     return family;
 }
 
-std::optional<ProcessFamily> ProcessFamily::adopt(const ProcessIdentity& leader) {
+std::optional<ProcessFamily> ProcessFamily::adopt(Actor& owner, const ProcessIdentity& leader) {
     if (!leader.isFromThisBoot()) return std::nullopt;
     Descriptor ending = watchProcess(static_cast<pid_t>(leader.pid));
     const std::optional<ProcessStatus> status = statusOf(leader.pid);
     if (!ending || !status || status->startTicks != leader.startTicks) return std::nullopt;
-    return ProcessFamily(leader, std::move(ending));
+    return ProcessFamily(owner, leader, std::move(ending));
 }
 
-void ProcessFamily::killOrphans(const ProcessIdentity& leader, const std::string& variable) {
-    const auto isOurs = [&](pid_t pid) {
-        using namespace std::string_view_literals;
-        return ::getsid(pid) == leader.pid && isAmong(variable, split(processFile(pid, "environ"), "\0"sv));
-    };
-    if (leader.isFromThisBoot() && std::ranges::any_of(allProcesses(), isOurs)) {
-        ProcessFamily(leader, Descriptor()).signal(SIGKILL);
-    }
+void ProcessFamily::killOrphans(Actor& owner, const ProcessIdentity& leader, const std::string& variable) {
+    if (leader.isFromThisBoot()) owner.signalSession(static_cast<pid_t>(leader.pid), SIGKILL, variable);
 }
 
 std::map<int64_t, Usage> ProcessFamily::measureAll() {
@@ -107,11 +78,7 @@ void ProcessFamily::proceed() {
 }
 
 void ProcessFamily::signal(int number) const {
-    const auto leader = static_cast<pid_t>(leader_.pid);
-    ::kill(-leader, number);
-    for (const pid_t pid : allProcesses()) {
-        if (::getsid(pid) == leader && ::getpgid(pid) != leader) ::kill(pid, number);
-    }
+    owner_->signalSession(static_cast<pid_t>(leader_.pid), number, "");
 }
 
 std::optional<int> ProcessFamily::finish() {

@@ -32,14 +32,14 @@ class ProcessFamily {
 public:
     // The script does not begin until proceed(), and never if this object or this program goes first. That lets the
     // caller store identity() before anything has run. Throws Error.
-    static ProcessFamily start(const Path& script, const Environment& environment, const Path& log);
+    static ProcessFamily start(Actor& owner, const Path& script, const Environment& environment, const Path& log);
 
     // Finds a family that an earlier run of this program started, if its leader is still there.
-    static std::optional<ProcessFamily> adopt(const ProcessIdentity& leader);
+    static std::optional<ProcessFamily> adopt(Actor& owner, const ProcessIdentity& leader);
 
     // Kills what is left of a family whose leader has gone. Its pid may since have led another, so one of the
     // processes must have `variable` (NAME=value) in its environment.
-    static void killOrphans(const ProcessIdentity& leader, const std::string& variable);
+    static void killOrphans(Actor& owner, const ProcessIdentity& leader, const std::string& variable);
 
     // By leader's pid, for every family on this host.
     static std::map<int64_t, Usage> measureAll();
@@ -52,12 +52,14 @@ public:
     void proceed();
     void signal(int number) const;
 
-    // Kills what is left. Gives the leader's wait status, unless it was adopted.
+    // Kills what is left. Gives the leader's wait status, unless it was adopted or another account's.
     std::optional<int> finish();
 
 private:
-    ProcessFamily(ProcessIdentity leader, Descriptor ending) : leader_(std::move(leader)), ending_(std::move(ending)) {}
+    ProcessFamily(Actor& owner, ProcessIdentity leader, Descriptor ending)
+        : owner_(&owner), leader_(std::move(leader)), ending_(std::move(ending)) {}
 
+    Actor* owner_;
     ProcessIdentity leader_;
     Descriptor ending_;
     Descriptor gate_;

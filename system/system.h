@@ -8,6 +8,7 @@
 #include "model/account.h"
 #include "model/time.h"
 #include "system/command.h"
+#include "system/session.h"
 
 namespace gridgate {
 
@@ -18,7 +19,7 @@ class Actor {
 public:
     virtual ~Actor() = default;
 
-    virtual const Account& account() const = 0;
+    virtual Account account() = 0;
 
     virtual CommandOutput run(const Command& command) = 0;
 
@@ -28,7 +29,7 @@ public:
     // Replaces the file in one step, and returns when it is on disk.
     virtual void write(const Path& path, std::string_view text) = 0;
 
-    // These three give nothing if the path does not exist.
+    // These three give nothing if the path does not exist. Only a regular file is read, and only its first 16 MiB.
     virtual std::optional<std::string> read(const Path& path) = 0;
     virtual std::optional<std::string> readLink(const Path& path) = 0;
     virtual Strings list(const Path& folder) = 0;
@@ -41,6 +42,10 @@ public:
 
     // Removes a file, or a folder with all that is in it.
     virtual void remove(const Path& path) = 0;
+
+    // For the local backend: see session.h.
+    virtual GatedScript startScript(const Path& script, const Environment& environment, const Path& log) = 0;
+    virtual void signalSession(pid_t leader, int signal, const std::string& variable) = 0;
 };
 
 class System {
@@ -49,10 +54,16 @@ public:
 
     virtual Instant now() const = 0;
 
-    // Throws Error if the service may not act for that account.
+    // This, or the Actor's first use, throws Error if the service may not act for that account.
     virtual Actor& as(const std::string& account) = 0;
 
     virtual Actor& asOperator() = 0;
+
+    // For the service's own files.
+    virtual Actor& asService() = 0;
+
+    // One of the credential files that the configuration names, which only root may be able to read.
+    virtual std::string readSiteFile(const Path& path) = 0;
 };
 
 }  // namespace gridgate

@@ -11,9 +11,9 @@ from harness.service import Service  # noqa: E402
 
 @pytest.fixture(scope="session")
 def programs():
-    """The two programs, in a folder that the service's account can reach wherever the checkout is."""
+    """The programs, in a folder that the service's account can reach wherever the checkout is."""
     folder = scratch_folder()
-    for name in ("gridgated", "gridgate"):
+    for name in ("gridgated", "gridgate", "gridgate-runner"):
         shutil.copy(BUILD / name, folder)
     yield folder
     remove_folder(folder)

@@ -1,17 +1,12 @@
 #include "backends/command/runner.h"
 
-#include <unistd.h>
-
 #include "backends/shell.h"
+#include "config/schedulers.h"
 #include "model/error.h"
 #include "system/log.h"
 
 namespace gridgate {
 namespace {
-
-bool isInherited(std::string_view name, const Strings& patterns) {
-    return std::ranges::any_of(patterns, [&](std::string_view pattern) { return matchesPattern(name, pattern); });
-}
 
 bool isFrom(std::string_view program, std::string_view line) {
     return contains(line, fmt::format("{}:", program));
@@ -60,15 +55,8 @@ std::string wordsOf(const Reply& reply, std::string_view program) {
 
 CommandRunner::CommandRunner(const Settings& settings, System& system, Habits habits)
     : settings_(settings), system_(system), zone_(settings.timezone), habits_(std::move(habits)) {
-    Environment& environment = habits_.environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view name = split(*entry, "=").front();
-        if (name == "PATH" || isInherited(name, habits_.inherited)) environment.emplace(name, *entry + name.size() + 1);
-    }
-    environment.try_emplace("PATH", settings.jobPath);
-    if (!settings.binDir.empty()) environment["PATH"].insert(0, settings.binDir.native() + ":");
-    environment["LC_ALL"] = "C";
-    environment["TZ"] = zone_.name();
+    habits_.environment.merge(schedulerEnvironment(settings));
+    habits_.environment["TZ"] = zone_.name();
 }
 
 bool CommandRunner::hintsAtOutage(const Reply& reply, std::string_view program) const {
@@ -79,7 +67,10 @@ Status CommandRunner::checkSetup() const {
     if (habits_.refusesRoot && operatorName() == "root")
         return {Verdict::Refused, "this scheduler takes no jobs from root"};
     const std::string& path = habits_.environment.at("PATH");
-    Strings missing = habits_.programs;
+    const SchedulerPrograms programs = programsOf(settings_.backend);
+    Strings missing = programs.forUsers;
+    std::ranges::copy_if(programs.forOperator, std::back_inserter(missing),
+                         [&](const std::string& name) { return !isAmong(name, programs.forUsers); });
     std::erase_if(missing, [&](const std::string& name) { return findProgram(name, path).has_value(); });
     if (missing.empty()) return {};
     return {Verdict::Refused, fmt::format("there is no {} in {}; set bin_dir or PATH", join(missing, " or "), path)};

@@ -18,11 +18,9 @@ struct Invocation {
 
 // How one scheduler's commands behave. Phrases are sought in both outputs, in any letter case.
 struct Habits {
-    Strings inherited{};  // the service's variables that locate the scheduler; a final * matches anything
     Environment environment{};
     Strings tryAgain{};  // the request was not heard, or there is no room for it just now
     Strings inDoubt{};   // the request may have been heard
-    Strings programs{};  // all that are needed
     bool refusesRoot = false;
 };
 
@@ -45,7 +43,7 @@ public:
 
     Status checkSetup() const;
 
-    const std::string& operatorName() const { return system_.asOperator().account().name; }
+    std::string operatorName() const { return system_.asOperator().account().name; }
     const Zone& zone() const { return zone_; }
 
 private:

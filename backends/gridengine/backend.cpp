@@ -15,12 +15,9 @@ constexpr Milliseconds kCapacitiesLastPerHost(100);
 constexpr Seconds kClockDifferenceAllowed(600);
 
 Habits gridEngineHabits() {
-    return {.inherited = {"SGE_*"},
-            .tryAgain = {"commlib error", "unable to contact qmaster", "unable to send message to qmaster",
+    return {.tryAgain = {"commlib error", "unable to contact qmaster", "unable to send message to qmaster",
                          "jobs are allowed per"},
-            .inDoubt = {"failed receiving gdi request", "got read error", "send timeout"},
-            .programs = {"qsub", "qstat", "qdel", "qhold", "qrls", "qmod", "qacct", "qhost", "qconf", "qquota", "qrsub",
-                         "qrstat", "qrdel"}};
+            .inDoubt = {"failed receiving gdi request", "got read error", "send timeout"}};
 }
 
 // Some times are printed without a zone, and an hour of each year would be ambiguous in a local one.

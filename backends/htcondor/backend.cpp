@@ -17,11 +17,8 @@ constexpr size_t kMostIdsInAConstraint = 5000;
 constexpr const char* kMostHistoryRecordsRead = "100000";
 
 Habits htCondorHabits() {
-    return {.inherited = {"CONDOR_CONFIG"},
-            .tryAgain = {"can't find address", "failed to connect", "would exceed MAX_JOBS"},
+    return {.tryAgain = {"can't find address", "failed to connect", "would exceed MAX_JOBS"},
             .inDoubt = {"timed out"},
-            .programs = {"condor_continue", "condor_history", "condor_hold", "condor_q", "condor_release", "condor_rm",
-                         "condor_status", "condor_submit", "condor_suspend"},
             .refusesRoot = true};
 }
 

@@ -11,12 +11,9 @@ namespace {
 constexpr size_t kMostStepsInALongListing = 100;
 
 Habits loadLevelerHabits() {
-    return {.inherited = {"LOADL_CONFIG"},
-            .environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
+    return {.environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
             .tryAgain = {"cannot connect", "unable to connect", "could not connect", "connection refused"},
             .inDoubt = {"timed out"},
-            .programs = {"llsubmit", "llq", "llcancel", "llhold", "llpreempt", "llstatus", "llclass", "llmkres",
-                         "llqres", "llrmres"},
             .refusesRoot = true};
 }
 
@@ -94,7 +91,7 @@ Status LoadLevelerBackend::sendControl(JobAction action, const std::string& acco
                                                           {JobAction::Release, {"llhold", "-r"}},
                                                           {JobAction::Suspend, {"llpreempt"}},
                                                           {JobAction::Resume, {"llpreempt", "-r"}}};
-    const bool forOperators = action == JobAction::Suspend || action == JobAction::Resume;
+    const bool forOperators = capabilities().operatorActions.contains(action);
     return run({.arguments = withAll(commands.at(action), nativeIds), .account = forOperators ? "" : account});
 }
 
@@ -207,9 +204,12 @@ Backend::Reservations LoadLevelerBackend::listReservations() {
 Result<std::string> LoadLevelerBackend::makeReservation(const ReservationOrder& order) {
     const std::lock_guard lock(reservingMutex_);
     Actor& actor = system_.asOperator();
-    const Path needsPath = settings_.stateDir / "needs.cmd";
+    const Path needsPath = settings_.jobsDir / actor.account().name / "needs.cmd";
     const ReservationCommand command = reservationCommand(order, settings_, zone(), needsPath);
-    if (!command.needsFile.empty()) actor.write(needsPath, command.needsFile);
+    if (!command.needsFile.empty()) {
+        actor.makeFolder(needsPath.parent_path());
+        actor.write(needsPath, command.needsFile);
+    }
 
     const Reply reply =
         run({.arguments = command.arguments, .environment = {{"TZ", command.inUtc ? "UTC" : zone().name()}}});

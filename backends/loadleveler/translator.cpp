@@ -41,6 +41,7 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
                         JobCategory,
                         NativeSpecification},
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations =
             ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                             CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},

@@ -74,11 +74,17 @@ LocalBackend::LocalBackend(const Settings& settings, System& system)
       system_(system),
       translator_(settings),
       gauge_(settings.jobsDir),
-      spool_(system.asOperator(), settings.stateDir / "local"),
+      spool_(system.asService(), settings.stateDir / "local"),
       supervisor_(system, spool_, settings.local.killGrace),
       jobs_(spool_.loadJobs()),
       reservations_(spool_.loadReservations()) {
-    for (auto& [id, job] : jobs_) supervisor_.recover(job);
+    for (auto& [id, job] : jobs_) {
+        try {
+            supervisor_.recover(job);
+        } catch (const Error& error) {  // one user's folder must not keep the service from starting
+            log::error("local job {}: {}", id, error.what());
+        }
+    }
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -216,9 +222,10 @@ void LocalBackend::forget(const Strings& nativeIds) {
     }
 }
 
-Status LocalBackend::apply(JobAction action, const std::string& nativeId) {
-    const auto found = jobs_.find(parseNumber(nativeId).value_or(0));
-    if (found == jobs_.end()) return {Verdict::Refused, "there is no such job"};
+Status LocalBackend::apply(JobAction action, const JobHandle& handle) {
+    const auto found = jobs_.find(parseNumber(handle.nativeId).value_or(0));
+    if (found == jobs_.end() || found->second.owner != handle.account)
+        return {Verdict::Refused, "there is no such job"};
     LocalJob& job = found->second;
     if (action == JobAction::Cancel) {
         supervisor_.stop(job, Outcome::Cancelled, "");
@@ -235,7 +242,7 @@ std::vector<Status> LocalBackend::control(JobAction action, const std::vector<Jo
     const std::lock_guard lock(mutex_);
     std::vector<Status> results;
     results.reserve(jobs.size());
-    for (const JobHandle& job : jobs) results.push_back(asResult([&] { return apply(action, job.nativeId); }));
+    for (const JobHandle& job : jobs) results.push_back(asResult([&] { return apply(action, job); }));
     reconsider();
     return results;
 }

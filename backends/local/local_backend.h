@@ -35,7 +35,7 @@ private:
 
     // The rest need the mutex.
     Result<std::string> enqueue(const Launch& launch);
-    Status apply(JobAction action, const std::string& nativeId);
+    Status apply(JobAction action, const JobHandle& handle);
     void reconsider();
     void advance();
     bool expireReservations(Instant now);

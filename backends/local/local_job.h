@@ -45,8 +45,9 @@ struct LocalJob {
     std::optional<int64_t> waitStatus;
     std::string reason;
 
-    std::optional<Instant> estimatedStart;  // these two are not stored
+    std::optional<Instant> estimatedStart;  // these three are not stored
     std::optional<Usage> usage;
+    bool startedHere = false;  // by this run of the service
 
     static void members(auto& self, auto&& visit) {
         visit("Id", self.id);

@@ -55,22 +55,23 @@ void Supervisor::follow(const LocalJob& job, ProcessFamily family) {
 
 void Supervisor::recover(LocalJob& job) {
     if (!job.hasProcesses()) return;
-    std::optional<ProcessFamily> family = ProcessFamily::adopt(job.leader);
+    std::optional<ProcessFamily> family = ProcessFamily::adopt(system_.as(job.owner), job.leader);
     if (!family) {
-        ProcessFamily::killOrphans(job.leader, fmt::format("{}={}", kIdVariable, job.id));
-        return settleUnwatched(job);
+        ProcessFamily::killOrphans(system_.as(job.owner), job.leader, fmt::format("{}={}", kIdVariable, job.id));
+        return settleUnwatched(job, false);
     }
     // The service may have gone between storing a change and sending its signal.
-    family->signal(job.state == LocalState::suspended ? SIGSTOP : SIGCONT);
     follow(job, std::move(*family));
+    families_.at(job.id).signal(job.state == LocalState::suspended ? SIGSTOP : SIGCONT);
 }
 
-// There is no wait status for a job that an earlier run of the service started, so the wrapper's record decides.
-void Supervisor::settleUnwatched(LocalJob& job) {
+// There is no wait status for a job that an earlier run of the service started, or that another account's process
+// did, so the wrapper's record decides. One that was seen to end is not started again, or it could be for ever.
+void Supervisor::settleUnwatched(LocalJob& job, bool seenToEnd) {
     const WrapperRecord record = JobFolder(system_.as(job.owner), {job.folder}).read();
     const bool rebooted = !job.leader.isFromThisBoot();
     const bool cutShort = !record.end || (rebooted && !record.end->signalReceived.empty());
-    const bool neverBegan = !record.claimant && !record.claimedByService;
+    const bool neverBegan = !record.claimant && !record.claimedByService && !seenToEnd;
     commit(job, [&](LocalJob& next) {
         if (!next.verdict && (neverBegan || (cutShort && rebooted && next.rerunnable))) {
             next.state = LocalState::queued;
@@ -86,15 +87,17 @@ void Supervisor::settleUnwatched(LocalJob& job) {
 
 void Supervisor::start(LocalJob& job) {
     const JobPaths paths{job.folder};
-    if (!system_.as(job.owner).read(paths.script())) fail(ErrorKind::NotFound, "its folder {} has gone", job.folder);
+    if (!isAmong(paths.script().filename(), system_.as(job.owner).list(paths.control())))
+        fail(ErrorKind::NotFound, "its folder {} has gone", job.folder);
     const Environment environment = {{kIdVariable, std::to_string(job.id)},
                                      {"GRIDGATE_CPUS", std::to_string(job.need.cpus)}};
-    ProcessFamily family = ProcessFamily::start(paths.script(), environment, paths.log());
+    ProcessFamily family = ProcessFamily::start(system_.as(job.owner), paths.script(), environment, paths.log());
     try {
         commit(job, [&](LocalJob& next) {
             next.state = LocalState::running;
             next.started = system_.now();
             next.leader = family.identity();
+            next.startedHere = true;
             next.reason.clear();
         });
     } catch (const Error&) {
@@ -148,7 +151,7 @@ bool Supervisor::check(LocalJob& job) {
             next.state = LocalState::ended;
             next.ended = now;
         };
-        job.waitStatus ? commit(job, end) : settleUnwatched(job);
+        job.waitStatus ? commit(job, end) : settleUnwatched(job, job.startedHere);
         return true;
     }
     if (job.killAt && now >= *job.killAt) family->second.signal(SIGKILL);

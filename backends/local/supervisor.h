@@ -31,7 +31,7 @@ public:
 private:
     void commit(LocalJob& job, const std::function<void(LocalJob&)>& change);
     void follow(const LocalJob& job, ProcessFamily family);
-    void settleUnwatched(LocalJob& job);
+    void settleUnwatched(LocalJob& job, bool seenToEnd);
     void measure(LocalJob& job, Instant now);
 
     System& system_;

@@ -12,11 +12,9 @@ namespace {
 constexpr size_t kMostIdsForAccounting = 10'000;
 
 Habits slurmHabits() {
-    return {.inherited = {"SLURM_CONF", "SLURM_CONF_SERVER"},
-            .tryAgain = {"connect failure", "connection refused", "temporarily", "in standby mode", "MaxSubmitJob",
+    return {.tryAgain = {"connect failure", "connection refused", "temporarily", "in standby mode", "MaxSubmitJob",
                          "GrpSubmitJob", "authentication error"},
-            .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"},
-            .programs = {"sbatch", "squeue", "sinfo", "scontrol", "scancel", "sacct"}};
+            .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"}};
 }
 
 // The variable is not among the habits, since sbatch would pass it on to the job.
@@ -59,7 +57,7 @@ Status SlurmBackend::sendControl(JobAction action, const std::string& account, c
                                                            {JobAction::Release, "release"},
                                                            {JobAction::Suspend, "suspend"},
                                                            {JobAction::Resume, "resume"}};
-    const bool forOperators = action == JobAction::Suspend || action == JobAction::Resume;
+    const bool forOperators = capabilities().operatorActions.contains(action);
     const Reply reply = run(
         {.arguments = {"scontrol", verbs.at(action), join(nativeIds, ",")}, .account = forOperators ? "" : account});
     // A command that fails for one job has still moved the others, and each is then asked for again.
@@ -87,7 +85,11 @@ Backend::Jobs SlurmBackend::listTagged(const std::string& /*account*/) {
 
 Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs) {
     Strings ids;
-    for (size_t i = 0; i < std::min(jobs.size(), kMostIdsForAccounting); ++i) ids.push_back(jobs[i].nativeId);
+    for (const JobHandle& job : jobs) {
+        // A job's owner can forge its claim, and sacct would then fail for everyone.
+        if (parseNumber<uint32_t>(job.nativeId) > 0U && ids.size() < kMostIdsForAccounting) ids.push_back(job.nativeId);
+    }
+    if (ids.empty()) return {};
     return list(listing({"sacct", "--allusers", "--allocations", "--parsable2", "--jobs=" + join(ids, ","),
                          fmt::format("--format={}", kAccountingFormat)}),
                 [](const Reply& reply) {

@@ -18,6 +18,7 @@ const Capabilities& SlurmTranslator::capabilities() const {
                         CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,   Reservation,
                         NodeProperties,      ConsumableResources,      JobCategory,          NativeSpecification},
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
                                                         OperatingSystem, ExclusiveExecution, UserName, GroupName}},
         .needsHostList = true,

@@ -2,18 +2,17 @@
 // Threads may share it.
 #pragma once
 
-#include "service/core/caller.h"
-#include "system/system.h"
+#include "service/auth/guard.h"
 
 namespace gridgate {
 
-class TokenGuard {
+class TokenGuard : public Guard {
 public:
     // Makes the token if there is none.
     TokenGuard(Actor& owner, const Path& file);
 
-    // Every secret that a request carries must be right. Throws a NotAuthorized Error.
-    Caller admit(const Strings& secrets) const;
+    // Every secret that a request carries must be right.
+    Caller admit(const http::Peer& peer, const http::Secrets& secrets, AuditEntry& audit) override;
 
 private:
     Caller owner_;

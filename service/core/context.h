@@ -24,6 +24,11 @@ struct Context {
         const Reading<std::vector<HostInfo>> hosts = board.current()->hosts;
         return hosts.begun ? hosts.value : nullptr;
     }
+    // Null for another's job, as for an unknown id.
+    JobPtr jobSeenBy(const Caller& caller, const std::string& id) const {
+        JobPtr job = jobs.find(id);
+        return job && caller.sees(*job) ? job : nullptr;
+    }
     JobFolder folderOf(const Job& job) const { return {system.as(job.account), {job.folder}}; }
 };
 

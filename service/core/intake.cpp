@@ -2,6 +2,7 @@
 
 #include "backends/translation.h"
 #include "jsdl/job_definition.h"
+#include "service/core/reservation_rights.h"
 #include "system/random.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
@@ -38,10 +39,12 @@ std::string schedulersDefault(const Snapshot& snapshot) {
     return "";
 }
 
-void checkFitsReservation(const Snapshot& snapshot, const JobRequest& request, Time now) {
+void checkFitsReservation(const Context& context, const Snapshot& snapshot, const Caller& caller,
+                          const JobRequest& request) {
     const std::string& name = request.reservation;
-    const std::optional<ReservationInfo> found = findReservation(snapshot, name, now);
-    if (!found) refuse("Reservation", "{} does not exist; give the id that creating it returned", excerpt(name));
+    const std::optional<ReservationInfo> found = findReservation(snapshot, name, context.now());
+    if (!found || !mayNameInJob(context, caller, *found))
+        refuse("Reservation", "{} does not exist; give the id that creating it returned", excerpt(name));
     if (isOver(found->state)) refuse("Reservation", "{} is over ({})", name, nameOf(found->state));
     if (const std::optional<int64_t> slots = found->totalSlots(); slots && *slots < request.resources.totalCpus()) {
         refuse("Reservation", "{} has {} slots, but the job needs {}", name, *slots, request.resources.totalCpus());
@@ -83,7 +86,12 @@ Launch Intake::admit(const Caller& caller, const JobRequest& request) {
     }
     if (!request.reservation.empty()) {
         checkAgainstFresh(context_, &Snapshot::reservations,
-                          [&](const Snapshot& known) { checkFitsReservation(known, request, context_.now()); });
+                          [&](const Snapshot& known) { checkFitsReservation(context_, known, caller, request); });
+        // The scheduler knows only accounts, so a stranger gets no benefit of the doubt.
+        const std::shared_ptr<const Snapshot> known = context_.board.current();
+        if (const auto found = findReservation(*known, request.reservation, context_.now());
+            found && !mayNameInJob(context_, caller, *found))
+            checkFitsReservation(context_, *known, caller, request);
     }
     return launch;
 }

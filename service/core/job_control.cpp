@@ -45,6 +45,26 @@ void failUnknownActivity(const std::string& id) {
     throw unknownActivity(id);
 }
 
+std::vector<JobAnswer> JobControl::onBehalfOf(
+    const Caller& caller, const Strings& ids,
+    const std::function<std::vector<JobAnswer>(const Strings&)>& action) const {
+    std::vector<JobAnswer> answers;
+    std::vector<size_t> places;
+    Strings seen;
+    for (const std::string& id : ids) {
+        if (context_.jobSeenBy(caller, id)) {
+            places.push_back(answers.size());
+            seen.push_back(id);
+            answers.emplace_back();
+        } else {
+            answers.push_back({.error = unknownActivity(id)});
+        }
+    }
+    std::vector<JobAnswer> given = action(seen);
+    for (size_t i = 0; i < places.size(); ++i) answers[places[i]] = std::move(given.at(i));
+    return answers;
+}
+
 std::vector<JobAnswer> JobControl::look(const Strings& ids) const {
     std::vector<JobAnswer> answers;
     for (const std::string& id : ids) {

@@ -15,6 +15,10 @@ class JobControl {
 public:
     explicit JobControl(const Context& context) : context_(context) {}
 
+    // Has `action` answer for the ids that the caller may see. The others are unknown.
+    std::vector<JobAnswer> onBehalfOf(const Caller& caller, const Strings& ids,
+                                      const std::function<std::vector<JobAnswer>(const Strings&)>& action) const;
+
     std::vector<JobAnswer> look(const Strings& ids) const;
 
     // Returns when all have ended, the time is up, or the caller has gone.

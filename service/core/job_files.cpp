@@ -8,21 +8,21 @@
 namespace gridgate {
 namespace {
 
-JobPtr knownJob(const Context& context, const std::string& id) {
-    JobPtr job = context.jobs.find(id);
+JobPtr knownJob(const Context& context, const Caller& caller, const std::string& id) {
+    JobPtr job = context.jobSeenBy(caller, id);
     if (!job) failUnknownActivity(id);
     return job;
 }
 
 }  // namespace
 
-Descriptor openJobFile(const Context& context, const std::string& id, const Path& path) {
-    const JobPtr job = knownJob(context, id);
+Descriptor openJobFile(const Context& context, const Caller& caller, const std::string& id, const Path& path) {
+    const JobPtr job = knownJob(context, caller, id);
     return context.system.as(job->account).openInside(JobPaths{job->folder}.work(), path);
 }
 
-Descriptor openJobStream(const Context& context, const std::string& id, Stream stream) {
-    const JobPtr job = knownJob(context, id);
+Descriptor openJobStream(const Context& context, const Caller& caller, const std::string& id, Stream stream) {
+    const JobPtr job = knownJob(context, caller, id);
     JobRequest request = jsdl::read(storedDefinition(context, *job), context.settings.ignoredNamespaces);
     resolveFileSystems(request, context.settings);
     const JobPaths paths{job->folder};
@@ -36,7 +36,7 @@ Descriptor openJobStream(const Context& context, const std::string& id, Stream s
              file.native());
     }
     try {
-        return openJobFile(context, id, relative);
+        return openJobFile(context, caller, id, relative);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) throw;
         return Descriptor();

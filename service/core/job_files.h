@@ -6,9 +6,9 @@
 namespace gridgate {
 
 // `path` is relative to the job's work folder, and cannot leave it.
-Descriptor openJobFile(const Context& context, const std::string& id, const Path& path);
+Descriptor openJobFile(const Context& context, const Caller& caller, const std::string& id, const Path& path);
 
 // The file that the job's document names for that stream. Invalid if the job has not made it.
-Descriptor openJobStream(const Context& context, const std::string& id, Stream stream);
+Descriptor openJobStream(const Context& context, const Caller& caller, const std::string& id, Stream stream);
 
 }  // namespace gridgate

@@ -18,17 +18,20 @@ JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& 
     return info;
 }
 
-void forEachJob(const Context& context, const Snapshot& snapshot, const Strings& names,
+void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& viewer, const Strings& names,
                 const std::function<void(JobInfo)>& visit) {
     std::vector<JobPtr> jobs;
-    for (const std::string& name : std::set(names.begin(), names.end())) jobs.push_back(context.jobs.find(name));
+    for (const std::string& name : std::set(names.begin(), names.end()))
+        jobs.push_back(context.jobSeenBy(viewer, name));
     const bool byId = !jobs.empty() && !isAmong(nullptr, jobs);
     if (byId) std::ranges::sort(jobs, {}, &Job::sequence);
-    if (!byId) jobs = context.jobs.all();
+    if (!byId) jobs = context.jobs.all(viewer);
 
     for (const JobPtr& job : jobs) visit(liveInfoOf(context, snapshot, *job));
     if (byId) return;
-    for (const OutsideJob& job : snapshot.jobs.value->others) visit(job.info);
+    for (const OutsideJob& job : snapshot.jobs.value->others) {
+        if (viewer.seesOutside(job.info)) visit(job.info);
+    }
 }
 
 }  // namespace gridgate

@@ -7,8 +7,9 @@ namespace gridgate {
 
 JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job);
 
-// Activities in order of arrival, and then the others. If every name is an activity's id, only those are visited.
-void forEachJob(const Context& context, const Snapshot& snapshot, const Strings& names,
+// Those that the viewer sees: activities in order of arrival, and then the others. If every name is an activity's id,
+// only those are visited.
+void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& viewer, const Strings& names,
                 const std::function<void(JobInfo)>& visit);
 
 }  // namespace gridgate

@@ -38,11 +38,15 @@ struct ListChange {
     const RemovedJob* removed = nullptr;
 };
 
-std::vector<ListChange> changesAfter(int64_t position, const Context& context, const Snapshot& snapshot) {
+std::vector<ListChange> changesAfter(int64_t position, const Context& context, const Snapshot& snapshot,
+                                     const Caller& viewer) {
     std::vector<ListChange> changes;
-    for (const JobPtr& job : context.jobs.changedAfter(position)) changes.push_back({job->revision, job});
+    for (const JobPtr& job : context.jobs.changedAfter(position)) {
+        if (viewer.sees(*job)) changes.push_back({job->revision, job});
+    }
     for (const OutsideJob& job : snapshot.jobs.value->others) {
-        if (job.revision > position) changes.push_back({.revision = job.revision, .outside = &job});
+        if (job.revision > position && viewer.seesOutside(job.info))
+            changes.push_back({.revision = job.revision, .outside = &job});
     }
     return changes;
 }
@@ -53,7 +57,8 @@ RemovedJob asRemoved(const JobInfo& job) {
 
 }  // namespace
 
-JobPage pageOfJobs(const Context& context, const Matcher<JobInfo>& matches, const Paging& paging) {
+JobPage pageOfJobs(const Context& context, const Caller& viewer, const Matcher<JobInfo>& matches,
+                   const Paging& paging) {
     const int64_t limit = std::min(paging.limit.value_or(kUsualPage), kLargestPage);
     if (limit < 1) failElement(ErrorKind::Invalid, "Limit", "is {}; it must be 1 or more", limit);
 
@@ -61,8 +66,8 @@ JobPage pageOfJobs(const Context& context, const Matcher<JobInfo>& matches, cons
     const int64_t settled = context.revisions.settled();
     const Cursor from = cursorFrom(trim(paging.changedSince.value_or("")), settled);
     const std::shared_ptr<const Snapshot> snapshot = context.board.current();
-    std::vector<ListChange> changes = changesAfter(from.position, context, *snapshot);
-    const std::vector<Removal> removals = context.store.removalsAfter(from.removalsAfter(), limit + 1);
+    std::vector<ListChange> changes = changesAfter(from.position, context, *snapshot, viewer);
+    const std::vector<Removal> removals = context.store.removalsAfter(from.removalsAfter(), limit + 1, viewer);
     for (const Removal& removal : removals) changes.push_back({.revision = removal.revision, .removed = &removal.job});
     if (from.removalsAfter() < context.store.removalsKnownAfter()) {
         failElement(ErrorKind::Invalid, "ChangedSince",

@@ -8,6 +8,6 @@
 namespace gridgate {
 
 // Leaves the listing's time and staleness to the caller. Throws Error for a cursor that cannot be honoured.
-JobPage pageOfJobs(const Context& context, const Matcher<JobInfo>& matches, const Paging& paging);
+JobPage pageOfJobs(const Context& context, const Caller& viewer, const Matcher<JobInfo>& matches, const Paging& paging);
 
 }  // namespace gridgate

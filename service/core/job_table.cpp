@@ -189,14 +189,20 @@ JobPtr JobTable::findByKey(const std::string& owner, const std::string& key) con
     return found == idsByKey_.end() ? nullptr : lookUp(found->second);
 }
 
-std::vector<JobPtr> JobTable::all() const {
+std::vector<JobPtr> JobTable::all(const Caller& viewer) const {
     std::vector<JobPtr> jobs;
     std::unique_lock lock(mutex_);
-    jobs.reserve(jobs_.size());
-    for (const auto& [id, job] : jobs_) jobs.push_back(job);
+    for (const auto& [id, job] : jobs_) {
+        if (viewer.sees(*job)) jobs.push_back(job);
+    }
     lock.unlock();
     std::ranges::sort(jobs, {}, &Job::sequence);
     return jobs;
+}
+
+size_t JobTable::size() const {
+    const std::lock_guard lock(mutex_);
+    return jobs_.size();
 }
 
 std::vector<JobPtr> JobTable::changedAfter(int64_t revision) const {

@@ -39,7 +39,8 @@ public:
     JobPtr findByKey(const std::string& owner, const std::string& key) const;
 
     // In order of arrival.
-    std::vector<JobPtr> all() const;
+    std::vector<JobPtr> all(const Caller& viewer = Caller::theService()) const;
+    size_t size() const;
 
     // In the order of their last change.
     std::vector<JobPtr> changedAfter(int64_t revision) const;

@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "service/core/job_listing.h"
 #include "service/core/job_pages.h"
+#include "service/core/reservation_rights.h"
 
 namespace gridgate {
 namespace {
@@ -36,15 +37,18 @@ private:
     std::unordered_map<std::string, HostInfo*> byName_;
 };
 
-void addJobs(const HostIndex& index, const ListedJobs& jobs) {
+void addJobs(const HostIndex& index, const ListedJobs& jobs, const Context& context, const Caller& viewer) {
     const auto add = [&](const JobInfo& job) {
         for (const std::string& name : job.executionHosts) {
-            if (HostInfo* host = index.find(name); host != nullptr && occupiesHosts(job))
-                host->jobs.push_back(job.jobId);
+            if (HostInfo* host = index.find(name); host != nullptr) host->jobs.push_back(job.jobId);
         }
     };
-    for (const auto& [id, job] : jobs.ours) add(job);
-    for (const OutsideJob& job : jobs.others) add(job.info);
+    for (const auto& [id, job] : jobs.ours) {
+        if (occupiesHosts(job) && (viewer.seesAll() || context.jobSeenBy(viewer, id))) add(job);
+    }
+    for (const OutsideJob& job : jobs.others) {
+        if (occupiesHosts(job.info) && viewer.seesOutside(job.info)) add(job.info);
+    }
 }
 
 void addReservedCpus(const HostIndex& index, const std::vector<ReservationInfo>& reservations) {
@@ -87,11 +91,11 @@ std::shared_ptr<const Snapshot> Monitor::surveyed() const {
     return context_.board.current();
 }
 
-Listing<HostInfo> Monitor::hosts(const InfoFilter& filter) const {
+Listing<HostInfo> Monitor::hosts(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = surveyed();
     std::vector<HostInfo> hosts = required(snapshot->hosts, "hosts");
     const HostIndex index(hosts);
-    addJobs(index, *snapshot->jobs.value);
+    addJobs(index, *snapshot->jobs.value, context_, viewer);
     addReservedCpus(index, allReservations(*snapshot, context_.now()));
     for (HostInfo& host : hosts) {
         std::ranges::sort(host.jobs);
@@ -101,11 +105,11 @@ Listing<HostInfo> Monitor::hosts(const InfoFilter& filter) const {
     return listing(snapshot->hosts, std::move(hosts), hostMatcher(filter));
 }
 
-JobStream Monitor::streamJobs(const InfoFilter& filter) const {
+JobStream Monitor::streamJobs(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    const auto each = [this, snapshot, names = filter.names,
+    const auto each = [this, snapshot, viewer, names = filter.names,
                        matches = jobMatcher(filter)](const Streamed<JobInfo>::Visit& visit) {
-        forEachJob(context_, *snapshot, names, [&](const JobInfo& job) {
+        forEachJob(context_, *snapshot, viewer, names, [&](const JobInfo& job) {
             if (matches(job)) visit(job);
         });
     };
@@ -113,21 +117,21 @@ JobStream Monitor::streamJobs(const InfoFilter& filter) const {
     return {heading.timestamp, heading.stale, {each}};
 }
 
-Listing<JobInfo> Monitor::jobs(const InfoFilter& filter) const {
-    const JobStream stream = streamJobs(filter);
+Listing<JobInfo> Monitor::jobs(const InfoFilter& filter, const Caller& viewer) const {
+    const JobStream stream = streamJobs(filter, viewer);
     Listing<JobInfo> all{stream.timestamp, stream.stale};
     stream.records.forEach([&](const JobInfo& job) { all.records.push_back(job); });
     return all;
 }
 
-JobPage Monitor::jobs(const InfoFilter& filter, const Paging& paging) const {
+JobPage Monitor::jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const {
     const Reading<ListedJobs> reading = context_.board.current()->jobs;
-    JobPage page = pageOfJobs(context_, jobMatcher(filter), paging);
+    JobPage page = pageOfJobs(context_, viewer, jobMatcher(filter), paging);
     page.listing = listing(reading, std::move(page.listing.records));
     return page;
 }
 
-Listing<QueueInfo> Monitor::queues(const InfoFilter& filter) const {
+Listing<QueueInfo> Monitor::queues(const InfoFilter& filter, const Caller& viewer) const {
     const Settings& settings = context_.settings;
     const std::shared_ptr<const Snapshot> snapshot = surveyed();
     std::vector<QueueInfo> queues = required(snapshot->queues, "queues");
@@ -139,21 +143,28 @@ Listing<QueueInfo> Monitor::queues(const InfoFilter& filter) const {
             queue.isDefault = queue.queueName == usual;
         queue.pendingJobs = queue.runningJobs = 0;
     }
-    forEachJob(context_, *snapshot, {}, [&](const JobInfo& job) {
+    forEachJob(context_, *snapshot, Caller::theService(), {}, [&](const JobInfo& job) {
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
         });
         if (queue == queues.end() || job.jobStatus == JobStatus::Done) return;
         if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
         if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
-        if (!job.jobId.empty()) queue->jobIds.push_back(job.jobId);
+        if (job.jobId.empty()) return;
+        const bool seen =
+            job.activityId.empty() ? viewer.seesOutside(job) : context_.jobSeenBy(viewer, job.activityId) != nullptr;
+        if (seen) queue->jobIds.push_back(job.jobId);
     });
     return listing(snapshot->queues, std::move(queues), queueMatcher(filter));
 }
 
-Listing<ReservationInfo> Monitor::reservations(const InfoFilter& filter) const {
+Listing<ReservationInfo> Monitor::reservations(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    return listing(snapshot->reservations, allReservations(*snapshot, context_.now()), reservationMatcher(filter));
+    std::vector<ReservationInfo> all = allReservations(*snapshot, context_.now());
+    for (ReservationInfo& each : all) {
+        if (standingOf(context_, viewer, each) == Standing::Stranger) each = timeAndSizeOf(each);
+    }
+    return listing(snapshot->reservations, std::move(all), reservationMatcher(filter));
 }
 
 std::string Monitor::version(bool withJobs) const {

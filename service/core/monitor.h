@@ -1,5 +1,5 @@
-// The four Info lists, joined from the snapshot and the job table. It never reaches the scheduler.
-// Threads may share it. A bad filter, or a list that has never been read, is thrown as Error.
+// The four Info lists, joined from the snapshot and the job table, as one viewer may see them. It never reaches the
+// scheduler. Threads may share it. A bad filter, or a list that has never been read, is thrown as Error.
 #pragma once
 
 #include "model/record.h"
@@ -13,12 +13,13 @@ class Monitor {
 public:
     explicit Monitor(const Context& context) : context_(context) {}
 
-    Listing<HostInfo> hosts(const InfoFilter& filter = {}) const;
-    Listing<JobInfo> jobs(const InfoFilter& filter = {}) const;
-    JobStream streamJobs(const InfoFilter& filter) const;
-    JobPage jobs(const InfoFilter& filter, const Paging& paging) const;
-    Listing<QueueInfo> queues(const InfoFilter& filter = {}) const;
-    Listing<ReservationInfo> reservations(const InfoFilter& filter = {}) const;
+    Listing<HostInfo> hosts(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
+    Listing<JobInfo> jobs(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
+    JobStream streamJobs(const InfoFilter& filter, const Caller& viewer) const;
+    JobPage jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const;
+    Listing<QueueInfo> queues(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
+    Listing<ReservationInfo> reservations(const InfoFilter& filter = {},
+                                          const Caller& viewer = Caller::theService()) const;
 
     // While this stays the same, so do the lists of hosts; and, `withJobs`, those of jobs and queues.
     std::string version(bool withJobs) const;

@@ -3,6 +3,7 @@
 #include "ardl/reservation_definition.h"
 #include "backends/reservation_windows.h"
 #include "backends/translation.h"
+#include "service/core/reservation_rights.h"
 #include "system/random.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
@@ -24,6 +25,10 @@ bool fulfils(const SchedulerReservation& listed, const Reservation& intent) {
            (info.owner == intent.info.owner || isAmong(intent.info.owner, info.users));
 }
 
+[[noreturn]] void failUnknownReservation(const std::string& name) {
+    fail(ErrorKind::UnknownReservation, "there is no reservation \"{}\"", excerpt(name));
+}
+
 }  // namespace
 
 ReservationDesk::ReservationDesk(const Context& context, const Monitor& monitor, const JobControl& control)
@@ -34,8 +39,11 @@ ReservationDesk::ReservationDesk(const Context& context, const Monitor& monitor,
 
 ReservationInfo ReservationDesk::create(const Caller& caller, const xml::Element& definition, const std::string& key) {
     const ReservationRequest request = ardl::read(definition, context_.settings.ignoredNamespaces);
+    xml::locatingProblems(definition, [&] { checkReservation(request, context_.backend.capabilities()); });
+    requireOperator(context_, "CreateReservation");
     const std::lock_guard lock(mutex_);
     if (std::optional<ReservationInfo> earlier = repeatOf(caller, request, key)) return *earlier;
+    checkReserversLimits(context_, caller, request);
 
     Reservation reservation;
     reservation.tag = randomHex(8);
@@ -44,8 +52,25 @@ ReservationInfo ReservationDesk::create(const Caller& caller, const xml::Element
     reservation.document = xml::serialise(definition);
     reservation.info.label = request.name;
     reservation.info.owner = caller.account;
-    return xml::locatingProblems(
+    ReservationInfo granted = xml::locatingProblems(
         definition, [&] { return search(reservation, context_.system.as(caller.account).account(), request); });
+    takeBackIfTooLarge(caller, granted, reservation.tag);
+    return granted;
+}
+
+// A scheduler may grant whole hosts for a few slots.
+void ReservationDesk::takeBackIfTooLarge(const Caller& caller, const ReservationInfo& granted, const std::string& tag) {
+    try {
+        checkReserversSlots(context_, caller, granted.totalSlots().value_or(0));
+    } catch (const Error&) {
+        Reservation excessive = byTag_.at(tag);
+        excessive.key.clear();
+        excessive.cancelled = context_.backend.unreserve(granted.reservationName).done();
+        if (!excessive.cancelled)
+            log::error("reservation {} is over the limit, and cannot be removed", granted.reservationName);
+        save(excessive);
+        throw;
+    }
 }
 
 std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, const ReservationRequest& request,
@@ -74,7 +99,7 @@ std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, c
 
 ReservationInfo ReservationDesk::search(Reservation reservation, const Account& account,
                                         const ReservationRequest& request) {
-    const ReservationAbility& ability = checkReservation(request, context_.backend.capabilities());
+    const ReservationAbility& ability = reservationAbility(context_.backend.capabilities());
     const std::vector<Interval> windows = windowsToTry(request.window, ability, context_.now(), knownEnds());
     const Result<Backend::Reservations> listing = context_.backend.reservations();
     if (!listing.done()) fail(ErrorKind::Unavailable, "cannot reserve now: {}", listing.reason);
@@ -145,13 +170,18 @@ void ReservationDesk::grant(Reservation& reservation, ReservationInfo granted) {
     context_.surveying.nudge();
 }
 
-ReservationInfo ReservationDesk::cancel(const std::string& name, bool force) {
+ReservationInfo ReservationDesk::cancel(const Caller& caller, const std::string& name, bool force) {
     reservationAbility(context_.backend.capabilities());
     context_.surveying.refresh(kLongestRefresh);
     ReservationInfo info = current(name);
+    const Standing standing = standingOf(context_, caller, info);
+    if (standing == Standing::Stranger) failUnknownReservation(name);
+    if (standing != Standing::Owner)
+        fail(ErrorKind::Forbidden, "reservation {} is open to you, but not yours to cancel", name);
     if (isOver(info.state)) return info;
 
-    clearJobsFrom(name, force);
+    requireOperator(context_, "CancelReservation");
+    clearJobsFrom(caller, name, force);
     const Status result = context_.backend.unreserve(name);
     if (!result.done()) {
         fail(result.verdict == Verdict::Refused ? ErrorKind::ReservationRefused : ErrorKind::Unavailable,
@@ -170,13 +200,16 @@ ReservationInfo ReservationDesk::cancel(const std::string& name, bool force) {
     return info;
 }
 
-void ReservationDesk::clearJobsFrom(const std::string& name, bool force) const {
+void ReservationDesk::clearJobsFrom(const Caller& caller, const std::string& name, bool force) const {
     context_.following.refresh(kLongestRefresh);
     Strings ours;
     Strings all;
     std::vector<JobHandle> others;
     for (const JobInfo& job : monitor_.jobs().records) {
         if (job.reservationId != name || job.jobStatus == JobStatus::Done) continue;
+        if (job.activityId.empty() ? !caller.seesOutside(job) : !context_.jobSeenBy(caller, job.activityId))
+            fail(ErrorKind::ReservationInUse,
+                 "reservation {} is in use by other people's jobs; wait, or ask an admin to force it", name);
         all.push_back(job.activityId.empty() ? job.jobId : job.activityId);
         if (job.activityId.empty()) others.push_back({job.jobId, job.ownerName});
         if (!job.activityId.empty()) ours.push_back(job.activityId);
@@ -237,7 +270,7 @@ void ReservationDesk::publish() const {
 
 ReservationInfo ReservationDesk::current(const std::string& name) const {
     if (auto found = findReservation(*context_.board.current(), name, context_.now())) return *found;
-    fail(ErrorKind::UnknownReservation, "there is no reservation \"{}\"", excerpt(name));
+    failUnknownReservation(name);
 }
 
 std::set<Time> ReservationDesk::knownEnds() const {

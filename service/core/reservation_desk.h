@@ -17,7 +17,7 @@ public:
     ReservationInfo create(const Caller& caller, const xml::Element& definition, const std::string& key);
 
     // Refused while jobs use the reservation or wait for it, unless forced; they are then cancelled.
-    ReservationInfo cancel(const std::string& name, bool force);
+    ReservationInfo cancel(const Caller& caller, const std::string& name, bool force);
 
     // The first command that would be run.
     std::string preview(const Caller& caller, const xml::Element& definition) const;
@@ -34,11 +34,12 @@ private:
     const ReservationInfo* findFor(const Reservation& intent, const Backend::Reservations& listing) const;
     bool adoptFrom(const Backend::Reservations& listing, Reservation& intent);
     void grant(Reservation& reservation, ReservationInfo granted);
+    void takeBackIfTooLarge(const Caller& caller, const ReservationInfo& granted, const std::string& tag);
     void save(Reservation& reservation);
     void drop(const std::string& tag);
     void publish() const;
 
-    void clearJobsFrom(const std::string& name, bool force) const;
+    void clearJobsFrom(const Caller& caller, const std::string& name, bool force) const;
     ReservationInfo current(const std::string& name) const;
     std::set<Time> knownEnds() const;
 

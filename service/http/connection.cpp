@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "service/http/negotiation.h"
+#include "service/http/stream.h"
 
 namespace gridgate::http {
 namespace {
@@ -37,15 +38,14 @@ const char* methodName(int status) {
 
 class Connection {
 public:
-    Connection(const Descriptor& socket, const Limits& limits)
+    Connection(const Descriptor& socket, Stream& stream, Peer peer, const Limits& limits)
         : socket_(socket),
+          stream_(stream),
+          peer_(std::move(peer)),
           limits_(limits),
           soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER)),
-          defaultReceive_(soap_->frecv),
           defaultHeader_(soap_->fparsehdr) {
         soap_->socket = socket.get();
-        soap_->socket_flags = MSG_NOSIGNAL;
-        soap_->send_timeout = static_cast<int>(std::chrono::ceil<Seconds>(limits.requestTime).count());
         soap_->recv_maxlength = limits.requestSize.count + kLongestHeaders;
         soap_->keep_alive = -1;
         soap_->cors_allow = nullptr;
@@ -53,6 +53,9 @@ public:
         // The socket is the server's. If both closed it, the second would close whatever had its number by then.
         soap_->fclose = [](::soap*) { return SOAP_OK; };
         soap_->frecv = [](::soap* context, char* buffer, size_t size) { return of(context).receive(buffer, size); };
+        soap_->fsend = [](::soap* context, const char* bytes, size_t size) {
+            return of(context).stream_.write({bytes, size}, of(context).limits_.requestTime) ? SOAP_OK : SOAP_EOF;
+        };
         soap_->fparsehdr = [](::soap* context, const char* name, const char* value) {
             return of(context).header(name, value);
         };
@@ -73,7 +76,7 @@ public:
 
     // False when the connection is finished with.
     bool serveOne(const Handler& handler) {
-        if (!socket_.becomesReadable(limits_.requestTime) || !readRequest()) return false;
+        if (!stream_.becomesReadable(limits_.requestTime) || !readRequest()) return false;
         // The engine sends through the buffer that it reads into, so a pipelining client must ask again.
         const bool inputUnread = request_.refusal || request_.method == "other" || soap_->bufidx < soap_->buflen;
         // A client that asks to close may stop sending at once and still be listening.
@@ -108,8 +111,8 @@ private:
 
     // gSOAP's own timeouts are for each read, so a trickle could go on far longer.
     size_t receive(char* buffer, size_t size) {
-        const auto left = std::chrono::ceil<Milliseconds>(deadline_ - Clock::now());
-        if (left.count() > 0 && socket_.becomesReadable(left)) return defaultReceive_(soap_, buffer, size);
+        const size_t count = stream_.read(buffer, size, deadline_);
+        if (count > 0 || Clock::now() < deadline_) return count;
         stop(ErrorKind::Invalid, "the request took more than {} to arrive (limits.request_time)",
              readable(std::chrono::ceil<Seconds>(limits_.requestTime)));
         return 0;
@@ -127,6 +130,8 @@ private:
 
     bool readRequest() {
         request_ = {};
+        request_.peer = &peer_;
+        soap_->bearer = soap_->userid = soap_->passwd = nullptr;
         headerBytes_ = 0;
         deadline_ = Clock::now() + limits_.requestTime;
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // the engine takes chunks out of this for HTTP/1.0
@@ -143,8 +148,8 @@ private:
             return true;
         }
         readTarget(soap_->path);
-        if (soap_->bearer != nullptr) request_.secrets.emplace_back(soap_->bearer);
-        if (soap_->passwd != nullptr) request_.secrets.emplace_back(soap_->passwd);
+        if (soap_->bearer != nullptr) request_.secrets.push_back({std::nullopt, soap_->bearer});
+        if (soap_->passwd != nullptr) request_.secrets.push_back({soap_->userid, soap_->passwd});
         if (soap_->status == SOAP_POST && code == SOAP_OK) readBody();
         return true;
     }
@@ -223,9 +228,10 @@ private:
     }
 
     const Descriptor& socket_;
+    Stream& stream_;
+    const Peer peer_;
     const Limits& limits_;
     ::soap* soap_;
-    size_t (*defaultReceive_)(::soap*, char*, size_t);
     int (*defaultHeader_)(::soap*, const char*, const char*);
     Request request_;
     bool readsChunks_ = false;
@@ -235,8 +241,11 @@ private:
 
 }  // namespace
 
-void serveConnection(const Descriptor& socket, const Limits& limits, const Handler& handler) {
-    Connection connection(socket, limits);
+void serveConnection(const Descriptor& socket, const TlsContext& tls, const Limits& limits, const Handler& handler) {
+    Stream stream(socket, tls);
+    std::optional<Peer> peer = stream.open(Clock::now() + limits.requestTime);
+    if (!peer) return;
+    Connection connection(socket, stream, std::move(*peer), limits);
     while (connection.serveOne(handler)) {
     }
 }

@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <unistd.h>
 
 #include <memory>
 
@@ -19,7 +20,7 @@ bool isLoopback(const addrinfo& address) {
     return ntohl(reinterpret_cast<sockaddr_in*>(address.ai_addr)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-Addresses resolveLoopback(const std::string& address) {
+Addresses resolve(const std::string& address, bool withTls) {
     const size_t colon = address.rfind(':');
     const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
     if (colon == 0 || !parseNumber<uint16_t>(port)) {
@@ -35,8 +36,10 @@ Addresses resolveLoopback(const std::string& address) {
         fail(ErrorKind::Invalid, "cannot listen on {}: {}", excerpt(address), ::gai_strerror(code));
     }
     Addresses addresses(found, ::freeaddrinfo);
-    if (!isLoopback(*found)) {
-        fail(ErrorKind::Invalid, "will not listen on {}: plain HTTP is for loopback only; use 127.0.0.1 and a tunnel",
+    if (!withTls && !isLoopback(*found)) {
+        fail(ErrorKind::Invalid,
+             "will not listen on {}: plain HTTP is for loopback only; give tls.certificate and tls.key, or use "
+             "127.0.0.1 and a tunnel",
              address);
     }
     return addresses;
@@ -44,12 +47,12 @@ Addresses resolveLoopback(const std::string& address) {
 
 }  // namespace
 
-void checkListenAddress(const std::string& address) {
-    resolveLoopback(address);
+void checkListenAddress(const std::string& address, bool withTls) {
+    resolve(address, withTls);
 }
 
-Listener listenOn(const std::string& address) {
-    const Addresses resolved = resolveLoopback(address);
+Listener listenOn(const std::string& address, bool withTls) {
+    const Addresses resolved = resolve(address, withTls);
     Descriptor socket(::socket(resolved->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const int on = 1;
     socklen_t length = resolved->ai_addrlen;
@@ -61,8 +64,11 @@ Listener listenOn(const std::string& address) {
     char host[NI_MAXHOST];
     char port[NI_MAXSERV];
     ::getnameinfo(resolved->ai_addr, length, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
-    const std::string authority = resolved->ai_family == AF_INET6 ? fmt::format("[{}]", host) : host;
-    return {std::move(socket), fmt::format("http://{}:{}/", authority, port)};
+    // A client checks the certificate against the name in the URL, and cannot connect to "any address".
+    std::string authority = resolved->ai_family == AF_INET6 ? fmt::format("[{}]", host) : host;
+    if (withTls) authority = address.substr(0, address.rfind(':'));
+    if ((authority == "0.0.0.0" || authority == "[::]") && ::gethostname(host, sizeof host) == 0) authority = host;
+    return {std::move(socket), fmt::format("{}://{}:{}/", withTls ? "https" : "http", authority, port)};
 }
 
 }  // namespace gridgate::http

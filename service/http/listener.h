@@ -10,8 +10,8 @@ struct Listener {
     std::string url;  // with the port that was really taken
 };
 
-// `address` is HOST:PORT, and must be on loopback, since there is no TLS. Both throw Error.
-void checkListenAddress(const std::string& address);
-Listener listenOn(const std::string& address);
+// `address` is HOST:PORT, and must be on loopback unless there is TLS. Both throw Error.
+void checkListenAddress(const std::string& address, bool withTls);
+Listener listenOn(const std::string& address, bool withTls);
 
 }  // namespace gridgate::http

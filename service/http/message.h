@@ -12,12 +12,27 @@
 
 namespace gridgate::http {
 
+// The other end of a connection.
+struct Peer {
+    std::string address{};
+    std::string certificates{};  // in DER, one after another, its own first. It has the key, but nothing is verified.
+};
+
+// A Bearer token, or a password with its user's name.
+struct Secret {
+    std::optional<std::string> user;
+    std::string text;
+};
+
+using Secrets = std::vector<Secret>;
+
 struct Request {
+    const Peer* peer = nullptr;
     std::string method;
     std::string path;  // decoded, as is the query
     std::vector<std::pair<std::string, std::string>> query;
     std::map<std::string, std::string> headers;  // by name in lower case
-    Strings secrets;                             // a Bearer token or Basic password
+    Secrets secrets;
     std::string body;
     std::optional<Error> refusal;       // why the request could not be read whole; it must only be answered with that
     std::function<bool()> isAbandoned;  // whether the client has gone

@@ -9,8 +9,9 @@
 
 namespace gridgate::http {
 
-Server::Server(Descriptor listening, const Limits& limits, Handler handler)
+Server::Server(Descriptor listening, const CurrentTls& tls, const Limits& limits, Handler handler)
     : listening_(std::move(listening)),
+      tls_(tls),
       limits_(limits),
       handler_(std::move(handler)),
       acceptor_([this](const std::stop_token& stop) { acceptClients(stop); }) {}
@@ -46,7 +47,7 @@ void Server::admit(Descriptor socket) {
         constexpr std::string_view kBusy =
             "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 42\r\n\r\n"
             "too many connections (limits.connections)\n";
-        ::send(socket.get(), kBusy.data(), kBusy.size(), MSG_NOSIGNAL);
+        if (!tls_.get()) ::send(socket.get(), kBusy.data(), kBusy.size(), MSG_NOSIGNAL);
         ::shutdown(socket.get(), SHUT_WR);
         turnedAway_.push_back(std::move(socket));
         if (turnedAway_.size() > kMostTurnedAway) turnedAway_.pop_front();
@@ -65,7 +66,7 @@ void Server::admit(Descriptor socket) {
 
 void Server::serve(std::list<Client>::iterator client) {
     try {
-        serveConnection(client->socket, limits_, handler_);
+        serveConnection(client->socket, tls_.get(), limits_, handler_);
     } catch (const std::exception& error) {
         log::error("a connection failed: {}", error.what());
     }

@@ -8,12 +8,13 @@
 
 #include "config/settings.h"
 #include "service/http/message.h"
+#include "service/http/tls.h"
 
 namespace gridgate::http {
 
 class Server {
 public:
-    Server(Descriptor listening, const Limits& limits, Handler handler);
+    Server(Descriptor listening, const CurrentTls& tls, const Limits& limits, Handler handler);
 
     // Stops reading requests, and waits for those under way to be answered.
     ~Server();
@@ -29,6 +30,7 @@ private:
     void serve(std::list<Client>::iterator client);
 
     Descriptor listening_;
+    const CurrentTls& tls_;
     const Limits& limits_;
     Handler handler_;
 

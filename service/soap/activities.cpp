@@ -1,7 +1,9 @@
 // The operations on activities: those of OGSA-BES, and ours that answer in the same way.
+#include "jsdl/credentials.h"
 #include "jsdl/namespaces.h"
 #include "protocol/activity.h"
 #include "protocol/fault.h"
+#include "service/core/reservation_rights.h"
 #include "service/soap/call.h"
 
 namespace gridgate::soap {
@@ -28,9 +30,13 @@ Identifiers readIdentifiers(const Call& call, std::vector<xml::Rule> rules = {})
     return identifiers;
 }
 
-// One Response for each identifier: the identifier, what `writeResult` adds, and any fault.
-void respond(const Call& call, const std::string& prefix, const Identifiers& identifiers,
-             std::vector<JobAnswer> answers, const std::function<void(JobAnswer&)>& writeResult) {
+using Action = std::function<std::vector<JobAnswer>(const Strings& ids)>;
+
+// Acts on the caller's own jobs, and writes one Response for each identifier: the identifier, what `writeResult` adds,
+// and any fault.
+void respond(const Call& call, const std::string& prefix, const Identifiers& identifiers, const Action& action,
+             const std::function<void(JobAnswer&)>& writeResult) {
+    std::vector<JobAnswer> answers = call.core.control().onBehalfOf(call.caller, identifiers.ids, action);
     for (size_t i = 0; i < answers.size(); ++i) {
         JobAnswer& answer = answers[i];
         writeReference(call.out.open(prefix + "Response"), prefix + "ActivityIdentifier", identifiers.addresses[i]);
@@ -40,14 +46,19 @@ void respond(const Call& call, const std::string& prefix, const Identifiers& ide
             writeFault(call.out, prefix + "Fault", *answer.error, call.dialect, answer.job ? &info : nullptr);
         }
         call.out.close();
+        call.audit.objects.push_back({excerpt(identifiers.ids[i]), answer.error ? answer.error->what() : kAuditOk});
     }
 }
 
 void respondWithStatuses(const Call& call, const std::string& prefix, const Identifiers& identifiers,
-                         std::vector<JobAnswer> answers) {
-    respond(call, prefix, identifiers, std::move(answers), [&](const JobAnswer& answer) {
+                         const Action& action) {
+    respond(call, prefix, identifiers, action, [&](const JobAnswer& answer) {
         if (answer.job) writeActivityStatus(call.out, infoOf(*answer.job));
     });
+}
+
+Action looking(const Call& call) {
+    return [&call](const Strings& ids) { return call.core.control().look(ids); };
 }
 
 }  // namespace
@@ -66,26 +77,30 @@ void createActivity(const Call& call) {
     if (definition == nullptr) document->reject("needs a JobDefinition");
 
     const JobPtr job = call.core.intake().accept(call.caller, *definition, call.idempotencyKey(key));
+    call.audit.objects = {{job->id}};
     writeReference(call.out, "bes:ActivityIdentifier", activityAddress(call.url, job->id));
 }
 
 void getActivityStatuses(const Call& call) {
     const Identifiers identifiers = readIdentifiers(call);
-    respondWithStatuses(call, "bes:", identifiers, call.core.control().look(identifiers.ids));
+    respondWithStatuses(call, "bes:", identifiers, looking(call));
 }
 
 void terminateActivities(const Call& call) {
     const Identifiers identifiers = readIdentifiers(call);
-    respond(call, "bes:", identifiers, call.core.control().cancel(identifiers.ids, "it was cancelled on request"),
-            [&](const JobAnswer& answer) { call.out.leaf(call.dialect.terminated, answer.error ? "false" : "true"); });
+    respond(
+        call, "bes:", identifiers,
+        [&](const Strings& ids) { return call.core.control().cancel(ids, "it was cancelled on request"); },
+        [&](const JobAnswer& answer) { call.out.leaf(call.dialect.terminated, answer.error ? "false" : "true"); });
 }
 
 void getActivityDocuments(const Call& call) {
     const Identifiers identifiers = readIdentifiers(call);
-    respond(call, "bes:", identifiers, call.core.control().look(identifiers.ids), [&](JobAnswer& answer) {
+    respond(call, "bes:", identifiers, looking(call), [&](JobAnswer& answer) {
         try {
             if (answer.job)
-                call.out.copyAs(storedDefinition(call.core.context(), *answer.job), kFactory, "JobDefinition");
+                call.out.copyAs(jsdl::withoutCredentials(storedDefinition(call.core.context(), *answer.job)), kFactory,
+                                "JobDefinition");
         } catch (const Error& error) {
             answer.error = error;
         }
@@ -93,8 +108,13 @@ void getActivityDocuments(const Call& call) {
 }
 
 void moveActivities(const Call& call, JobAction action) {
+    if (call.core.context().backend.capabilities().operatorActions.contains(action)) {
+        requireOperator(call.core.context(), call.body.name);
+        call.caller.require(Right::Suspend);
+    }
     const Identifiers identifiers = readIdentifiers(call);
-    respondWithStatuses(call, "ctl:", identifiers, call.core.control().move(action, identifiers.ids));
+    respondWithStatuses(call, "ctl:", identifiers,
+                        [&](const Strings& ids) { return call.core.control().move(action, ids); });
 }
 
 void waitForActivities(const Call& call) {
@@ -105,8 +125,9 @@ void waitForActivities(const Call& call) {
             element.reject("must be at most {} seconds; call again to wait on", kLongestWait.count());
     };
     const Identifiers identifiers = readIdentifiers(call, {{"Timeout", readTimeout}});
-    respondWithStatuses(call, "ctl:", identifiers,
-                        call.core.control().wait(identifiers.ids, timeout, call.request.isAbandoned));
+    respondWithStatuses(call, "ctl:", identifiers, [&](const Strings& ids) {
+        return call.core.control().wait(ids, timeout, call.request.isAbandoned);
+    });
 }
 
 void translate(const Call& call) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/namespaces.h"
+#include "service/auth/audit.h"
 #include "service/core/core.h"
 #include "service/http/message.h"
 #include "service/web/info_renderer.h"
@@ -19,6 +20,7 @@ struct Call {
     const std::string& url;  // of the route that was called
     Core& core;
     InfoRenderer& info;
+    AuditEntry& audit;
     xml::Writer& out;
     http::Body& written;  // what comes before that which `out` holds
 

@@ -26,6 +26,7 @@ constexpr Port kInfoPort{kInfo, "", ":"};
 struct Operation {
     Port port;
     std::string_view name;
+    Right right;
     void (*perform)(const Call&);
 };
 
@@ -35,25 +36,25 @@ void with(const Call& call) {
 }
 
 constexpr Operation kOperations[] = {
-    {kFactoryPort, "CreateActivity", createActivity},
-    {kFactoryPort, "GetActivityStatuses", getActivityStatuses},
-    {kFactoryPort, "TerminateActivities", terminateActivities},
-    {kFactoryPort, "GetActivityDocuments", getActivityDocuments},
-    {kFactoryPort, "GetFactoryAttributesDocument", getFactoryAttributesDocument},
-    {kManagementPort, "StopAcceptingNewActivities", stopAcceptingNewActivities},
-    {kManagementPort, "StartAcceptingNewActivities", startAcceptingNewActivities},
-    {kControlPort, "HoldActivities", with<moveActivities, JobAction::Hold>},
-    {kControlPort, "ReleaseActivities", with<moveActivities, JobAction::Release>},
-    {kControlPort, "SuspendActivities", with<moveActivities, JobAction::Suspend>},
-    {kControlPort, "ResumeActivities", with<moveActivities, JobAction::Resume>},
-    {kControlPort, "WaitForActivities", waitForActivities},
-    {kControlPort, "Translate", translate},
-    {kArdlPort, "CreateReservation", createReservation},
-    {kArdlPort, "CancelReservation", cancelReservation},
-    {kInfoPort, "GetHostInfo", with<getInfo, InfoKind::hosts>},
-    {kInfoPort, "GetJobInfo", with<getInfo, InfoKind::jobs>},
-    {kInfoPort, "GetQueueInfo", with<getInfo, InfoKind::queues>},
-    {kInfoPort, "GetReservationInfo", with<getInfo, InfoKind::reservations>},
+    {kFactoryPort, "CreateActivity", Right::Create, createActivity},
+    {kFactoryPort, "GetActivityStatuses", Right::Read, getActivityStatuses},
+    {kFactoryPort, "TerminateActivities", Right::Cancel, terminateActivities},
+    {kFactoryPort, "GetActivityDocuments", Right::Read, getActivityDocuments},
+    {kFactoryPort, "GetFactoryAttributesDocument", Right::Read, getFactoryAttributesDocument},
+    {kManagementPort, "StopAcceptingNewActivities", Right::Modify, stopAcceptingNewActivities},
+    {kManagementPort, "StartAcceptingNewActivities", Right::Modify, startAcceptingNewActivities},
+    {kControlPort, "HoldActivities", Right::Modify, with<moveActivities, JobAction::Hold>},
+    {kControlPort, "ReleaseActivities", Right::Modify, with<moveActivities, JobAction::Release>},
+    {kControlPort, "SuspendActivities", Right::Modify, with<moveActivities, JobAction::Suspend>},
+    {kControlPort, "ResumeActivities", Right::Modify, with<moveActivities, JobAction::Resume>},
+    {kControlPort, "WaitForActivities", Right::Read, waitForActivities},
+    {kControlPort, "Translate", Right::Create, translate},
+    {kArdlPort, "CreateReservation", Right::Create, createReservation},
+    {kArdlPort, "CancelReservation", Right::Cancel, cancelReservation},
+    {kInfoPort, "GetHostInfo", Right::Read, with<getInfo, InfoKind::hosts>},
+    {kInfoPort, "GetJobInfo", Right::Read, with<getInfo, InfoKind::jobs>},
+    {kInfoPort, "GetQueueInfo", Right::Read, with<getInfo, InfoKind::queues>},
+    {kInfoPort, "GetReservationInfo", Right::Read, with<getInfo, InfoKind::reservations>},
 };
 
 // Empty for Unicode, which the parser tells by itself, and which clients claim whatever they send.
@@ -74,10 +75,11 @@ const Operation& operationFor(const xml::Element& body) {
 
 }  // namespace
 
-http::Response Endpoint::answer(const http::Request& request) const {
+http::Response Endpoint::answer(const http::Request& request, AuditEntry& audit) const {
     ReplyAddressing faultAddressing{"", fmt::format("{}/soap/fault", kAddressing)};
     bool passwordInEnvelope = false;
     const auto faultFor = [&](const Error& error) {
+        audit.result = excerpt(error.what(), 400);
         xml::Writer out = startEnvelope(faultAddressing);
         writeFault(out, "soap:Fault", error, dialect_);
         // SOAP 1.1 gives faults the status 500, but some HTTP clients send credentials only after a 401.
@@ -89,26 +91,30 @@ http::Response Endpoint::answer(const http::Request& request) const {
     };
     try {
         if (request.refusal) throw Error(*request.refusal);
-        if (!request.secrets.empty()) guard_.admit(request.secrets);  // before the cost of parsing
+        std::optional<Caller> admitted;
+        if (!request.secrets.empty())
+            admitted = guard_.admit(*request.peer, request.secrets, audit);  // before the cost of parsing
         const xml::Element envelope =
             xml::parse(request.body, {.nesting = core_.context().settings.limits.nesting}, charsetOf(request));
         faultAddressing.relatesTo = messageId(envelope);
         const xml::Element& body = bodyOf(envelope);
         passwordInEnvelope =
             envelope.child("Header") != nullptr && envelope.child("Header")->child("Security") != nullptr;
-        const Strings secrets = passwords(envelope);
-        const Caller caller = guard_.admit(secrets.empty() ? request.secrets : secrets);
+        audit.action = excerpt(body.name);
+        const http::Secrets secrets = passwords(envelope);
+        const Caller caller = admitted && secrets.empty() ? *admitted : guard_.admit(*request.peer, secrets, audit);
         checkUnderstood(envelope);
 
-        const auto& [port, name, perform] = operationFor(body);
+        const auto& [port, name, right, perform] = operationFor(body);
         faultAddressing.action = fmt::format("{}{}Fault", port.uri, port.actionInfix);
+        caller.require(right);
         xml::Writer out =
             startEnvelope({faultAddressing.relatesTo, fmt::format("{}{}{}Response", port.uri, port.actionInfix, name)});
         out.open(fmt::format("{}{}Response", port.prefix, name));
         if (port.prefix.empty()) out.attribute("xmlns", port.uri);
         log::debug("{} from {}", name, caller.identity);
         http::Body written;
-        perform({request, body, caller, dialect_, url_, core_, info_, out, written});
+        perform({request, body, caller, dialect_, url_, core_, info_, audit, out, written});
         return {200, kXmlType, written.add(out.finish())};
     } catch (const Error& error) {
         log::info("refused a request: {}", excerpt(error.what(), 400));

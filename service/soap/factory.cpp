@@ -70,7 +70,7 @@ void writeCapabilities(xml::Writer& out, const Capabilities& capabilities) {
 void getFactoryAttributesDocument(const Call& call) {
     const BasicFilter filter = readBasicFilter(call);
     const Capabilities& capabilities = call.core.context().backend.capabilities();
-    const std::vector<JobPtr> jobs = call.core.context().jobs.all();
+    const std::vector<JobPtr> jobs = call.core.context().jobs.all(call.caller);
     const std::vector<HostInfo> hosts = call.core.monitor().hosts().records;
 
     xml::Writer& out = call.out.open("bes:FactoryResourceAttributesDocument");
@@ -79,7 +79,7 @@ void getFactoryAttributesDocument(const Call& call) {
     out.leaf("bes:CommonName", "gridgate");
     out.leaf("bes:LongDescription",
              fmt::format("gridgate {} with the {} backend", GRIDGATE_VERSION, capabilities.name));
-    writeMember(out, "bes:TotalNumberOfActivities", jobs.size());
+    writeMember(out, "bes:TotalNumberOfActivities", call.core.context().jobs.size());
     if (filter.activities) {
         for (const JobPtr& job : jobs) writeReference(out, "bes:ActivityReference", activityAddress(call.url, job->id));
     }
@@ -96,11 +96,13 @@ void getFactoryAttributesDocument(const Call& call) {
 }
 
 void stopAcceptingNewActivities(const Call& call) {
+    call.caller.require(Right::Manage);
     call.read(call.body, {});
     call.core.intake().setAccepting(false);
 }
 
 void startAcceptingNewActivities(const Call& call) {
+    call.caller.require(Right::Manage);
     call.read(call.body, {});
     call.core.intake().setAccepting(true);
 }

@@ -26,15 +26,15 @@ std::string messageId(const xml::Element& envelope) {
     return "";
 }
 
-Strings passwords(const xml::Element& envelope) {
-    Strings found;
+http::Secrets passwords(const xml::Element& envelope) {
+    http::Secrets found;
     for (const xml::Element& header : headersOf(envelope)) {
         if (!header.is(protocol::kSecurity, "Security")) continue;
         for (const xml::Element& item : header.children) {
             if (item.name == "Signature") {
                 item.fail(ErrorKind::NotAuthorized,
                           "is not supported: gridgate cannot check a signed message; send it "
-                          "unsigned, with the token as a UsernameToken's password");
+                          "unsigned, with a password or a personal token in a UsernameToken");
             }
             const xml::Element* password = item.name == "UsernameToken" ? item.child("Password") : nullptr;
             if (password == nullptr) continue;
@@ -42,7 +42,7 @@ Strings passwords(const xml::Element& envelope) {
                 password->fail(ErrorKind::NotAuthorized,
                                "is a PasswordDigest, which is not supported; send PasswordText");
             }
-            found.emplace_back(trim(password->text));
+            found.push_back({item.childText("Username"), item.childText("Password")});
         }
     }
     return found;

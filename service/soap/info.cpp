@@ -5,7 +5,7 @@
 namespace gridgate::soap {
 
 void getInfo(const Call& call, InfoKind kind) {
-    InfoRequest request{kind, InfoFormat::Xml};
+    InfoRequest request{call.caller, kind, InfoFormat::Xml};
     std::vector<xml::Rule> rules;
     InfoFilter::members(request.filter, [&](std::string_view name, Strings& values) {
         rules.push_back({.name = name, .read = xml::addTo(values), .repeats = true, .emptyMatters = true});

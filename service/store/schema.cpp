@@ -19,6 +19,7 @@ CREATE TABLE service (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 UPDATE jobs SET record = json_set(record, '$.Revision', record ->> 'Sequence');
 CREATE TABLE removals (revision INTEGER PRIMARY KEY, time TEXT NOT NULL, record TEXT NOT NULL);
 CREATE TABLE outside_jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE leases (account TEXT PRIMARY KEY, identity TEXT NOT NULL);
 )sql",
 };
 

@@ -126,9 +126,12 @@ void Store::saveOutsideJobs(const std::vector<Removal>& come, const std::vector<
     });
 }
 
-std::vector<Removal> Store::removalsAfter(int64_t revision, int64_t most) {
+// No identity has the form of an account's name.
+std::vector<Removal> Store::removalsAfter(int64_t revision, int64_t most, const Caller& viewer) {
     return decodeAll<Removal>(
-        read("SELECT record FROM removals WHERE revision > ? ORDER BY revision LIMIT ?", {revision, most}),
+        read("SELECT record FROM removals WHERE revision > ? AND (? OR record ->> 'Owner' IN (?, ?)) "
+             "ORDER BY revision LIMIT ?",
+             {revision, int64_t{viewer.seesAll()}, viewer.identity, viewer.account, most}),
         reader_.path());
 }
 
@@ -156,6 +159,14 @@ void Store::saveReservation(const Reservation& reservation) {
 
 void Store::removeReservation(const std::string& tag) {
     write([&] { writer_.run("DELETE FROM reservations WHERE tag = ?", {tag}); });
+}
+
+std::map<std::string, std::string> Store::loadLeases() {
+    return Json::parse(read("SELECT json_group_object(account, identity) FROM leases").at(0));
+}
+
+void Store::saveLease(const std::string& account, const std::string& identity) {
+    write([&] { writer_.run("INSERT INTO leases VALUES (?, ?)", {account, identity}); });
 }
 
 std::string Store::value(std::string_view name) {

@@ -6,7 +6,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "service/core/job.h"
+#include "service/core/caller.h"
 #include "service/core/removal.h"
 #include "service/core/reservation.h"
 #include "service/store/database.h"
@@ -33,7 +33,7 @@ public:
     std::vector<Removal> loadOutsideJobs();
     void saveOutsideJobs(const std::vector<Removal>& come, const std::vector<Removal>& gone, Time now);
 
-    std::vector<Removal> removalsAfter(int64_t revision, int64_t most);
+    std::vector<Removal> removalsAfter(int64_t revision, int64_t most, const Caller& viewer);
     int64_t lastRemoval(std::optional<Time> before = {});  // its revision, or 0
     int64_t removalsKnownAfter() { return parseNumber(value("removals_known_after")).value_or(0); }
     void forgetRemovalsUpTo(int64_t revision);
@@ -41,6 +41,9 @@ public:
     std::vector<Reservation> loadReservations();
     void saveReservation(const Reservation& reservation);
     void removeReservation(const std::string& tag);
+
+    std::map<std::string, std::string> loadLeases();  // identities by account
+    void saveLease(const std::string& account, const std::string& identity);
 
     bool isAccepting() { return value("accepting") != "false"; }
     void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }

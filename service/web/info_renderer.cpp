@@ -17,15 +17,26 @@ std::string textOf(const Reply& reply, InfoFormat format) {
 }  // namespace
 
 std::string InfoRenderer::renderAfresh(const InfoRequest& request) const {
-    const auto& [kind, format, filter, paging] = request;
-    if (paging.isAsked()) return textOf(monitor_.jobs(filter, paging), format);
+    const auto& [viewer, kind, format, filter, paging] = request;
+    if (paging.isAsked()) return textOf(monitor_.jobPage(filter, paging, viewer), format);
     switch (kind) {
-    case InfoKind::hosts: return textOf(monitor_.hosts(filter), format);
-    case InfoKind::jobs: return textOf(monitor_.streamJobs(filter), format);
-    case InfoKind::queues: return textOf(monitor_.queues(filter), format);
+    case InfoKind::hosts: return textOf(monitor_.hosts(filter, viewer), format);
+    case InfoKind::jobs: return textOf(monitor_.streamJobs(filter, viewer), format);
+    case InfoKind::queues: return textOf(monitor_.queues(filter, viewer), format);
     case InfoKind::reservations: break;
     }
-    return textOf(monitor_.reservations(filter), format);
+    return textOf(monitor_.reservations(filter, viewer), format);
+}
+
+std::shared_ptr<InfoRenderer::Rendering> InfoRenderer::renderingFor(const InfoRequest& request) {
+    constexpr size_t kMostKept = 64;
+    const Caller& view = request.viewer.seesAll() ? Caller::theService() : request.viewer;
+    const std::lock_guard lock(mutex_);
+    if (renderings_.size() > kMostKept)
+        std::erase_if(renderings_, [](const auto& entry) { return !std::get<2>(entry.first).empty(); });
+    std::shared_ptr<Rendering>& rendering = renderings_[{request.kind, request.format, view.identity, view.account}];
+    if (!rendering) rendering = std::make_shared<Rendering>();
+    return rendering;
 }
 
 http::SharedPiece InfoRenderer::render(const InfoRequest& request) {
@@ -34,7 +45,8 @@ http::SharedPiece InfoRenderer::render(const InfoRequest& request) {
     if (request.filter != InfoFilter{} || request.paging.isAsked() || request.kind == InfoKind::reservations)
         return afresh();
 
-    Rendering& rendering = renderings_[static_cast<size_t>(request.kind)][static_cast<size_t>(request.format)];
+    const std::shared_ptr<Rendering> held = renderingFor(request);
+    Rendering& rendering = *held;
     const std::lock_guard lock(rendering.mutex);
     std::string version = monitor_.version(request.kind != InfoKind::hosts);
     if (!rendering.text || version != rendering.version) {

@@ -1,4 +1,5 @@
-// The Info lists as text. An unfiltered list is rendered once for each state of the data, however many clients ask.
+// The Info lists as text. An unfiltered list is rendered once for each state of the data and each view of it,
+// however many clients ask.
 // Threads may share it.
 #pragma once
 
@@ -15,6 +16,7 @@ enum class InfoFormat {
 };
 
 struct InfoRequest {
+    const Caller& viewer;
     InfoKind kind;
     InfoFormat format;
     InfoFilter filter{};
@@ -35,10 +37,14 @@ private:
         http::SharedPiece text;
     };
 
+    using Key = std::tuple<InfoKind, InfoFormat, std::string, std::string>;  // with a user's identity and account
+
+    std::shared_ptr<Rendering> renderingFor(const InfoRequest& request);
     std::string renderAfresh(const InfoRequest& request) const;
 
     const Monitor& monitor_;
-    Rendering renderings_[4][2];  // by kind and format
+    std::mutex mutex_;
+    std::map<Key, std::shared_ptr<Rendering>> renderings_;
 };
 
 }  // namespace gridgate

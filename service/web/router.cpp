@@ -15,6 +15,7 @@ constexpr const char* kJsonType = "application/json";
 int statusFor(ErrorKind kind) {
     switch (kind) {
     case ErrorKind::NotAuthorized: return 401;
+    case ErrorKind::Forbidden: return 403;
     case ErrorKind::NotFound:
     case ErrorKind::UnknownActivity: return 404;
     case ErrorKind::TooLarge: return 413;
@@ -56,6 +57,10 @@ void readParameter(const std::string& name, const std::string& value, InfoReques
     }
 }
 
+bool isRead(const http::Request& request) {
+    return request.method == "GET" || request.method == "HEAD";
+}
+
 // The service's address, or an activity's.
 bool isSoapRoute(std::string_view path) {
     return path.empty() || path == "/" || path.starts_with("/activities/");
@@ -68,9 +73,10 @@ bool isSoapRoute(std::string_view path) {
 
 }  // namespace
 
-Router::Router(Core& core, const TokenGuard& guard, std::string url)
+Router::Router(Core& core, Guard& guard, AuditLog& audit, std::string url)
     : core_(core),
       guard_(guard),
+      audit_(audit),
       info_(core.monitor()),
       url_(url.ends_with('/') ? std::move(url) : url + "/"),
       wsdl_(soap::selfContainedWsdl(url_)),
@@ -78,42 +84,57 @@ Router::Router(Core& core, const TokenGuard& guard, std::string url)
       draftDialect_(core, info_, guard, url_ + kDraftRoute, protocol::kDraftDialect) {}
 
 http::Response Router::answer(const http::Request& request) {
+    if (std::optional<http::Response> response = openRoute(request)) return std::move(*response);
+    AuditEntry audit{.time = core_.context().now(),
+                     .from = request.peer->address,
+                     .action = join({request.method, excerpt(request.path, 400)}, " ")};
+    http::Response response;
+    try {
+        response = guardedRoute(request, audit);
+    } catch (const Error& error) {
+        audit.result = error.what();
+        response = errorResponse(statusFor(error.kind()), error.what());
+    }
+    audit_.write(audit);
+    return response;
+}
+
+std::optional<http::Response> Router::openRoute(const http::Request& request) {
+    if (request.refusal || !isRead(request)) return std::nullopt;
+    if (request.path == "/" && request.query.size() == 1 && equalIgnoringCase(request.query[0].first, "wsdl")) {
+        return http::Response{200, soap::kXmlType, wsdl_};
+    }
+    if (request.path != "/healthz") return std::nullopt;
+    const std::optional<std::string> trouble = core_.monitor().trouble();
+    return http::Response{.status = trouble ? 503 : 200, .body = trouble.value_or("ok") + "\n"};
+}
+
+http::Response Router::guardedRoute(const http::Request& request, AuditEntry& audit) {
     const std::string draftPath = fmt::format("/{}", kDraftRoute);
     if (request.method == "POST") {
-        if (isSoapRoute(request.path)) return finalDialect_.answer(request);
+        if (isSoapRoute(request.path)) return finalDialect_.answer(request, audit);
         if (request.path.starts_with(draftPath) &&
             isSoapRoute(std::string_view(request.path).substr(draftPath.size()))) {
-            return draftDialect_.answer(request);
+            return draftDialect_.answer(request, audit);
         }
     }
-    try {
-        if (request.refusal) throw Error(*request.refusal);
-        if (request.method == "GET" || request.method == "HEAD") return get(request);
-        if (request.method == "POST") failNoRoute(request);
-        return errorResponse(405, "the methods are GET, HEAD and POST");
-    } catch (const Error& error) {
-        return errorResponse(statusFor(error.kind()), error.what());
-    }
-}
-
-http::Response Router::get(const http::Request& request) {
-    if (request.path == "/" && request.query.size() == 1 && equalIgnoringCase(request.query[0].first, "wsdl")) {
-        return {200, soap::kXmlType, wsdl_};
-    }
-    if (request.path == "/healthz") {
-        const std::optional<std::string> trouble = core_.monitor().trouble();
-        return {.status = trouble ? 503 : 200, .body = trouble.value_or("ok") + "\n"};
+    if (request.refusal) throw Error(*request.refusal);
+    if (!isRead(request) && request.method != "POST") {
+        audit.result = "the methods are GET, HEAD and POST";
+        return errorResponse(405, audit.result);
     }
     constexpr std::string_view kV1 = "/v1/";
-    if (!request.path.starts_with(kV1)) failNoRoute(request);
-    guard_.admit(request.secrets);
-    return getUnderV1(request, split(std::string_view(request.path).substr(kV1.size()), "/"));
+    if (!isRead(request) || !request.path.starts_with(kV1)) failNoRoute(request);
+    const Caller caller = guard_.admit(*request.peer, request.secrets, audit);
+    caller.require(Right::Read);
+    return getUnderV1(request, caller, split(std::string_view(request.path).substr(kV1.size()), "/"));
 }
 
-http::Response Router::getUnderV1(const http::Request& request, const std::vector<std::string_view>& segments) {
+http::Response Router::getUnderV1(const http::Request& request, const Caller& caller,
+                                  const std::vector<std::string_view>& segments) {
     const std::optional<InfoKind> kind = parseName<InfoKind>(segments[0]);
     if (kind && segments.size() == 1) {
-        InfoRequest wanted{*kind, InfoFormat::Json};
+        InfoRequest wanted{caller, *kind, InfoFormat::Json};
         for (const auto& [name, value] : request.query) readParameter(name, value, wanted);
         const http::SharedPiece text = info_.render(wanted);
         return {.contentType = kJsonType, .body = text, .version = fmt::format("{:x}", text->hash())};
@@ -123,10 +144,11 @@ http::Response Router::getUnderV1(const http::Request& request, const std::vecto
     const std::string id(segments[1]);
     if (segments.size() == 3 && (segments[2] == "stdout" || segments[2] == "stderr")) {
         return fileResponse(
-            openJobStream(core_.context(), id, segments[2] == "stdout" ? Stream::Output : Stream::Error));
+            openJobStream(core_.context(), caller, id, segments[2] == "stdout" ? Stream::Output : Stream::Error));
     }
     if (segments.size() == 3 || segments[2] != "files") failNoRoute(request);
-    return fileResponse(openJobFile(core_.context(), id, join(Strings(segments.begin() + 3, segments.end()), "/")));
+    return fileResponse(
+        openJobFile(core_.context(), caller, id, join(Strings(segments.begin() + 3, segments.end()), "/")));
 }
 
 }  // namespace gridgate

@@ -2,6 +2,7 @@
 #include "ardl/reservation_definition.h"
 #include "backends/catalogue.h"
 #include "backends/translation.h"
+#include "config/map_file.h"
 #include "config/settings_file.h"
 #include "jsdl/job_definition.h"
 #include "target.h"
@@ -90,6 +91,13 @@ FUZZ_TARGET(jsdl) {
 
 FUZZ_TARGET(ardl) {
     readAndTranslate(input, ardl::read);
+}
+
+FUZZ_TARGET(gridmap) {
+    for (const MapKind kind : {MapKind::Accounts, MapKind::Bans}) {
+        for (const MapLine& line : parseMapFile(input, kind).lines)
+            coversAccount(line.account, comparableName(line.name));
+    }
 }
 
 FUZZ_TARGET(settings) {

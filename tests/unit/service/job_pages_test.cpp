@@ -15,7 +15,7 @@ struct Broker {
     static std::string keyOf(const auto& job) { return job.activityId.empty() ? job.jobId : job.activityId; }
 
     JobPage fetch(const Rig& rig, int64_t limit = 100) {
-        JobPage page = rig.core->monitor().jobs(filter, {limit, cursor});
+        JobPage page = rig.core->monitor().jobPage(filter, {limit, cursor}, Caller::theService());
         for (const RemovedJob& removed : page.removed) jobs.erase(keyOf(removed));
         for (const JobInfo& job : page.listing.records) jobs[keyOf(job)] = job;
         cursor = page.cursor;

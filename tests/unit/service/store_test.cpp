@@ -28,19 +28,42 @@ static void checkReadWhole(const Strings& stored, const std::vector<T>& loaded) 
     }
 }
 
-TEST(aStoreOfVersion1OpensWhole) {
-    const TestSystem system;
-    const Path file = system.folder / "state.db";
+static Database storeOfVersion(int version, const Path& file) {
     Database original(file);
-    original.script(readFile(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-1.sql"));
-    const Strings jobs = original.run("SELECT record FROM jobs");
-    const Strings reservations = original.run("SELECT record FROM reservations");
-    CHECK(jobs.size() == 4 && reservations.size() == 1);
+    original.script(readFile(fmt::format(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-{}.sql", version)));
+    return original;
+}
 
-    Store store(file, "local");
-    checkReadWhole(jobs, jobsIn(store));
-    checkReadWhole(reservations, store.loadReservations());
-    for (const Job& job : jobsIn(store)) CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
+TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
+    for (const auto& [version, backend] : {std::pair(1, "local"), std::pair(2, "slurm")}) {
+        const TestSystem system;
+        Database original = storeOfVersion(version, system.folder / "state.db");
+        const Strings jobs = original.run("SELECT record FROM jobs");
+        const Strings reservations = original.run("SELECT record FROM reservations");
+        CHECK(jobs.size() == 4 && reservations.size() == 1);
+
+        Store store(original.path(), backend);
+        checkReadWhole(jobs, jobsIn(store));
+        checkReadWhole(reservations, store.loadReservations());
+        std::set<int64_t> revisions;
+        for (const Job& job : jobsIn(store)) {
+            CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
+            CHECK(job.revision > 0 && revisions.insert(job.revision).second);
+        }
+    }
+}
+
+TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
+    const TestSystem system;
+    Database original = storeOfVersion(2, system.folder / "state.db");
+    const Strings removals = original.run("SELECT record FROM removals");
+    const Strings outside = original.run("SELECT record FROM outside_jobs");
+    CHECK(!removals.empty() && !outside.empty());
+
+    Store store(original.path(), "slurm");
+    checkReadWhole(removals, store.removalsAfter(store.removalsKnownAfter(), 100, Caller::theService()));
+    checkReadWhole(outside, store.loadOutsideJobs());
+    CHECK(store.loadLeases() == std::map<std::string, std::string>{{"gridgate-pool1", "user:guest"}});
 }
 
 TEST(unfinishedJobsTieAStoreToItsBackend) {

@@ -1,5 +1,7 @@
 #include "support/rig.h"
 
+#include "system/accounts.h"
+
 namespace gridgate::test {
 
 SchedulerJob& ScriptedBackend::enqueue(const std::string& tag) {
@@ -84,8 +86,8 @@ void Rig::wrapperEnds(const std::string& id, int status, std::string_view signal
 }
 
 ReservationInfo Rig::reserve(std::string_view resources, std::string_view window, const std::string& key) const {
-    return core->reservations().create({"ann", system.account().name},
-                                       xml::parse(reservationDocument(resources, window)), key);
+    return core->reservations().create({"ann", ownAccount().name}, xml::parse(reservationDocument(resources, window)),
+                                       key);
 }
 
 }  // namespace gridgate::test

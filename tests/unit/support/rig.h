@@ -55,7 +55,7 @@ private:
     Status answer(const std::function<void()>& effect);
 
     Capabilities capabilities_{
-        "scripted", {Feature::Reservation}, {JobAction::Hold, JobAction::Release}, ReservationAbility{}};
+        "scripted", {Feature::Reservation}, {JobAction::Hold, JobAction::Release}, {}, ReservationAbility{}};
     int lastId_ = 0;
 };
 

@@ -1,0 +1,86 @@
+#include "client/credentials.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config/settings_file.h"
+#include "model/error.h"
+#include "system/descriptor.h"
+
+namespace gridgate::client {
+namespace {
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+std::string lineIn(std::string_view text) {
+    return oneLine(trim(withoutByteOrderMark(text)));
+}
+
+std::string fromStateDir(const char* file, std::string_view flag, std::string_view variableName) {
+    const std::filesystem::path path = defaultStateDir() / file;
+    const std::optional<std::string> text = readFileIfAny(path);
+    if (!text) {
+        fail(ErrorKind::Invalid, "no service found: there is no {}; start gridgated, give {}, or set {}", path.native(),
+             flag, variableName);
+    }
+    return lineIn(*text);
+}
+
+bool isPersonalService(const std::string& url) {
+    try {
+        return fromStateDir("url", "", "") == url;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::string passwordOf(const std::string& user, const ServiceAddress& address) {
+    if (!address.passwordFile.empty()) return lineIn(readFile(address.passwordFile));
+    if (!variable("GRIDGATE_PASSWORD").empty()) return variable("GRIDGATE_PASSWORD");
+    if (::isatty(STDIN_FILENO) == 0)
+        fail(ErrorKind::Invalid, "{} needs a password; give --password-file, or set GRIDGATE_PASSWORD", user);
+    static const std::string typed = ::getpass(fmt::format("Password for {}: ", oneLine(user)).c_str());
+    return typed;
+}
+
+Credentials certificateIfAny() {
+    const std::string proxy = variable("X509_USER_PROXY");
+    if (!proxy.empty()) return {.certificateFile = proxy, .keyFile = proxy};
+    const std::string certificate = variable("X509_USER_CERT");
+    const std::string key = variable("X509_USER_KEY");
+    if (!certificate.empty()) return {.certificateFile = certificate, .keyFile = key.empty() ? certificate : key};
+    // Anyone can leave a file of that name, to have another's jobs submitted as their own.
+    const std::string usual = fmt::format("/tmp/x509up_u{}", ::getuid());
+    struct stat status {};
+    if (::lstat(usual.c_str(), &status) != 0 || status.st_uid != ::getuid()) return {};
+    return {.certificateFile = usual, .keyFile = usual};
+}
+
+}  // namespace
+
+std::string urlFor(const ServiceAddress& address) {
+    std::string url = lineIn(address.url.empty() ? variable("GRIDGATE_URL") : address.url);
+    if (url.empty()) return fromStateDir("url", "--url", "GRIDGATE_URL");
+    if (const auto parts = split(url, "/"); parts.size() > 2 && contains(parts[2], "@"))
+        fail(ErrorKind::Invalid, "the service's URL may not hold a name or password, which ps would show; give --user");
+    return url;
+}
+
+Credentials credentialsFor(const ServiceAddress& address, const std::string& url) {
+    const std::string user =
+        address.user.empty() && address.tokenFile.empty() ? variable("GRIDGATE_USER") : address.user;
+    if (!user.empty()) return {.user = user, .password = passwordOf(user, address)};
+    if (!address.passwordFile.empty()) fail(ErrorKind::Invalid, "--password-file needs --user");
+    if (!address.tokenFile.empty()) return {lineIn(readFile(address.tokenFile))};
+    if (!variable("GRIDGATE_TOKEN").empty()) return {lineIn(variable("GRIDGATE_TOKEN"))};
+    if (!url.starts_with("https://") || isPersonalService(url))
+        return {fromStateDir("token", "--token-file", "GRIDGATE_TOKEN")};
+    if (!variable("BEARER_TOKEN").empty()) return {lineIn(variable("BEARER_TOKEN"))};
+    if (!variable("BEARER_TOKEN_FILE").empty()) return {lineIn(readFile(variable("BEARER_TOKEN_FILE")))};
+    return certificateIfAny();
+}
+
+}  // namespace gridgate::client

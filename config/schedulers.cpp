@@ -1,0 +1,45 @@
+#include "config/schedulers.h"
+
+#include <unistd.h>
+
+namespace gridgate {
+
+SchedulerPrograms programsOf(std::string_view backend) {
+    static const std::pair<std::string_view, SchedulerPrograms> table[] = {
+        {"loadleveler",
+         {.forUsers = words("llsubmit llcancel llhold"),
+          .forOperator = words("llq llcancel llpreempt llstatus llclass llmkres llqres llrmres"),
+          .locatedBy = {"LOADL_CONFIG"},
+          .settable = {"LOADL_STATUS_LEVEL", "LL_RES_ID"}}},
+        {"slurm",
+         {.forUsers = words("sbatch scancel scontrol"),
+          .forOperator = words("squeue sinfo scontrol sacct"),
+          .locatedBy = {"SLURM_CONF", "SLURM_CONF_SERVER"},
+          .settable = {"SLURM_TIME_FORMAT"}}},
+        {"gridengine",
+         {.forUsers = words("qsub qdel qhold qrls qmod"),
+          .forOperator = words("qstat qacct qhost qconf qquota qrsub qrstat qrdel"),
+          .locatedBy = {"SGE_*"}}},
+        {"htcondor",
+         {.forUsers = words("condor_submit condor_rm condor_hold condor_release condor_suspend condor_continue"),
+          .forOperator = words("condor_q condor_history condor_status"),
+          .locatedBy = {"CONDOR_CONFIG"}}},
+    };
+    return lookUp(table, backend).value_or(SchedulerPrograms{});
+}
+
+std::map<std::string, std::string> schedulerEnvironment(const Settings& settings) {
+    const Strings patterns = programsOf(settings.backend).locatedBy;
+    std::map<std::string, std::string> environment = {{"LC_ALL", "C"}};
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view name = split(*entry, "=").front();
+        const auto matches = [&](std::string_view pattern) { return matchesPattern(name, pattern); };
+        if (name == "PATH" || std::ranges::any_of(patterns, matches))
+            environment.emplace(name, *entry + name.size() + 1);
+    }
+    environment.try_emplace("PATH", settings.jobPath);
+    if (!settings.binDir.empty()) environment["PATH"].insert(0, settings.binDir.native() + ":");
+    return environment;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,21 @@
+// Each scheduler's programs and variables. In site mode gridgate-runner allows nothing else.
+#pragma once
+
+#include "config/settings.h"
+
+namespace gridgate {
+
+struct SchedulerPrograms {
+    Strings forUsers{};
+    Strings forOperator{};
+    Strings locatedBy{};  // the service's own variables that are passed on; a final * matches anything
+    Strings settable{};   // variables that a command may be given, besides TZ
+};
+
+// Empty for a backend that has no commands.
+SchedulerPrograms programsOf(std::string_view backend);
+
+// All that the scheduler's commands inherit: LC_ALL, PATH with bin_dir, and the variables that locate it.
+std::map<std::string, std::string> schedulerEnvironment(const Settings& settings);
+
+}  // namespace gridgate

@@ -1,0 +1,84 @@
+#include "service/auth/account_map.h"
+
+#include "system/accounts.h"
+#include "system/log.h"
+
+namespace gridgate {
+namespace {
+
+// Empty if it may.
+std::string whyNotForJobs(const std::string& account, const Settings& settings) {
+    try {
+        findAccountForJobs(account, settings);
+        return "";
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+}  // namespace
+
+std::string Leases::take(const std::string& identity, const Strings& accounts) {
+    const std::lock_guard lock(mutex_);
+    std::string free;
+    for (const std::string& account : accounts) {
+        const auto holder = holders_.find(account);
+        if (holder != holders_.end() && holder->second == identity) return account;
+        if (holder == holders_.end() && free.empty()) free = account;
+    }
+    if (free.empty()) return free;
+    store_.saveLease(free, identity);
+    holders_[free] = identity;
+    log::info("the pool account {} is leased to {}", free, identity);
+    return free;
+}
+
+AccountMap::AccountMap(std::string_view gridmap, const Settings& settings)
+    : settings_(settings), names_(gridmap, MapKind::Accounts, settings.auth.gridmap) {
+    std::set<std::string> named;
+    for (const MapLine& line : names_.lines()) {
+        if (line.account.starts_with('.')) pools_[line.account];
+        named.insert(line.account);
+    }
+    if (pools_.empty()) return;
+    const Strings all = allAccountNames();
+    for (const std::string& account : std::set(all.begin(), all.end())) {
+        for (auto& [pool, members] : pools_) {
+            // One that a line gives to somebody by name is not the pool's to give.
+            if (coversAccount(pool, account) && !named.contains(account) && whyNotForJobs(account, settings).empty())
+                members.push_back(account);
+        }
+    }
+}
+
+Strings AccountMap::unusableAccounts() const {
+    std::set<std::string> faults;
+    for (const MapLine& line : names_.lines()) {
+        if (!pools_.contains(line.account)) faults.insert(whyNotForJobs(line.account, settings_));
+    }
+    for (const auto& [pool, members] : pools_) {
+        if (members.empty()) faults.insert(fmt::format("the pool {} has no accounts", pool));
+    }
+    faults.erase("");
+    return {faults.begin(), faults.end()};
+}
+
+std::string AccountMap::accountOf(const Identity& identity, Leases& leases) const {
+    const MapLine* line = names_.find(identity);
+    if (line == nullptr) {
+        fail(ErrorKind::Forbidden, "{} is not mapped to an account here; ask the site's administrator{}", identity.name,
+             identity.whyIgnored.empty() ? "" : ". Your VOMS attributes do not count: " + identity.whyIgnored);
+    }
+    if (const auto pool = pools_.find(line->account); pool != pools_.end()) {
+        std::string leased = leases.take(comparableName(identity.name), pool->second);
+        if (!leased.empty()) return leased;
+        fail(ErrorKind::Forbidden, "the pool {} has no free account among its {}; ask the site's administrator",
+             pool->first, pool->second.size());
+    }
+    if (const std::lock_guard lock(mutex_); vetted_.contains(line->account)) return line->account;
+    findAccountForJobs(line->account, settings_);
+    const std::lock_guard lock(mutex_);
+    return *vetted_.insert(line->account).first;
+}
+
+}  // namespace gridgate

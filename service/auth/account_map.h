@@ -1,0 +1,46 @@
+// Which account an identity's jobs run as. Threads may share these.
+#pragma once
+
+#include <set>
+
+#include "config/settings.h"
+#include "service/auth/name_map.h"
+#include "service/store/store.h"
+
+namespace gridgate {
+
+// Pool accounts that have been given out. A lease is on disk before it is used, and never ends.
+class Leases {
+public:
+    explicit Leases(Store& store) : store_(store), holders_(store.loadLeases()) {}
+
+    // The one of these that the identity has, or else the first that nobody has. Empty if there is none.
+    std::string take(const std::string& identity, const Strings& accounts);
+
+private:
+    Store& store_;
+    std::mutex mutex_;
+    std::map<std::string, std::string> holders_;  // by account
+};
+
+class AccountMap {
+public:
+    // Throws Error for a bad line.
+    AccountMap(std::string_view gridmap, const Settings& settings);
+
+    // Throws a Forbidden Error if there is none that it may have.
+    std::string accountOf(const Identity& identity, Leases& leases) const;
+
+    // Why each account or pool in the map that nobody could be given is so.
+    Strings unusableAccounts() const;
+
+private:
+    const Settings& settings_;
+    NameMap names_;
+    std::map<std::string, Strings> pools_;
+
+    mutable std::mutex mutex_;
+    mutable std::set<std::string> vetted_;  // looking an account up may mean asking a directory server
+};
+
+}  // namespace gridgate

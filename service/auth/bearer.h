@@ -1,0 +1,22 @@
+// Judges WLCG and SciTokens bearer tokens. Threads may share it.
+#pragma once
+
+#include "config/settings.h"
+#include "service/auth/identity.h"
+#include "service/auth/issuer_keys.h"
+
+namespace gridgate {
+
+class BearerJudge {
+public:
+    explicit BearerJudge(const Settings& settings);
+
+    // Throws an Error that quotes nothing of the token.
+    Identity identify(const std::string& token, Instant now);
+
+private:
+    const AuthSettings& settings_;
+    std::map<std::string, IssuerKeys> issuers_;
+};
+
+}  // namespace gridgate

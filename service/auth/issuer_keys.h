@@ -1,0 +1,45 @@
+// A token issuer's public keys, fetched from it when they are needed. Threads may share it.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "system/system.h"
+
+namespace gridgate {
+
+struct SigningKey {
+    std::string algorithm;  // RS256 or ES256: the one that a key of its type may be used with
+    std::string pem;
+};
+
+using SigningKeys = std::map<std::string, SigningKey>;  // by key id
+
+// The usable keys in a JSON Web Key Set. Throws std::exception if it is not one.
+SigningKeys parseKeySet(std::string_view json);
+
+class IssuerKeys {
+public:
+    IssuerKeys(std::string issuer, Path caDir) : issuer_(std::move(issuer)), caDir_(std::move(caDir)) {}
+
+    // Throws a NotAuthorized Error if the issuer has no such key, and an Unavailable one if it cannot be asked.
+    SigningKey find(const std::string& id, Instant now);
+
+private:
+    std::optional<SigningKey> known(const std::string& id, Instant now, Milliseconds oldest);
+    void refresh(Instant now);
+    std::string fetch(const std::string& url) const;
+
+    const std::string issuer_;
+    const Path caDir_;
+
+    std::mutex fetching_;
+    Instant asked_;
+    std::string failure_;
+
+    std::mutex mutex_;
+    SigningKeys keys_;
+    Instant fetched_;
+};
+
+}  // namespace gridgate

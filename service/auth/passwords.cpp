@@ -1,0 +1,49 @@
+#include "service/auth/passwords.h"
+
+#include <openssl/hmac.h>
+
+#include "system/random.h"
+
+namespace gridgate {
+
+PasswordJudge::PasswordJudge() : key_(randomHex(32)), decoyHash_(hashPassword(randomHex(32))) {}
+
+std::string PasswordJudge::fingerprint(const std::string& hash, const std::string& password) const {
+    const std::string both = join({hash, password}, "\n");
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    unsigned int size = 0;
+    if (HMAC(EVP_sha256(), key_.data(), static_cast<int>(key_.size()),
+             reinterpret_cast<const unsigned char*>(both.data()), both.size(), digest, &size) == nullptr)
+        throw std::bad_alloc();
+    return {digest, digest + size};
+}
+
+bool PasswordJudge::isRemembered(const std::string& name, const std::string& print) {
+    const std::lock_guard lock(mutex_);
+    const auto found = remembered_.find(name);
+    return found != remembered_.end() && found->second == print;
+}
+
+Identity PasswordJudge::identify(const PasswordHashes& hashes, const http::Secret& secret, const std::string& address,
+                                 const System& system) {
+    constexpr size_t kLongestName = 256;
+    const std::string name = secret.user.value().substr(0, kLongestName);
+    const auto found = hashes.find(name);
+    const std::string& hash = found == hashes.end() ? decoyHash_ : found->second;
+    const std::string print = fingerprint(hash, secret.text);
+    Identity identity{"user:" + name};
+
+    throttle_.check(address, name, system.now());
+    if (isRemembered(name, print)) return identity;
+    const std::lock_guard turn(hashing_);
+    throttle_.check(address, name, system.now());  // others may have failed, or succeeded, while this one waited
+    if (!isRemembered(name, print) && !matchesHash(secret.text, hash)) {
+        throttle_.noteFailure(address, name, system.now());
+        fail(ErrorKind::NotAuthorized, "wrong name or password");
+    }
+    const std::lock_guard lock(mutex_);
+    remembered_[name] = print;
+    return identity;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,34 @@
+#include "service/auth/voms.h"
+
+#include <voms/voms_apic.h>
+
+#include <mutex>
+
+#include "system/openssl.h"
+
+namespace gridgate {
+
+void addVomsAttributes(STACK_OF(X509) * chain, const Settings& settings, Identity& identity) {
+    static std::mutex mutex;  // the library sets up global tables without one
+    const std::lock_guard lock(mutex);
+    std::string servers = settings.auth.vomsDir;
+    std::string authorities = settings.tls.caDir;
+    const Handle<vomsdata, VOMS_Destroy> found(VOMS_Init(servers.data(), authorities.data()));
+    if (!found) throw std::bad_alloc();
+    int error = VERR_NONE;
+    const bool verified = VOMS_Retrieve(sk_X509_value(chain, 0), chain, RECURSE_CHAIN, found.get(), &error) != 0;
+    ERR_clear_error();
+    if (!verified && error != VERR_NOEXT) {
+        const Handle<char, std::free> message(VOMS_ErrorMessage(found.get(), error, nullptr, 0));
+        identity.whyIgnored = excerpt(message ? message.get() : "the VOMS library refused them", 300);
+    }
+    for (voms** each = found->data; verified && each != nullptr && *each != nullptr; ++each) {
+        const std::string organisation = fmt::format("/{}/", (*each)->voname);
+        for (char** attribute = (*each)->fqan; attribute != nullptr && *attribute != nullptr; ++attribute) {
+            // A server speaks for its own organisation only.
+            if (fmt::format("{}/", *attribute).starts_with(organisation)) identity.attributes.emplace_back(*attribute);
+        }
+    }
+}
+
+}  // namespace gridgate

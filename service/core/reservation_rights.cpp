@@ -1,0 +1,101 @@
+#include "service/core/reservation_rights.h"
+
+namespace gridgate {
+namespace {
+
+// Empty if it was made outside gridgate. A scheduler may have reused the name of one that is over.
+std::string makerOf(const Context& context, const ReservationInfo& reservation) {
+    const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+    const Reservation* latest = nullptr;
+    for (const Reservation& own : *snapshot->ownReservations) {
+        const bool isIt = own.granted && own.info.reservationName == reservation.reservationName;
+        if (isIt && (latest == nullptr || own.changed > latest->changed)) latest = &own;
+    }
+    return latest == nullptr ? "" : latest->owner;
+}
+
+bool isOpenTo(const Context& context, const std::string& account, const ReservationInfo& reservation) {
+    if (reservation.owner == account || isAmong(account, reservation.users)) return true;
+    if (reservation.groups.empty()) return false;
+    const Strings groups = context.system.as(account).account().groups;
+    return std::ranges::find_first_of(groups, reservation.groups) != groups.end();
+}
+
+bool isLimited(const Context& context, const Caller& caller) {
+    return context.settings.isSite() && caller.role != Role::Admin;
+}
+
+// Those whose outcome is still unknown count too.
+int64_t reservationsOf(const Context& context, const Caller& caller) {
+    const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+    return std::ranges::count_if(*snapshot->ownReservations, [&](const Reservation& own) {
+        if (own.owner != caller.identity || own.superseded) return false;
+        const std::optional<ReservationInfo> info = findReservation(*snapshot, own.info.reservationName, context.now());
+        return !own.granted || (info && !isOver(info->state));
+    });
+}
+
+int64_t slotsAskedFor(const Context& context, const ReservationRequest& request) {
+    if (request.slots) return *request.slots + request.additionalSlots;
+    int64_t slots = 0;
+    for (const HostInfo& host : *context.board.current()->hosts.value) {
+        const auto isIt = [&](const std::string& name) { return shortHostName(name) == shortHostName(host.hostName); };
+        if (std::ranges::any_of(request.hosts, isIt)) slots += host.cpuCount.value_or(0);
+    }
+    return slots;
+}
+
+}  // namespace
+
+Standing standingOf(const Context& context, const Caller& caller, const ReservationInfo& reservation) {
+    if (caller.seesAll()) return caller.role == Role::Admin ? Standing::Owner : Standing::Guest;
+    const std::string maker = makerOf(context, reservation);
+    if (maker == caller.identity) return Standing::Owner;
+    const bool onlySharesTheAccount = !maker.empty() && reservation.owner == caller.account;
+    return !onlySharesTheAccount && isOpenTo(context, caller.account, reservation) ? Standing::Guest
+                                                                                   : Standing::Stranger;
+}
+
+ReservationInfo timeAndSizeOf(const ReservationInfo& reservation) {
+    ReservationInfo shown;
+    shown.startTime = reservation.startTime;
+    shown.endTime = reservation.endTime;
+    shown.state = reservation.state;
+    if (const std::optional<int64_t> slots = reservation.totalSlots()) shown.resources = {{.slots = slots}};
+    return shown;
+}
+
+bool mayNameInJob(const Context& context, const Caller& caller, const ReservationInfo& reservation) {
+    return makerOf(context, reservation).empty() || standingOf(context, caller, reservation) != Standing::Stranger;
+}
+
+void requireOperator(const Context& context, std::string_view element) {
+    if (context.settings.hasOperator() || context.backend.capabilities().isEmbedded) return;
+    refuse(element, "needs the scheduler's operator, and this site has named no operator_user");
+}
+
+void checkReserversLimits(const Context& context, const Caller& caller, const ReservationRequest& request) {
+    if (!isLimited(context, caller)) return;
+    const Limits& limits = context.settings.limits;
+    if (const int64_t held = reservationsOf(context, caller); held >= limits.reservationsPerUser) {
+        fail(ErrorKind::ReservationRefused, "you have {} reservations (limits.reservations_per_user); cancel one first",
+             held);
+    }
+    const TimeWindow& window = request.window;
+    const Seconds length =
+        window.duration ? *window.duration : window.end.value() - window.start.value_or(context.now());
+    if (length > limits.reservationLength) {
+        fail(ErrorKind::ReservationRefused, "it would last {}, but you may reserve {} (limits.reservation_length)",
+             readable(length), readable(limits.reservationLength));
+    }
+    checkReserversSlots(context, caller, slotsAskedFor(context, request));
+}
+
+void checkReserversSlots(const Context& context, const Caller& caller, int64_t slots) {
+    const int64_t most = context.settings.limits.reservationSlots;
+    if (!isLimited(context, caller) || slots <= most) return;
+    fail(ErrorKind::ReservationRefused, "it would take {} slots, but you may reserve {} (limits.reservation_slots)",
+         slots, most);
+}
+
+}  // namespace gridgate
