@@ -1,5 +1,6 @@
 """How fast jobs are accepted, reach the scheduler, and give their result."""
 import statistics
+import time
 from collections.abc import Iterator
 
 from bench.figure import Figure
@@ -22,7 +23,7 @@ def accept() -> Iterator[Figure]:
         with slurm() as cluster, gateway(cluster) as service:
             ours.append(load(service.create, CLIENTS).rate)
     yield Figure(f"CreateActivity acknowledged durably, {CLIENTS} clients, a second", statistics.median(ours),
-                 statistics.median(theirs), "slurmrestd, whose jobs are then in Slurm while ours are only accepted",
+                 statistics.median(theirs), "slurmrestd, whose jobs are then in Slurm while ours are only accepted, and wait",
                  at_least=3)
 
 
@@ -35,10 +36,12 @@ def rates_through_gateway(jobs: int) -> tuple[float, float]:
     """From the last acknowledgement, for the jobs not yet in Slurm; and from the first request, for all."""
     with slurm() as cluster, gateway(cluster) as service:
         accepting = seconds_taken(lambda: load(service.create, CLIENTS, seconds=600, most=jobs))
+        began = time.perf_counter()
         early = cluster.queue_length()
-        rest = seconds_taken(
-            lambda: wait_until(lambda: not service.jobs("state=Accepted&state=Submitting&limit=1")["JobInfo"]))
+        wait_until(lambda: not service.jobs("state=Accepted&state=Submitting&limit=1")["JobInfo"])
+        rest = time.perf_counter() - began
         total = cluster.queue_length()
+        assert total >= jobs
         return (total - early) / rest, total / (accepting + rest)
 
 

@@ -43,6 +43,7 @@ public:
         // An empty value is nearly always a shell variable that was never set.
         for (CLI::App* command : app_.get_subcommands({})) {
             for (CLI::Option* option : command->get_options()) {
+                if (option->check_lname("changed-since")) continue;  // where it means "from the start"
                 option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
             }
         }

@@ -4,9 +4,6 @@
 #include <xercesc/sax2/Attributes.hpp>
 #include <xercesc/sax2/DefaultHandler.hpp>
 
-#include <mutex>
-
-#include "model/size.h"
 #include "xml/xerces.h"
 
 namespace gridgate::xml {
@@ -81,47 +78,15 @@ private:
     int64_t nodes_ = 0;
 };
 
-// Making a parser costs as much as reading a small document, so a few are kept for the next caller.
-class SpareParsers {
-public:
-    struct Parser : ClosedParser {
-        size_t bytesRead = 0;
-    };
-
-    std::unique_ptr<Parser> take() {
-        if (const std::lock_guard lock(mutex_); !spare_.empty()) {
-            std::unique_ptr<Parser> parser = std::move(spare_.back());
-            spare_.pop_back();
-            return parser;
-        }
-        return std::make_unique<Parser>();
-    }
-
-    // One that has read much is dropped, since it keeps every name that it has seen.
-    void giveBack(std::unique_ptr<Parser> parser) {
-        constexpr size_t kMostSpare = 8;
-        constexpr size_t kMostBytesRead = 256 * kKiB;
-        const std::lock_guard lock(mutex_);
-        if (spare_.size() < kMostSpare && parser->bytesRead < kMostBytesRead) spare_.push_back(std::move(parser));
-    }
-
-private:
-    std::mutex mutex_;
-    std::vector<std::unique_ptr<Parser>> spare_;
-};
-
 }  // namespace
 
 Element parse(std::string_view bytes, const ParseLimits& limits, const std::string& encoding) {
     startXerces();
-    static SpareParsers spares;
     TreeBuilder builder(limits);
-    std::unique_ptr<SpareParsers::Parser> parser = spares.take();
-    parser->setContentHandler(&builder);
-    parser->setErrorHandler(&builder);
-    parser->parseBytes(bytes, encoding);  // one that fails is dropped, whatever state that left it in
-    parser->bytesRead += bytes.size();
-    spares.giveBack(std::move(parser));
+    ClosedParser parser;  // never reused: Xerces carries state, such as the XML version, into the next document
+    parser.setContentHandler(&builder);
+    parser.setErrorHandler(&builder);
+    parser.parseBytes(bytes, encoding);
     return builder.takeRoot();
 }
 

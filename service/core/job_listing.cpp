@@ -2,19 +2,31 @@
 
 namespace gridgate {
 
+namespace {
+
+const JobInfo* lastSeen(const Snapshot& snapshot, const Job& job) {
+    const auto found = snapshot.jobs.value->ours.find(job.id);
+    return found == snapshot.jobs.value->ours.end() ? nullptr : &found->second;
+}
+
+// A state such as "will never run" ends the activity, yet has a status of its own for as long as it is listed.
+JobInfo withListedStatus(JobInfo info, const JobInfo* seen) {
+    if (seen != nullptr && info.subState == SubState::Ended && seen->nativeState == info.nativeState)
+        info.jobStatus = seen->jobStatus;
+    return info;
+}
+
+}  // namespace
+
 JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job) {
     JobInfo info = infoOf(job);
     if (info.reason.empty()) info.reason = context.jobs.whyHeldBack(job);
-    const auto found = snapshot.jobs.value->ours.find(job.id);
-    if (found == snapshot.jobs.value->ours.end()) return info;
-    const JobInfo& seen = found->second;
-    // A state such as "will never run" ends the activity, yet has a status of its own for as long as it is listed.
-    if (job.isEnded() && seen.nativeState == job.nativeState) info.jobStatus = seen.jobStatus;
-    if (job.isEnded()) return info;
-    info.estStartTime = seen.estStartTime;
-    info.estEndTime = seen.estEndTime;
-    info.memUsage = seen.memUsage;
-    info.cpuTime = seen.cpuTime;
+    const JobInfo* seen = lastSeen(snapshot, job);
+    if (seen == nullptr || job.isEnded()) return info;
+    info.estStartTime = seen->estStartTime;
+    info.estEndTime = seen->estEndTime;
+    info.memUsage = seen->memUsage;
+    info.cpuTime = seen->cpuTime;
     return info;
 }
 
@@ -27,7 +39,8 @@ void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& 
     if (byId) std::ranges::sort(jobs, {}, &Job::sequence);
     if (!byId) jobs = context.jobs.all(viewer);
 
-    for (const JobPtr& job : jobs) visit(liveInfoOf(context, snapshot, *job));
+    for (const JobPtr& job : jobs)
+        visit(withListedStatus(liveInfoOf(context, snapshot, *job), lastSeen(snapshot, *job)));
     if (byId) return;
     for (const OutsideJob& job : snapshot.jobs.value->others) {
         if (viewer.seesOutside(job.info)) visit(job.info);

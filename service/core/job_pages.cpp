@@ -6,24 +6,25 @@
 namespace gridgate {
 namespace {
 
-constexpr int64_t kUsualPage = 10'000;
-constexpr int64_t kLargestPage = 100'000;
+constexpr int64_t kLargestPage = 10'000;
 
 struct Cursor {
     int64_t position = 0;  // the client has every job that last changed at or before this revision
     int64_t began = 0;     // when it fetched its first page; it needs no word of what had gone by then
 
     int64_t removalsAfter() const { return std::max(position, began); }
-    std::string text() const { return fmt::format("c{}.{}", position, removalsAfter() - position); }
+    std::string text(const std::string& store) const {
+        return fmt::format("{}.{}.{}", store, position, removalsAfter() - position);
+    }
 };
 
-Cursor cursorFrom(std::string_view text, int64_t settled) {
+Cursor cursorFrom(std::string_view text, const std::string& store, int64_t settled) {
     if (text.empty()) return {0, settled};
-    const std::vector<std::string_view> parts = split(text.substr(1), ".");
-    const int64_t position = parseNumber(parts.front()).value_or(-1);
+    const std::vector<std::string_view> parts = split(text, ".");
+    const int64_t position = parts.size() == 3 ? parseNumber(parts[1]).value_or(-1) : -1;
     const int64_t gap = parseNumber(parts.back()).value_or(-1);
     const bool isPossible = position >= 0 && gap >= 0 && gap <= settled - position;
-    if (!text.starts_with('c') || parts.size() != 2 || !isPossible) {
+    if (parts.front() != store || !isPossible) {
         failElement(ErrorKind::Invalid, "ChangedSince",
                     "\"{}\" is not a Cursor from this service; start with an empty one", excerpt(text));
     }
@@ -59,19 +60,19 @@ RemovedJob asRemoved(const JobInfo& job) {
 
 JobPage pageOfJobs(const Context& context, const Caller& viewer, const Matcher<JobInfo>& matches,
                    const Paging& paging) {
-    const int64_t limit = std::min(paging.limit.value_or(kUsualPage), kLargestPage);
+    const int64_t limit = std::min(paging.limit.value_or(kLargestPage), kLargestPage);
     if (limit < 1) failElement(ErrorKind::Invalid, "Limit", "is {}; it must be 1 or more", limit);
 
     // First, so that nothing at or below it can appear after the lists have been read.
     const int64_t settled = context.revisions.settled();
-    const Cursor from = cursorFrom(trim(paging.changedSince.value_or("")), settled);
+    const Cursor from = cursorFrom(trim(paging.changedSince.value_or("")), context.store.id(), settled);
     const std::shared_ptr<const Snapshot> snapshot = context.board.current();
     std::vector<ListChange> changes = changesAfter(from.position, context, *snapshot, viewer);
     const std::vector<Removal> removals = context.store.removalsAfter(from.removalsAfter(), limit + 1, viewer);
     for (const Removal& removal : removals) changes.push_back({.revision = removal.revision, .removed = &removal.job});
     if (from.removalsAfter() < context.store.removalsKnownAfter()) {
         failElement(ErrorKind::Invalid, "ChangedSince",
-                    "is too old, or from another store, to tell what has been removed since; start with an empty one");
+                    "is too old to tell what has been removed since; start with an empty one");
     }
     std::ranges::sort(changes, {}, &ListChange::revision);
 
@@ -94,7 +95,7 @@ JobPage pageOfJobs(const Context& context, const Caller& viewer, const Matcher<J
             page.removed.push_back(asRemoved(job));
         }
     }
-    page.cursor = Cursor{reached, from.began}.text();
+    page.cursor = Cursor{reached, from.began}.text(context.store.id());
     return page;
 }
 

@@ -60,8 +60,6 @@ JobTable::JobTable(Store& store, Revisions& revisions, const System& system, con
         revisions.pass(job.revision);
         publish(std::make_shared<const Job>(std::move(job)));
     });
-    // A new store knows nothing of what a cursor from an earlier one has missed.
-    if (store.removalsKnownAfter() == 0) store.forgetRemovalsUpTo(revisions.settled());
 }
 
 JobPtr JobTable::lookUp(const std::string& id) const {

@@ -136,7 +136,7 @@ private:
         deadline_ = Clock::now() + limits_.requestTime;
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // the engine takes chunks out of this for HTTP/1.0
         const int code = soap_begin_recv(soap_);
-        readsChunks_ = (soap_->omode & SOAP_IO) == SOAP_IO_CHUNK;
+        request_.readsChunks = (soap_->omode & SOAP_IO) == SOAP_IO_CHUNK;
         request_.method = methodName(soap_->status);
         const bool pathWasCut = std::strlen(soap_->path) + 2 >= sizeof soap_->path;
         if (code == 414 || code == SOAP_HDR || pathWasCut)
@@ -187,8 +187,7 @@ private:
         struct stat status {};
         if (response.file) ::fstat(response.file.get(), &status);
         const size_t length = response.file ? status.st_size : response.body.size();
-        // Some clients take a Content-Length for the size that the body has when it is unpacked.
-        const bool chunked = readsChunks_ && hasBody && response.body.isGzipped();
+        const bool chunked = hasBody && response.body.isGzipped();
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER;
         soap_->http_content = response.contentType.c_str();
         soap_->http_extra_header = headers.c_str();
@@ -234,7 +233,6 @@ private:
     ::soap* soap_;
     int (*defaultHeader_)(::soap*, const char*, const char*);
     Request request_;
-    bool readsChunks_ = false;
     int64_t headerBytes_ = 0;
     Clock::time_point deadline_;
 };

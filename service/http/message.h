@@ -33,6 +33,7 @@ struct Request {
     std::vector<std::pair<std::string, std::string>> query;
     std::map<std::string, std::string> headers;  // by name in lower case
     Secrets secrets;
+    bool readsChunks = false;
     std::string body;
     std::optional<Error> refusal;       // why the request could not be read whole; it must only be answered with that
     std::function<bool()> isAbandoned;  // whether the client has gone

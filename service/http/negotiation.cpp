@@ -33,7 +33,8 @@ void negotiate(const Request& request, Response& response) {
         response.headers.emplace_back("Cache-Control: private, no-cache");
         if (hasAlready(request, response.version)) response.status = kNotModified;
     }
-    if (response.body.size() >= kWorthCompressing && acceptsGzip(request)) {
+    // A compressed body goes in a chunk, since some clients take a Content-Length for its size when unpacked.
+    if (response.body.size() >= kWorthCompressing && request.readsChunks && acceptsGzip(request)) {
         response.body = response.body.gzipped();
         response.headers.emplace_back("Content-Encoding: gzip");
     }

@@ -17,6 +17,7 @@ CREATE TABLE service (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 )sql",
     R"sql(
 UPDATE jobs SET record = json_set(record, '$.Revision', record ->> 'Sequence');
+INSERT INTO service VALUES ('id', lower(hex(randomblob(4))));
 CREATE TABLE removals (revision INTEGER PRIMARY KEY, time TEXT NOT NULL, record TEXT NOT NULL);
 CREATE TABLE outside_jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE leases (account TEXT PRIMARY KEY, identity TEXT NOT NULL);

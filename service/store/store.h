@@ -45,6 +45,8 @@ public:
     std::map<std::string, std::string> loadLeases();  // identities by account
     void saveLease(const std::string& account, const std::string& identity);
 
+    std::string id() { return value("id"); }  // random, so that a cursor from another store is noticed
+
     bool isAccepting() { return value("accepting") != "false"; }
     void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }
 

@@ -28,13 +28,14 @@ def test_a_long_reply_is_compressed_for_those_who_accept_it(service):
     assert soap.get(service, "/healthz", headers={"Accept-Encoding": "gzip"}).content == b"ok\n"
 
 
-def test_a_compressed_reply_is_chunked_only_for_clients_that_know_chunks(service):
+def test_a_reply_never_has_the_length_of_its_compressed_form(service):
     for version, encoding in [("1.0", None), ("1.1", "chunked")]:
         with soap.open_socket(service) as connection:
             connection.sendall(f"GET /v1/jobs HTTP/{version}\r\nAccept-Encoding: gzip\r\n"
                                f"Authorization: Bearer {service.token}\r\n\r\n".encode())
             reply = soap.read_reply(connection)
-        assert reply.headers["Transfer-Encoding"] == encoding and gzip.decompress(reply.content).endswith(b"}]}\n")
+        assert reply.headers["Transfer-Encoding"] == encoding
+        assert (gzip.decompress(reply.content) if encoding else reply.content).endswith(b"}]}\n")
 
 
 def test_a_shared_list_is_compressed_inside_each_callers_own_envelope(service):

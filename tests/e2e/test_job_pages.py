@@ -39,7 +39,7 @@ def test_pages_cover_each_job_once_and_the_last_cursor_holds_across_a_crash(star
 
 def test_a_job_that_retention_removes_is_reported_on_every_route(start_service):
     service = start_service('retention = "1s"')
-    cursor = soap.get(service, "/v1/jobs?changedsince=").json["Cursor"]
+    cursor = json.loads(service.run("jobs", "--json", "--changed-since", "").stdout)["Cursor"]
     activity = service.submit(job("true"))
     eventually(lambda: not soap.activities(service))
     service.stop()

@@ -65,6 +65,20 @@ TEST(anOutsideJobThatGoesWhileTheServiceIsDownIsReportedAsRemoved) {
     CHECK_EQUAL(broker.fetch(rig).removed, {{.jobId = "1"}});
 }
 
+TEST(anEndedJobNeedsNoSecondChangeWhenTheSchedulerForgetsIt) {
+    Rig rig;
+    rig.submitted();
+    rig.backend.jobs[0].phase = Phase::Ended;
+    rig.backend.jobs[0].info.outcome = Outcome::NotRun;
+    rig.poll();
+    Broker broker;
+    broker.fetch(rig);
+    rig.backend.jobs.clear();
+    rig.poll();
+    broker.fetch(rig);
+    CHECK(broker.agreesWith(rig));
+}
+
 TEST(aChangeThatIsStillOnItsWayToTheDiskIsNotSkipped) {
     Revisions revisions{Instant()};
     std::optional<Revisions::Pending> slow(std::in_place, revisions);
@@ -80,8 +94,8 @@ TEST(aCursorThatCannotBeHonouredIsRefused) {
     rig.settings.retention = Seconds(1);
     Broker broker;
     broker.fetch(rig);
-    for (const char* made : {"yesterday", "c1", "c-1.0", "c9223372036854775807.9223372036854775807"})
-        CHECK_FAILS(Broker{.cursor = made}.fetch(rig), Invalid, "is not a Cursor from this service");
+    for (const char* made : {"x.0.0", ".1", ".-1.0", ".9223372036854775807.9223372036854775807"})
+        CHECK_FAILS(Broker{.cursor = rig.store->id() + made}.fetch(rig), Invalid, "is not a Cursor from this service");
 
     rig.core->control().cancel({rig.accept()}, "");
     expireEndedJobs(rig);
@@ -93,13 +107,10 @@ TEST(aCursorThatCannotBeHonouredIsRefused) {
     CHECK_FAILS(broker.fetch(rig), Invalid, "is too old");
     CHECK(attentive.fetch(rig).removed.empty());
 
-    Rig replacement;
-    replacement.system.clock = rig.system.now();
-    replacement.core.reset();
-    replacement.store.reset();
-    replacement.system.remove(replacement.system.folder / "state.db");
-    replacement.restart();
-    CHECK_FAILS(broker.fetch(replacement), Invalid, "another store");
+    Rig other;
+    other.system.clock = rig.system.now();
+    other.restart();
+    CHECK_FAILS(attentive.fetch(other), Invalid, "is not a Cursor from this service");
 }
 
 TEST(aBrokerThatFollowsPagesEndsWithTheWholeListWhateverHappensBetweenThem) {

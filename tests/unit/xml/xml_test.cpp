@@ -67,4 +67,9 @@ TEST(theSchemaChecksInsideTheApplication) {
     CHECK_CONTAINS(describe(problems.at(0)), "line 2: the schema does not allow Output");
 }
 
+TEST(oneDocumentDoesNotChangeHowTheNextIsRead) {
+    xml::parse("<?xml version='1.1'?><a/>");
+    CHECK_EQUAL(xml::parse("<a>x\u2028y</a>").text, "x\u2028y");
+}
+
 }  // namespace gridgate::test

@@ -34,6 +34,7 @@ INSERT INTO events VALUES('60661788f8ff378a','2026-12-25T17:51:08Z','Held (job 5
 CREATE TABLE reservations (tag TEXT PRIMARY KEY, record TEXT NOT NULL);
 INSERT INTO reservations VALUES('b3509aff92fcb0a1','{"Tag":"b3509aff92fcb0a1","Owner":"user:guest","Key":"night","Document":"<ReservationDefinition xmlns=\"urn:gridgate:ardl:1\" xmlns:soap=\"http://schemas.xmlsoap.org/soap/envelope/\" xmlns:wsa=\"http://www.w3.org/2005/08/addressing\" xmlns:bes=\"http://schemas.ggf.org/bes/2006/08/bes-factory\" xmlns:ctl=\"urn:gridgate:control:1\" xmlns:ardl=\"urn:gridgate:ardl:1\"><ReservationDescription><ReservationIdentification></ReservationIdentification><TimeWindow><StartTime>2031-03-04T22:00:00Z</StartTime><Duration>PT3600S</Duration></TimeWindow><Resources><ReservedSlotsCount>1</ReservedSlotsCount></Resources></ReservationDescription></ReservationDefinition>","Changed":1798221065920,"Granted":true,"Cancelled":false,"Superseded":false,"Info":{"ReservationName":"gg_b3509aff92fcb0a1","Type":"ar","StartTime":"2031-03-04T22:00:00Z","EndTime":"2031-03-04T23:00:00Z","Owner":"gridgate-pool1","Resources":[{"HostName":"n1","Slots":1}],"Users":["gridgate-pool1"],"State":"Waiting"}}');
 CREATE TABLE service (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO service VALUES('id','7c01d9e4');
 INSERT INTO service VALUES('backend','slurm');
 INSERT INTO service VALUES('removals_known_after','1798221053751000');
 CREATE TABLE removals (revision INTEGER PRIMARY KEY, time TEXT NOT NULL, record TEXT NOT NULL);
