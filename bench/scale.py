@@ -33,8 +33,8 @@ def scale() -> Iterator[Figure]:
         assert count_by_pages(service) >= many
         for kind in ("Job", "Queue", "Host"):
             service.info(kind).send()
-        yield Figure("Peak resident MB, after one client lists them all by pages and then in one reply", service.peak_megabytes(),
-                     300, "the limit", at_most=1)
+        yield Figure("Peak resident MB, after one client lists them all by pages and then in one reply",
+                     service.peak_megabytes(), 300, "the limit", at_most=1)
 
         def restart() -> None:
             service.process.kill()

@@ -23,7 +23,7 @@ def accept() -> Iterator[Figure]:
         with slurm() as cluster, gateway(cluster) as service:
             ours.append(load(service.create, CLIENTS).rate)
     yield Figure(f"CreateActivity acknowledged durably, {CLIENTS} clients, a second", statistics.median(ours),
-                 statistics.median(theirs), "slurmrestd, whose jobs are then in Slurm while ours are only accepted, and wait",
+                 statistics.median(theirs), "slurmrestd, whose jobs are then in Slurm while ours wait in gridgate",
                  at_least=3)
 
 

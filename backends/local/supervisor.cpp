@@ -68,7 +68,12 @@ void Supervisor::recover(LocalJob& job) {
 // There is no wait status for a job that an earlier run of the service started, or that another account's process
 // did, so the wrapper's record decides. One that was seen to end is not started again, or it could be for ever.
 void Supervisor::settleUnwatched(LocalJob& job, bool seenToEnd) {
-    const WrapperRecord record = JobFolder(system_.as(job.owner), {job.folder}).read();
+    WrapperRecord record;
+    try {
+        record = JobFolder(system_.as(job.owner), {job.folder}).read();
+    } catch (const Error&) {  // the core goes on trying to read it, and the job's slots need not wait for that
+        return commit(job, [](LocalJob& next) { next.state = LocalState::ended; });
+    }
     const bool rebooted = !job.leader.isFromThisBoot();
     const bool cutShort = !record.end || (rebooted && !record.end->signalReceived.empty());
     const bool neverBegan = !record.claimant && !record.claimedByService && !seenToEnd;

@@ -54,7 +54,7 @@ void Dispatcher::step() {
     for (std::future<Batch> next = prepareBatch(left, searches); next.valid();) {
         Batch batch = next.get();
         if (!left.empty() && context_.system.now() < end) next = prepareBatch(left, searches);
-        handOver(std::move(batch));
+        handOver(batch);
     }
     if (!inBacklog_) context_.following.nudge();
     context_.dispatching.nudge();
@@ -70,7 +70,7 @@ std::future<Dispatcher::Batch> Dispatcher::prepareBatch(std::span<const JobPtr>&
     });
 }
 
-void Dispatcher::handOver(Batch batch) {
+void Dispatcher::handOver(Batch& batch) {
     const std::set<std::string> resting = restingOwners();
     std::vector<JobChange> settled;
     std::vector<Submission> submissions;

@@ -36,7 +36,7 @@ private:
     bool yieldToFlood();  // true if it goes on
     std::future<Batch> prepareBatch(std::span<const JobPtr>& left,
                                     const Searches& searches) const;  // takes its jobs from `left`
-    void handOver(Batch batch);
+    void handOver(Batch& batch);
     Preparation prepare(const Job& job, const Searches& searches) const;
     std::optional<std::string> findEarlierAttempt(const Job& job, const Searches& searches) const;
     void submit(std::vector<Submission> submissions);

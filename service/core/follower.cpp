@@ -22,6 +22,16 @@ void forJob(const Job& job, const std::function<void()>& action) {
     }
 }
 
+// A job can make its own folder unreadable. It then waits for that to be mended, but can still be cancelled.
+WrapperRecord recordOf(const Context& context, const Job& job) {
+    try {
+        return context.folderOf(job).read();
+    } catch (const Error&) {
+        if (job.subState != SubState::Cancelling) throw;
+        return {.claimedByService = true};
+    }
+}
+
 }  // namespace
 
 // One poll's answer, and what is to be done about it.
@@ -113,7 +123,7 @@ void Follower::examine(const JobPtr& job, Round& round) {
     };
 
     WrapperRecord record;
-    if (!isAlive(listed) || !twins.empty()) record = context_.folderOf(*job).read();
+    if (!isAlive(listed) || !twins.empty()) record = recordOf(context_, *job);
     const bool named = record.claimant && record.claimant != kUnnamedClaimant;
     if (named && round.backend.jobKey(*record.claimant) != round.backend.jobKey(job->nativeId)) {
         return adopt(*record.claimant);
@@ -160,7 +170,8 @@ void Follower::concludeDeparted(Round& round) {
         forJob(*job, [&] {
             const std::optional<event::Ended> end = conclude(*job, evidence);
             // A job that never started must stay that way; if it has just done so, the next poll sees that.
-            if (!end || (!evidence.wrapper.claimant && !context_.folderOf(*job).takeClaim())) return;
+            const bool unclaimed = !evidence.wrapper.claimant && !evidence.wrapper.claimedByService;
+            if (!end || (unclaimed && !context_.folderOf(*job).takeClaim())) return;
             round.changes.push_back({job->id, *end, job});
             cancelDelivered_.erase(job->id);
         });

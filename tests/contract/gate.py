@@ -18,10 +18,12 @@ class Gate:
 
     def job(self, before=":", then=":", **parts):
         """`before` and `then` are shell commands for either side of the gate."""
+        pause = f"until [ -e {self._opened} ] || [ ! -d {self._folder} ]; do sleep 0.1; done"
         return script(f"""{before}
-            {{ until [ -e {self._opened} ] || [ ! -d {self._folder} ]; do sleep 0.1; done; }} &
+            {{ {pause}; }} &
             echo $$ $! >>{self._entries}
             until wait; do :; done
+            {pause} # a scheduler may end the child a moment before the shell
             echo $$ >>{self._exits}
             {then}""", **parts)
 

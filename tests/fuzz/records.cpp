@@ -42,7 +42,9 @@ public:
     }
     std::optional<std::string> readLink(const Path&) override { return "7"; }
 
-    const Account& account() const override { std::abort(); }
+    Account account() override { std::abort(); }
+    GatedScript startScript(const Path&, const Environment&, const Path&) override { std::abort(); }
+    void signalSession(pid_t, int, const std::string&) override { std::abort(); }
     CommandOutput run(const Command&) override { std::abort(); }
     void makeFolder(const Path&) override { std::abort(); }
     void write(const Path&, std::string_view) override { std::abort(); }

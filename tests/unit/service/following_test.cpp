@@ -89,6 +89,20 @@ TEST(anotherUsersCopyOfATagIsNoTwin) {
     CHECK_EQUAL(rig.core->monitor().jobs().records.size(), 2);
 }
 
+TEST(aJobWhoseFolderCannotBeReadWaitsButCanBeCancelled) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.system.write(JobPaths{rig.job(id).folder}.control() / "claim", "not a link");
+    rig.backend.jobs.clear();
+    rig.poll();
+    rig.system.advance(2 * rig.settings.recordGrace);
+    rig.poll();
+    CHECK(!rig.job(id).isEnded());
+    rig.core->control().cancel({id}, "");
+    rig.poll();
+    CHECK_EQUAL(rig.job(id).outcome, Outcome::Cancelled);
+}
+
 TEST(aReusedIdIsNeitherFollowedNorCancelled) {
     Rig rig;
     const std::string id = rig.submitted();
