@@ -131,7 +131,11 @@ def bearer(token):
 
 
 def connect(service):
-    return http.client.HTTPConnection(urlsplit(service.url).netloc, timeout=PATIENCE)
+    """For an https:// address, `service.tls` has further arguments of the connection, such as its context."""
+    url = urlsplit(service.url)
+    if url.scheme == "https":
+        return http.client.HTTPSConnection(url.netloc, timeout=PATIENCE, **service.tls)
+    return http.client.HTTPConnection(url.netloc, timeout=PATIENCE)
 
 
 def open_socket(service):

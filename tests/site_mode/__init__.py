@@ -1,0 +1,1 @@
+"""Site mode, with real Unix accounts, a throw-away CA and a token issuer on loopback."""
