@@ -98,7 +98,8 @@ int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Pagi
         fail(ErrorKind::Invalid, "a page has a Cursor and removals, so add --json or --xml");
     const auto writeRequest = [&](xml::Writer& out) {
         protocol::writeMembers(out, filter);
-        protocol::writeMembers(out, paging);
+        protocol::writeMember(out, "Limit", paging.limit);
+        out.leaf("ChangedSince", paging.changedSince.value_or(""));  // even if it is empty
     };
     JobPage page;
     protocol::readMember(Service(address).call("GetJobInfo", writeRequest), page);

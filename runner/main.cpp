@@ -15,11 +15,13 @@ namespace {
 void serve(const Settings& settings, Channel service) {
     std::signal(SIGCHLD, SIG_IGN);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // local jobs outlive the workers that start them
+    MappedAccounts mapped;
     while (std::optional<Message> message = service.receive(0)) {
+        mapped.update(settings);
         if (!message->file || ::fork() != 0) continue;
         std::signal(SIGCHLD, SIG_DFL);
         service.release();
-        return serveAsRoot(settings, Channel(std::move(message->file)));
+        return serveAsRoot(settings, mapped, Channel(std::move(message->file)));
     }
 }
 

@@ -48,15 +48,11 @@ bool hasFolder(const Settings& settings, const UnixAccount& account) {
            status.st_uid == account.uid;
 }
 
-// The folder stands in for a line that has been removed, so that the account's last jobs can still be followed.
-UnixAccount permittedUser(const Settings& settings, const std::string& name) {
+// The folder lets the last jobs of an account that is no longer mapped be followed after a restart.
+UnixAccount permittedUser(const Settings& settings, const MappedAccounts& mapped, const std::string& name) {
     UnixAccount account = findAccountForJobs(name, settings);
-    if (hasFolder(settings, account)) return account;
-    const std::string gridmap = openSiteFile(settings, settings.auth.gridmap).readToEnd("the gridmap");
-    const auto coversIt = [&](const MapLine& line) { return coversAccount(line.account, name); };
-    if (std::ranges::none_of(parseMapFile(gridmap, MapKind::Accounts).lines, coversIt)) {
+    if (!mapped.cover(name) && !hasFolder(settings, account))
         fail(ErrorKind::Forbidden, "{} is not in the gridmap", name);
-    }
     return account;
 }
 
@@ -79,7 +75,24 @@ Settings trustedSettings(const path& file, const std::string& backend) {
     return settings;
 }
 
-void serveAsRoot(const Settings& settings, const Channel& service) {
+void MappedAccounts::update(const Settings& settings) {
+    struct stat status {};
+    if (::stat(settings.auth.gridmap.c_str(), &status) != 0) return;
+    const Stamp changed = {status.st_ctim.tv_sec, status.st_ctim.tv_nsec, status.st_size};
+    if (changed == changed_) return;
+    try {
+        const std::string text = openSiteFile(settings, settings.auth.gridmap).readToEnd("the gridmap");
+        for (const MapLine& line : parseMapFile(text, MapKind::Accounts).lines) mapped_.insert(line.account);
+        changed_ = changed;
+    } catch (const Error&) {  // the service reports it when it asks for the file
+    }
+}
+
+bool MappedAccounts::cover(const std::string& account) const {
+    return std::ranges::any_of(mapped_, [&](const std::string& each) { return coversAccount(each, account); });
+}
+
+void serveAsRoot(const Settings& settings, const MappedAccounts& mapped, const Channel& service) {
     const Strings request = service.receive(kLongestFirstRequest).value().words;
     const std::optional<RunnerRequest> name = parseName<RunnerRequest>(request.at(0));
     std::optional<Rights> rights;
@@ -87,7 +100,7 @@ void serveAsRoot(const Settings& settings, const Channel& service) {
         const SchedulerPrograms programs = programsOf(settings.backend);
         if (name == RunnerRequest::OpenSiteFile) return {.file = openSiteFile(settings, request.at(1))};
         if (name == RunnerRequest::BecomeUser) {
-            rights = become(settings, permittedUser(settings, request.at(1)), programs.forUsers);
+            rights = become(settings, permittedUser(settings, mapped, request.at(1)), programs.forUsers);
             rights->startsScripts = settings.backend == "local";
         } else if (name == RunnerRequest::BecomeOperator) {
             rights = become(settings, findAccount(settings.operatorUser), programs.forOperator);

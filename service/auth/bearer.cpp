@@ -28,6 +28,11 @@ Handle<jwt_t, jwt_free> decodeToken(const std::string& token, std::string_view k
     return Handle<jwt_t, jwt_free>(decoded);
 }
 
+std::string headerOf(jwt_t* token, const char* name) {
+    const char* value = jwt_get_header(token, name);
+    return value != nullptr ? value : "";
+}
+
 Json claimsOf(jwt_t* token) {
     const Handle<char, std::free> text(jwt_get_grants_json(token, nullptr));
     return Json::parse(text ? text.get() : "{}", nullptr, /*allow_exceptions=*/false);
@@ -66,17 +71,17 @@ Identity BearerJudge::identify(const std::string& token, Instant now) {
     if (issuers_.empty()) fail(ErrorKind::NotAuthorized, "this site takes no tokens");
     const auto unverified = decodeToken(token);
     if (!unverified) refuseToken("is not a JSON Web Token with a known kind of signature");
-    if (jwt_get_alg(unverified.get()) == JWT_ALG_NONE) refuseToken("is unsigned");
+    const std::string algorithm = headerOf(unverified.get(), "alg");
+    if (equalIgnoringCase(algorithm, "none")) refuseToken("is unsigned");
     const auto issuer = issuers_.find(textIn(claimsOf(unverified.get()), "iss"));
     if (issuer == issuers_.end()) refuseToken("is from an issuer that this site does not list");
 
-    const char* keyId = jwt_get_header(unverified.get(), "kid");
-    const SigningKey key = issuer->second.find(keyId != nullptr ? keyId : "", now);
+    const SigningKey key = issuer->second.find(headerOf(unverified.get(), "kid"), now);
     // The library would take the public key for a shared secret, if the token told it to.
-    if (key.algorithm != jwt_alg_str(jwt_get_alg(unverified.get())))
-        refuseToken("must have an RS256 or ES256 signature, as its key has");
+    if (key.algorithm != algorithm) refuseToken("must have an RS256 or ES256 signature, as its key has");
     const auto verified = decodeToken(token, key.pem);
-    if (!verified) refuseToken("has a wrong signature");
+    if (!verified || jwt_get_alg(verified.get()) != jwt_str_alg(algorithm.c_str()))
+        refuseToken("has a wrong signature");
 
     const Json claims = claimsOf(verified.get());
     checkTimes(claims, now);

@@ -55,8 +55,9 @@ std::string subjectOf(const X509* certificate) {
         const int size = ASN1_STRING_to_UTF8(&utf8, X509_NAME_ENTRY_get_data(entry));
         const std::string value(utf8, utf8 + std::max(0, size));
         OPENSSL_free(utf8);
-        // A backslash at the end would escape the next part's slash.
-        if (size < 0 || value != oneLine(value) || contains(value, "\\"))
+        // These backslashes would read as escapes, and so could make one name pass for another.
+        const bool misleads = value.ends_with('\\') || contains(value, "\\/") || contains(value, "\\+");
+        if (size < 0 || value != oneLine(value) || misleads)
             fail(ErrorKind::NotAuthorized, "your certificate's name has characters that cannot be mapped");
         name += certificateNamePart(textOf(X509_NAME_ENTRY_get_object(entry), false), value);
     }

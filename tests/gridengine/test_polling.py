@@ -40,7 +40,7 @@ def test_a_poll_is_two_commands_however_many_jobs_there_are(cell, service_with):
     def commands():
         lines = service.log[earlier:].splitlines()
         ran = Counter(line.split(" ran ")[1].split(": exit")[0] for line in lines if ": exit code" in line)
-        return ran["qhost -xml -q -F"] >= 3 and ran
+        return ran["qhost -xml -q -F"] >= 3 and ran["qstat -j '*' -xml"] > 0 and ran
     ran = eventually(commands)
     polls = ran.pop("qstat -u '*' -s a -g t -xml")
     assert abs(ran.pop("qstat -j '*' -xml") - polls) <= 1

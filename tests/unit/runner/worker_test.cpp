@@ -55,7 +55,7 @@ TEST(aWorkerTouchesOnlyItsAccountsFolder) {
 
 TEST(rootOpensOnlyConfiguredFilesAndBecomesNoSystemAccount) {
     const Settings settings;
-    const auto serve = [&](const Channel& channel) { runner::serveAsRoot(settings, channel); };
+    const auto serve = [&](const Channel& channel) { runner::serveAsRoot(settings, {}, channel); };
     CHECK_CONTAINS(askedOf(serve, {"OpenSiteFile", "/etc/passwd"}), "not a configured file");
     CHECK_CONTAINS(askedOf(serve, {"Read", "/etc/passwd"}), "not done as root");
     CHECK_CONTAINS(askedOf(serve, {"BecomeOperator", "root"}), "there is no account");
