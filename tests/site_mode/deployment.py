@@ -94,12 +94,13 @@ class Site:
             remove_folder(self.folder)
 
     def _end_jobs_and_stop(self):
+        admin = self.admin if str(self.url).startswith("https:") else self.bearer("admin")
         try:
             if any(self.jobs.glob("*/*")):
-                jobs = [address_of(job["ActivityID"]) for job in self.admin.list("jobs")
+                jobs = [address_of(job["ActivityID"]) for job in admin.list("jobs")
                         if job.get("SubState", "Ended") != "Ended"]
-                self.admin.call(about("bes:TerminateActivities", *jobs))
-                self.admin.call(about("ctl:WaitForActivities", *jobs, more="<ctl:Timeout>20</ctl:Timeout>"))
+                admin.call(about("bes:TerminateActivities", *jobs))
+                admin.call(about("ctl:WaitForActivities", *jobs, more="<ctl:Timeout>20</ctl:Timeout>"))
         finally:
             self.stop()
 

@@ -18,7 +18,7 @@ LINES = [
     (f'"/O=Grid/CN=Twice" {ONE}\r\n"/O=Grid/CN=Twice" {TWO}', "/O=Grid/CN=Twice", ONE),
     (f'"/O=Grid/CN=No. #1" {TWO}', "/O=Grid/CN=No. #1", TWO),
     (f'"/o=GRID/cn=letter CASE" {ONE}', "/O=Grid/CN=Letter Case", ONE),
-    (rf'"/O=Grid/CN=A \"B\" \\ C" {TWO}', r'/O=Grid/CN=A "B" \ C', TWO),
+    (rf'"/O=Grid/CN=A \"B\" C" {TWO}', '/O=Grid/CN=A "B" C', TWO),
     (rf'"/O=Grid/CN=Z\xC3\xBCrich" {ONE}', "/O=Grid/CN=Zürich", ONE),
     (f'"/O=Grid/CN=Kraków" {TWO}', "/O=Grid/CN=Kraków", TWO),
     (f'"/O=Grid/CN=host/a.example.org" {ONE}', r"/O=Grid/CN=host\/a.example.org", ONE),
@@ -38,6 +38,10 @@ def test_a_gridmap_is_read_as_sites_write_it(new_site, pki):
         caller = site.caller(pki.issue(name, pki.ca))
         assert caller.status(caller.submit(job("true")))["OwnerName"] == account, line
     assert site.user("Gone").knock() == 403
+
+
+def test_a_name_may_have_a_backslash(new_site):
+    assert new_site(gridmap=rf'"/O=Grid/CN=A \\ B" {TWO}').start().user(r"A \ B").account() == TWO
 
 
 def test_groups_outrank_a_wildcard_and_only_certificate_names_ignore_case(new_site):

@@ -28,7 +28,7 @@ BAD_FILES = {
 }
 # An address for documentation, which no machine has, so not even a faulty service could listen on it.
 OFF_LOOPBACK = "203.0.113.1:0"
-NO_TLS = {"tls.certificate": None, "tls.key": None, "tls.ca_dir": None, "auth.voms_dir": None}
+NO_TLS = {"tls.certificate": None, "tls.key": None}
 
 
 def refusal_to_start(site):
@@ -100,9 +100,7 @@ def test_a_site_on_loopback_needs_no_tls(new_site):
     site = new_site(NO_TLS, users=["portal"]).start()
     assert site.url.startswith("http://")
     assert site.caller().knock() == 401
-    portal = site.caller(headers=basic("portal"))
-    assert portal.account() == TWO
-    site.stop()
+    assert site.caller(headers=basic("portal")).account() == TWO
 
 
 def test_a_reload_brings_in_new_maps_and_a_new_certificate_and_drops_no_work(new_site, pki, new_gate):

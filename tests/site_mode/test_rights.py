@@ -26,12 +26,14 @@ def fault_of(caller, operation, activity):
 
 
 def job_ids_seen_by(caller):
-    """The one set that every list agrees on."""
-    lists = [{job["JobID"] for job in caller.list("jobs", query)} for query in ("", "limit=100", "changedsince=")]
+    """The one set that every list agrees on. Slurm still lists the ended jobs of earlier tests."""
+    lists = [{job["JobID"] for job in caller.list("jobs", query) if job["JobStatus"] != "Done"}
+             for query in ("", "limit=100", "changedsince=")]
     lists += [{each for record in caller.list(kind) for each in record.get(member, [])}
               for kind, member in [("hosts", "Jobs"), ("queues", "JobIDs")]]
-    lists += [set(find(caller.call(f"<info:Get{kind}Info/>").result, f"*/info:{member}/text()"))
-              for kind, member in [("Job", "JobID"), ("Host", "Jobs"), ("Queue", "JobIDs")]]
+    lists += [set(find(caller.call(f"<info:Get{kind}Info/>").result, f"{path}/text()"))
+              for kind, path in [("Job", "*[info:JobStatus != 'Done']/info:JobID"), ("Host", "*/info:Jobs"),
+                                 ("Queue", "*/info:JobIDs")]]
     assert lists == [lists[0]] * len(lists)
     return lists[0]
 
