@@ -81,7 +81,7 @@ public:
     virtual Result<Jobs> finalRecords(const std::vector<JobHandle>& /*jobs*/) { return Jobs{}; }
 
     // These jobs have ended and their endings are stored, so the scheduler need not keep them.
-    virtual void forget(const Strings& /*nativeIds*/) {}
+    virtual void forget(const std::vector<JobHandle>& /*jobs*/) {}
 
     // The same text for all the ways in which the scheduler spells one job's id.
     virtual std::string jobKey(const std::string& nativeId) const { return nativeId; }

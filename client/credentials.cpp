@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "config/settings_file.h"
 #include "model/error.h"
 #include "system/descriptor.h"
@@ -72,6 +74,11 @@ std::string urlFor(const ServiceAddress& address) {
 Credentials credentialsFor(const ServiceAddress& address, const std::string& url) {
     const std::string user =
         address.user.empty() && address.tokenFile.empty() ? variable("GRIDGATE_USER") : address.user;
+    const auto startsWith = [&](const char* start) { return url.starts_with(start); };
+    if (!user.empty() &&
+        std::ranges::none_of(std::array{"https://", "http://127.0.0.1:", "http://localhost:", "http://[::1]:"},
+                             startsWith))
+        fail(ErrorKind::Invalid, "will not send a password to {} without TLS; use https://", url);
     if (!user.empty()) return {.user = user, .password = passwordOf(user, address)};
     if (!address.passwordFile.empty()) fail(ErrorKind::Invalid, "--password-file needs --user");
     if (!address.tokenFile.empty()) return {lineIn(readFile(address.tokenFile))};

@@ -21,7 +21,8 @@ void serve(const Settings& settings, Channel service) {
         if (!message->file || ::fork() != 0) continue;
         std::signal(SIGCHLD, SIG_DFL);
         service.release();
-        return serveAsRoot(settings, mapped, Channel(std::move(message->file)));
+        serveAsRoot(settings, mapped, Channel(std::move(message->file)));
+        std::_Exit(0);
     }
 }
 
@@ -34,7 +35,7 @@ int main(int argc, char** argv) {
         std::fputs("gridgate-runner: only gridgated starts this, in site mode\n", stderr);
         return 2;
     }
-    std::signal(SIGPIPE, SIG_IGN);
+    for (const int number : {SIGPIPE, SIGHUP}) std::signal(number, SIG_IGN);  // a reload may be sent to both programs
     try {
         Channel service{Descriptor(STDIN_FILENO)};
         Settings settings;

@@ -1,6 +1,7 @@
 #include "service/privileges.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,6 +68,9 @@ std::unique_ptr<PosixSystem> dropPrivileges(const Settings& settings) {
     Descriptor runner = startRunner(settings);
     std::filesystem::current_path("/");
     becomeAccount(findAccount(settings.serviceUser));
+#ifdef __SANITIZE_ADDRESS__
+    ::prctl(PR_SET_DUMPABLE, 1);  // or the leak checker could not trace its own process
+#endif
     return std::make_unique<RunnerSystem>(std::move(runner), settings.operatorUser);
 }
 

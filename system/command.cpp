@@ -47,6 +47,10 @@ std::string awaitEnd(pid_t pid, Milliseconds timeout, const Descriptor& abandon,
         ::poll(watched, std::size(watched), kBetweenSizeChecks.count());
         if (printed() > kMostOutput.count) return "printed more than " + readable(kMostOutput);
         if (watched[0].revents != 0) return "";
+        // Its account's other processes can stop it, and would so hold up whatever waits for it.
+        siginfo_t stop{};
+        if (::waitid(P_PID, pid, &stop, WSTOPPED | WNOHANG) == 0 && stop.si_pid == pid)
+            return "was stopped by a signal";
         if (watched[1].revents != 0) return "was stopped because the service is stopping";
         if (std::chrono::steady_clock::now() >= deadline) {
             return fmt::format("did not answer in {} (command_timeout)", readable(std::chrono::ceil<Seconds>(timeout)));

@@ -17,6 +17,11 @@ namespace fs = std::filesystem;
 
 constexpr int64_t kMostRead = 16 * kMiB;
 
+// As against a failing disk or share, which may recover.
+bool isOwnersDoing(int error) {
+    return isAmong(error, std::initializer_list<int>{EACCES, EINVAL, ELOOP, ENOTDIR, ENXIO});
+}
+
 void check(const std::error_code& code, std::string_view action, const Path& path) {
     if (!code || code == std::errc::no_such_file_or_directory) return;
     fail(ErrorKind::Unavailable, "cannot {} {}: {}", action, path.native(), code.message());
@@ -71,7 +76,7 @@ void PosixSystem::write(const Path& path, std::string_view text) {
 std::optional<std::string> PosixSystem::read(const Path& path) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!file && errno == ENOENT) return std::nullopt;
-    const bool barred = !file && (errno == EACCES || errno == ELOOP || errno == ENXIO || errno == ENOTDIR);
+    const bool barred = !file && isOwnersDoing(errno);
     struct stat status {};
     if (!barred && (!file || ::fstat(file.get(), &status) != 0)) failWithErrno("read", path.native());
     if (!S_ISREG(status.st_mode))
@@ -86,6 +91,8 @@ std::optional<std::string> PosixSystem::read(const Path& path) {
 std::optional<std::string> PosixSystem::readLink(const Path& path) {
     std::error_code code;
     const Path target = fs::read_symlink(path, code);
+    if (isOwnersDoing(code.value()))
+        fail(ErrorKind::Invalid, "cannot read the link {}: {}", path.native(), code.message());
     check(code, "read the link", path);
     return code ? std::nullopt : std::optional(target.native());
 }

@@ -71,11 +71,16 @@ Status HtCondorBackend::sendControl(JobAction action, const std::string& account
 }
 
 // Jobs that are held at a limit, or may not start again, would stay for ever. Each poll names those that are left.
-void HtCondorBackend::forget(const Strings& nativeIds) {
-    Strings ids = nativeIds;
-    ids.resize(std::min(ids.size(), kMostIdsInAConstraint));
-    const Reply reply = run({{"condor_rm", "-constraint", "(JobStatus == 1 || JobStatus == 5) && " + amongJobs(ids)}});
-    if (!reply.done()) log::debug("no ended job was removed: {}", reply.reason);
+void HtCondorBackend::forget(const std::vector<JobHandle>& jobs) {
+    std::map<std::string, Strings> byAccount;
+    for (const JobHandle& job : jobs) byAccount[job.account].push_back(job.nativeId);
+    for (auto& [account, ids] : byAccount) {
+        ids.resize(std::min(ids.size(), kMostIdsInAConstraint));
+        const Reply reply =
+            run({.arguments = {"condor_rm", "-constraint", "(JobStatus == 1 || JobStatus == 5) && " + amongJobs(ids)},
+                 .account = account});
+        if (!reply.done()) log::debug("no ended job was removed: {}", reply.reason);
+    }
 }
 
 Backend::Jobs HtCondorBackend::listJobs() {

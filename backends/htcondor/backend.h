@@ -11,7 +11,7 @@ public:
     HtCondorBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
-    void forget(const Strings& nativeIds) override;
+    void forget(const std::vector<JobHandle>& jobs) override;
 
 private:
     Invocation submitCommand(const Submission& submission) const override;

@@ -209,10 +209,10 @@ Result<Backend::Jobs> LocalBackend::poll() {
     return listed;
 }
 
-void LocalBackend::forget(const Strings& nativeIds) {
+void LocalBackend::forget(const std::vector<JobHandle>& jobs) {
     const std::lock_guard lock(mutex_);
-    for (const std::string& id : nativeIds) {
-        const auto job = jobs_.find(parseNumber(id).value_or(0));
+    for (const JobHandle& handle : jobs) {
+        const auto job = jobs_.find(parseNumber(handle.nativeId).value_or(0));
         if (job == jobs_.end() || job->second.state != LocalState::ended) continue;
         const Status removed = asResult([&] {
             spool_.remove(job->second);

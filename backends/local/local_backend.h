@@ -20,7 +20,7 @@ public:
 
     std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) override;
     Result<Jobs> poll() override;
-    void forget(const Strings& nativeIds) override;
+    void forget(const std::vector<JobHandle>& jobs) override;
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) override;
 
     Result<std::vector<HostInfo>> hosts() override;

@@ -18,7 +18,7 @@ std::string whyNotForJobs(const std::string& account, const Settings& settings) 
 
 }  // namespace
 
-std::string Leases::take(const std::string& identity, const Strings& accounts) {
+std::string Leases::take(const std::string& identity, const Strings& accounts, bool mayLease) {
     const std::lock_guard lock(mutex_);
     std::string free;
     for (const std::string& account : accounts) {
@@ -26,7 +26,7 @@ std::string Leases::take(const std::string& identity, const Strings& accounts) {
         if (holder != holders_.end() && holder->second == identity) return account;
         if (holder == holders_.end() && free.empty()) free = account;
     }
-    if (free.empty()) return free;
+    if (free.empty() || !mayLease) return "";
     store_.saveLease(free, identity);
     holders_[free] = identity;
     log::info("the pool account {} is leased to {}", free, identity);
@@ -70,8 +70,9 @@ std::string AccountMap::accountOf(const Identity& identity, Leases& leases) cons
              identity.whyIgnored.empty() ? "" : ". Your VOMS attributes do not count: " + identity.whyIgnored);
     }
     if (const auto pool = pools_.find(line->account); pool != pools_.end()) {
-        std::string leased = leases.take(comparableName(identity.name), pool->second);
-        if (!leased.empty()) return leased;
+        const bool needsOne = !identity.withheld.contains(Right::Create);
+        std::string leased = leases.take(comparableName(identity.name), pool->second, needsOne);
+        if (!leased.empty() || !needsOne) return leased;
         fail(ErrorKind::Forbidden, "the pool {} has no free account among its {}; ask the site's administrator",
              pool->first, pool->second.size());
     }

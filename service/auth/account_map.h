@@ -14,8 +14,8 @@ class Leases {
 public:
     explicit Leases(Store& store) : store_(store), holders_(store.loadLeases()) {}
 
-    // The one of these that the identity has, or else the first that nobody has. Empty if there is none.
-    std::string take(const std::string& identity, const Strings& accounts);
+    // The one of these that the identity has, or if it may lease, the first that nobody has. Empty if there is none.
+    std::string take(const std::string& identity, const Strings& accounts, bool mayLease);
 
 private:
     Store& store_;
@@ -28,7 +28,8 @@ public:
     // Throws Error for a bad line.
     AccountMap(std::string_view gridmap, const Settings& settings);
 
-    // Throws a Forbidden Error if there is none that it may have.
+    // Throws a Forbidden Error if there is none that it may have. A credential that cannot submit takes no new
+    // lease, and so may get an empty name.
     std::string accountOf(const Identity& identity, Leases& leases) const;
 
     // Why each account or pool in the map that nobody could be given is so.

@@ -24,6 +24,7 @@ struct AuditEntry {
     Time time{};
     std::string from{};
     std::string identity{};
+    std::string claimed{};  // an identity that was not proven
     std::string account{};
     std::string action{};
     std::vector<Object> objects{};
@@ -33,6 +34,7 @@ struct AuditEntry {
         visit("Time", self.time);
         visit("From", self.from);
         visit("Identity", self.identity);
+        visit("Claimed", self.claimed);
         visit("Account", self.account);
         visit("Action", self.action);
         visit("Objects", self.objects);

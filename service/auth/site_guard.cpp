@@ -47,7 +47,11 @@ Caller SiteGuard::admit(const http::Peer& peer, const http::Secrets& secrets, Au
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const SiteFiles> files = files_;
     lock.unlock();
+    // Only a name that exists is kept, since an unknown one may be a password in the wrong field.
+    if (!secrets.empty() && files->passwords.contains(secrets[0].user.value_or("")))
+        audit.claimed = "user:" + *secrets[0].user;
     const Identity identity = identify(*files, peer, secrets);
+    audit.claimed.clear();
     audit.identity = identity.name;
     Caller caller = authorise(*files, identity);
     audit.account = caller.account;

@@ -25,6 +25,7 @@ public:
     SiteGuard(const Settings& settings, System& system, Store& store);
 
     Caller admit(const http::Peer& peer, const http::Secrets& secrets, AuditEntry& audit) override;
+    bool takesPasswords() const override { return !settings_.auth.passwords.empty(); }
     void reload() override;
 
 private:

@@ -22,7 +22,7 @@ enum class Right {
 
 struct Caller {
     std::string identity{};  // owns jobs, reservations and idempotency keys
-    std::string account{};   // runs the jobs; monitors and admins may have none
+    std::string account{};   // runs the jobs; one who cannot submit may have none
     Role role = Role::User;
     std::map<Right, std::string> withheld{};  // and why
 
@@ -39,7 +39,7 @@ struct Caller {
 
     bool seesAll() const { return role != Role::User; }
     bool sees(const Job& job) const { return seesAll() || job.owner == identity; }
-    bool seesOutside(const JobInfo& job) const { return seesAll() || job.ownerName == account; }
+    bool seesOutside(const JobInfo& job) const { return seesAll() || (!account.empty() && job.ownerName == account); }
 };
 
 }  // namespace gridgate

@@ -52,7 +52,8 @@ Judgement withoutRecord(const Evidence& evidence, const JobInfo& scheduler) {
     if (began) return {{Outcome::Lost, "it started, and then left the scheduler with no record of its end"}};
     if (evidence.scheduler) {
         return {{Outcome::Lost,
-                 "the scheduler ended it, but its folder has no record: it was removed, or nodes do not see jobs_dir"}};
+                 "the scheduler ended it, but its folder has no record: it was spoilt or removed, or nodes do not see "
+                 "jobs_dir"}};
     }
     return {{Outcome::Lost, "it left the scheduler, and there is no record that it ever started"}};
 }

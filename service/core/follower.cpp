@@ -22,13 +22,14 @@ void forJob(const Job& job, const std::function<void()>& action) {
     }
 }
 
-// A job can make its own folder unreadable. It then waits for that to be mended, but can still be cancelled.
+// A job that has spoilt its own folder has no record, and must not hold its place under max_submitted for ever.
+// A failing share is waited for, unless the job is being cancelled.
 WrapperRecord recordOf(const Context& context, const Job& job) {
     try {
         return context.folderOf(job).read();
-    } catch (const Error&) {
-        if (job.subState != SubState::Cancelling) throw;
-        return {.claimedByService = true};
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid && job.subState != SubState::Cancelling) throw;
+        return {.claimedByService = true};  // no wrapper could take the claim either
     }
 }
 
@@ -181,12 +182,12 @@ void Follower::concludeDeparted(Round& round) {
 
 // What the scheduler still has of activities that have ended is either history, or a submission that landed late.
 void Follower::tidyEnded(Round& round) {
-    Strings finished;
+    std::vector<JobHandle> finished;
     for (const SchedulerJob* listed : round.maybeLeftOver) {
         const JobPtr job = context_.jobs.find(listed->tag);
         if (!job || !job->isEnded()) continue;
         if (isAlive(listed)) round.toCancel.emplace_back(job, listed->info.jobId);
-        if (!isAlive(listed)) finished.push_back(listed->info.jobId);
+        if (!isAlive(listed)) finished.push_back({listed->info.jobId, job->account});
     }
     if (!finished.empty()) context_.backend.forget(finished);
 }

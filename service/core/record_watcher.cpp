@@ -17,9 +17,13 @@ void RecordWatcher::step() {
 }
 
 RecordWatcher::Progress RecordWatcher::progressOf(const Job& job) const {
-    const JobFolder folder = context_.folderOf(job);
-    if (!job.hasRun && !folder.isClaimed()) return Progress::None;
-    return folder.hasEnded() ? Progress::Ended : Progress::Claimed;
+    try {
+        const JobFolder folder = context_.folderOf(job);
+        if (!job.hasRun && !folder.isClaimed()) return Progress::None;
+        return folder.hasEnded() ? Progress::Ended : Progress::Claimed;
+    } catch (const Error&) {
+        return Progress::None;  // the next poll deals with it
+    }
 }
 
 }  // namespace gridgate

@@ -1,5 +1,7 @@
 #include "service/core/reservation_rights.h"
 
+#include <numeric>
+
 namespace gridgate {
 namespace {
 
@@ -15,6 +17,7 @@ std::string makerOf(const Context& context, const ReservationInfo& reservation) 
 }
 
 bool isOpenTo(const Context& context, const std::string& account, const ReservationInfo& reservation) {
+    if (account.empty()) return false;
     if (reservation.owner == account || isAmong(account, reservation.users)) return true;
     if (reservation.groups.empty()) return false;
     const Strings groups = context.system.as(account).account().groups;
@@ -35,14 +38,27 @@ int64_t reservationsOf(const Context& context, const Caller& caller) {
     });
 }
 
+// The slots that it keeps from others on a host by having it alone, or by taking a share of its memory.
+int64_t slotsShutOn(const HostInfo& host, const ReservationRequest& request) {
+    const int64_t cpus = host.cpuCount.value_or(0);
+    if (!request.slots || request.exclusive.value_or(false)) return cpus;
+    if (!request.memoryPerHost || host.totalMemory <= Bytes{0}) return 0;
+    return cpus * std::min(request.memoryPerHost->least(), *host.totalMemory).count / host.totalMemory->count;
+}
+
+// At worst, each slot is on another of the largest hosts.
 int64_t slotsAskedFor(const Context& context, const ReservationRequest& request) {
-    if (request.slots) return *request.slots + request.additionalSlots;
-    int64_t slots = 0;
-    for (const HostInfo& host : *context.board.current()->hosts.value) {
+    const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+    std::vector<int64_t> shut;
+    for (const HostInfo& host : *snapshot->hosts.value) {
         const auto isIt = [&](const std::string& name) { return shortHostName(name) == shortHostName(host.hostName); };
-        if (std::ranges::any_of(request.hosts, isIt)) slots += host.cpuCount.value_or(0);
+        if (request.hosts.empty() || std::ranges::any_of(request.hosts, isIt))
+            shut.push_back(slotsShutOn(host, request));
     }
-    return slots;
+    const int64_t slots = request.slots ? *request.slots + request.additionalSlots : std::ssize(shut);
+    std::ranges::sort(shut, std::greater());
+    shut.resize(std::min(slots, std::ssize(shut)));
+    return std::max(slots, std::accumulate(shut.begin(), shut.end(), int64_t{0}));
 }
 
 }  // namespace

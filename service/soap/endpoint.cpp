@@ -92,7 +92,7 @@ http::Response Endpoint::answer(const http::Request& request, AuditEntry& audit)
     try {
         if (request.refusal) throw Error(*request.refusal);
         std::optional<Caller> admitted;
-        if (!request.secrets.empty())
+        if (!request.secrets.empty() || !guard_.takesPasswords())
             admitted = guard_.admit(*request.peer, request.secrets, audit);  // before the cost of parsing
         const xml::Element envelope =
             xml::parse(request.body, {.nesting = core_.context().settings.limits.nesting}, charsetOf(request));

@@ -129,7 +129,7 @@ def test_keys_are_kept_and_outlast_an_outage_and_are_fetched_again_after_a_rotat
                          ids=["foreign", "another name"])
 def test_keys_are_not_taken_from_a_server_that_cannot_prove_itself(new_site, pki, make):
     with Issuer(make(pki)) as impostor:
-        assert new_site(issuer=impostor).start().bearer().knock() == 401
+        assert new_site(issuer=impostor).start().bearer().knock() == 503  # as for an issuer that is down
         assert impostor.requests == []
 
 

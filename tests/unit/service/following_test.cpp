@@ -89,18 +89,16 @@ TEST(anotherUsersCopyOfATagIsNoTwin) {
     CHECK_EQUAL(rig.core->monitor().jobs().records.size(), 2);
 }
 
-TEST(aJobWhoseFolderCannotBeReadWaitsButCanBeCancelled) {
+TEST(aJobThatSpoilsItsOwnFolderIsLostAfterTheGrace) {
     Rig rig;
     const std::string id = rig.submitted();
     rig.system.write(JobPaths{rig.job(id).folder}.control() / "claim", "not a link");
     rig.backend.jobs.clear();
     rig.poll();
-    rig.system.advance(2 * rig.settings.recordGrace);
-    rig.poll();
     CHECK(!rig.job(id).isEnded());
-    rig.core->control().cancel({id}, "");
+    rig.system.advance(rig.settings.recordGrace);
     rig.poll();
-    CHECK_EQUAL(rig.job(id).outcome, Outcome::Cancelled);
+    CHECK_EQUAL(rig.job(id).outcome, Outcome::Lost);
 }
 
 TEST(aReusedIdIsNeitherFollowedNorCancelled) {

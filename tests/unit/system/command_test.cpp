@@ -31,4 +31,9 @@ TEST(aCommandThatNeverStopsPrintingIsKilled) {
     CHECK_CONTAINS(TestSystem().run(shellCommand("cat /dev/zero")).cutShort, "printed more than");
 }
 
+TEST(aCommandThatIsStoppedIsNotWaitedFor) {
+    const Command command{{"sh", "-c", "kill -STOP $$"}, {{"PATH", "/usr/bin:/bin"}}, "", Seconds(3600)};
+    CHECK_EQUAL(PosixSystem().run(command).cutShort, "was stopped by a signal");
+}
+
 }  // namespace gridgate::test
