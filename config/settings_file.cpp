@@ -167,17 +167,7 @@ void readTable(const toml::table& table, const std::string& prefix, const fs::pa
     }
 }
 
-void checkConsistent(const Settings& settings, const fs::path& file) {
-    const auto require = [&](bool holds, std::string_view rule) {
-        if (!holds) fail(ErrorKind::Invalid, "{}: {}", file.string(), rule);
-    };
-    require(settings.defaultQueue.empty() || settings.queues.empty() || isAmong(settings.defaultQueue, settings.queues),
-            "default_queue must be one of queues");
-    require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
-                settings.publicUrl.starts_with("https://"),
-            "public_url must start with http:// or https://");
-    require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
-    require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
+void checkSiteSettings(const Settings& settings, const auto& require) {
     const auto& [tls, auth] = std::tie(settings.tls, settings.auth);
     require(tls.certificate.empty() == tls.key.empty(), "tls.certificate and tls.key go together");
     require(settings.isSite() || (auth == AuthSettings{} && tls.caDir.empty() && settings.operatorUser.empty()),
@@ -202,6 +192,20 @@ void checkConsistent(const Settings& settings, const fs::path& file) {
                                 excerpt(name)));
         }
     }
+}
+
+void checkConsistent(const Settings& settings, const fs::path& file) {
+    const auto require = [&](bool holds, std::string_view rule) {
+        if (!holds) fail(ErrorKind::Invalid, "{}: {}", file.string(), rule);
+    };
+    require(settings.defaultQueue.empty() || settings.queues.empty() || isAmong(settings.defaultQueue, settings.queues),
+            "default_queue must be one of queues");
+    require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
+                settings.publicUrl.starts_with("https://"),
+            "public_url must start with http:// or https://");
+    require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
+    require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
+    checkSiteSettings(settings, require);
     for (const auto& [name, mountPoint] : settings.fileSystems) {
         require(mountPoint.starts_with('/'), fmt::format("file_systems.{} must be an absolute path", name));
     }
