@@ -1,12 +1,25 @@
 #include "service/auth/voms.h"
 
 #include <voms/voms_apic.h>
+#if __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include <mutex>
 
 #include "system/openssl.h"
 
 namespace gridgate {
+namespace {
+
+bool retrieve(STACK_OF(X509) * chain, vomsdata* found, int& error) {
+#if __SANITIZE_ADDRESS__
+    const __lsan::ScopedDisabler leaks;  // the library keeps the signer's names or certificate when it refuses them
+#endif
+    return VOMS_Retrieve(sk_X509_value(chain, 0), chain, RECURSE_CHAIN, found, &error) != 0;
+}
+
+}  // namespace
 
 void addVomsAttributes(STACK_OF(X509) * chain, const Settings& settings, Identity& identity) {
     static std::mutex mutex;  // the library sets up global tables without one
@@ -16,7 +29,7 @@ void addVomsAttributes(STACK_OF(X509) * chain, const Settings& settings, Identit
     const Handle<vomsdata, VOMS_Destroy> found(VOMS_Init(servers.data(), authorities.data()));
     if (!found) throw std::bad_alloc();
     int error = VERR_NONE;
-    const bool verified = VOMS_Retrieve(sk_X509_value(chain, 0), chain, RECURSE_CHAIN, found.get(), &error) != 0;
+    const bool verified = retrieve(chain, found.get(), error);
     ERR_clear_error();
     if (!verified && error != VERR_NOEXT) {
         const Handle<char, std::free> message(VOMS_ErrorMessage(found.get(), error, nullptr, 0));

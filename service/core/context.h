@@ -29,6 +29,9 @@ struct Context {
         JobPtr job = jobs.find(id);
         return job && caller.sees(*job) ? job : nullptr;
     }
+    bool isSeenBy(const Caller& caller, const JobInfo& job) const {
+        return job.activityId.empty() ? caller.seesOutside(job) : jobSeenBy(caller, job.activityId) != nullptr;
+    }
     JobFolder folderOf(const Job& job) const { return {system.as(job.account), {job.folder}}; }
 };
 

@@ -150,10 +150,7 @@ Listing<QueueInfo> Monitor::queues(const InfoFilter& filter, const Caller& viewe
         if (queue == queues.end() || job.jobStatus == JobStatus::Done) return;
         if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
         if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
-        if (job.jobId.empty()) return;
-        const bool seen =
-            job.activityId.empty() ? viewer.seesOutside(job) : context_.jobSeenBy(viewer, job.activityId) != nullptr;
-        if (seen) queue->jobIds.push_back(job.jobId);
+        if (!job.jobId.empty() && context_.isSeenBy(viewer, job)) queue->jobIds.push_back(job.jobId);
     });
     return listing(snapshot->queues, std::move(queues), queueMatcher(filter));
 }

@@ -207,7 +207,7 @@ void ReservationDesk::clearJobsFrom(const Caller& caller, const std::string& nam
     std::vector<JobHandle> others;
     for (const JobInfo& job : monitor_.jobs().records) {
         if (job.reservationId != name || job.jobStatus == JobStatus::Done) continue;
-        if (job.activityId.empty() ? !caller.seesOutside(job) : !context_.jobSeenBy(caller, job.activityId))
+        if (!context_.isSeenBy(caller, job))
             fail(ErrorKind::ReservationInUse,
                  "reservation {} is in use by other people's jobs; wait, or ask an admin to force it", name);
         all.push_back(job.activityId.empty() ? job.jobId : job.activityId);

@@ -31,10 +31,13 @@ bool isLimited(const Context& context, const Caller& caller) {
 // Those whose outcome is still unknown count too.
 int64_t reservationsOf(const Context& context, const Caller& caller) {
     const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+    std::set<std::string> standing;
+    for (const ReservationInfo& each : allReservations(*snapshot, context.now())) {
+        if (!isOver(each.state)) standing.insert(each.reservationName);
+    }
     return std::ranges::count_if(*snapshot->ownReservations, [&](const Reservation& own) {
         if (own.owner != caller.identity || own.superseded) return false;
-        const std::optional<ReservationInfo> info = findReservation(*snapshot, own.info.reservationName, context.now());
-        return !own.granted || (info && !isOver(info->state));
+        return !own.granted || standing.contains(own.info.reservationName);
     });
 }
 

@@ -28,6 +28,7 @@ std::vector<T> decodeAll(const Strings& records, const std::string& file) {
 
 Store::Store(const Path& file, const std::string& backend) : writer_(file), reader_(file) {
     migrate(writer_);
+    id_ = value("id");
     const std::string previous = value("backend");
     if (previous == backend) return;
     if (!read("SELECT id FROM jobs WHERE record ->> 'SubState' != 'Ended' LIMIT 1").empty()) {

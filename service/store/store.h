@@ -45,7 +45,7 @@ public:
     std::map<std::string, std::string> loadLeases();  // identities by account
     void saveLease(const std::string& account, const std::string& identity);
 
-    std::string id() { return value("id"); }  // random, so that a cursor from another store is noticed
+    const std::string& id() const { return id_; }  // random, so that a cursor from another store is noticed
 
     bool isAccepting() { return value("accepting") != "false"; }
     void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }
@@ -75,6 +75,7 @@ private:
 
     Database reader_;
     std::mutex readerMutex_;
+    std::string id_;
 };
 
 }  // namespace gridgate
