@@ -71,6 +71,9 @@ public:
     // A native id for each, in order.
     virtual std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) = 0;
 
+    // The id of a task, counted from 1, of the array for which submit() gave that id.
+    virtual std::string taskId(const std::string& array, int64_t /*task*/) const { return array; }
+
     // Every job that the scheduler has, whoever submitted it.
     virtual Result<Jobs> poll() = 0;
 

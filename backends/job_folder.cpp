@@ -58,9 +58,13 @@ Seconds WrapperRecord::gapBetweenSignsOfLife() const {
                                 : Seconds(0);
 }
 
-void JobFolder::prepare(std::string_view script) const {
+void JobFolder::make() const {
     owner_.makeFolder(paths_.work());
     owner_.makeFolder(paths_.control());
+}
+
+void JobFolder::prepare(std::string_view script) const {
+    make();
     owner_.write(paths_.script(), script);
 }
 

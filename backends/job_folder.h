@@ -23,6 +23,13 @@ struct JobPaths {
     Path script() const { return control() / "script"; }
     Path log() const { return control() / "log"; }  // for what the wrapper and the scheduler print
 
+    Path journal() const { return control() / "transfer"; }
+
+    // What a staged file's path is relative to.
+    Path folderOf(const StagedFile& staged) const {
+        return staged.mountPoint.empty() ? work() : Path(staged.mountPoint) / "";
+    }
+
     // Where the program starts, and where its output goes.
     Path directory(const Program& program) const;
     Path file(Stream stream, const Program& program) const;
@@ -56,7 +63,8 @@ class JobFolder {
 public:
     JobFolder(Actor& owner, JobPaths paths) : owner_(owner), paths_(std::move(paths)) {}
 
-    // Safe to repeat.
+    // Both are safe to repeat.
+    void make() const;
     void prepare(std::string_view script) const;
 
     // Makes sure that the program never starts. False if a wrapper holds the claim.

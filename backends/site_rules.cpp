@@ -1,5 +1,6 @@
 #include "backends/site_rules.h"
 
+#include "backends/program_rules.h"
 #include "model/error.h"
 
 namespace gridgate {
@@ -49,6 +50,42 @@ std::vector<NativeOption> nativeOptions(const JobRequest& request, const Setting
     return options;
 }
 
+void placeStagedFile(StagedFile& staged, const Word& directory, const Settings& settings) {
+    const bool followsDirectory = staged.file.fileSystem.empty();
+    const std::string& fileSystem = followsDirectory ? directory.fileSystem : staged.file.fileSystem;
+    Path above = followsDirectory ? directory.text : "";
+    if (!fileSystem.empty()) {
+        staged.mountPoint = mountPointOf(fileSystem, settings);
+        above = above.relative_path();
+    }
+    const Path path = (above / staged.file.text).lexically_normal();
+    if (path.is_absolute() || *path.begin() == "..") {
+        refuse("WorkingDirectory",
+               "is {}, but staging is not supported outside the job's folder and the site's file systems; make it "
+               "relative, or give it a filesystemName",
+               excerpt(directory.text));
+    }
+    if (staged.isUploaded && !fileSystem.empty())
+        refuse("DataStaging", "awaits the upload of {}, which can only go to the job's folder, not to {}",
+               excerpt(staged.file.text), fileSystem);
+    staged.path = path;
+}
+
+// A file that has been fetched or uploaded is not executable yet.
+void findStagedProgram(Launch& launch) {
+    Program& program = launch.request.program;
+    for (const StagedFile& staged : launch.request.staging) {
+        if (!staged.source && !staged.isUploaded) continue;
+        const Path file = (launch.paths.folderOf(staged) / staged.path).lexically_normal();
+        const auto isFoundFrom = [&](const Path& folder) {
+            return (folder / program.executable.text).lexically_normal() == file;
+        };
+        if (!isFoundFrom(launch.paths.directory(program)) && !isFoundFrom(launch.paths.work())) continue;
+        program.executable = {file};
+        program.isStaged = true;
+    }
+}
+
 }  // namespace
 
 void resolveFileSystems(JobRequest& request, const Settings& settings) {
@@ -72,11 +109,25 @@ void resolveFileSystems(JobRequest& request, const Settings& settings) {
     for (auto& [name, value] : program.environment) resolve(value);
 }
 
+void placeStagedFiles(JobRequest& request, const Settings& settings) {
+    for (StagedFile& staged : request.staging) placeStagedFile(staged, request.program.directory, settings);
+}
+
 void applySiteRules(Launch& launch, const Settings& settings) {
     JobRequest& request = launch.request;
     checkAccount(request.program, launch.account);
     launch.nativeOptions = nativeOptions(request, settings);
+    applyApplication(request, settings);
+    applyLauncher(request, settings);
+    if (std::ssize(request.staging) > settings.staging.maxFiles) {
+        failElement(ErrorKind::TooLarge, "DataStaging",
+                    "appears {} times, but the most is {} (staging.max_files); send an archive", request.staging.size(),
+                    settings.staging.maxFiles);
+    }
+    placeStagedFiles(request, settings);
     resolveFileSystems(request, settings);
+    findStagedProgram(launch);
+    if (request.program.executable.text.empty()) request.program.executable = {"/bin/true"};  // it only moves files
     if (!request.wallTime) request.wallTime = settings.defaultWallTime;
 
     std::string& queue = request.queue;

@@ -12,6 +12,9 @@ void applySiteRules(Launch& launch, const Settings& settings);
 // One of those rules: puts the mount point before each word that names a file system.
 void resolveFileSystems(JobRequest& request, const Settings& settings);
 
+// Another, which must come before that: works out where each staged file lies.
+void placeStagedFiles(JobRequest& request, const Settings& settings);
+
 // Where a job goes if it names no queue; empty if that is left to the scheduler.
 std::string defaultQueue(const Settings& settings);
 

@@ -19,14 +19,65 @@ void refuseUndeclared(const Features& used, const Features& declared, const std:
     if (!problems.empty()) throw Error(ErrorKind::Unsupported, problems);
 }
 
+// A site may have names of its own, so one that is not JSDL's is a slip only once the backend has refused it.
+Error withPlatformAdvice(const Error& error, const Resources& resources) {
+    const auto advice = [](const std::string& name, std::string_view standard) {
+        return isAmong(name, words(lowerCase(standard))) ? "" : suggestion(name, words(standard));
+    };
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) {
+        if (problem.element == "OperatingSystem")
+            problem.message += advice(resources.operatingSystem, "LINUX AIX Solaris FreeBSD MACOS HPUX");
+        if (problem.element == "CPUArchitecture")
+            problem.message += advice(resources.architecture, "x86 x86_32 x86_64 powerpc arm sparc parisc mips ia64");
+    }
+    return {error.kind(), problems};
+}
+
+// A launcher that is told nothing puts a process in each of the scheduler's slots.
+void checkPlacement(const JobRequest& request, const Capabilities& capabilities) {
+    if (!request.spmd) return;
+    const Spmd& spmd = *request.spmd;
+    const Resources& resources = request.resources;
+    const int64_t cpusInSlot = capabilities.groupsThreads ? spmd.cpusEach : 1;
+    if (cpusInSlot != spmd.cpusEach && !resources.hostCount()) {
+        refuse("ThreadsPerProcess",
+               "is not supported by the {} backend without ProcessesPerHost, since a process's CPUs could be on "
+               "several hosts; add that",
+               capabilities.name);
+    }
+    const int64_t slotsOnAHost = resources.totalCpus() / resources.hostCount().value_or(1) / cpusInSlot;
+    if (resources.hostCount() > 1 && !spmd.launcherPlaces &&
+        slotsOnAHost != spmd.processesPerHost.value_or(slotsOnAHost)) {
+        refuse("ProcessesPerHost",
+               "is not supported by the site's launcher for {} when a host has more CPUs than processes; use another "
+               "SPMDVariation",
+               spmd.variation);
+    }
+}
+
 }  // namespace
 
-Submission translateJob(Launch launch, const Settings& settings, const Translator& translator) {
-    refuseUndeclared(featuresOf(launch.request), translator.capabilities().jobFeatures, translator.capabilities().name);
+Launch checkedLaunch(Launch launch, const Settings& settings, const Capabilities& capabilities) {
+    refuseUndeclared(featuresOf(launch.request), capabilities.jobFeatures, capabilities.name);
     applySiteRules(launch, settings);
-    std::string script = translator.jobScript(launch);
-    std::string description = translator.jobDescription(launch);
-    return {std::move(launch), std::move(script), std::move(description)};
+    checkPlacement(launch.request, capabilities);
+    return launch;
+}
+
+Submission submissionOf(Launch launch, const Translator& translator) {
+    Submission submission{std::move(launch), "", ""};
+    try {
+        submission.script = translator.jobScript(submission.launch);
+        submission.description = translator.jobDescription(submission.launch);
+    } catch (const Error& error) {
+        throw withPlatformAdvice(error, submission.launch.request.resources);
+    }
+    return submission;
+}
+
+Submission translateJob(Launch launch, const Settings& settings, const Translator& translator) {
+    return submissionOf(checkedLaunch(std::move(launch), settings, translator.capabilities()), translator);
 }
 
 const ReservationAbility& reservationAbility(const Capabilities& capabilities) {
@@ -39,6 +90,10 @@ const ReservationAbility& reservationAbility(const Capabilities& capabilities) {
 const ReservationAbility& checkReservation(const ReservationRequest& request, const Capabilities& capabilities) {
     refuseUndeclared(featuresOf(request), reservationAbility(capabilities).features, capabilities.name);
     return *capabilities.reservations;
+}
+
+std::string sweepHeading(int64_t members) {
+    return fmt::format("# A sweep of {} member{}. This is the first.\n", members, members == 1 ? "" : "s");
 }
 
 std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,

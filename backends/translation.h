@@ -7,7 +7,13 @@
 
 namespace gridgate {
 
-// Applies the site's rules first.
+// Applies the site's rules.
+Launch checkedLaunch(Launch launch, const Settings& settings, const Capabilities& capabilities);
+
+// For a launch that has been checked, or an array of them.
+Submission submissionOf(Launch launch, const Translator& translator);
+
+// Both steps.
 Submission translateJob(Launch launch, const Settings& settings, const Translator& translator);
 
 const ReservationAbility& reservationAbility(const Capabilities& capabilities);
@@ -15,6 +21,7 @@ const ReservationAbility& checkReservation(const ReservationRequest& request, co
 
 // Dry runs: the text that would be submitted, with placeholders for the id and folder, and the first attempt
 // that would be made at a reservation.
+std::string sweepHeading(int64_t members);  // goes before the first member's text
 std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,
                        const Settings& settings, const Translator& translator);
 std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,

@@ -26,6 +26,8 @@ struct Capabilities {
     bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
     bool isEmbedded = false;      // it answers from memory, and its jobs see the same files at the same moment
     bool needsHostList = false;   // to honour CandidateHosts, CPUArchitecture and OperatingSystem
+    bool hasArrays = false;
+    bool groupsThreads = false;  // each process's CPUs are on one host, however the job is spread
 };
 
 // The scheduler's hosts as last listed. Null when there is no list, as in a translation with no service.
@@ -39,12 +41,13 @@ struct NativeOption {
 
 // A job on its way to the scheduler. A translator sees it after the site's rules have been applied.
 struct Launch {
-    std::string id{};  // the activity's, which is also the job's tag
+    std::string id{};  // the job's tag: the activity's id, or an arrayTag()
     Account account{};
     JobPaths paths{};
     JobRequest request{};
     KnownHosts hosts{};
     std::vector<NativeOption> nativeOptions{};
+    std::vector<Launch> tasks{};  // of an array. They all ask the same, and `request` is the first one's.
 };
 
 // One attempt at a reservation, at a definite time and size.

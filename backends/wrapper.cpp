@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/shell.h"
+#include "backends/wrapper_program.h"
 
 namespace gridgate {
 namespace {
@@ -89,100 +90,61 @@ case $gg_status in 99 | 100) exit 1 ;; esac
 exit "$gg_status"
 )sh";
 
-struct LimitCommand {
-    Feature limit;
-    int64_t unit;
-    std::string_view command;  // {0} is the value
-};
+// The service makes no folder for a member of an array, since that would take longer than the submission.
+constexpr std::string_view kMemberFolder = R"sh(    *) exit 0 ;;
+esac
+[ -d "$gg_work" ] || exit 0
+gg_work=$gg_folder/work gg_control=$gg_folder/control
+(umask 077; mkdir -p "$gg_work" "$gg_control") || exit 0
+)sh";
 
-// MemoryLimit is not here because Linux ignores `ulimit -m`; each backend enforces it.
-constexpr LimitCommand kLimitCommands[] = {
-    {Feature::CoreDumpLimit, 512, "ulimit -c {0}"},
-    {Feature::LockedMemoryLimit, kKiB, "ulimit -l {0}"},
-    {Feature::StackSizeLimit, kKiB, "ulimit -s {0}"},
-    {Feature::CPUTimeLimit, 1, "ulimit -S -t {0} && {{ ulimit -H -t $(({0} + 1)) 2>/dev/null || :; }}"},
-    {Feature::ProcessCountLimit, 1, "ulimit -u {0} 2>/dev/null || ulimit -p {0}"},
-    {Feature::DataSegmentLimit, kKiB, "ulimit -d {0}"},
-    {Feature::VirtualMemoryLimit, kKiB, "ulimit -v {0}"},
-    {Feature::FileSizeLimit, 512, "ulimit -f {0}"},
-    {Feature::OpenDescriptorsLimit, 1, "ulimit -n {0}"},
-};
-
-std::string orFail(std::string_view command, std::string_view problem) {
-    return fmt::format("    {} ||\n        gg_fail 126 {}\n", command, quote(problem));
+std::string runFunction(const ProgramLines& lines, const std::string& limits, const Settings& settings) {
+    // A signal that is sent to a shell that has only just been forked can be lost.
+    std::string text = "\ngg_run() {\n    [ \"$gg_signal\" != TERM ] || exit 143\n" + lines.enter;
+    if (!settings.jobPrologue.empty()) text += fmt::format(kPrologue, quote(settings.jobPrologue));
+    return text.append(lines.choose).append(kFindProgram).append(limits).append(lines.start).append("}\n");
 }
 
-std::string redirection(std::string_view operation, std::string_view element, const Path& file) {
-    return orFail(fmt::format("command exec {}{}", operation, quote(file.native())),
-                  fmt::format("cannot open the {} file {}", element, file.native()));
-}
-
-std::string directoryAndFiles(const Launch& launch) {
-    const Program& program = launch.request.program;
+std::string functionsFor(const ProgramLines& lines, const ProgramLines& defined) {
     std::string text;
-    if (!program.directory.text.empty()) {
-        const std::string directory = launch.paths.directory(program);
-        if (Path(program.directory.text).is_relative()) text += fmt::format("    mkdir -p {}\n", quote(directory));
-        text += orFail("cd " + quote(directory), "cannot enter the WorkingDirectory " + directory);
-    }
-    const Path output = launch.paths.file(Stream::Output, program);
-    const Path error = launch.paths.file(Stream::Error, program);
-    for (const Word* named : {&program.output, &program.error}) {
-        const Path folder = Path(named->text).parent_path();
-        if (!folder.empty() && folder.is_relative())
-            text += fmt::format("    mkdir -p -- {}\n", quote(folder.native()));
-    }
-    text += redirection("2>", "Error", error);
-    text +=
-        output.lexically_normal() == error.lexically_normal() ? "    exec >&2\n" : redirection(">", "Output", output);
-    if (program.input.text.empty()) return text + "    exec </dev/null\n";
-    return text + redirection("<", "Input", launch.paths.directory(program) / program.input.text);
-}
-
-std::string limits(const Program& program) {
-    std::string text;
-    for (const auto& [limit, unit, command] : kLimitCommands) {
-        const auto asked = program.limits.find(limit);
-        if (asked == program.limits.end()) continue;
-        text += orFail(fmt::format(fmt::runtime(command), divideRoundingUp(asked->second, unit)),
-                       fmt::format("cannot set {} to {}", nameOf(limit), asked->second));
-    }
+    if (lines.enter != defined.enter) text += fmt::format("gg_enter() {{\n{}}}\n", lines.enter);
+    if (lines.choose != defined.choose) text += fmt::format("gg_choose() {{\n{}}}\n", lines.choose);
+    if (lines.start != defined.start) text += fmt::format("gg_start() {{\n{}}}\n", lines.start);
     return text;
 }
 
-// Variables go through env, because the shell cannot export every name, and gives some a meaning of its own.
-std::string execution(const Program& program) {
-    Strings parts = {"    exec env $gg_signals --"};
-    for (const auto& [name, value] : program.environment) parts.push_back(quote(join({name, value.text}, "=")));
-    parts.emplace_back("\"$@\"");
-    for (const Word& argument : program.arguments) parts.push_back(quote(argument.text));
-    return join(parts, " \\\n        ") + "\n";
-}
-
-std::string runFunction(const Launch& launch, const Settings& settings) {
-    const Program& program = launch.request.program;
-    const auto path = program.environment.find("PATH");
-    // A signal that is sent to a shell that has only just been forked can be lost.
-    std::string text = "\ngg_run() {\n    [ \"$gg_signal\" != TERM ] || exit 143\n" + directoryAndFiles(launch);
-    if (!settings.jobPrologue.empty()) text += fmt::format(kPrologue, quote(settings.jobPrologue));
-    text += fmt::format("    gg_program={}\n    gg_path={}\n", quote(program.executable.text),
-                        path == program.environment.end() ? "$PATH" : quote(path->second.text));
-    return text.append(kFindProgram) + limits(program) + execution(program) + "}\n";
+// Each task has the first one's functions, except where its own differ.
+std::string choiceOfMember(const Launch& array, const Settings& settings, const WrapperOptions& options) {
+    const ProgramLines first = programLines(array.tasks.front(), settings);
+    std::string text = functionsFor(first, {}) + fmt::format("case {} in\n", options.taskNumber);
+    for (size_t i = 0; i < array.tasks.size(); ++i) {
+        text += fmt::format("    {}) gg_folder={}\n{};;\n", i + 1, quote(array.tasks[i].paths.root.native()),
+                            functionsFor(programLines(array.tasks[i], settings), first));
+    }
+    return text.append(kMemberFolder);
 }
 
 }  // namespace
 
 std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options) {
+    const bool isArray = !launch.tasks.empty();
     std::string script = "#!/bin/sh\n" + options.directives;
-    script += fmt::format("\n# gridgate activity {}\n{}", launch.id, shell::kPreamble);
-    script += fmt::format("gg_work={}\ngg_control={}\ngg_self=${{{}:-{}}}\ngg_rerunnable={}\n",
-                          quote(launch.paths.work().native()), quote(launch.paths.control().native()),
-                          options.idVariable, kUnnamedClaimant, launch.request.rerunnable ? "yes" : "no");
+    script += fmt::format("\n# gridgate {} {}\n{}", isArray ? "array" : "activity", launch.id, shell::kPreamble);
+    const std::string self =
+        isArray ? options.taskId : fmt::format("${{{}:-{}}}", options.idVariable, kUnnamedClaimant);
+    script +=
+        fmt::format("gg_work={}\ngg_control={}\ngg_self={}\ngg_rerunnable={}\n", quote(launch.paths.work().native()),
+                    quote(launch.paths.control().native()), self, launch.request.rerunnable ? "yes" : "no");
     script += fmt::format("gg_unforwarded={}\n", options.forwardsTerm ? "''" : "TERM");
     script += fmt::format("export HOME={0} USER={1} LOGNAME={1} PATH={2}\n", quote(launch.account.home),
                           quote(launch.account.name), quote(settings.jobPath));
-    script.append(kClaim).append(options.leavesSignsOfLife ? kSignsOfLife : "");
-    return script.append(runFunction(launch, settings)).append(kRunAndRecord);
+    if (isArray) script += choiceOfMember(launch, settings, options);
+    script.append(kClaim).append(isArray ? "exec >>\"$gg_control/log\" 2>&1\n" : "");
+    script.append(options.leavesSignsOfLife ? kSignsOfLife : "");
+    const ProgramLines lines = isArray ? ProgramLines{"    gg_enter\n", "    gg_choose\n", "    gg_start \"$@\"\n"}
+                                       : programLines(launch, settings);
+    script += runFunction(lines, limitLines(launch.request.program, options.mostCpuTime), settings);
+    return script.append(kRunAndRecord);
 }
 
 }  // namespace gridgate

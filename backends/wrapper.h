@@ -8,8 +8,11 @@
 namespace gridgate {
 
 struct WrapperOptions {
-    std::string directives{};  // whole lines, for the scheduler
-    std::string idVariable{};  // in which the scheduler tells a job its id
+    std::string directives{};              // whole lines, for the scheduler
+    std::string idVariable{};              // in which the scheduler tells a job its id
+    std::string taskId{};                  // for an array, the shell's words for a task's id
+    std::string taskNumber{};              // and for its number, from 1
+    std::optional<Seconds> mostCpuTime{};  // that the scheduler allows a process
     bool leavesSignsOfLife = false;
     bool forwardsTerm = true;  // not where the scheduler sends it to every process at once
 };

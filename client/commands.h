@@ -12,8 +12,16 @@ struct SubmitOptions {
     Strings files;
     Strings command;
     JobFlags flags;
+    Strings inputs;
     std::string key;
     bool wait = false;
+};
+
+struct OutputOptions {
+    std::string id;
+    std::string file;
+    bool standardError = false;
+    bool follow = false;
 };
 
 struct ReserveOptions {
@@ -31,8 +39,10 @@ struct TranslateOptions {
 
 int submit(const ServiceAddress& address, const SubmitOptions& options);
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
-int output(const ServiceAddress& address, const std::string& id, const std::string& file, bool standardError);
 int control(const ServiceAddress& address, JobAction action, const Strings& ids);
+
+int output(const ServiceAddress& address, const OutputOptions& options);
+int fetchFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder);
 
 int reserve(const ServiceAddress& address, const ReserveOptions& options);
 int unreserve(const ServiceAddress& address, const std::string& id, bool force);

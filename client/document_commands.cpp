@@ -1,11 +1,12 @@
 // The commands that need no service: validate and translate.
 #include "ardl/reservation_definition.h"
 #include "backends/catalogue.h"
+#include "backends/program_rules.h"
 #include "backends/translation.h"
 #include "client/commands.h"
 #include "client/terminal.h"
 #include "config/settings_file.h"
-#include "jsdl/job_definition.h"
+#include "jsdl/sweep.h"
 #include "system/posix_system.h"
 #include "xml/parser.h"
 #include "xml/validator.h"
@@ -21,12 +22,31 @@ bool isReservation(const xml::Element& root) {
     return root.name == "ReservationDefinition";
 }
 
+void checkJob(const xml::Element& root, const Settings& settings) {
+    const jsdl::Sweep sweep(root, settings.ignoredNamespaces);
+    sweep.checkSize(settings.limits.sweepSize);
+    sweep.forEachRequest([&](int64_t, JobRequest request) { applyApplication(request, settings); });
+}
+
+// Every member of a sweep is tried, and the first is shown.
+std::string translationOf(const xml::Element& root, const Account& account, const Settings& settings,
+                          const Translator& translator) {
+    const jsdl::Sweep sweep(root, settings.ignoredNamespaces);
+    sweep.checkSize(settings.limits.sweepSize);
+    std::string text = jsdl::Sweep::isIn(root) ? sweepHeading(sweep.size()) : "";
+    sweep.forEachRequest([&](int64_t number, const JobRequest& request) {
+        const std::string script = previewJob(request, account, nullptr, settings, translator);
+        if (number == 1) text += script;
+    });
+    return text;
+}
+
 void checkDocument(const std::string& bytes, const Settings& settings, bool strict) {
     const xml::Element root = xml::parse(bytes, {.nesting = settings.limits.nesting});
     std::vector<Problem> problems = strict ? xml::schemaProblems(bytes) : std::vector<Problem>{};
     try {
         if (isReservation(root)) ardl::read(root, settings.ignoredNamespaces);
-        if (!isReservation(root)) jsdl::read(root, settings.ignoredNamespaces);
+        if (!isReservation(root)) checkJob(root, settings);
     } catch (const Error& error) {
         problems.insert(problems.end(), error.problems().begin(), error.problems().end());
     }
@@ -60,15 +80,11 @@ int translate(const TranslateOptions& options) {
 
     aboutFile(options.file, [&] {
         const xml::Element root = xml::parse(readInput(options.file), {.nesting = settings.limits.nesting});
-        const std::string text = xml::locatingProblems(root, [&] {
-            if (isReservation(root)) {
-                return previewReservation(ardl::read(root, settings.ignoredNamespaces), system.account(), nullptr,
-                                          toTime(system.now()), *translator);
-            }
-            return previewJob(jsdl::read(root, settings.ignoredNamespaces), system.account(), nullptr, settings,
-                              *translator);
-        });
-        fmt::print("{}", text);
+        if (!isReservation(root)) return fmt::print("{}", translationOf(root, system.account(), settings, *translator));
+        fmt::print("{}", xml::locatingProblems(root, [&] {
+                       return previewReservation(ardl::read(root, settings.ignoredNamespaces), system.account(),
+                                                 nullptr, toTime(system.now()), *translator);
+                   }));
     });
     return 0;
 }

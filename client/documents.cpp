@@ -142,6 +142,19 @@ void applyFlags(Element& jobDefinition, const JobFlags& flags) {
     setExtension(description, "Rerunnable", flags.rerunnable ? "true" : "");
 }
 
+void awaitUpload(Element& jobDefinition, const std::string& name) {
+    if (!jobDefinition.is(jsdl::kJsdl, "JobDefinition")) return;
+    Element& description = section(jobDefinition, "JobDescription", {});
+    for (const Element& each : description.children) {
+        const Element* source = each.name == "DataStaging" ? each.child("Source") : nullptr;
+        const bool isUpload = source != nullptr && source->childText("URI").empty() && trim(source->text).empty();
+        if (isUpload && std::filesystem::path(each.childText("FileName")).lexically_normal() == name) return;
+    }
+    insertInOrder(description, newElement(jsdl::kJsdl, "DataStaging"), {}).children = {
+        newElement(jsdl::kJsdl, "FileName", name), newElement(jsdl::kJsdl, "CreationFlag", "overwrite"),
+        newElement(jsdl::kJsdl, "Source")};
+}
+
 Element reservationFromFlags(const ReservationFlags& flags) {
     if (!flags.slots || (flags.duration.empty() && flags.end.empty())) {
         fail(ErrorKind::Invalid, "give an ARDL file, or --slots and --duration");

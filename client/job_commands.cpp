@@ -2,9 +2,11 @@
 #include <filesystem>
 
 #include "client/commands.h"
+#include "client/inputs.h"
 #include "client/terminal.h"
 #include "jsdl/job_definition.h"
 #include "jsdl/namespaces.h"
+#include "jsdl/sweep.h"
 #include "protocol/activity.h"
 #include "system/random.h"
 #include "xml/parser.h"
@@ -16,16 +18,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int kTimedOutStatus = 124;  // as timeout(1) has it
 
-bool isSettled(const ActivityAnswer& answer) {
-    return answer.error || answer.status.subState == SubState::Ended;
-}
-
-std::string stateOf(const ActivityAnswer& answer) {
-    const JobInfo& status = answer.status;
-    const std::string state = status.outcome ? nameOf(*status.outcome) : nameOf(status.subState.value());
-    return fmt::format("{} {}{}{}", answer.id, state, status.reason.empty() ? "" : ": ", status.reason);
-}
-
 std::vector<ActivityAnswer> awaitEnds(Service& service, const Strings& ids, std::optional<Seconds> timeout) {
     const ProgressLine progress;
     const Clock::time_point began = Clock::now();
@@ -34,22 +26,24 @@ std::vector<ActivityAnswer> awaitEnds(Service& service, const Strings& ids, std:
         const Seconds slice(progress.isVisible() ? 1 : 60);
         const Seconds left = timeout ? std::max(Seconds(0), *timeout - elapsed()) : slice;
         std::vector<ActivityAnswer> answers = service.callFor("ctl:WaitForActivities", ids, std::min(slice, left));
-        const auto waiting = std::ranges::find_if_not(answers, isSettled);
+        const auto waiting = std::ranges::find_if_not(answers, &ActivityAnswer::isSettled);
         if (waiting == answers.end() || (timeout && elapsed() >= *timeout)) return answers;
         const std::string count =
-            fmt::format("{} of {} ended; ", std::ranges::count_if(answers, isSettled), ids.size());
-        progress.show(fmt::format("[{}] {}{}", readable(elapsed()), ids.size() > 1 ? count : "", stateOf(*waiting)));
+            fmt::format("{} of {} ended; ", std::ranges::count_if(answers, &ActivityAnswer::isSettled), ids.size());
+        progress.show(fmt::format("[{}] {}{}", readable(elapsed()), ids.size() > 1 ? count : "", waiting->state()));
     }
 }
 
 // Prints what the job printed, and gives its exit code.
 int relay(Service& service, const ActivityAnswer& answer) {
     if (answer.error) throw Error(*answer.error);
-    size_t errorBytes = 0;
-    for (const auto& [route, stream] : {std::pair("stdout", stdout), std::pair("stderr", stderr)}) {
+    bool hasErrors = false;
+    for (std::FILE* stream : {stdout, stderr}) {
         try {
-            const size_t size = service.download(fmt::format("/v1/jobs/{}/{}", answer.id, route), stream);
-            if (stream == stderr) errorBytes = size;
+            service.download(streamRoute(answer.id, stream == stderr), [&](std::string_view bytes) {
+                hasErrors = stream == stderr;
+                writeTo(stream)(bytes);
+            });
             std::fflush(stream);
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::Unavailable) throw;
@@ -58,9 +52,9 @@ int relay(Service& service, const ActivityAnswer& answer) {
     }
     const JobInfo& status = answer.status;
     if (status.outcome == Outcome::Succeeded) return 0;
-    const bool unexplained = status.exitCode >= 126 && errorBytes == 0;  // it may never have started
+    const bool unexplained = status.exitCode >= 126 && !hasErrors;  // it may never have started
     if (status.outcome != Outcome::Failed || !status.exitCode || status.signal || unexplained)
-        note("gridgate: " + stateOf(answer));
+        note("gridgate: " + answer.state());
     const int64_t code = status.exitCode.value_or(status.signal ? 128 + *status.signal : 1);
     return code == 0 ? 1 : static_cast<int>(code);
 }
@@ -86,6 +80,7 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
 
     // All are parsed before any is sent, so that a slip in a file's name submits nothing.
     const Strings files = options.files.empty() ? Strings{""} : options.files;
+    const Inputs inputs(options.inputs);
     std::vector<xml::Element> definitions;
     for (const std::string& file : files) {
         if (options.command.empty() && file != "-" && !std::filesystem::exists(file)) {
@@ -97,14 +92,20 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
                                                           : jobFromCommand(options.command));
         });
         applyFlags(definitions.back(), options.flags);
+        inputs.declareIn(definitions.back());
     }
 
     Service service(address);
     Strings ids;
+    std::set<std::string> sweeps;
     int exitStatus = 0;
     for (size_t i = 0; i < files.size(); ++i) {
         try {
-            aboutFile(files[i], [&] { ids.push_back(create(service, definitions[i], options.key)); });
+            std::string id;
+            aboutFile(files[i], [&] { id = create(service, definitions[i], options.key); });
+            inputs.upload(service, id, definitions[i]);
+            ids.push_back(id);
+            if (jsdl::Sweep::isIn(definitions[i])) sweeps.insert(id);
             if (!options.wait) fmt::print("{}\n", ids.back());
         } catch (const Error& error) {
             report(error);
@@ -117,8 +118,11 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
     noteIfInterrupted(advice);
     try {
         for (const ActivityAnswer& answer : awaitEnds(service, ids, std::nullopt)) {
-            const int jobStatus = relay(service, answer);
-            if (exitStatus == 0) exitStatus = jobStatus;
+            const bool isSweep = !answer.error && sweeps.contains(answer.id);
+            for (const ActivityAnswer& job : isSweep ? service.membersOf(answer.id) : std::vector{answer}) {
+                const int jobStatus = relay(service, job);
+                if (exitStatus == 0) exitStatus = jobStatus;
+            }
         }
     } catch (const Error&) {
         note(advice);
@@ -133,19 +137,10 @@ int wait(const ServiceAddress& address, const Strings& ids, std::optional<Second
     for (const ActivityAnswer& answer : awaitEnds(service, ids, timeout)) {
         if (answer.status.outcome == Outcome::Succeeded) continue;
         if (answer.error) report(*answer.error);
-        if (!answer.error) note(fmt::format("gridgate: {}{}", isSettled(answer) ? "" : "timed out; ", stateOf(answer)));
-        exitStatus = std::max(exitStatus, isSettled(answer) ? 1 : kTimedOutStatus);
+        if (!answer.error) note(fmt::format("gridgate: {}{}", answer.isSettled() ? "" : "timed out; ", answer.state()));
+        exitStatus = std::max(exitStatus, answer.isSettled() ? 1 : kTimedOutStatus);
     }
     return exitStatus;
-}
-
-int output(const ServiceAddress& address, const std::string& id, const std::string& file, bool standardError) {
-    Service service(address);
-    const std::string route = !file.empty() ? "files/" + file : standardError ? "stderr" : "stdout";
-    service.download(fmt::format("/v1/jobs/{}/{}", protocol::activityId(id), route), stdout);
-    const ActivityAnswer answer = service.callFor("bes:GetActivityStatuses", {id}).at(0);
-    if (!isSettled(answer)) note("gridgate: the job has not ended; " + stateOf(answer));
-    return 0;
 }
 
 int control(const ServiceAddress& address, JobAction action, const Strings& ids) {

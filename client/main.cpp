@@ -104,11 +104,31 @@ private:
         command.add_option("--time", flags.time, "The wall time limit, such as 90s or 1h30m")->type_name("DURATION");
         command.add_flag("--rerunnable", flags.rerunnable,
                          "It is safe to start the job again after a failure of its host");
+        command
+            .add_option("--input", submit_.inputs, "Send this file or folder before the job starts; may be repeated")
+            ->allow_extra_args(false)
+            ->option_text("PATH");
         command.add_option("--key", submit_.key, "Submitting again with this key gives the same job")
             ->type_name("TEXT");
         command.footer(
             "\nA flag replaces what a file says. The job starts in a folder of its own.\n\nExamples:\n"
             "  gridgate submit job.jsdl\n  gridgate submit --cpus 2 --time 10m --wait -- sh -c 'echo $HOME'");
+    }
+
+    void addFileCommands() {
+        CLI::App& printing = add("Jobs", "output", "Print a job's standard output, or a file from its folder",
+                                 [this] { return output(address_, output_); });
+        printing.add_option("ID", output_.id, "An activity id")->required()->type_name("");
+        CLI::Option* file = printing.add_option("FILE", output_.file, "A path inside the job's folder")->type_name("");
+        printing.add_flag("--stderr", output_.standardError, "Print its standard error instead")->excludes(file);
+        printing.add_flag("-f,--follow", output_.follow, "Go on printing until the job ends");
+
+        CLI::App& fetching = add("Jobs", "fetch", "Copy all of a job's files to a folder",
+                                 [this] { return fetchFiles(address_, id_, folder_); });
+        fetching.add_option("ID", id_, "An activity id")->required()->type_name("");
+        fetching.add_option("DIR", folder_, "It is made if need be; files of the same names are replaced")
+            ->required()
+            ->type_name("");
     }
 
     void addJobCommands() {
@@ -119,11 +139,7 @@ private:
             .add_option("--timeout", timeout_, "Give up after this long, and exit 124")
             ->option_text("SECONDS");
 
-        CLI::App& printing = add("Jobs", "output", "Print a job's standard output, or a file from its folder",
-                                 [this] { return output(address_, id_, file_, standardError_); });
-        printing.add_option("ID", id_, "An activity id")->required()->type_name("");
-        CLI::Option* file = printing.add_option("FILE", file_, "A path inside the job's folder")->type_name("");
-        printing.add_flag("--stderr", standardError_, "Print its standard error instead")->excludes(file);
+        addFileCommands();
 
         const std::pair<JobAction, const char*> controls[] = {{JobAction::Cancel, "Cancel jobs"},
                                                               {JobAction::Hold, "Keep waiting jobs from starting"},
@@ -179,6 +195,9 @@ private:
         };
         addList("hosts", listHosts, "up, down, offline, unknown, idle, partial, full", false, true);
         CLI::App* jobs = addList("jobs", listJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
+        jobs->add_option("--sweep", filter_.sweeps, "Only the members of this sweep")
+            ->allow_extra_args(false)
+            ->option_text("ID");
         jobs->add_option("--limit", paging_.limit, "A page of at most this many, with a Cursor")
             ->check(kCount)
             ->option_text("N");
@@ -211,6 +230,7 @@ private:
 
     ServiceAddress address_;
     SubmitOptions submit_;
+    OutputOptions output_;
     ReserveOptions reserve_;
     TranslateOptions translate_;
     InfoFilter filter_;
@@ -219,9 +239,8 @@ private:
     Strings ids_;
     Strings files_;
     std::string id_;
-    std::string file_;
+    std::string folder_;
     std::optional<uint32_t> timeout_;
-    bool standardError_ = false;
     bool force_ = false;
     bool strict_ = false;
 };

@@ -6,6 +6,7 @@
 #include "protocol/activity.h"
 #include "protocol/envelope.h"
 #include "protocol/fault.h"
+#include "protocol/record_xml.h"
 #include "system/descriptor.h"
 #include "xml/parser.h"
 
@@ -17,20 +18,39 @@ std::unique_ptr<Transport> transportTo(const ServiceAddress& address) {
     return std::make_unique<Transport>(url, credentialsFor(address, url));
 }
 
+[[noreturn]] void failWithReply(int status, const std::string& body) {
+    const Json reply = Json::parse(body, nullptr, /*allow_exceptions=*/false);
+    const ErrorKind kind = status == 404 ? ErrorKind::NotFound : ErrorKind::Invalid;
+    fail(kind, "{}", reply.is_object() ? reply.value("Error", body) : excerpt(body, 200));
+}
+
 }  // namespace
+
+std::string ActivityAnswer::state() const {
+    const std::string name = status.outcome ? nameOf(*status.outcome) : nameOf(status.subState.value());
+    return fmt::format("{} {}{}{}", id, name, status.reason.empty() ? "" : ": ", status.reason);
+}
+
+std::string fileRoute(const std::string& id, const std::string& path) {
+    return fmt::format("/v1/jobs/{}/files/{}", percentEncoded(id), path);
+}
+
+std::string streamRoute(const std::string& id, bool standardError) {
+    return fmt::format("/v1/jobs/{}/{}", percentEncoded(id), standardError ? "stderr" : "stdout");
+}
 
 Service::Service(const ServiceAddress& address) : address_(address), transport_(transportTo(address)) {}
 
 // Every operation is safe to repeat, since those that create something carry a key. A service that was never reached
 // is not waited for; one that has gone may be restarting, perhaps on another port.
-int Service::postUntilAnswered(const std::string& request, Seconds patience, std::string& reply) {
+int Service::untilAnswered(const std::function<int(const Transport::Sink&)>& request, std::string& reply) {
     constexpr Seconds kLongestOutage(30);
     std::optional<std::chrono::steady_clock::time_point> giveUpAt;
     while (true) {
         try {
             if (giveUpAt) transport_ = transportTo(address_);
             reply.clear();
-            return transport_->post(request, patience, [&](int, std::string_view bytes) { reply += bytes; });
+            return request([&](int, std::string_view bytes) { reply += bytes; });
         } catch (const Error&) {
             const auto now = std::chrono::steady_clock::now();
             if (giveUpAt ? now > *giveUpAt : !transport_->hasConnected()) throw;
@@ -47,7 +67,9 @@ xml::Element Service::call(const std::string& operation, const Content& content,
     content(out);
 
     std::string reply;
-    const int status = postUntilAnswered(out.finish(), patience, reply);
+    const std::string request = out.finish();
+    const int status =
+        untilAnswered([&](const auto& sink) { return transport_->post(request, patience, sink); }, reply);
     xml::Element response;
     try {
         response = protocol::bodyOf(xml::parse(reply, xml::kNoLimits));
@@ -78,22 +100,35 @@ std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const
     return answers;
 }
 
-size_t Service::download(const std::string& path, std::FILE* to) {
-    std::string escaped;
-    for (const char c : path) {
-        escaped += madeOf({&c, 1}, "/._-") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
+std::vector<ActivityAnswer> Service::membersOf(const std::string& id) {
+    Listing<JobInfo> listing;
+    protocol::readMember(call("GetJobInfo", [&](xml::Writer& out) { out.leaf("Sweep", id); }), listing);
+    std::vector<ActivityAnswer> members;
+    members.reserve(listing.records.size());
+    for (const JobInfo& job : listing.records) members.push_back({job.activityId, job, std::nullopt});
+    return members;
+}
+
+// It asks for one byte more than it needs, so that a file with nothing new differs from one that has been cut.
+bool Service::download(const std::string& route, const std::function<void(std::string_view)>& sink, int64_t offset) {
     std::string complaint;
-    size_t size = 0;
-    const int status = transport_->get(escaped, [&](int code, std::string_view bytes) {
-        size += bytes.size();
-        if (code != 200) complaint += bytes;
-        if (code == 200 && std::fwrite(bytes.data(), 1, bytes.size(), to) != bytes.size())
-            failWithErrno("write", "the output");
+    int64_t seen = 0;
+    const std::string range = offset == 0 ? "" : fmt::format("Range: bytes={}-", offset - 1);
+    const int status = transport_->get(route, range, [&](int code, std::string_view bytes) {
+        const int64_t unwanted = std::clamp<int64_t>((code == 206 ? 1 : offset) - seen, 0, std::ssize(bytes));
+        seen += std::ssize(bytes);
+        if (code / 100 == 2) sink(bytes.substr(unwanted));
+        if (code / 100 != 2) complaint += bytes;
     });
-    if (status == 200) return size;
-    const Json reply = Json::parse(complaint, nullptr, /*allow_exceptions=*/false);
-    fail(ErrorKind::Invalid, "{}", reply.is_object() ? reply.value("Error", complaint) : excerpt(complaint, 200));
+    if (status / 100 != 2 && status != 416) failWithReply(status, complaint);
+    return status == 206 || (status == 200 && seen >= offset);
+}
+
+void Service::upload(const std::string& route, const std::string& header, std::string_view bytes) {
+    std::string reply;
+    const int status =
+        untilAnswered([&](const auto& sink) { return transport_->put(route, header, bytes, sink); }, reply);
+    if (status / 100 != 2) failWithReply(status, reply);
 }
 
 }  // namespace gridgate::client

@@ -11,7 +11,14 @@ struct ActivityAnswer {
     std::string id;
     JobInfo status;  // what an ActivityStatus carries
     std::optional<Error> error;
+
+    bool isSettled() const { return error || status.subState == SubState::Ended; }
+    std::string state() const;  // for people
 };
+
+// `path` is already escaped.
+std::string fileRoute(const std::string& id, const std::string& path);
+std::string streamRoute(const std::string& id, bool standardError);
 
 class Service {
 public:
@@ -26,11 +33,16 @@ public:
     std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids,
                                         std::optional<Seconds> timeout = {});
 
-    // Copies the body of a GET to a stream, and gives its size.
-    size_t download(const std::string& path, std::FILE* to);
+    // Empty if it is no sweep.
+    std::vector<ActivityAnswer> membersOf(const std::string& id);
+
+    // Gives `sink` the body of a GET, from that byte on. False if it has fewer.
+    bool download(const std::string& route, const std::function<void(std::string_view)>& sink, int64_t offset = 0);
+
+    void upload(const std::string& route, const std::string& header, std::string_view bytes);
 
 private:
-    int postUntilAnswered(const std::string& request, Seconds patience, std::string& reply);
+    int untilAnswered(const std::function<int(const Transport::Sink&)>& request, std::string& reply);
 
     ServiceAddress address_;
     std::unique_ptr<Transport> transport_;

@@ -5,7 +5,9 @@
 
 #include <csignal>
 
+#include "model/size.h"
 #include "model/text.h"
+#include "system/descriptor.h"
 
 namespace gridgate::client {
 namespace {
@@ -36,6 +38,12 @@ void report(const Error& error) {
     for (const Problem& problem : error.problems()) note("gridgate: " + describe(problem));
 }
 
+std::function<void(std::string_view)> writeTo(std::FILE* stream) {
+    return [stream](std::string_view bytes) {
+        if (std::fwrite(bytes.data(), 1, bytes.size(), stream) != bytes.size()) failWithErrno("write", "the output");
+    };
+}
+
 ProgressLine::ProgressLine() : visible_(::isatty(STDERR_FILENO) != 0) {}
 
 ProgressLine::~ProgressLine() {
@@ -47,6 +55,17 @@ void ProgressLine::show(std::string_view text) const {
     winsize size{};
     const bool known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 10;
     fmt::print(stderr, "{}{}", kWipeLine, excerpt(text, known ? size.ws_col - 1 : 79));
+}
+
+void ProgressBar::show(int64_t done) {
+    constexpr int64_t kWidth = 20;
+    const auto now = std::chrono::steady_clock::now();
+    if (now - shown_ < Milliseconds(100)) return;
+    shown_ = now;
+    const int64_t percent = std::min<int64_t>(100 * done / std::max<int64_t>(size_, 1), 100);
+    const std::string name = std::filesystem::path(name_).filename();
+    line_.show(fmt::format("[{:<{}}] {:>3}% of {}  {}", std::string(percent * kWidth / 100, '#'), kWidth, percent,
+                           readable(Bytes{size_}), name));
 }
 
 }  // namespace gridgate::client

@@ -1,6 +1,8 @@
 // What the client says on standard error.
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <string>
 
 #include "model/error.h"
@@ -16,6 +18,9 @@ void noteIfInterrupted(const std::string& message);
 // A line for each problem, after the program's name.
 void report(const Error& error);
 
+// Writes bytes to standard output or error as they are. It throws Error if that fails.
+std::function<void(std::string_view)> writeTo(std::FILE* stream);
+
 // A line that is rewritten in place, and wiped at the end. It shows nothing unless standard error is a terminal.
 class ProgressLine {
 public:
@@ -28,6 +33,20 @@ public:
 
 private:
     bool visible_;
+};
+
+// One file's way to or from the service.
+class ProgressBar {
+public:
+    ProgressBar(std::string name, int64_t size) : name_(std::move(name)), size_(size) { show(0); }
+
+    void show(int64_t done);
+
+private:
+    std::string name_;
+    int64_t size_;
+    ProgressLine line_;
+    std::chrono::steady_clock::time_point shown_;
 };
 
 }  // namespace gridgate::client

@@ -44,31 +44,42 @@ Transport::Transport(std::string url, Credentials credentials)
     };
 }
 
-// The engine forgets them with each reply.
-void Transport::setCredentials() {
+// The engine forgets the credentials with each reply.
+void Transport::prepare(Seconds patience, const std::string& header) {
     const auto given = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
     soap_->bearer = given(credentials_.token);
     soap_->userid = given(credentials_.user);
     soap_->passwd = given(credentials_.password);
+    soap_->http_extra_header = given(header);
+    soap_->recv_timeout = static_cast<int>(patience.count());
+}
+
+std::string Transport::urlOf(const std::string& path) const {
+    return url_.substr(0, url_.find_last_not_of('/') + 1) + path;
 }
 
 int Transport::post(const std::string& body, Seconds patience, const Sink& sink) {
-    soap* context = soap_.get();
-    setCredentials();
-    context->recv_timeout = static_cast<int>(patience.count());
-    if (soap_POST(context, url_.c_str(), "", "text/xml; charset=utf-8") != SOAP_OK) failed();
-    hasConnected_ = true;
-    if (soap_send_raw(context, body.data(), body.size()) != SOAP_OK || soap_end_send(context) != SOAP_OK) {
-        failed();
-    }
+    prepare(patience, "");
+    if (soap_POST(soap_.get(), url_.c_str(), "", "text/xml; charset=utf-8") != SOAP_OK) failed();
+    return finish(body, sink);
+}
+
+int Transport::put(const std::string& path, const std::string& header, std::string_view body, const Sink& sink) {
+    prepare(Seconds(300), header);
+    if (soap_PUT(soap_.get(), urlOf(path).c_str(), nullptr, "application/octet-stream") != SOAP_OK) failed();
+    return finish(body, sink);
+}
+
+int Transport::get(const std::string& path, const std::string& header, const Sink& sink) {
+    prepare(Seconds(60), header);
+    if (soap_GET(soap_.get(), urlOf(path).c_str(), nullptr) != SOAP_OK) failed();
     return receive(sink);
 }
 
-int Transport::get(const std::string& path, const Sink& sink) {
-    const std::string root = url_.substr(0, url_.find_last_not_of('/') + 1);
-    setCredentials();
-    soap_->recv_timeout = 60;
-    if (soap_GET(soap_.get(), (root + path).c_str(), nullptr) != SOAP_OK) failed();
+int Transport::finish(std::string_view body, const Sink& sink) {
+    hasConnected_ = true;
+    if (soap_send_raw(soap_.get(), body.data(), body.size()) != SOAP_OK || soap_end_send(soap_.get()) != SOAP_OK)
+        failed();
     return receive(sink);
 }
 
@@ -81,7 +92,12 @@ int Transport::receive(const Sink& sink) {
     uint64_t left = sized ? context->length : std::numeric_limits<uint64_t>::max();
     while (left > 0 && (context->bufidx < context->buflen || soap_recv(context) == SOAP_OK)) {
         const size_t count = std::min<uint64_t>(left, context->buflen - context->bufidx);
-        sink(status_, {context->buf + context->bufidx, count});
+        try {
+            sink(status_, {context->buf + context->bufidx, count});
+        } catch (...) {
+            soap_force_closesock(context);  // or the rest would be taken for the next reply
+            throw;
+        }
         context->bufidx += count;
         left -= count;
     }

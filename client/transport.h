@@ -19,15 +19,18 @@ public:
 
     Transport(std::string url, Credentials credentials);
 
-    // Both give the HTTP status. They throw an Unavailable Error if no whole reply came.
+    // These give the HTTP status, or throw an Unavailable Error if no whole reply came. `header` is a line, or empty.
     int post(const std::string& body, Seconds patience, const Sink& sink);
-    int get(const std::string& path, const Sink& sink);
+    int get(const std::string& path, const std::string& header, const Sink& sink);
+    int put(const std::string& path, const std::string& header, std::string_view body, const Sink& sink);
 
     const std::string& url() const { return url_; }
     bool hasConnected() const { return hasConnected_; }
 
 private:
-    void setCredentials();
+    void prepare(Seconds patience, const std::string& header);
+    std::string urlOf(const std::string& path) const;
+    int finish(std::string_view body, const Sink& sink);
     int receive(const Sink& sink);
     [[noreturn]] void failed() const;
 

@@ -14,12 +14,16 @@ namespace gridgate {
 
 GRIDGATE_NAMED_ENUM(LogLevel, debug, info, warning, error)
 
+// Slurm's default limit, and as many tasks as Grid Engine's listings are spelt out for.
+constexpr int64_t kLargestArray = 1000;
+
 struct Limits {
     Bytes requestSize{8 * kMiB};
     int64_t nesting = 64;
     Milliseconds requestTime = Seconds(30);
     int64_t connections = 1'000;
     int64_t sweepSize = 100'000;
+    int64_t arraySize = kLargestArray;
     int64_t maxUnfinished = 500'000;
     std::optional<int64_t> maxUnfinishedPerUser;
     int64_t maxSubmitted = 5'000;
@@ -60,6 +64,32 @@ struct AuthSettings {
     Strings suspenders;
 
     bool operator==(const AuthSettings&) const = default;
+};
+
+struct StagingSettings {
+    std::optional<Strings> allow;
+    int64_t maxFiles = 1000;
+    Bytes maxSize{100 * kGiB};
+    int64_t parallel = 32;
+    int64_t parallelPerUser = 8;
+    int64_t attempts = 8;
+    Seconds timeout{60};
+    Seconds uploadWait = std::chrono::days(1);
+    std::filesystem::path caDir;
+    std::filesystem::path knownHosts;
+};
+
+struct Application {
+    std::string name;
+    std::string version;
+    std::string executable;
+    Strings arguments;
+    Strings modules;
+    std::map<std::string, std::string> environment;
+};
+
+struct Launcher {
+    Strings items;
 };
 
 struct LocalSettings {
@@ -108,6 +138,9 @@ struct Settings {
     Strings ignoredNamespaces;
     std::map<std::string, std::string> fileSystems;
     std::map<std::string, Strings> jobCategories;
+    std::vector<Application> applications;
+    std::string modulesInit = "/etc/profile.d/modules.sh";
+    std::map<std::string, Launcher> launchers;  // by SPMDVariation
 
     std::string serviceUser;
     std::string operatorUser;
@@ -115,6 +148,7 @@ struct Settings {
     AuthSettings auth;
 
     Limits limits;
+    StagingSettings staging;
     LogSettings log;
     LocalSettings local;
     LoadLevelerSettings loadLeveler;

@@ -1,8 +1,10 @@
 #include "config/settings_file.h"
 
 #include <toml++/toml.h>
+#include <utf8.h>
 
-#include "config/map_file.h"
+#include "config/consistency.h"
+#include "model/error.h"
 
 namespace gridgate {
 namespace {
@@ -30,6 +32,9 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("ignored_namespaces", s.ignoredNamespaces);
     visit("file_systems", s.fileSystems);
     visit("job_categories", s.jobCategories);
+    visit("applications", s.applications);
+    visit("modules_init", s.modulesInit);
+    visit("launchers", s.launchers);
     visit("service_user", s.serviceUser);
     visit("operator_user", s.operatorUser);
     visit("tls.certificate", s.tls.certificate);
@@ -52,6 +57,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.request_time", s.limits.requestTime);
     visit("limits.connections", s.limits.connections);
     visit("limits.sweep_size", s.limits.sweepSize);
+    visit("limits.array_size", s.limits.arraySize);
     visit("limits.max_unfinished", s.limits.maxUnfinished);
     visit("limits.max_unfinished_per_user", s.limits.maxUnfinishedPerUser);
     visit("limits.max_submitted", s.limits.maxSubmitted);
@@ -60,6 +66,16 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.reservation_slots", s.limits.reservationSlots);
     visit("limits.reservation_length", s.limits.reservationLength);
     visit("limits.reservations_per_user", s.limits.reservationsPerUser);
+    visit("staging.allow", s.staging.allow);
+    visit("staging.max_files", s.staging.maxFiles);
+    visit("staging.max_size", s.staging.maxSize);
+    visit("staging.parallel", s.staging.parallel);
+    visit("staging.parallel_per_user", s.staging.parallelPerUser);
+    visit("staging.attempts", s.staging.attempts);
+    visit("staging.timeout", s.staging.timeout);
+    visit("staging.upload_wait", s.staging.uploadWait);
+    visit("staging.ca_dir", s.staging.caDir);
+    visit("staging.known_hosts", s.staging.knownHosts);
     visit("log.audit", s.log.audit);
     visit("log.level", s.log.level);
     visit("log.file", s.log.file);
@@ -79,6 +95,19 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("gridengine.exclusive_resource", s.gridEngine.exclusiveResource);
     visit("gridengine.per_job_resources", s.gridEngine.perJobResources);
 }
+
+void forEachSetting(Application& a, auto&& visit) {
+    visit("applications.name", a.name);
+    visit("applications.version", a.version);
+    visit("applications.executable", a.executable);
+    visit("applications.arguments", a.arguments);
+    visit("applications.modules", a.modules);
+    visit("applications.environment", a.environment);
+}
+
+template <class Section>
+void readTable(const toml::table& table, const std::string& prefix, const fs::path& file, Section& settings,
+               std::vector<Problem>& problems);
 
 // One key's value, which can be read as any type that a setting has.
 struct Value {
@@ -137,6 +166,34 @@ struct Value {
         for (const toml::node& item : *node.as_array()) Value{item, key, file}.read(target.emplace_back());
     }
 
+    void read(Launcher& target) const {
+        read(target.items);
+        const std::string line = join(target.items, " ");
+        if (trim(line).empty()) reject("needs a command");
+        for (size_t at = line.find('{'); at != std::string::npos; at = line.find('{', at + 1)) {
+            const std::string placeholder = line.substr(at, line.find('}', at) - at + 1);
+            if (!isAmong(placeholder, Strings{"{processes}", "{processes_per_host}", "{threads}"}))
+                reject(fmt::format("has {}; it may have {{processes}}, {{processes_per_host}} and {{threads}}",
+                                   placeholder));
+        }
+    }
+
+    void read(std::vector<Application>& target) const {
+        if (!node.is_array_of_tables()) reject("must be a list of tables; start each with [[applications]]");
+        std::vector<Problem> problems;
+        for (const toml::node& item : *node.as_array()) {
+            Application& added = target.emplace_back();
+            readTable(*item.as_table(), key + ".", file, added, problems);
+            if (problems.empty() && (added.name.empty() || added.executable.empty()))
+                Value{item, key, file}.reject("needs a name and an executable");
+            for (const auto& [name, value] : added.environment) {
+                if (name.empty() || contains(name, "="))
+                    Value{item, key, file}.reject(fmt::format("has \"{}\", which cannot be a variable's name", name));
+            }
+        }
+        if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+    }
+
     template <class T>
     void read(std::map<std::string, T>& target) const {
         if (!node.is_table()) reject("must be a table");
@@ -146,7 +203,21 @@ struct Value {
     }
 };
 
-void readTable(const toml::table& table, const std::string& prefix, const fs::path& file, Settings& settings,
+// A key may be misspelt, or in the wrong section.
+template <class Section>
+std::string adviceOnUnknown(const std::string& unknown, Section& settings) {
+    Strings known;
+    std::string elsewhere;
+    forEachSetting(settings, [&](std::string_view key, auto&) {
+        known.insert(known.end(), {std::string(key), std::string(split(key, ".").front())});
+        if (split(key, ".").back() == split(unknown, ".").back()) elsewhere = suggestion(key, {std::string(key)});
+    });
+    const std::string advice = suggestion(unknown, known);
+    return !advice.empty() ? advice : !elsewhere.empty() ? elsewhere : "; docs/configuration.md lists the settings";
+}
+
+template <class Section>
+void readTable(const toml::table& table, const std::string& prefix, const fs::path& file, Section& settings,
                std::vector<Problem>& problems) {
     for (const auto& [name, node] : table) {
         const Value value{node, prefix + std::string(name.str()), file};
@@ -160,54 +231,10 @@ void readTable(const toml::table& table, const std::string& prefix, const fs::pa
             });
             if (section && !node.is_table()) value.reject("must be a section");
             if (section) readTable(*node.as_table(), value.key + ".", file, settings, problems);
-            if (!known && !section) value.reject("is an unknown key; docs/configuration.md lists the settings");
+            if (!known && !section) value.reject("is an unknown key" + adviceOnUnknown(value.key, settings));
         } catch (const Error& error) {
-            problems.push_back(error.problems().front());
+            problems.insert(problems.end(), error.problems().begin(), error.problems().end());
         }
-    }
-}
-
-void checkSiteSettings(const Settings& settings, const auto& require) {
-    const auto& [tls, auth] = std::tie(settings.tls, settings.auth);
-    require(tls.certificate.empty() == tls.key.empty(), "tls.certificate and tls.key go together");
-    require(settings.isSite() || (auth == AuthSettings{} && tls.caDir.empty() && settings.operatorUser.empty()),
-            "[auth], tls.ca_dir and operator_user are for site mode, which service_user turns on");
-    require(!settings.isSite() || !(settings.jobsDir.empty() || auth.gridmap.empty()),
-            "site mode needs jobs_dir and auth.gridmap");
-    require(
-        !settings.isSite() || (tls.isOn() && !tls.caDir.empty()) || !auth.issuers.empty() || !auth.passwords.empty(),
-        "nobody could be admitted: give TLS with tls.ca_dir, or auth.issuers, or auth.passwords");
-    require(auth.issuers.empty() == auth.audiences.empty(), "auth.issuers and auth.audiences go together");
-    require(auth.vomsDir.empty() || !tls.caDir.empty(), "auth.voms_dir needs tls.ca_dir");
-    for (const std::string& issuer : auth.issuers) {
-        require(issuer.starts_with("https://") && !contains(issuer, ","),
-                "auth.issuers must start with https://, and have no comma");
-    }
-    for (const Strings* role : {&auth.admins, &auth.monitors, &auth.reservers, &auth.suspenders}) {
-        for (const std::string& name : *role) {
-            const bool everyone = name == "*" && (role == &auth.reservers || role == &auth.suspenders);
-            require(everyone || isIdentity(name),
-                    fmt::format("a role names \"{}\"; it must be an identity, such as /O=Grid/CN=Name, "
-                                "token:ISSUER,SUBJECT or user:NAME",
-                                excerpt(name)));
-        }
-    }
-}
-
-void checkConsistent(const Settings& settings, const fs::path& file) {
-    const auto require = [&](bool holds, std::string_view rule) {
-        if (!holds) fail(ErrorKind::Invalid, "{}: {}", file.string(), rule);
-    };
-    require(settings.defaultQueue.empty() || settings.queues.empty() || isAmong(settings.defaultQueue, settings.queues),
-            "default_queue must be one of queues");
-    require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
-                settings.publicUrl.starts_with("https://"),
-            "public_url must start with http:// or https://");
-    require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
-    require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
-    checkSiteSettings(settings, require);
-    for (const auto& [name, mountPoint] : settings.fileSystems) {
-        require(mountPoint.starts_with('/'), fmt::format("file_systems.{} must be an absolute path", name));
     }
 }
 
@@ -217,6 +244,10 @@ Settings parseSettings(std::string_view toml, const fs::path& file) {
     Settings settings;
     settings.file = fs::absolute(file);
     std::vector<Problem> problems;
+    if (const auto* bad = utf8::find_invalid(toml.begin(), toml.end()); bad != toml.end()) {
+        fail(ErrorKind::Invalid, "{}:{}: this is not UTF-8, which TOML requires; save the file as UTF-8", file.string(),
+             1 + std::count(toml.begin(), bad, '\n'));
+    }
     try {
         readTable(toml::parse(toml), "", file, settings, problems);
     } catch (const toml::parse_error& error) {

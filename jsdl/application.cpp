@@ -89,23 +89,25 @@ void setWallTime(const Element& element, Seconds wallTime, JobRequest& request) 
 }
 
 void readApplication(xml::Reader& reader, const Element& application, JobRequest& request) {
-    bool described = false;
-    const auto programRule = [&](std::string_view name, xml::Vocabulary vocabulary) {
-        const auto read = [&, vocabulary = std::move(vocabulary)](const Element& element) {
-            if (std::exchange(described, true)) element.reject("is a second program in one Application; keep one");
-            reader.readChildren(element, {vocabulary});
-        };
-        return xml::Rule{.name = name, .read = read, .attributes = {"name"}};
-    };
     const std::vector<std::string_view> hpcProfile = {kHpcProfile, kHpcProfileDraft};
-    reader.readChildren(
-        application,
-        {{{kJsdl},
-          {{"ApplicationName", xml::into(request.application, xml::token)},
-           {"ApplicationVersion", xml::into(request.applicationVersion, xml::token)},
-           {"Description", xml::exactText}}},
-         {{kPosix}, {programRule("POSIXApplication", {{kPosix}, posixRules(request)})}},
-         {hpcProfile, {programRule("HPCProfileApplication", {hpcProfile, programRules(request.program)})}}});
+    bool described = false;
+    const auto program = [&](const Element& element) {
+        if (std::exchange(described, true)) element.reject("is a second program in one Application; keep one");
+        if (element.uri == kPosix) return reader.readChildren(element, {{{kPosix}, posixRules(request)}});
+        if (element.uri == kSpmd)
+            return reader.readChildren(element, {{{kPosix, kSpmd}, posixRules(request)}, {{kSpmd}, spmdRules()}});
+        reader.readChildren(element, {{hpcProfile, programRules(request.program)}});
+    };
+    const auto programRule = [&](std::string_view name) {
+        return xml::Rule{.name = name, .read = program, .attributes = {"name"}};
+    };
+    reader.readChildren(application, {{{kJsdl},
+                                       {{"ApplicationName", xml::into(request.application, xml::token)},
+                                        {"ApplicationVersion", xml::into(request.applicationVersion, xml::token)},
+                                        {"Description", xml::exactText}}},
+                                      {{kPosix}, {programRule("POSIXApplication")}},
+                                      {{kSpmd}, {programRule("SPMDApplication")}},
+                                      {hpcProfile, {programRule("HPCProfileApplication")}}});
 }
 
 }  // namespace gridgate::jsdl

@@ -1,30 +1,60 @@
 #include "jsdl/credentials.h"
 
-#include "model/text.h"
+#include "model/url.h"
 
 namespace gridgate::jsdl {
 namespace {
+
+void maskAll(xml::Element& element) {
+    if (!trim(element.text).empty()) element.text = "x";
+    for (xml::Element& child : element.children) maskAll(child);
+}
+
+// A sweep's values may be URLs, but they may also be arguments, which must reach the job as they are.
+bool sweepsUrls(const xml::Element& element) {
+    const auto namesUri = [](const xml::Element& node) { return contains(node.childText("Match"), "URI"); };
+    return element.name == "Assignment" && std::ranges::any_of(element.children, namesUri);
+}
+
+void forEachUrl(xml::Element& element, const auto& change, bool inSweptUrls = false) {
+    if (element.name == "URI" || (inSweptUrls && element.name == "Value")) change(element.text);
+    const bool below = inSweptUrls || sweepsUrls(element);
+    for (xml::Element& child : element.children) forEachUrl(child, change, below);
+}
+
+void removeCredentials(xml::Element& element) {
+    std::erase_if(element.children, isCredential);
+    for (xml::Element& child : element.children) removeCredentials(child);
+}
+
+bool maskElements(xml::Element& element) {
+    if (isCredential(element)) return maskAll(element), true;
+    return std::ranges::count_if(element.children, maskElements) > 0;
+}
+
+}  // namespace
 
 bool isCredential(const xml::Element& element) {
     return element.name == "Credential" || element.name == "Password" || contains(element.uri, "wss-wssecurity-secext");
 }
 
-void removePassword(std::string& uri) {
-    const size_t scheme = uri.find("://");
-    if (scheme == std::string::npos) return;
-    const size_t authority = scheme + 3;
-    const size_t at = uri.substr(0, uri.find_first_of("/?#", authority)).rfind('@');
-    if (const size_t colon = uri.find(':', authority); at != std::string::npos && colon < at)
-        uri.erase(colon, at - colon);
+xml::Element withoutCredentials(xml::Element element) {
+    forEachUrl(element, [](std::string& url) {
+        const auto [offset, length] = passwordIn(url);
+        url.erase(offset, length);
+    });
+    removeCredentials(element);
+    return element;
 }
 
-}  // namespace
-
-xml::Element withoutCredentials(xml::Element element) {
-    if (element.name == "URI") removePassword(element.text);
-    std::erase_if(element.children, isCredential);
-    for (xml::Element& child : element.children) child = withoutCredentials(std::move(child));
-    return element;
+bool maskCredentials(xml::Element& element) {
+    bool found = maskElements(element);
+    forEachUrl(element, [&](std::string& url) {
+        const auto [offset, length] = passwordIn(url);
+        if (length > 0) url.replace(offset + 1, length - 1, length - 1, 'x');
+        found = found || length > 0;
+    });
+    return found;
 }
 
 }  // namespace gridgate::jsdl

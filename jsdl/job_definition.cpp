@@ -27,18 +27,20 @@ void readDescription(xml::Reader& reader, const Element& element, JobRequest& re
         {"JobIdentification", [&](const Element& inner) { readIdentification(reader, inner, request); }},
         {"Application", [&](const Element& inner) { readApplication(reader, inner, request); }},
         {"Resources", [&](const Element& inner) { readResources(reader, inner, request); }},
-        {.name = "DataStaging", .read = xml::unsupported("use files that the cluster can see"), .repeats = true},
+        {.name = "DataStaging",
+         .read = [&](const Element& inner) { readStaging(reader, inner, request); },
+         .repeats = true,
+         .attributes = {"name"}},
     };
     reader.readChildren(element, withExtensions(reader, request, {{kJsdl}, rules}));
+    const Element* spmd = element.find("SPMDApplication");
+    if (spmd != nullptr && spmd->uri == kSpmd && !spmd->children.empty())
+        reader.ifFaultless([&] { applySpmd(*spmd, request); });
 }
 
 void checkHasProgram(const Element& definition, const JobRequest& request) {
-    if (!request.program.executable.text.empty()) return;
-    if (!request.application.empty()) {
-        definition.find("ApplicationName")
-            ->fail(ErrorKind::Unsupported, "\"{}\" is not mapped to a program here; name an Executable",
-                   excerpt(request.application));
-    }
+    if (!request.program.executable.text.empty() || !request.application.empty()) return;
+    if (!request.staging.empty() && request.program.arguments.empty() && !request.spmd) return;
     definition.reject("names no program; add an Executable to a POSIXApplication or HPCProfileApplication");
 }
 

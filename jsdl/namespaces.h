@@ -9,6 +9,9 @@ constexpr std::string_view kJsdl = "http://schemas.ggf.org/jsdl/2005/11/jsdl";
 constexpr std::string_view kPosix = "http://schemas.ggf.org/jsdl/2005/11/jsdl-posix";
 constexpr std::string_view kHpcProfile = "http://schemas.ggf.org/jsdl/2006/07/jsdl-hpcpa";
 constexpr std::string_view kHpcProfileDraft = "http://schemas.ggf.org/jsdl/2006/07/jsdl-hpcp";
+constexpr std::string_view kSpmd = "http://schemas.ogf.org/jsdl/2007/02/jsdl-spmd";
+constexpr std::string_view kSweep = "http://schemas.ogf.org/jsdl/2009/03/sweep";
+constexpr std::string_view kSweepFunctions = "http://schemas.ogf.org/jsdl/2009/03/sweep/functions";
 constexpr std::string_view kExtensions = "urn:gridgate:jsdl:1";
 constexpr std::string_view kQcgExtensions = "http://schemas.qoscosgrid.org/comp/2011/04/jsdl/factory";
 

@@ -139,6 +139,7 @@ struct JobInfo {
     std::optional<int64_t> signal;
     std::string nativeState;
     std::string reason;
+    bool isSweep = false;  // not a member, but it keeps a sweep out of the counts of jobs
 
     static void members(auto& self, auto&& visit) {
         visit("JobID", self.jobId);
@@ -298,12 +299,14 @@ struct InfoFilter {
     Strings owners{};
     Strings states{};
     Strings queues{};
+    Strings sweeps{};
 
     static void members(auto& self, auto&& visit) {
         visit("Name", self.names);
         visit("Owner", self.owners);
         visit("State", self.states);
         visit("Queue", self.queues);
+        visit("Sweep", self.sweeps);
     }
 
     bool operator==(const InfoFilter&) const = default;

@@ -36,4 +36,13 @@ Features featuresOf(const JobRequest& request) {
     return used;
 }
 
+bool askTheSame(const JobRequest& left, const JobRequest& right) {
+    const auto asked = [](const JobRequest& request) {
+        return std::tie(request.project, request.program.limits, request.spmd, request.resources, request.queue,
+                        request.reservation, request.wallTime, request.rerunnable, request.category,
+                        request.nativeSpecification);
+    };
+    return asked(left) == asked(right);
+}
+
 }  // namespace gridgate

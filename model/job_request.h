@@ -30,6 +30,9 @@ struct Program {
     Word directory;
     std::map<std::string, Word> environment;
     std::map<Feature, int64_t> limits;  // the POSIX limits, in bytes, seconds or a count
+    Strings launcher;                   // these three come from the site's rules
+    Strings modules;
+    bool isStaged = false;
     std::string user;
     std::string group;
 
@@ -66,6 +69,49 @@ struct Resources {
     bool operator==(const Resources&) const = default;
 };
 
+GRIDGATE_NAMED_ENUM(CreationFlag, overwrite, append, dontOverwrite)
+
+// The other end of a transfer.
+struct Remote {
+    std::string url{};
+    std::string user{};
+    std::string password{};
+    std::string token{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Url", self.url);
+        visit("User", self.user);
+        visit("Password", self.password);
+        visit("Token", self.token);
+    }
+
+    bool operator==(const Remote&) const = default;
+};
+
+struct StagedFile {
+    Word file;
+    std::string mountPoint;  // from the site's rules, as is the next; empty for the job's folder
+    std::string path;        // below that
+    CreationFlag creation = CreationFlag::overwrite;
+    bool deleteOnTermination = false;
+    bool isUploaded = false;
+    std::optional<Remote> source;
+    std::optional<Remote> target;
+
+    bool operator==(const StagedFile&) const = default;
+};
+
+// A program that runs as several processes. The CPUs that they need are in the job's Resources.
+struct Spmd {
+    std::string variation;
+    int64_t processes = 1;
+    std::optional<int64_t> processesPerHost;
+    int64_t cpusEach = 1;
+    bool launcherPlaces = false;  // the site's launcher is told of processesPerHost
+
+    bool operator==(const Spmd&) const = default;
+};
+
 struct JobRequest {
     std::string name;
     std::string description;
@@ -74,6 +120,8 @@ struct JobRequest {
     std::string application;
     std::string applicationVersion;
     Program program;
+    std::optional<Spmd> spmd;
+    std::vector<StagedFile> staging;
     Resources resources;
     std::string queue;
     std::string reservation;
@@ -86,5 +134,8 @@ struct JobRequest {
 };
 
 Features featuresOf(const JobRequest& request);
+
+// Whether a scheduler would be asked for the same, apart from the name.
+bool askTheSame(const JobRequest& left, const JobRequest& right);
 
 }  // namespace gridgate

@@ -9,12 +9,14 @@ namespace gridgate {
 GRIDGATE_NAMED_ENUM(ActivityState, Pending, Running, Finished, Failed, Cancelled)
 
 // Where a job is in gridgate's life cycle.
-GRIDGATE_NAMED_ENUM(SubState, Accepted, Submitting, Queued, Held, Running, Suspended, Cancelling, Ended)
+GRIDGATE_NAMED_ENUM(SubState, Accepted, AwaitingFiles, StagingIn, Submitting, Queued, Held, Running, Suspended,
+                    StagingOut, Cancelling, Ended)
 
 // A monitor's view of a job: the scheduler's state, simplified.
 GRIDGATE_NAMED_ENUM(JobStatus, Pending, Running, Suspended, Done, Unknown)
 
-GRIDGATE_NAMED_ENUM(Outcome, Succeeded, Failed, Cancelled, TimedOut, OutOfMemory, NodeFailed, Refused, NotRun, Lost)
+GRIDGATE_NAMED_ENUM(Outcome, Succeeded, Failed, Cancelled, TimedOut, OutOfMemory, NodeFailed, Refused, StagingFailed,
+                    NotRun, Lost)
 
 GRIDGATE_NAMED_ENUM(JobAction, Cancel, Hold, Release, Suspend, Resume)
 

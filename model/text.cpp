@@ -1,6 +1,10 @@
 #include "model/text.h"
 
+#include <fmt/core.h>
 #include <utf8.h>
+
+#include <numeric>
+#include <utility>
 
 namespace gridgate {
 namespace {
@@ -16,6 +20,23 @@ void forEachCharacter(std::string_view text, Visit visit) {
     std::string valid;
     utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
     for (auto at = valid.begin(); at != valid.end();) visit(utf8::unchecked::next(at));
+}
+
+// The fewest characters to add, drop, replace or swap with a neighbour.
+size_t editDistance(std::string_view left, std::string_view right) {
+    std::vector<size_t> twoBack;
+    std::vector<size_t> last(right.size() + 1);
+    std::iota(last.begin(), last.end(), 0);
+    for (size_t i = 1; i <= left.size(); ++i) {
+        std::vector<size_t> row(last.size(), i);
+        for (size_t j = 1; j <= right.size(); ++j) {
+            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (left[i - 1] == right[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
+                row[j] = std::min(row[j], twoBack[j - 2] + 1);
+        }
+        twoBack = std::exchange(last, row);
+    }
+    return last.back();
 }
 
 }  // namespace
@@ -96,6 +117,40 @@ bool madeOf(std::string_view text, std::string_view others) {
     return !text.empty() && std::ranges::all_of(text, [&](char c) {
         return (lowerLetter(c) >= 'a' && lowerLetter(c) <= 'z') || (c >= '0' && c <= '9') || isAmong(c, others);
     });
+}
+
+std::string percentEncoded(std::string_view text) {
+    std::string encoded;
+    for (const char c : text)
+        encoded += madeOf({&c, 1}, "/._-") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    return encoded;
+}
+
+std::string percentDecoded(std::string_view text) {
+    std::string decoded;
+    for (size_t i = 0; i < text.size(); ++i) {
+        unsigned char byte = 0;
+        const char* digits = text.data() + i + 1;
+        const bool isEscape = text[i] == '%' && i + 2 < text.size() &&
+                              std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
+        decoded += isEscape ? static_cast<char>(byte) : text[i];
+        if (isEscape) i += 2;
+    }
+    return decoded;
+}
+
+std::string suggestion(std::string_view name, const Strings& known) {
+    constexpr size_t kLongestName = 100;
+    if (name.size() > kLongestName) return "";
+    size_t least = std::clamp<size_t>(name.size() / 4, 1, 3) + 1;
+    std::string advice;
+    for (const std::string& each : known) {
+        const size_t distance = editDistance(lowerCase(name), lowerCase(each));
+        if (distance >= least) continue;
+        least = distance;
+        advice = fmt::format("; did you mean {}?", each);
+    }
+    return advice;
 }
 
 }  // namespace gridgate

@@ -36,6 +36,13 @@ std::string excerpt(std::string_view text, size_t limit = 80);
 // Whether the text is not empty, and has only ASCII letters, digits and characters from `others`.
 bool madeOf(std::string_view text, std::string_view others);
 
+// Bytes other than ASCII letters, digits and "/._-" become %XX, and back. %00 stays as it is.
+std::string percentEncoded(std::string_view text);
+std::string percentDecoded(std::string_view text);
+
+// "; did you mean X?" if one of the known names is a slip of the hand away, and otherwise nothing.
+std::string suggestion(std::string_view name, const Strings& known);
+
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

@@ -1,4 +1,4 @@
-gridgate_folder(SOURCES answer.cpp privileged.cpp worker.cpp USES gridgate::system)
+gridgate_folder(SOURCES privileged.cpp worker.cpp USES gridgate::system)
 
 add_executable(gridgate-runner main.cpp)
 target_link_libraries(gridgate-runner PRIVATE gridgate::runner)

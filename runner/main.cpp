@@ -5,8 +5,8 @@
 
 #include <csignal>
 
-#include "runner/answer.h"
 #include "runner/privileged.h"
+#include "system/answer.h"
 
 namespace gridgate::runner {
 namespace {
@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
             settings = runner::trustedSettings(argv[1], argv[2]);
             return Message{};
         };
-        if (runner::answer(service, configure)) runner::serve(settings, std::move(service));
+        if (answer(service, configure)) runner::serve(settings, std::move(service));
         return 0;
     } catch (const std::exception&) {
         return 1;  // the service has gone, or has broken the protocol

@@ -7,9 +7,9 @@
 #include "config/map_file.h"
 #include "config/schedulers.h"
 #include "config/settings_file.h"
-#include "runner/answer.h"
 #include "runner/worker.h"
 #include "system/accounts.h"
+#include "system/answer.h"
 #include "system/runner_protocol.h"
 
 namespace gridgate::runner {
@@ -102,6 +102,7 @@ void serveAsRoot(const Settings& settings, const MappedAccounts& mapped, const C
         if (name == RunnerRequest::BecomeUser) {
             rights = become(settings, permittedUser(settings, mapped, request.at(1)), programs.forUsers);
             rights->startsScripts = settings.backend == "local";
+            rights->startsTransfers = true;
         } else if (name == RunnerRequest::BecomeOperator) {
             rights = become(settings, findAccount(settings.operatorUser), programs.forOperator);
         } else {

@@ -4,7 +4,8 @@
 
 #include "config/schedulers.h"
 #include "model/error.h"
-#include "runner/answer.h"
+#include "model/json.h"
+#include "system/answer.h"
 #include "system/posix_system.h"
 #include "system/runner_protocol.h"
 
@@ -26,6 +27,7 @@ public:
     Message perform(const Strings& words) {
         using enum RunnerRequest;
         const auto path = [&](size_t at = 1) { return inFolder(words.at(at)); };
+        const auto inside = [&] { return ConfinedPath{path(), words.at(2)}; };
         switch (parseName<RunnerRequest>(words.at(0)).value()) {
         case Run: return run(words);
         case MakeFolder: return system_.makeFolder(path()), Message{};
@@ -34,7 +36,11 @@ public:
         case ReadLink: return wordIfAny(system_.readLink(path()));
         case List: return {system_.list(path())};
         case MakeLink: return {system_.makeLink(path(), words.at(2)) ? Strings{"made"} : Strings{}};
-        case OpenInside: return {.file = system_.openInside(path(), words.at(2))};
+        case OpenInside: return {.file = system_.openInside(inside())};
+        case ListInside: return listInside(inside());
+        case OpenDraft: return {.file = system_.openDraft(inside(), words.at(3))};
+        case CloseDraft: return system_.closeDraft(inside(), words.at(3), !words.at(4).empty()), Message{};
+        case StartTransfers: return startTransfers();
         case Remove: return system_.remove(path()), Message{};
         case StartScript: return startScript(path(1), path(2), variablesIn(words, 3));
         case SignalSession: return signalSession(words);
@@ -78,6 +84,17 @@ private:
         CommandOutput output = runCommand(command, service_.socket());
         return {{output.exitCode ? std::to_string(*output.exitCode) : "", output.cutShort, std::move(output.out),
                  std::move(output.err)}};
+    }
+
+    Message listInside(const ConfinedPath& path) {
+        Message entries;
+        for (const FileEntry& each : system_.listInside(path)) entries.words.push_back(toJson(each).dump());
+        return entries;
+    }
+
+    Message startTransfers() {
+        if (!rights_.startsTransfers) fail(ErrorKind::Forbidden, "only a job's account moves files");
+        return {.file = system_.startTransfers()};
     }
 
     void checkStartsScripts() const {

@@ -11,6 +11,7 @@ struct Rights {
     bool ownsFolder = false;         // in a jobs_dir that all may write, someone else may have made it first
     Strings programs{};
     bool startsScripts = false;
+    bool startsTransfers = false;
 };
 
 // Answers requests until the socket is closed, or has long been idle.

@@ -13,6 +13,7 @@
 #include "service/privileges.h"
 #include "system/posix_system.h"
 #include "system/random.h"
+#include "transfer/allow_list.h"
 
 namespace gridgate {
 namespace {
@@ -77,6 +78,13 @@ std::string checkSiteFiles(const Settings& settings, System& system) {
     return "the maps and credentials load";
 }
 
+std::string checkStaging(const Settings& settings) {
+    const transfer::Policy policy = transfer::policyOf(settings);
+    const std::string program = programBeside("gridgate-transfer");
+    if (::access(program.c_str(), X_OK) != 0) failWithErrno("run", program);
+    return policy.allowsAll ? "any URL is allowed" : fmt::format("staging.allow has {} entries", policy.allow.size());
+}
+
 std::string checkTranslation(const Translator& translator, const Settings& settings, const Account& account) {
     Launch launch{"0", account, JobPaths::of(settings.jobsDir, account.name, "0")};
     launch.request.program.executable.text = "true";
@@ -121,6 +129,8 @@ bool runChecks(const Settings& settings) {
             return settings.tls.certificate.native();
         });
     }
+
+    checks.run("staging", [&] { return checkStaging(settings); });
 
     // With the real state, the local backend would start the jobs that wait there.
     Settings trial = settings;

@@ -15,6 +15,7 @@
 #include "service/privileges.h"
 #include "service/web/router.h"
 #include "system/posix_system.h"
+#include "transfer/allow_list.h"
 
 namespace gridgate {
 namespace {
@@ -129,6 +130,7 @@ void runDaemon(const Settings& settings) {
     allowDescriptorsFor(settings.limits);
     // A wrong setting should leave no folders behind.
     makeTranslator(settings);
+    transfer::policyOf(settings);
     if (!settings.timezone.empty()) Zone{settings.timezone};
     http::checkListenAddress(settings.listen, settings.tls.isOn());
 

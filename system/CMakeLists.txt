@@ -1,7 +1,7 @@
 gridgate_folder(
   SOURCES
-    accounts.cpp channel.cpp command.cpp descriptor.cpp log.cpp machine.cpp parallel.cpp posix_system.cpp
-    process_family.cpp random.cpp runner_system.cpp session.cpp spawn.cpp
+    accounts.cpp answer.cpp channel.cpp command.cpp confined.cpp descriptor.cpp log.cpp machine.cpp parallel.cpp
+    posix_system.cpp process_family.cpp random.cpp runner_system.cpp session.cpp spawn.cpp
   USES gridgate::model gridgate::config OpenSSL::Crypto
   PRIVATE PkgConfig::log4cplus)
 

@@ -13,7 +13,7 @@ namespace {
 // A message is its size, with any descriptor attached, and then each word's size and bytes.
 using WireSize = uint32_t;
 
-constexpr const char* kOtherEnd = "gridgate-runner's socket";
+constexpr const char* kOtherEnd = "the socket between gridgate's processes";
 
 void appendSized(std::string& bytes, std::string_view word) {
     const auto size = static_cast<WireSize>(word.size());
@@ -46,6 +46,12 @@ std::pair<Descriptor, Descriptor> Channel::newPair() {
     int ends[2];
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) failWithErrno("make", "a socket pair");
     return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void Channel::limitWaitsTo(Seconds patience) const {
+    const timeval limit{patience.count(), 0};
+    for (const int direction : {SO_SNDTIMEO, SO_RCVTIMEO})
+        ::setsockopt(socket_.get(), SOL_SOCKET, direction, &limit, sizeof limit);
 }
 
 void Channel::send(const Message& message) const {

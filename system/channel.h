@@ -22,6 +22,9 @@ public:
 
     Descriptor release() { return std::move(socket_); }
 
+    // For each part of a message; after that, sending or receiving fails.
+    void limitWaitsTo(Seconds patience) const;
+
     void send(const Message& message) const;
 
     // Nothing if the other end has closed. A message of more than `mostBytes` is a failure.

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "model/error.h"
+#include "model/size.h"
 
 namespace gridgate {
 
@@ -40,6 +41,33 @@ void Descriptor::write(std::string_view bytes, std::string_view name) const {
         const ssize_t count = TEMP_FAILURE_RETRY(::write(number_, bytes.data(), bytes.size()));
         if (count < 0) failWithErrno("write", name);
         bytes.remove_prefix(count);
+    }
+}
+
+struct stat Descriptor::status() const {
+    struct stat status {};
+    ::fstat(number_, &status);
+    return status;
+}
+
+void Descriptor::flush(std::string_view name) const {
+    if (::fsync(number_) != 0) failWithErrno("write", name);
+}
+
+void Descriptor::resize(int64_t size, std::string_view name) const {
+    if (::ftruncate(number_, size) != 0 || ::lseek(number_, size, SEEK_SET) != size) failWithErrno("write", name);
+}
+
+void Descriptor::forEachBlock(int64_t offset, int64_t end, std::string_view name,
+                              const std::function<void(std::string_view)>& visit) const {
+    std::string block(std::clamp<int64_t>(end - offset, 0, 128 * kKiB), '\0');
+    while (offset < end) {
+        const ssize_t count =
+            TEMP_FAILURE_RETRY(::pread(number_, block.data(), std::min(end - offset, std::ssize(block)), offset));
+        if (count < 0) failWithErrno("read", name);
+        if (count == 0) fail(ErrorKind::Unavailable, "{} became shorter while it was being read", name);
+        visit({block.data(), static_cast<size_t>(count)});
+        offset += count;
     }
 }
 

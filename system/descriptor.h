@@ -1,7 +1,10 @@
 // An open file descriptor, closed when its owner goes.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -20,12 +23,18 @@ public:
     int get() const { return number_; }
     explicit operator bool() const { return number_ >= 0; }
 
+    struct stat status() const;  // all zero if it is not open
+
     // Whether there is something to read, or an end, within that time.
     bool becomesReadable(Milliseconds within) const;
 
     // These throw Error, which calls the descriptor `name`.
     std::string readToEnd(std::string_view name) const;
     void write(std::string_view bytes, std::string_view name) const;
+    void flush(std::string_view name) const;                 // to the disk
+    void resize(int64_t size, std::string_view name) const;  // and goes to its end
+    void forEachBlock(int64_t offset, int64_t end, std::string_view name,
+                      const std::function<void(std::string_view)>& visit) const;  // fails if the file ends sooner
 
 private:
     int number_;

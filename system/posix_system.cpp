@@ -1,14 +1,14 @@
 #include "system/posix_system.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "model/error.h"
 #include "system/accounts.h"
+#include "system/channel.h"
 
 namespace gridgate {
 namespace {
@@ -112,22 +112,19 @@ bool PosixSystem::makeLink(const Path& path, const std::string& target) {
     return false;
 }
 
-Descriptor PosixSystem::openInside(const Path& folder, const Path& relative) {
-    const Descriptor base(::open(folder.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    open_how how{.flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, .mode = 0, .resolve = RESOLVE_BENEATH};
-    Descriptor file(base ? static_cast<int>(::syscall(SYS_openat2, base.get(), relative.c_str(), &how, sizeof how))
-                         : -1);
-    const int cause = file ? 0 : errno;
-    const std::string name = excerpt(relative.native(), 200);
-    if (cause == EXDEV) fail(ErrorKind::Invalid, "{} leads out of the job's folder", name);
-    if (cause == ENOENT || cause == ENOTDIR) fail(ErrorKind::NotFound, "the job's folder has no file {}", name);
-    if (!file) fail(ErrorKind::Invalid, "cannot open {}: {}", name, std::generic_category().message(cause));
-    struct stat status {};
-    if (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
-        fail(ErrorKind::Invalid, "{} is not a regular file", name);
-    }
-    return file;
+Descriptor PosixSystem::openInside(const ConfinedPath& path) {
+    return confined::open(path, O_RDONLY);
+}
+
+void PosixSystem::closeDraft(const ConfinedPath& path, const std::string& label, bool publish) {
+    (publish ? confined::publishDraft : confined::discardDraft)(path, label);
+}
+
+Descriptor PosixSystem::startTransfers() {
+    auto [ours, its] = Channel::newPair();
+    const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
+    ::waitpid(spawn({programBeside("gridgate-transfer")}, {}, its, nowhere, nowhere), nullptr, 0);  // it forks at once
+    return std::move(ours);
 }
 
 void PosixSystem::remove(const Path& path) {

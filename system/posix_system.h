@@ -29,7 +29,13 @@ public:
     std::optional<std::string> readLink(const Path& path) override;
     Strings list(const Path& folder) override;
     bool makeLink(const Path& path, const std::string& target) override;
-    Descriptor openInside(const Path& folder, const Path& relative) override;
+    Descriptor openInside(const ConfinedPath& path) override;
+    std::vector<FileEntry> listInside(const ConfinedPath& path) override { return confined::list(path); }
+    Descriptor openDraft(const ConfinedPath& path, const std::string& label) override {
+        return confined::openDraft(path, label);
+    }
+    void closeDraft(const ConfinedPath& path, const std::string& label, bool publish) override;
+    Descriptor startTransfers() override;
     void remove(const Path& path) override;
 
     GatedScript startScript(const Path& script, const Environment& environment, const Path& log) override {

@@ -10,7 +10,8 @@ namespace gridgate {
 
 // The first request on a socket is one of the first three. After a Become, the rest mirror Actor's functions.
 GRIDGATE_NAMED_ENUM(RunnerRequest, OpenSiteFile, BecomeUser, BecomeOperator, Run, MakeFolder, Write, Read, ReadLink,
-                    List, MakeLink, OpenInside, Remove, StartScript, SignalSession)
+                    List, MakeLink, OpenInside, ListInside, OpenDraft, CloseDraft, StartTransfers, Remove, StartScript,
+                    SignalSession)
 
 constexpr const char* kRunnerDone = "done";
 

@@ -1,11 +1,12 @@
 #include "system/runner_system.h"
 
 #include <poll.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "config/schedulers.h"
 #include "model/error.h"
+#include "model/json.h"
+#include "system/answer.h"
 #include "system/runner_protocol.h"
 
 namespace gridgate {
@@ -17,7 +18,7 @@ constexpr size_t kLongestAnswer = 1100 * kMiB;  // both outputs of a command
 
 // A worker runs as its user, who may stop it, and a share may hang. Neither may hold up other users for long.
 constexpr Seconds kPatience(10);
-constexpr Seconds kPatienceForRemoval(600);
+constexpr Seconds kPatienceForMany(600);  // files, or bytes
 constexpr Seconds kShunnedFor(30);
 
 // A worker that has been idle for longer may be about to leave, and its account's groups may have changed.
@@ -26,16 +27,6 @@ constexpr Seconds kWorkerReusedWithin(5);
 Message request(RunnerRequest name, Strings words) {
     words.insert(words.begin(), nameOf(name));
     return {std::move(words)};
-}
-
-Message resultsIn(std::optional<Message> answer) {
-    if (!answer || answer->words.empty())
-        fail(ErrorKind::Unavailable, "gridgate-runner's process ended without an answer");
-    if (answer->words.front() != kRunnerDone) {
-        fail(static_cast<ErrorKind>(parseNumber<int>(answer->words.front()).value_or(0)), "{}", answer->words.back());
-    }
-    answer->words.erase(answer->words.begin());
-    return std::move(*answer);
 }
 
 std::optional<std::string> firstIfAny(Message results) {
@@ -94,15 +85,33 @@ public:
         return firstIfAny(ask(RunnerRequest::ReadLink, {path}));
     }
     Strings list(const Path& folder) override { return ask(RunnerRequest::List, {folder}).words; }
-    void remove(const Path& path) override { ask(RunnerRequest::Remove, {path}, kPatienceForRemoval); }
+    void remove(const Path& path) override { ask(RunnerRequest::Remove, {path}, kPatienceForMany); }
 
     bool makeLink(const Path& path, const std::string& target) override {
         return !ask(RunnerRequest::MakeLink, {path, target}).words.empty();
     }
 
-    Descriptor openInside(const Path& folder, const Path& relative) override {
-        return ask(RunnerRequest::OpenInside, {folder, relative}).file;
+    Descriptor openInside(const ConfinedPath& path) override {
+        return ask(RunnerRequest::OpenInside, {path.folder, path.relative}).file;
     }
+
+    std::vector<FileEntry> listInside(const ConfinedPath& path) override {
+        std::vector<FileEntry> entries;
+        for (const std::string& each :
+             ask(RunnerRequest::ListInside, {path.folder, path.relative}, kPatienceForMany).words)
+            entries.push_back(fromJson<FileEntry>(Json::parse(each)));
+        return entries;
+    }
+
+    Descriptor openDraft(const ConfinedPath& path, const std::string& label) override {
+        return ask(RunnerRequest::OpenDraft, {path.folder, path.relative, label}).file;
+    }
+
+    void closeDraft(const ConfinedPath& path, const std::string& label, bool publish) override {
+        ask(RunnerRequest::CloseDraft, {path.folder, path.relative, label, publish ? "publish" : ""}, kPatienceForMany);
+    }
+
+    Descriptor startTransfers() override { return ask(RunnerRequest::StartTransfers, {}).file; }
 
     GatedScript startScript(const Path& script, const Environment& environment, const Path& log) override {
         Strings words = {script, log};
@@ -182,12 +191,12 @@ private:
 };
 
 Descriptor startRunner(const Settings& settings) {
-    const Path program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "gridgate-runner";
     auto [ours, its] = Channel::newPair();
     const Descriptor errors(::dup(STDERR_FILENO));
     Settings withoutBinDir = settings;  // the runner adds that itself
     withoutBinDir.binDir.clear();
-    spawn({program, settings.file, settings.backend}, schedulerEnvironment(withoutBinDir), its, errors, errors);
+    spawn({programBeside("gridgate-runner"), settings.file, settings.backend}, schedulerEnvironment(withoutBinDir), its,
+          errors, errors);
     its = Descriptor();
     Channel runner(std::move(ours));
     resultsIn(runner.receive(kMiB));  // it says whether it can trust the configuration
@@ -203,13 +212,12 @@ RunnerSystem::~RunnerSystem() = default;
 
 Channel RunnerSystem::connect() {
     auto [ours, its] = Channel::newPair();
-    const timeval patience{kPatience.count(), 0};
-    for (const int direction : {SO_SNDTIMEO, SO_RCVTIMEO})
-        ::setsockopt(ours.get(), SOL_SOCKET, direction, &patience, sizeof patience);
+    Channel worker(std::move(ours));
+    worker.limitWaitsTo(kPatience);
     const std::lock_guard lock(mutex_);
     for (const auto& [name, user] : users_) user->dismissIdle();
     runner_.send({.file = std::move(its)});
-    return Channel(std::move(ours));
+    return worker;
 }
 
 Actor& RunnerSystem::as(const std::string& account) {

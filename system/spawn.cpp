@@ -51,6 +51,10 @@ pid_t spawn(const Strings& arguments, const Environment& environment, const Desc
     return pid;
 }
 
+std::string programBeside(std::string_view name) {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
 Descriptor watchProcess(pid_t pid) {
     Descriptor watch(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
     if (!watch && errno != ESRCH && errno != EINVAL) failWithErrno("watch process", std::to_string(pid));

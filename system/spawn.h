@@ -16,6 +16,9 @@ using Environment = std::map<std::string, std::string>;
 pid_t spawn(const Strings& arguments, const Environment& environment, const Descriptor& input, const Descriptor& output,
             const Descriptor& error);
 
+// The path of another of our programs.
+std::string programBeside(std::string_view name);
+
 // A descriptor that becomes readable when the process ends; invalid if there is no such process.
 Descriptor watchProcess(pid_t pid);
 

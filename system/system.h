@@ -8,6 +8,7 @@
 #include "model/account.h"
 #include "model/time.h"
 #include "system/command.h"
+#include "system/confined.h"
 #include "system/session.h"
 
 namespace gridgate {
@@ -37,8 +38,14 @@ public:
     // False if the path exists already. Atomic, on NFS too.
     virtual bool makeLink(const Path& path, const std::string& target) = 0;
 
-    // Opens a regular file for reading. Neither ".." nor a link can lead out of `folder`.
-    virtual Descriptor openInside(const Path& folder, const Path& relative) = 0;
+    // See confined.h. The first opens a file for reading.
+    virtual Descriptor openInside(const ConfinedPath& path) = 0;
+    virtual std::vector<FileEntry> listInside(const ConfinedPath& path) = 0;
+    virtual Descriptor openDraft(const ConfinedPath& path, const std::string& label) = 0;
+    virtual void closeDraft(const ConfinedPath& path, const std::string& label, bool publish) = 0;
+
+    // Starts gridgate-transfer, and gives its socket.
+    virtual Descriptor startTransfers() = 0;
 
     // Removes a file, or a folder with all that is in it.
     virtual void remove(const Path& path) = 0;

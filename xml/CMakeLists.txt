@@ -1,4 +1,4 @@
 gridgate_folder(
-  SOURCES element.cpp parser.cpp reader.cpp validator.cpp writer.cpp xerces.cpp
+  SOURCES element.cpp parser.cpp reader.cpp validator.cpp writer.cpp xerces.cpp xpath.cpp
   USES gridgate::model
-  PRIVATE gridgate::wsdl XercesC::XercesC)
+  PRIVATE gridgate::wsdl LibXml2::LibXml2 XercesC::XercesC)

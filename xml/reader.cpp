@@ -23,8 +23,19 @@ bool isBookkeeping(const Attribute& attribute) {
     }
     const bool ours =
         std::ranges::any_of(vocabularies, [&](const auto& each) { return isAmong(child.uri, each.uris); });
-    if (ours || child.uri.empty()) child.reject("is not an element of {}", parent.name);
-    child.fail(ErrorKind::Unsupported, "(namespace {}) is not supported; remove it", child.uri);
+    if (!ours && !child.uri.empty())
+        child.fail(ErrorKind::Unsupported, "(namespace {}) is not supported; remove it", child.uri);
+    Strings known;
+    Strings alike;
+    for (const Vocabulary& vocabulary : vocabularies) {
+        for (const Rule& rule : vocabulary.rules) {
+            known.emplace_back(rule.name);
+            if (isAmong(child.uri, vocabulary.uris)) alike.emplace_back(rule.name);
+        }
+    }
+    std::string advice = suggestion(child.name, known);
+    if (advice.empty()) advice = alike.empty() ? "; remove it" : "; it may have " + join(alike, ", ");
+    child.reject("is not an element of {}{}", parent.name, advice);
 }
 
 }  // namespace
@@ -53,7 +64,12 @@ void Reader::readChild(const Element& parent, const Element& child, const std::v
             if (isAmong(&*rule, used)) child.reject("appears twice in {}; keep one", parent.name);
             used.push_back(&*rule);
         }
-        rule->read(child);
+        try {
+            rule->read(child);
+        } catch (const Error& error) {  // a misspelt attribute may be its cause
+            if (error.kind() != ErrorKind::Unsupported) attempt([&] { checkAttributes(child, *rule); });
+            throw;
+        }
         return checkAttributes(child, *rule);
     }
     if (!isAmong(child.uri, ignored_)) reportUnknown(parent, child, vocabularies);
@@ -63,8 +79,10 @@ void Reader::checkAttributes(const Element& element, const Rule& rule) const {
     for (const Attribute& attribute : element.attributes) {
         const bool known = isAmong(attribute.qualifiedName, rule.attributes);
         if (known || isBookkeeping(attribute) || isAmong(attribute.uri, ignored_)) continue;
+        const std::string advice = suggestion(attribute.name, {rule.attributes.begin(), rule.attributes.end()});
         element.fail(attribute.uri.empty() ? ErrorKind::Invalid : ErrorKind::Unsupported,
-                     "has the unknown attribute {}; remove it", attribute.qualifiedName);
+                     "has the unknown attribute {}{}", attribute.qualifiedName,
+                     advice.empty() ? "; remove it" : advice);
     }
 }
 

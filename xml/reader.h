@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "model/text.h"
+#include "model/names.h"
 #include "model/time.h"
 #include "xml/element.h"
 
@@ -41,6 +41,10 @@ public:
         return [this, &target, value](const Element& element) { target = value(*this, element); };
     }
 
+    // Keeps the problems that the action throws.
+    void attempt(const std::function<void()>& action);
+    bool isFaultless() const { return problems_.empty(); }
+
     // Runs a check that only makes sense if all was read well.
     void ifFaultless(const std::function<void()>& check);
 
@@ -48,7 +52,6 @@ public:
     void finish() const;
 
 private:
-    void attempt(const std::function<void()>& action);
     void readChild(const Element& parent, const Element& child, const std::vector<Vocabulary>& vocabularies,
                    std::vector<const Rule*>& used);
     void checkAttributes(const Element& element, const Rule& rule) const;
@@ -65,6 +68,14 @@ bool boolean(const Element& element);
 int64_t wholeNumber(const Element& element);
 Seconds duration(const Element& element);
 Time dateTime(const Element& element);
+
+template <Named Enum>
+Enum enumerated(const Element& element) {
+    const std::string text = token(element);
+    if (const std::optional<Enum> value = parseName<Enum>(text)) return *value;
+    element.reject("is \"{}\"; it must be one of {}{}", excerpt(text), join(namesOf(Enum{}), ", "),
+                   suggestion(text, namesOf(Enum{})));
+}
 
 std::optional<bool> parseBoolean(std::string_view text);
 

@@ -10,6 +10,19 @@ namespace gridgate::xml {
 
 using xercesc::XMLUni;
 
+namespace {
+
+// Xerces decodes ahead of the line that it reports.
+Problem problemOfEncoding(std::string_view bytes) {
+    const std::vector<std::string_view> lines = split(bytes, "\n");
+    const auto bad = std::ranges::find_if(lines, [](std::string_view line) { return wellFormed(line) != line; });
+    return {
+        R"(this is not UTF-8; save it as that, or name its encoding, as in <?xml version="1.0" encoding="ISO-8859-1"?>)",
+        "", static_cast<int>(bad - lines.begin()) + 1};
+}
+
+}  // namespace
+
 void startXerces() {
     [[maybe_unused]] static const bool started = (xercesc::XMLPlatformUtils::Initialize(), true);
 }
@@ -48,6 +61,7 @@ void ClosedParser::parseBytes(std::string_view bytes, const std::string& encodin
         parse(source);
     } catch (const xercesc::SAXParseException& exception) {
         Problem problem = problemFrom(exception);
+        if (contains(problem.message, "-byte sequence")) problem = problemOfEncoding(bytes);
         problem.message.insert(0, "malformed XML: ");
         throw Error(ErrorKind::Invalid, problem);
     } catch (const xercesc::XMLException& exception) {

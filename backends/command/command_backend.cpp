@@ -64,11 +64,12 @@ std::vector<Result<std::string>> CommandBackend::submit(const std::vector<Submis
 }
 
 // No list of phrases is complete. So a failure ends a job only if the scheduler is answering and does not have it.
+// The refusal of an array ends none.
 void CommandBackend::confirmRefusals(const std::vector<Submission>& batch, std::vector<Result<std::string>>& results) {
     std::map<std::string, Result<Jobs>> byAccount;
     for (size_t i = 0; i < batch.size(); ++i) {
-        if (results[i].verdict != Verdict::Refused) continue;
         const Launch& launch = batch[i].launch;
+        if (results[i].verdict != Verdict::Refused || !launch.tasks.empty()) continue;
         if (!byAccount.contains(launch.account.name))
             byAccount.emplace(launch.account.name, findTagged(launch.account.name));
         const Result<Jobs>& listed = byAccount.at(launch.account.name);

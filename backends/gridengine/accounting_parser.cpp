@@ -4,6 +4,7 @@
 
 #include "backends/gridengine/formats.h"
 #include "backends/gridengine/states.h"
+#include "model/sweep_id.h"
 #include "model/zone.h"
 
 namespace gridgate::gridengine {
@@ -67,11 +68,13 @@ void applyEnding(const Object& record, Failure failure, JobInfo& info) {
 Backend::Jobs parseAccounting(std::string_view output) {
     std::map<std::string, SchedulerJob> byNumber;
     for (const Object& record : objectsIn(output, "qname")) {
-        SchedulerJob job{.tag = tagIn(valueOf(record, "account")), .phase = Phase::Ended};
+        const std::optional<int64_t> index = codeIn(record, "taskid");
+        SchedulerJob job{.tag = activityOfTask(tagIn(valueOf(record, "account")), index), .phase = Phase::Ended};
         JobInfo& info = job.info;
         info.jobId = valueOf(record, "jobnumber");
         const std::optional<int64_t> code = codeIn(record, "failed");
         if (job.tag.empty() || !code || !parseNumber(info.jobId)) continue;
+        if (index > 0) info.jobId += fmt::format(".{}", *index);
         // The tasks of a parallel job may have records too, which come before the job's own.
         if (const std::string task = valueOf(record, "pe_taskid"); !task.empty() && task != "NONE") continue;
         const Failure failure = failureOf(*code);

@@ -74,8 +74,11 @@ Backend::Jobs GridEngineBackend::listJobs() {
 Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs) const {
     const Time since = std::ranges::min(jobs, {}, &JobHandle::accepted).accepted - kClockDifferenceAllowed;
     const auto hasFirstAccount = [&](const JobHandle& job) { return job.account == jobs.front().account; };
-    Strings arguments = {"qacct", "-j", jobs.front().nativeId};
-    if (jobs.size() > 1) arguments = {"qacct", "-j", "-b", Zone("UTC").format(kTimeArgument, since)};
+    const auto numberOf = [](const JobHandle& job) { return std::string(split(job.nativeId, ".").front()); };
+    const auto hasOtherNumber = [&](const JobHandle& job) { return numberOf(job) != numberOf(jobs.front()); };
+    Strings arguments = {"qacct", "-j", numberOf(jobs.front())};
+    if (std::ranges::any_of(jobs, hasOtherNumber))
+        arguments = {"qacct", "-j", "-b", Zone("UTC").format(kTimeArgument, since)};
     if (std::ranges::all_of(jobs, hasFirstAccount)) arguments.insert(arguments.end(), {"-o", jobs.front().account});
 
     // It fails if it has no record yet, and if this host has no accounting file. Neither is worth waiting for for ever.

@@ -1,6 +1,8 @@
 // Grid Engine, through its commands. docs/gridengine.md says which.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "backends/command/command_backend.h"
 #include "backends/gridengine/host_parser.h"
 #include "backends/gridengine/translator.h"
@@ -12,6 +14,9 @@ public:
     GridEngineBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
+    std::string taskId(const std::string& array, int64_t task) const override {
+        return fmt::format("{}.{}", array, task);
+    }
 
 private:
     Invocation submitCommand(const Submission& submission) const override;

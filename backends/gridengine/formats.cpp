@@ -9,7 +9,7 @@ namespace gridgate::gridengine {
 std::string tagIn(std::string_view text) {
     if (!text.starts_with(kTagPrefix)) return "";
     text.remove_prefix(kTagPrefix.size());
-    return madeOf(text, "") ? std::string(text) : "";
+    return madeOf(text, "_") ? std::string(text) : "";
 }
 
 // Grid Engine escapes markup in users' text, but passes control characters and invalid UTF-8 through.

@@ -90,17 +90,6 @@ void addResources(Options& options, const JobRequest& request, const GridEngineS
     }
 }
 
-// The wrapper cannot raise a limit that Grid Engine has set.
-Launch withinCpuLimit(Launch launch) {
-    const Resources& resources = launch.request.resources;
-    const std::optional<Seconds> perSlot = cpuTimePerSlot(resources);
-    const auto limit = launch.request.program.limits.find(Feature::CPUTimeLimit);
-    if (perSlot && limit != launch.request.program.limits.end()) {
-        limit->second = std::min(limit->second, perSlot->count() * slotsOnAHost(resources));
-    }
-    return launch;
-}
-
 }  // namespace
 
 std::string jobFile(const Launch& launch, const Settings& settings) {
@@ -109,6 +98,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     Options options;
     options.add({"-N", jobName(request.name)});
     options.add({"-A", std::string(kTagPrefix) + launch.id});
+    if (!launch.tasks.empty()) options.add({"-t", fmt::format("1-{}", launch.tasks.size())});
     options.addName("-P", request.project, "JobProject");
     options.addPlaces(request.queue, resources.candidateHosts);
     options.addName("-ar", request.reservation, "Reservation");
@@ -135,8 +125,13 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
         options.addNative(option);
     }
 
-    return wrapperScript(withinCpuLimit(launch), settings,
-                         {.directives = options.directives(), .idVariable = "JOB_ID"});
+    const std::optional<Seconds> perSlot = cpuTimePerSlot(resources);
+    return wrapperScript(launch, settings,
+                         {.directives = options.directives(),
+                          .idVariable = "JOB_ID",
+                          .taskId = "$JOB_ID.$SGE_TASK_ID",
+                          .taskNumber = "$SGE_TASK_ID",
+                          .mostCpuTime = perSlot ? std::optional(*perSlot * slotsOnAHost(resources)) : std::nullopt});
 }
 
 }  // namespace gridgate::gridengine

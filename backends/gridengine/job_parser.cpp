@@ -5,6 +5,7 @@
 
 #include "backends/gridengine/formats.h"
 #include "backends/gridengine/states.h"
+#include "model/sweep_id.h"
 
 namespace gridgate::gridengine {
 namespace {
@@ -103,7 +104,7 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
     const auto found = details.tasks.find(index);
     const JobDetails::Task task = found == details.tasks.end() ? JobDetails::Task{} : found->second;
     JobInfo& info = job.info;
-    job.tag = details.tag;
+    job.tag = activityOfTask(details.tag, parseNumber(index));
     job.isOutsider = details.tag.empty() && !details.mayBeOurs;
     info.reservationId = details.reservation;
     info.submissionTime = details.submitted;
@@ -122,7 +123,9 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
 std::optional<std::string> parseSubmission(std::string_view output) {
     std::optional<std::string> id;
     for (const std::string_view line : split(output, "\n")) {
-        if (isJobNumber(trim(line))) id = trim(line);
+        const std::string_view number =
+            contains(line, ".1-") ? split(line, ".").front() : line;  // an array is "7.1-4:1"
+        if (isJobNumber(trim(number))) id = trim(number);
     }
     return id;
 }

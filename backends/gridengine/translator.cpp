@@ -23,6 +23,7 @@ Capabilities gridEngineCapabilities() {
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                                         CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName},
                                            .lead = Seconds(2)},
+        .hasArrays = true,
     };
 }
 

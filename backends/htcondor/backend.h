@@ -1,6 +1,8 @@
 // HTCondor, through the commands of this machine's schedd. docs/htcondor.md says which.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "backends/command/command_backend.h"
 #include "backends/htcondor/translator.h"
 
@@ -11,6 +13,9 @@ public:
     HtCondorBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
+    std::string taskId(const std::string& array, int64_t task) const override {
+        return fmt::format("{}.{}", split(array, ".").front(), task - 1);
+    }
     void forget(const std::vector<JobHandle>& jobs) override;
 
 private:

@@ -151,7 +151,7 @@ std::string submitDescription(const Launch& launch) {
     Strings requirements = requirementsOf(request);
     if (commands.has(kNativeRequirements)) requirements.emplace_back(kNativeRequirements);
     commands.add("requirements", join(requirements, " && "));
-    return commands.text();
+    return commands.text() + (launch.tasks.empty() ? "queue\n" : fmt::format("queue {}\n", launch.tasks.size()));
 }
 
 }  // namespace gridgate::htcondor

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/htcondor/states.h"
+#include "model/sweep_id.h"
 
 namespace gridgate::htcondor {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 std::string tagOf(const ClassAd& ad) {
     const std::string tag = ad.text("GridgateId");
     const bool genuine =
-        madeOf(tag, "") && ad.text("Iwd").ends_with(JobPaths::of("/", ad.text("Owner"), tag).work().native());
-    return genuine ? tag : "";
+        madeOf(tag, "_") && ad.text("Iwd").ends_with(JobPaths::of("/", ad.text("Owner"), tag).work().native());
+    return genuine ? activityOfTask(tag, std::min<int64_t>(ad.count("ProcId").value_or(0), INT_MAX) + 1) : "";
 }
 
 // From "slot1_2@n1,slot3@n2".

@@ -97,7 +97,7 @@ bool SubmitCommands::has(std::string_view command) const {
 std::string SubmitCommands::text() const {
     std::string text;
     for (const auto& [command, value] : lines_) text += fmt::format("{} = {}\n", command, value);
-    return text + "queue\n";
+    return text;
 }
 
 std::string descriptiveValue(std::string_view text) {

@@ -18,12 +18,17 @@ const Capabilities& HtCondorTranslator::capabilities() const {
                         ProcessCountLimit, VirtualMemoryLimit,   NodeProperties,           ConsumableResources,
                         JobCategory,       NativeSpecification},
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .hasArrays = true,
+        .groupsThreads = true,
     };
     return capabilities;
 }
 
 std::string HtCondorTranslator::jobScript(const Launch& launch) const {
-    return wrapperScript(launch, settings_, {.idVariable = kIdVariable});
+    return wrapperScript(launch, settings_,
+                         {.idVariable = kIdVariable,
+                          .taskId = fmt::format("${}", kIdVariable),
+                          .taskNumber = fmt::format("$((${{{}#*.}} + 1))", kIdVariable)});
 }
 
 std::string HtCondorTranslator::jobDescription(const Launch& launch) const {

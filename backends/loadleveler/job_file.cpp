@@ -77,16 +77,6 @@ void addLimits(Keywords& keywords, const JobRequest& request) {
     }
 }
 
-// The wrapper cannot raise a limit that LoadLeveler has set.
-Launch withinCpuLimit(Launch launch) {
-    const std::optional<Seconds>& perProcess = launch.request.resources.cpuTimePerHost;
-    const auto limit = launch.request.program.limits.find(Feature::CPUTimeLimit);
-    if (perProcess && limit != launch.request.program.limits.end()) {
-        limit->second = std::min(limit->second, perProcess->count());
-    }
-    return launch;
-}
-
 }  // namespace
 
 std::string jobFile(const Launch& launch, const Settings& settings) {
@@ -113,8 +103,11 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     keywords.add("notification", "never");
     for (const NativeOption& option : launch.nativeOptions) keywords.addNative(option.text, nameOf(option.source));
 
-    return wrapperScript(withinCpuLimit(launch), settings,
-                         {.directives = keywords.text(), .idVariable = "LOADL_STEP_ID", .leavesSignsOfLife = true});
+    return wrapperScript(launch, settings,
+                         {.directives = keywords.text(),
+                          .idVariable = "LOADL_STEP_ID",
+                          .mostCpuTime = resources.cpuTimePerHost,
+                          .leavesSignsOfLife = true});
 }
 
 }  // namespace gridgate::loadleveler

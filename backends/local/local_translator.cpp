@@ -43,6 +43,7 @@ const Capabilities& LocalTranslator::capabilities() const {
         .reservations = ReservationAbility{{CandidateHosts, IndividualPhysicalMemory, CPUArchitecture, OperatingSystem,
                                             ExclusiveExecution, UserName, GroupName}},
         .isEmbedded = true,
+        .groupsThreads = true,
     };
     return capabilities;
 }

@@ -84,19 +84,21 @@ Backend::Jobs SlurmBackend::listTagged(const std::string& /*account*/) {
 }
 
 Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs) {
-    Strings ids;
+    std::set<std::string> ids;
     for (const JobHandle& job : jobs) {
         // A job's owner can forge its claim, and sacct would then fail for everyone.
-        if (parseNumber<uint32_t>(job.nativeId) > 0U && ids.size() < kMostIdsForAccounting) ids.push_back(job.nativeId);
+        const std::string_view number = split(job.nativeId, "_").front();  // an array's number gives all its tasks
+        if (parseNumber<uint32_t>(number) > 0U && ids.size() < kMostIdsForAccounting) ids.emplace(number);
     }
     if (ids.empty()) return {};
-    return list(listing({"sacct", "--allusers", "--allocations", "--parsable2", "--jobs=" + join(ids, ","),
-                         fmt::format("--format={}", kAccountingFormat)}),
-                [](const Reply& reply) {
-                    Parsed<SchedulerJob> parsed = ifComplete(reply, parseAccounting(reply.out));
-                    if (reply.mentions("accounting storage is disabled")) parsed.saysEmpty = true;
-                    return parsed;
-                });
+    return list(
+        listing({"sacct", "--allusers", "--allocations", "--parsable2", "--jobs=" + join({ids.begin(), ids.end()}, ","),
+                 fmt::format("--format={}", kAccountingFormat)}),
+        [](const Reply& reply) {
+            Parsed<SchedulerJob> parsed = ifComplete(reply, parseAccounting(reply.out));
+            if (reply.mentions("accounting storage is disabled")) parsed.saysEmpty = true;
+            return parsed;
+        });
 }
 
 std::vector<HostInfo> SlurmBackend::listHosts() {

@@ -1,6 +1,8 @@
 // Slurm, through its commands. docs/slurm.md says which.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "backends/command/command_backend.h"
 #include "backends/slurm/cluster_parser.h"
 #include "backends/slurm/translator.h"
@@ -12,6 +14,9 @@ public:
     SlurmBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
+    std::string taskId(const std::string& array, int64_t task) const override {
+        return fmt::format("{}_{}", array, task);
+    }
 
 private:
     Invocation submitCommand(const Submission& submission) const override;

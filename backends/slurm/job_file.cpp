@@ -19,11 +19,15 @@ std::optional<int64_t> nodesOf(const Resources& resources) {
     return resources.totalCpus() == 1 ? 1 : resources.hostCount();
 }
 
-void addGrouping(Options& options, const Resources& resources) {
+void addGrouping(Options& options, const Resources& resources, int64_t cpusEach) {
     if (!resources.cpus && !resources.cpusPerHost && !resources.hosts) return;
-    options.add("ntasks", std::to_string(resources.totalCpus()));
+    const auto tasksFor = [&](int64_t cpus) { return divideRoundingUp(cpus, cpusEach); };
+    const int64_t tasks = resources.cpusPerHost ? tasksFor(*resources.cpusPerHost) * resources.hostCount().value_or(1)
+                                                : tasksFor(resources.totalCpus());
+    options.add("ntasks", std::to_string(tasks));
+    if (cpusEach > 1) options.add("cpus-per-task", std::to_string(cpusEach));
     if (const auto nodes = resources.hostCount()) options.add("nodes", std::to_string(*nodes));
-    if (resources.cpusPerHost) options.add("ntasks-per-node", std::to_string(*resources.cpusPerHost));
+    if (resources.cpusPerHost) options.add("ntasks-per-node", std::to_string(tasksFor(*resources.cpusPerHost)));
 }
 
 // Slurm takes memory for each node or for each CPU, and never both.
@@ -90,7 +94,8 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
         const int64_t minutes = std::chrono::ceil<std::chrono::minutes>(*request.wallTime).count();
         options.add("time", std::to_string(std::max<int64_t>(1, minutes)));  // 0 would mean no limit
     }
-    addGrouping(options, request.resources);
+    if (!launch.tasks.empty()) options.add("array", fmt::format("1-{}", launch.tasks.size()));
+    addGrouping(options, request.resources, request.spmd ? request.spmd->cpusEach : 1);
     addMemory(options, request.resources);
     addConsumables(options, request.resources);
     addHostChoice(options, request.resources, launch.hosts);
@@ -107,12 +112,15 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
 
     return wrapperScript(launch, settings,
-                         {.directives = options.text() + "unset LC_ALL TZ\n", .idVariable = "SLURM_JOB_ID"});
+                         {.directives = options.text() + "unset LC_ALL TZ\n",
+                          .idVariable = "SLURM_JOB_ID",
+                          .taskId = "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID",
+                          .taskNumber = "$SLURM_ARRAY_TASK_ID"});
 }
 
 std::string tagIn(std::string_view comment, std::string_view owner) {
     const std::vector<std::string_view> parts = split(comment, ":");
-    const bool ours = parts.size() == 3 && parts[0] == kTagPrefix && madeOf(parts[1], "") && parts[2] == owner;
+    const bool ours = parts.size() == 3 && parts[0] == kTagPrefix && madeOf(parts[1], "_") && parts[2] == owner;
     return std::string(ours ? parts[1] : "");
 }
 

@@ -11,7 +11,7 @@ constexpr std::string_view kGresPrefix = "gres/";
 
 std::string jobFile(const Launch& launch, const Settings& settings);
 
-// The activity id in a job's comment. Anyone can copy a comment, so it counts only for the account that it names.
+// The tag in a job's comment. Anyone can copy a comment, so it counts only for the account that it names.
 std::string tagIn(std::string_view comment, std::string_view owner);
 
 }  // namespace gridgate::slurm

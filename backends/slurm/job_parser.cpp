@@ -2,6 +2,7 @@
 
 #include "backends/slurm/job_file.h"
 #include "backends/slurm/states.h"
+#include "model/sweep_id.h"
 
 namespace gridgate::slurm {
 namespace {
@@ -92,7 +93,7 @@ Parsed<SchedulerJob> parseJobs(std::string_view text, const Table& table) {
     parsed.saysEmpty = table.forEachRow(text, parsed.unreadable, [&](const Cells& cells) {
         if (!isJobId(cells[kId])) return false;
         SchedulerJob& job = parsed.records.emplace_back(jobIn(cells, cells[kReason]));
-        job.tag = tagIn(cells[kComment], cells[kUser]);
+        job.tag = activityOfTask(tagIn(cells[kComment], cells[kUser]), parseNumber(split(cells[kId], "_").back()));
         job.isOutsider = job.tag.empty() && !JobPaths::mayBeWork(cells[kDirectory], cells[kUser]);
         job.info.jobName = wellFormed(cells[kName]);
         job.info.reservationId = wellFormed(given(cells[kIn]));

@@ -22,6 +22,8 @@ const Capabilities& SlurmTranslator::capabilities() const {
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
                                                         OperatingSystem, ExclusiveExecution, UserName, GroupName}},
         .needsHostList = true,
+        .hasArrays = true,
+        .groupsThreads = true,
     };
     return capabilities;
 }

@@ -78,8 +78,9 @@ Caller SiteGuard::authorise(const SiteFiles& files, const Identity& identity) {
     if (hasRole(auth.admins, identity)) caller.role = Role::Admin;
     const auto withhold = [&](Right right, const std::string& why) { caller.withheld.try_emplace(right, why); };
 
+    if (caller.withheld.contains(Right::Create)) withhold(Right::Upload, caller.withheld.at(Right::Create));
     if (caller.role == Role::Monitor) {
-        for (const Right right : {Right::Create, Right::Modify, Right::Cancel})
+        for (const Right right : {Right::Create, Right::Upload, Right::Modify, Right::Cancel})
             withhold(right, "a monitor may read, but change nothing");
     } else {
         try {

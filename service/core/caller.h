@@ -13,6 +13,7 @@ enum class Role { User, Monitor, Admin };
 enum class Right {
     Read,
     Create,
+    Upload,  // a file may decide what runs, so this goes with Create; but it needs no account
     Modify,
     Cancel,
     Manage,

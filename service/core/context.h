@@ -1,6 +1,7 @@
 // What the parts of the core share. Core owns it all, and it outlives them.
 #pragma once
 
+#include "service/core/job_documents.h"
 #include "service/core/job_table.h"
 #include "service/core/routine.h"
 #include "service/core/snapshot.h"
@@ -14,10 +15,13 @@ struct Context {
     Store& store;
     Revisions& revisions;
     JobTable& jobs;
+    JobDocuments& documents;
     SnapshotBoard& board;
     Routine& dispatching;  // submits jobs
     Routine& following;    // polls jobs
     Routine& surveying;    // polls hosts, queues and reservations
+    Routine& awaiting;     // looks for uploads
+    Routine& staging;      // starts transfers
 
     Time now() const { return toTime(system.now()); }
     KnownHosts knownHosts() const {

@@ -25,14 +25,20 @@ Pace surveyPace(const Settings& settings, const Capabilities& capabilities) {
 Core::Core(const Settings& settings, System& system, Backend& backend, Store& store)
     : revisions_(system.now()),
       jobs_(store, revisions_, system, settings.limits),
+      documents_(store, settings),
       dispatching_("submitting", {.interval = 1s}, [this] { dispatcher_.step(); }),
       following_("following jobs", jobPace(settings, backend.capabilities()), [this] { follower_.step(); }),
       surveying_("surveying the cluster", surveyPace(settings, backend.capabilities()), [this] { survey(); }),
+      awaiting_("looking for uploads", {.interval = 1s, .restFactor = 2}, [this] { uploads_.step(); }),
+      staging_("staging", {.interval = 500ms, .restFactor = 1}, [this] { stage(); }),
       watching_("watching job folders", {.interval = 100ms, .restFactor = 10}, [this] { watcher_.step(); }),
       expiring_("removing old jobs", {.interval = std::clamp<Milliseconds>(settings.retention / 10, 200ms, 10min)},
                 [this] { removeExpiredJobs(context_); }),
-      context_{settings, system, backend, store, revisions_, jobs_, board_, dispatching_, following_, surveying_},
-      intake_(context_),
+      context_{settings, system,       backend,    store,      revisions_, jobs_,   documents_,
+               board_,   dispatching_, following_, surveying_, awaiting_,  staging_},
+      uploads_(context_),
+      stager_(context_),
+      intake_(context_, uploads_),
       dispatcher_(context_),
       follower_(context_),
       watcher_(context_),
@@ -42,15 +48,22 @@ Core::Core(const Settings& settings, System& system, Backend& backend, Store& st
 
 Core::~Core() {
     context_.backend.announceChangesTo({});
-    for (Routine* routine : {&dispatching_, &following_, &surveying_, &watching_, &expiring_}) routine->stop();
+    for (Routine* routine : {&dispatching_, &following_, &surveying_, &awaiting_, &staging_, &watching_, &expiring_})
+        routine->stop();
 }
 
 void Core::start() {
     context_.backend.announceChangesTo([this] { following_.nudge(); });
-    for (Routine* routine : {&following_, &surveying_, &expiring_}) routine->start();
+    for (Routine* routine : {&following_, &surveying_, &awaiting_, &staging_, &expiring_}) routine->start();
     if (!context_.backend.capabilities().isEmbedded) watching_.start();
     for (Routine* routine : {&following_, &surveying_}) routine->awaitFirstStep(kLongestRefresh / 2);
     dispatching_.start();  // last, since translating a job may need the list of hosts
+}
+
+void Core::stage() {
+    stager_.step();
+    jobs_.recountSweeps();
+    context_.store.scrubLog();
 }
 
 void Core::survey() {

@@ -6,6 +6,8 @@
 #include "service/core/intake.h"
 #include "service/core/record_watcher.h"
 #include "service/core/reservation_desk.h"
+#include "service/staging/stager.h"
+#include "service/staging/uploads.h"
 
 namespace gridgate {
 
@@ -20,23 +22,30 @@ public:
 
     const Context& context() const { return context_; }
     Intake& intake() { return intake_; }
+    UploadWatch& uploads() { return uploads_; }
     const JobControl& control() const { return control_; }
     const Monitor& monitor() const { return monitor_; }
     ReservationDesk& reservations() { return reservations_; }
 
 private:
     void survey();
+    void stage();
 
     Revisions revisions_;
     JobTable jobs_;
+    JobDocuments documents_;
     SnapshotBoard board_;
     Routine dispatching_;
     Routine following_;
     Routine surveying_;
+    Routine awaiting_;
+    Routine staging_;
     Routine watching_;
     Routine expiring_;
     Context context_;
 
+    UploadWatch uploads_;
+    Stager stager_;
     Intake intake_;
     Dispatcher dispatcher_;
     Follower follower_;

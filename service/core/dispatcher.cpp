@@ -1,26 +1,30 @@
 #include "service/core/dispatcher.h"
 
-#include "service/core/intake.h"
-#include "system/parallel.h"
+#include <future>
+
+#include "model/sweep_id.h"
 
 namespace gridgate {
 namespace {
 
-constexpr size_t kBatchSize = 64;
 constexpr size_t kBatchesInAStep = 8;
+constexpr int64_t kArraysInATurn = 4;  // a sweep's members may be of several kinds in turn
 constexpr Seconds kLongestStep(2);     // after which other owners get their turn
-constexpr size_t kFoldersAtOnce = 16;  // each waits for the disk, and those that wait together share a flush
 constexpr Milliseconds kFirstRest(1000);
 constexpr Milliseconds kLongestRest(30'000);
 
-bool hasMissedItsReservation(const Context& context, const Job& job) {
-    if (job.reservation.empty()) return false;
-    const std::optional<ReservationInfo> reservation =
-        findReservation(*context.board.current(), job.reservation, context.now());
-    return reservation && isOver(reservation->state);
+Strings activitiesIn(const Launch& launch) {
+    Strings ids;
+    for (const Launch& task : launch.tasks) ids.push_back(task.id);
+    return ids.empty() ? Strings{launch.id} : ids;
 }
 
 }  // namespace
+
+Dispatcher::Dispatcher(const Context& context)
+    : context_(context),
+      largestArray_(context.backend.capabilities().hasArrays ? context.settings.limits.arraySize : 1),
+      sizes_(largestArray_) {}
 
 // Callers wait for acceptance, while a job loses little by reaching a full queue later. So while jobs pour in far
 // faster than any scheduler takes them, one batch goes each second and the processors are left to the callers.
@@ -37,114 +41,102 @@ bool Dispatcher::yieldToFlood() {
 
 void Dispatcher::step() {
     const size_t most = inBacklog_ && !yieldToFlood() ? kBatchesInAStep * kBatchSize : kBatchSize;
-    const std::vector<JobPtr> jobs = context_.jobs.nextToSubmit(most, restingOwners());
+    std::vector<JobPtr> jobs =
+        context_.jobs.nextToSubmit(most, restingOwners(), largestArray_ > 1 ? kArraysInATurn * largestArray_ : 1);
     // While there is a backlog, a poll after each step would only slow the scheduler down.
-    const bool wasInBacklog = std::exchange(inBacklog_, jobs.size() == most);
+    const bool wasInBacklog = std::exchange(inBacklog_, jobs.size() >= most);
     if (jobs.empty() && wasInBacklog) context_.following.nudge();
+    sizes_.keepOnly([&](const std::string& id) {
+        const JobPtr sweep = context_.jobs.find(id);
+        return sweep && !sweep->isEnded();
+    });
     if (jobs.empty()) return;
 
-    Searches searches;
-    for (const JobPtr& job : jobs) {
-        if (job->subState == SubState::Submitting && !searches.contains(job->account))
-            searches.emplace(job->account, context_.backend.findTagged(job->account));
-    }
     // One batch's folders are made while the one before it is with the scheduler.
+    BatchMaker maker(context_, std::move(jobs), sizes_);
+    const auto prepare = [&] { return std::async(std::launch::async, [&] { return maker.next(); }); };
     const Instant end = context_.system.now() + kLongestStep;
-    std::span<const JobPtr> left = jobs;
-    for (std::future<Batch> next = prepareBatch(left, searches); next.valid();) {
+    for (std::future<Batch> next = prepare(); next.valid();) {
         Batch batch = next.get();
-        if (!left.empty() && context_.system.now() < end) next = prepareBatch(left, searches);
-        handOver(batch);
+        if (!maker.isDone() && context_.system.now() < end) next = prepare();
+        handOver(std::move(batch));
     }
     if (!inBacklog_) context_.following.nudge();
     context_.dispatching.nudge();
 }
 
-std::future<Dispatcher::Batch> Dispatcher::prepareBatch(std::span<const JobPtr>& left, const Searches& searches) const {
-    const std::span<const JobPtr> jobs = left.first(std::min(left.size(), kBatchSize));
-    left = left.subspan(jobs.size());
-    return std::async(std::launch::async, [this, jobs, &searches] {
-        Batch batch(jobs.size());
-        inParallel(jobs.size(), kFoldersAtOnce, [&](size_t i) { batch[i] = {jobs[i], prepare(*jobs[i], searches)}; });
-        return batch;
-    });
-}
-
-void Dispatcher::handOver(Batch& batch) {
+void Dispatcher::handOver(Batch batch) {
     const std::set<std::string> resting = restingOwners();
-    std::vector<JobChange> settled;
-    std::vector<Submission> submissions;
-    for (auto& [job, preparation] : batch) {
-        if (resting.contains(job->owner)) continue;
-        if (auto* ready = std::get_if<Submission>(&preparation)) submissions.push_back(std::move(*ready));
-        if (const auto* event = std::get_if<JobEvent>(&preparation)) settled.push_back({job->id, *event});
-        if (const auto* delay = std::get_if<Delay>(&preparation))
-            settled.push_back(deferral(*job, delay->reason, job->subState == SubState::Submitting));
+    for (const auto& [job, reason] : batch.delayed) {
+        if (!resting.contains(job->owner))
+            batch.settled.push_back(deferral(*job, reason, job->subState == SubState::Submitting));
     }
-    context_.jobs.apply(settled);
+    context_.jobs.apply(batch.settled);
+    std::vector<Submission> submissions;
+    for (auto& [job, submission] : batch.ready) {
+        const bool hasShrunk = std::ssize(submission.launch.tasks) > sizes_.of(sweepOf(job->id));
+        if (!resting.contains(job->owner) && !hasShrunk) submissions.push_back(std::move(submission));
+    }
     submit(std::move(submissions));
 }
 
-Dispatcher::Preparation Dispatcher::prepare(const Job& job, const Searches& searches) const {
-    try {
-        if (const auto nativeId = findEarlierAttempt(job, searches)) return event::Submitted{*nativeId};
-        if (hasMissedItsReservation(context_, job)) {
-            if (!context_.folderOf(job).takeClaim()) return {};
-            return event::Ended{Outcome::NotRun,
-                                fmt::format("reservation {} ended before the job could start", job.reservation)};
-        }
-        Submission submission = translateStored(context_, job);
-        context_.folderOf(job).prepare(submission.script);
-        return submission;
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Unavailable) return Delay{error.what()};
-        return event::Ended{Outcome::Refused, error.what()};
-    }
-}
-
-std::optional<std::string> Dispatcher::findEarlierAttempt(const Job& job, const Searches& searches) const {
-    if (!job.attempted) return std::nullopt;
-    if (job.subState == SubState::Submitting) {
-        const Result<Backend::Jobs>& listed = searches.at(job.account);
-        if (!listed.done()) {
-            fail(ErrorKind::Unavailable, "cannot tell yet whether the scheduler took the job: {}", listed.reason);
-        }
-        const auto found = std::ranges::find_if(
-            listed.value, [&](const SchedulerJob& each) { return each.isActivity(job.id, job.account); });
-        if (found != listed.value.end()) return found->info.jobId;
-    }
-    // After the search, so that a job which runs and leaves the list meanwhile is not missed.
-    return context_.folderOf(job).read().claimant;
-}
-
-void Dispatcher::submit(std::vector<Submission> submissions) {
+void Dispatcher::submit(std::vector<Submission> all) {
     std::vector<JobChange> intents;
-    intents.reserve(submissions.size());
-    for (const Submission& each : submissions) intents.push_back({each.launch.id, event::SubmitBegun{}});
-    std::vector<JobPtr> begun = context_.jobs.apply(intents);
+    for (const Submission& each : all) {
+        for (std::string& id : activitiesIn(each.launch)) intents.push_back({std::move(id), event::SubmitBegun{}});
+    }
+    const std::vector<JobPtr> begun = context_.jobs.apply(intents);
 
-    // A job may have been held or cancelled since it was picked.
-    std::erase_if(begun, [](const JobPtr& job) { return !job || job->subState != SubState::Submitting; });
-    std::erase_if(submissions, [&](const Submission& each) {
-        return std::ranges::find(begun, each.launch.id, &Job::id) == begun.end();
-    });
-    if (begun.empty()) return;
+    // A job may have been held or cancelled since it was picked. The rest of its array is then packed anew.
+    const auto isGoing = [](const JobPtr& job) { return job && job->subState == SubState::Submitting; };
+    std::vector<Submission> submissions;
+    std::vector<JobPtr> firsts;
+    auto next = begun.begin();
+    for (Submission& each : all) {
+        const auto first = std::exchange(next, next + std::max<int64_t>(std::ssize(each.launch.tasks), 1));
+        if (!std::all_of(first, next, isGoing)) continue;
+        submissions.push_back(std::move(each));
+        firsts.push_back(*first);
+    }
+    if (submissions.empty()) return;
 
     const std::vector<Result<std::string>> results = context_.backend.submit(submissions);
+    if (std::ranges::all_of(results, &Status::done)) sizes_.noteSuccess(sweepOf(firsts.front()->id));
     std::vector<JobChange> changes;
-    for (size_t i = 0; i < begun.size(); ++i) {
-        const Job& job = *begun[i];
-        const Result<std::string>& result = results.at(i);
-        if (result.done()) {
-            changes.push_back({job.id, event::Submitted{result.value}});
-            rests_.erase(job.owner);
-        } else if (result.verdict != Verdict::Refused) {
-            changes.push_back(deferral(job, result.reason, result.verdict == Verdict::Unknown));
-        } else if (context_.folderOf(job).takeClaim()) {  // or else an earlier attempt has landed, and is found next
-            changes.push_back({job.id, event::Ended{Outcome::Refused, result.reason}});
-        }
+    for (size_t i = 0; i < submissions.size(); ++i) {
+        const Launch& launch = submissions[i].launch;
+        if (results.at(i).done()) rests_.erase(firsts[i]->owner);
+        if (launch.tasks.empty()) concludeSubmission(*firsts[i], results[i], changes);
+        if (!launch.tasks.empty()) concludeArray(launch, *firsts[i], results[i], changes);
     }
     context_.jobs.apply(changes);
+}
+
+void Dispatcher::concludeSubmission(const Job& job, const Result<std::string>& result,
+                                    std::vector<JobChange>& changes) {
+    if (result.done()) {
+        changes.push_back({job.id, event::Submitted{result.value}});
+    } else if (result.verdict != Verdict::Refused) {
+        changes.push_back(deferral(job, result.reason, result.verdict == Verdict::Unknown));
+    } else if (context_.folderOf(job).takeClaim()) {  // or else an earlier attempt has landed, and is found next
+        changes.push_back({job.id, event::Ended{Outcome::Refused, result.reason}});
+    }
+}
+
+// A refusal may be for the array's size, so only a member that is refused alone ends for it.
+void Dispatcher::concludeArray(const Launch& array, const Job& first, const Result<std::string>& result,
+                               std::vector<JobChange>& changes) {
+    int64_t number = 0;
+    if (result.done()) {
+        for (const Launch& task : array.tasks)
+            changes.push_back({task.id, event::Submitted{context_.backend.taskId(result.value, ++number)}});
+        return;
+    }
+    sizes_.noteFailure(sweepOf(first.id), std::ssize(array.tasks), result.verdict);
+    const JobEvent deferred = result.verdict == Verdict::Refused
+                                  ? event::SubmitDeferred{result.reason, true}
+                                  : deferral(first, result.reason, result.verdict == Verdict::Unknown).event;
+    for (const Launch& task : array.tasks) changes.push_back({task.id, deferred});
 }
 
 JobChange Dispatcher::deferral(const Job& job, const std::string& reason, bool inDoubt) {

@@ -1,16 +1,13 @@
 // Hands accepted jobs to the scheduler. Every step is safe to repeat, or to cut short. For one thread.
 #pragma once
 
-#include <future>
-#include <span>
-
-#include "service/core/context.h"
+#include "service/core/batch_maker.h"
 
 namespace gridgate {
 
 class Dispatcher {
 public:
-    explicit Dispatcher(const Context& context) : context_(context) {}
+    explicit Dispatcher(const Context& context);
 
     // Submits a batch, or a few of a backlog.
     void step();
@@ -21,29 +18,18 @@ private:
         Milliseconds length;
     };
 
-    // What is learnt of an account's jobs lasts for one step.
-    using Searches = std::map<std::string, Result<Backend::Jobs>>;
-
-    struct Delay {
-        std::string reason;
-    };
-
-    // A job is left for the next step, ready, settled without a submission, or put off.
-    using Preparation = std::variant<std::monostate, Submission, JobEvent, Delay>;
-
-    using Batch = std::vector<std::pair<JobPtr, Preparation>>;
-
     bool yieldToFlood();  // true if it goes on
-    std::future<Batch> prepareBatch(std::span<const JobPtr>& left,
-                                    const Searches& searches) const;  // takes its jobs from `left`
-    void handOver(Batch& batch);
-    Preparation prepare(const Job& job, const Searches& searches) const;
-    std::optional<std::string> findEarlierAttempt(const Job& job, const Searches& searches) const;
-    void submit(std::vector<Submission> submissions);
+    void handOver(Batch batch);
+    void submit(std::vector<Submission> all);
+    void concludeSubmission(const Job& job, const Result<std::string>& result, std::vector<JobChange>& changes);
+    void concludeArray(const Launch& array, const Job& first, const Result<std::string>& result,
+                       std::vector<JobChange>& changes);
     JobChange deferral(const Job& job, const std::string& reason, bool inDoubt);
     std::set<std::string> restingOwners() const;
 
     const Context& context_;
+    const int64_t largestArray_;
+    ArraySizes sizes_;
     bool inBacklog_ = false;
     int64_t arrivalsSeen_ = 0;
     std::map<std::string, Rest> rests_;  // by owner, so that one user's full quota holds up nobody else

@@ -92,7 +92,10 @@ void Follower::step() {
     for (const JobPtr& job : followed) forJob(*job, [&] { examine(job, round); });
     concludeDeparted(round);
     context_.jobs.apply(round.changes);
-    if (!round.departed.empty()) context_.dispatching.nudge();  // there may be room under max_submitted
+    if (!round.departed.empty()) {
+        context_.dispatching.nudge();  // there may be room under max_submitted
+        context_.staging.nudge();
+    }
     tidyEnded(round);
     sendCancels(round);
 }
@@ -102,9 +105,9 @@ void Follower::publish(Backend::Jobs& listing, Round& round) {
     ListedJobs sorted;
     for (SchedulerJob& listed : listing) {
         const JobPtr job = listed.tag.empty() ? nullptr : context_.jobs.find(listed.tag);
-        if (job && listed.isActivity(job->id, job->account)) {
+        if (job && !job->isSweep() && listed.isActivity(job->id, job->account)) {
             sorted.ours[job->id] = listed.info;
-            if (job->isEnded() || !isAlive(&listed)) round.maybeLeftOver.push_back(&listed);
+            if (job->isPastScheduler() || !isAlive(&listed)) round.maybeLeftOver.push_back(&listed);
         } else {
             sorted.others.push_back({listed.info});
             if (job) listed.tag.clear();
@@ -185,7 +188,7 @@ void Follower::tidyEnded(Round& round) {
     std::vector<JobHandle> finished;
     for (const SchedulerJob* listed : round.maybeLeftOver) {
         const JobPtr job = context_.jobs.find(listed->tag);
-        if (!job || !job->isEnded()) continue;
+        if (!job || !job->isPastScheduler()) continue;
         if (isAlive(listed)) round.toCancel.emplace_back(job, listed->info.jobId);
         if (!isAlive(listed)) finished.push_back({listed->info.jobId, job->account});
     }

@@ -1,6 +1,7 @@
 #include "service/core/info_filter.h"
 
 #include "model/error.h"
+#include "model/sweep_id.h"
 
 namespace gridgate {
 namespace {
@@ -52,6 +53,7 @@ Strings statesOf(const JobInfo& job) {
 
 Matcher<HostInfo> hostMatcher(const InfoFilter& filter) {
     checkUnused(filter.owners, "Owner", "hosts");
+    checkUnused(filter.sweeps, "Sweep", "hosts");
     checkStates(filter, unionOf({namesOf(HostState{}), namesOf(Occupancy{})}));
     return [filter](const HostInfo& host) {
         return admits(filter.names, {host.hostName}) && admits(filter.queues, host.queues) &&
@@ -65,12 +67,13 @@ Matcher<JobInfo> jobMatcher(const InfoFilter& filter) {
     return [filter](const JobInfo& job) {
         return admits(filter.names, {job.activityId, job.jobId, job.jobName}) &&
                admits(filter.owners, {job.ownerName}) && admits(filter.queues, {job.queueName}) &&
-               admitsState(filter.states, statesOf(job));
+               admits(filter.sweeps, {sweepOf(job.activityId)}) && admitsState(filter.states, statesOf(job));
     };
 }
 
 Matcher<QueueInfo> queueMatcher(const InfoFilter& filter) {
     checkUnused(filter.owners, "Owner", "queues");
+    checkUnused(filter.sweeps, "Sweep", "queues");
     checkStates(filter, {"enabled", "disabled"});
     return [filter](const QueueInfo& queue) {
         return admits(filter.names, {queue.queueName}) && admits(filter.queues, {queue.queueName}) &&
@@ -80,6 +83,7 @@ Matcher<QueueInfo> queueMatcher(const InfoFilter& filter) {
 
 Matcher<ReservationInfo> reservationMatcher(const InfoFilter& filter) {
     checkUnused(filter.queues, "Queue", "reservations");
+    checkUnused(filter.sweeps, "Sweep", "reservations");
     checkStates(filter, namesOf(ReservationState{}));
     return [filter](const ReservationInfo& reservation) {
         if (isOver(reservation.state) && filter.states.empty() && filter.names.empty()) return false;

@@ -1,10 +1,13 @@
 #include "service/core/intake.h"
 
 #include "backends/translation.h"
+#include "jsdl/credentials.h"
 #include "jsdl/job_definition.h"
+#include "model/sweep_id.h"
+#include "model/url.h"
 #include "service/core/reservation_rights.h"
 #include "system/random.h"
-#include "xml/parser.h"
+#include "transfer/allow_list.h"
 #include "xml/writer.h"
 
 namespace gridgate {
@@ -51,23 +54,77 @@ void checkFitsReservation(const Context& context, const Snapshot& snapshot, cons
     }
 }
 
+void planStaging(const JobRequest& request, Job& job) {
+    if (request.staging.empty()) return;
+    const auto any = [&](const auto& holds) {
+        return std::ranges::any_of(request.staging,
+                                   [&](const StagedFile& each) { return static_cast<bool>(std::invoke(holds, each)); });
+    };
+    const bool awaits = any(&StagedFile::isUploaded);
+    job.staging = {.fetches = any(&StagedFile::source) || (awaits && job.isMember()),
+                   .sends = any(&StagedFile::target),
+                   .tidies = any(&StagedFile::deleteOnTermination)};
+    if (job.staging->fetches) job.subState = SubState::StagingIn;
+    if (awaits) job.subState = SubState::AwaitingFiles;
+}
+
+Job newJob(const Context& context, const Caller& caller, const Launch& launch, Time now) {
+    const JobRequest& request = launch.request;
+    Job job;
+    job.id = launch.id;
+    job.owner = caller.identity;
+    job.account = caller.account;
+    job.folder = launch.paths.root;
+    job.name = request.name;
+    job.description = request.description;
+    job.queue = request.queue.empty() ? schedulersDefault(*context.board.current()) : request.queue;
+    job.reservation = request.reservation;
+    job.wallTime = request.wallTime;
+    job.accepted = now;
+    planStaging(request, job);
+    return job;
+}
+
+// It goes by its first member's name and queue.
+Job sweepFor(const std::vector<Job>& members) {
+    Job sweep = members.front();
+    sweep.id = sweepOf(sweep.id);
+    sweep.folder = Path(sweep.folder).replace_filename(sweep.id);
+    sweep.size = std::ssize(members);
+    sweep.staging.reset();
+    SweepTally tally;
+    for (const Job& member : members) tally.count(member, +1);
+    tally.describe(sweep);
+    return sweep;
+}
+
+StoredDocument documentFor(const xml::Element& definition) {
+    xml::Element masked = definition;
+    const bool hasCredentials = jsdl::maskCredentials(masked);
+    return {xml::serialise(masked), hasCredentials ? xml::serialise(definition) : ""};
+}
+
+// Credentials are left out, since they are erased when a job ends, and a client may renew one between attempts.
+bool meanTheSame(const xml::Element& left, const xml::Element& right, const Settings& settings) {
+    const auto requestOf = [&](const jsdl::Sweep& sweep, int64_t number) {
+        return jsdl::read(jsdl::withoutCredentials(sweep.member(number)), settings.ignoredNamespaces);
+    };
+    const jsdl::Sweep one(left, settings.ignoredNamespaces);
+    const jsdl::Sweep other(right, settings.ignoredNamespaces);
+    bool same = jsdl::Sweep::isIn(left) == jsdl::Sweep::isIn(right) && one.size() == other.size();
+    for (int64_t number = 1; same && number <= one.size(); ++number)
+        same = requestOf(one, number) == requestOf(other, number);
+    return same;
+}
+
 }  // namespace
 
-Intake::Intake(const Context& context)
-    : context_(context), accepting_(context.store.isAccepting()), idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
-
-xml::Element storedDefinition(const Context& context, const Job& job) {
-    return xml::parse(context.store.jobDocument(job.id), xml::kNoLimits);
-}
-
-Submission translateStored(const Context& context, const Job& job) {
-    const JobRequest request = jsdl::read(storedDefinition(context, job), context.settings.ignoredNamespaces);
-    const KnownHosts hosts = context.knownHosts();
-    if (!hosts && context.backend.capabilities().needsHostList && request.resources.namesHostsOrPlatform())
-        fail(ErrorKind::Unavailable, "the scheduler has not listed its hosts yet");
-    return translateJob({job.id, context.system.as(job.account).account(), {job.folder}, request, hosts},
-                        context.settings, context.backend.translator());
-}
+Intake::Intake(const Context& context, UploadWatch& uploads)
+    : context_(context),
+      uploads_(uploads),
+      policy_(transfer::policyOf(context.settings)),
+      accepting_(context.store.isAccepting()),
+      idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
 
 // Ids that sort in order of arrival go to the same few pages of the store, where random ones would each rewrite
 // a page of every index.
@@ -75,12 +132,9 @@ std::string Intake::newId() {
     return fmt::format("{:06x}{}", idPrefix_++ & 0xFFFFFF, randomHex(5));
 }
 
-Launch Intake::admit(const Caller& caller, const JobRequest& request) {
-    const Settings& settings = context_.settings;
-    const std::string id = newId();
-    Launch launch{id, context_.system.as(caller.account).account(), JobPaths::of(settings.jobsDir, caller.account, id),
-                  request, context_.knownHosts()};
-    launch = translateJob(std::move(launch), settings, context_.backend.translator()).launch;
+void Intake::checkAskedFor(const Caller& caller, const Launch& launch) const {
+    const JobRequest& request = launch.request;
+    submissionOf(launch, context_.backend.translator());
     if (const std::string& queue = launch.request.queue; !queue.empty()) {
         checkAgainstFresh(context_, &Snapshot::queues, [&](const Snapshot& known) { checkQueue(known, queue); });
     }
@@ -93,11 +147,47 @@ Launch Intake::admit(const Caller& caller, const JobRequest& request) {
             found && !mayNameInJob(context_, caller, *found))
             checkFitsReservation(context_, *known, caller, request);
     }
-    return launch;
 }
 
-JobPtr Intake::confirmRepeat(const JobPtr& earlier, const JobRequest& request) const {
-    if (jsdl::read(storedDefinition(context_, *earlier), context_.settings.ignoredNamespaces) != request) {
+void Intake::checkUrls(const JobRequest& request) const {
+    for (const StagedFile& staged : request.staging) {
+        for (const auto& [element, remote] :
+             {std::pair("Source", &staged.source), std::pair("Target", &staged.target)}) {
+            try {
+                if (*remote) transfer::checkAllowed(transfer::parseUrl((*remote)->url), policy_);
+            } catch (const Error& error) {
+                failElement(error.kind(), element, "is {}, but {}", showable((*remote)->url), error.what());
+            }
+        }
+    }
+}
+
+std::vector<Job> Intake::admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep) {
+    const Settings& settings = context_.settings;
+    sweep.checkSize(settings.limits.sweepSize);
+    const std::string id = newId();
+    const Account account = context_.system.as(caller.account).account();
+    const Time now = context_.now();
+    std::vector<Job> jobs;
+    jobs.reserve(sweep.size() + 1);
+    std::optional<JobRequest> checked;
+    sweep.forEachRequest([&](int64_t number, JobRequest request) {
+        const std::string own = isSweep ? memberId(id, number) : id;
+        Launch launch = checkedLaunch({own, account, JobPaths::of(settings.jobsDir, caller.account, own),
+                                       std::move(request), context_.knownHosts()},
+                                      settings, context_.backend.capabilities());
+        checkUrls(launch.request);
+        jobs.push_back(newJob(context_, caller, launch, now));
+        if (checked && askTheSame(*checked, launch.request)) return;
+        checkAskedFor(caller, launch);
+        checked = std::move(launch.request);
+    });
+    if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs));
+    return jobs;
+}
+
+JobPtr Intake::confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const {
+    if (!meanTheSame(context_.documents.definitionOf(*earlier), definition, context_.settings)) {
         fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different job, activity {}; use a new key",
              excerpt(earlier->key), earlier->id);
     }
@@ -105,33 +195,32 @@ JobPtr Intake::confirmRepeat(const JobPtr& earlier, const JobRequest& request) c
 }
 
 JobPtr Intake::accept(const Caller& caller, const xml::Element& definition, const std::string& key) {
-    const JobRequest request = jsdl::read(definition, context_.settings.ignoredNamespaces);
-    if (const JobPtr earlier = context_.jobs.findByKey(caller.identity, key)) return confirmRepeat(earlier, request);
+    if (const JobPtr earlier = context_.jobs.findByKey(caller.identity, key)) return confirmRepeat(earlier, definition);
     if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
-    const Launch launch = xml::locatingProblems(definition, [&] { return admit(caller, request); });
-
-    Job job;
-    job.id = launch.id;
-    job.owner = caller.identity;
-    job.account = caller.account;
-    job.key = key;
-    job.folder = launch.paths.root;
-    job.name = request.name;
-    job.description = request.description;
-    job.queue = launch.request.queue.empty() ? schedulersDefault(*context_.board.current()) : launch.request.queue;
-    job.reservation = request.reservation;
-    job.wallTime = launch.request.wallTime;
-    job.accepted = context_.now();
-    JobPtr added = context_.jobs.add(std::move(job), xml::serialise(definition));
-    if (added->id != launch.id) return confirmRepeat(added, request);
+    std::vector<Job> jobs =
+        admit(caller, {definition, context_.settings.ignoredNamespaces}, jsdl::Sweep::isIn(definition));
+    const std::string id = jobs.front().id;
+    const bool stages = std::ranges::any_of(jobs, &Job::awaitsInputs);
+    jobs.front().key = key;
+    JobPtr added = context_.jobs.add(std::move(jobs), documentFor(definition));
+    if (added->id != id) return confirmRepeat(added, definition);
     context_.dispatching.nudge();
+    if (stages) {
+        uploads_.touch(added);
+        context_.staging.nudge();
+    }
     return added;
 }
 
 std::string Intake::preview(const Caller& caller, const xml::Element& definition) {
-    const JobRequest request = jsdl::read(definition, context_.settings.ignoredNamespaces);
-    const Account account = xml::locatingProblems(definition, [&] { return admit(caller, request).account; });
-    return previewJob(request, account, context_.knownHosts(), context_.settings, context_.backend.translator());
+    const Settings& settings = context_.settings;
+    const jsdl::Sweep sweep(definition, settings.ignoredNamespaces);
+    const bool isSweep = jsdl::Sweep::isIn(definition);
+    admit(caller, sweep, isSweep);
+    return (isSweep ? sweepHeading(sweep.size()) : "") +
+           previewJob(jsdl::read(sweep.member(1), settings.ignoredNamespaces),
+                      context_.system.as(caller.account).account(), context_.knownHosts(), settings,
+                      context_.backend.translator());
 }
 
 void Intake::setAccepting(bool accepting) {

@@ -6,13 +6,15 @@
 
 #include "service/core/caller.h"
 #include "service/core/context.h"
+#include "service/staging/uploads.h"
+#include "transfer/order.h"
 #include "xml/element.h"
 
 namespace gridgate {
 
 class Intake {
 public:
-    explicit Intake(const Context& context);
+    Intake(const Context& context, UploadWatch& uploads);
 
     // With a key that the caller has used for the same job, gives that job.
     JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key);
@@ -25,18 +27,16 @@ public:
 
 private:
     std::string newId();
-    Launch admit(const Caller& caller, const JobRequest& request);
-    JobPtr confirmRepeat(const JobPtr& earlier, const JobRequest& request) const;
+    void checkAskedFor(const Caller& caller, const Launch& launch) const;
+    void checkUrls(const JobRequest& request) const;
+    std::vector<Job> admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep);
+    JobPtr confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const;
 
     const Context& context_;
+    UploadWatch& uploads_;
+    const transfer::Policy policy_;
     std::atomic<bool> accepting_;
     std::atomic<uint32_t> idPrefix_;
 };
-
-// The JobDefinition that a job was created from.
-xml::Element storedDefinition(const Context& context, const Job& job);
-
-// The same, read and translated under the present settings.
-Submission translateStored(const Context& context, const Job& job);
 
 }  // namespace gridgate

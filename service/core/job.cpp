@@ -1,6 +1,15 @@
 #include "service/core/job.h"
 
+#include "model/sweep_id.h"
+
 namespace gridgate {
+
+Strings partsOf(const Job& job) {
+    if (!job.isSweep()) return {job.id};
+    Strings ids;
+    for (int64_t number = 1; number <= job.size; ++number) ids.push_back(memberId(job.id, number));
+    return ids;
+}
 
 ActivityState activityStateOf(const Job& job) {
     if (!job.isEnded()) return job.hasRun ? ActivityState::Running : ActivityState::Pending;
@@ -25,11 +34,12 @@ JobInfo infoOf(const Job& job) {
     info.activityId = job.id;
     info.activityState = activityStateOf(job);
     info.subState = job.subState;
-    info.outcome = job.outcome;
+    if (job.isEnded()) info.outcome = job.outcome;  // sending its outputs may yet fail
     info.exitCode = job.exitCode;
     info.signal = job.signal;
     info.nativeState = job.nativeState;
-    info.reason = job.reason;
+    info.reason = job.staging && !job.staging->note.empty() ? job.staging->note : job.reason;
+    info.isSweep = job.isSweep();
     return info;
 }
 

@@ -7,6 +7,33 @@
 
 namespace gridgate {
 
+// What a job's DataStaging asks for, and how far that has come. Numbers count its elements.
+struct Staging {
+    bool fetches = false;
+    bool sends = false;  // no longer, once it is known that nothing is to be sent
+    bool tidies = false;
+    bool isHeld = false;  // when its inputs have come
+    int64_t fetched = 0;
+    int64_t sent = 0;
+    std::vector<int64_t> unsent{};  // those of them that failed
+    std::string note{};             // what it is waiting for
+    std::optional<Time> finished{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Fetches", self.fetches);
+        visit("Sends", self.sends);
+        visit("Tidies", self.tidies);
+        visit("Held", self.isHeld);
+        visit("Fetched", self.fetched);
+        visit("Sent", self.sent);
+        visit("Unsent", self.unsent);
+        visit("Note", self.note);
+        visit("Finished", self.finished);
+    }
+
+    bool operator==(const Staging&) const = default;
+};
+
 struct Job {
     std::string id;
     int64_t sequence = 0;  // order of arrival
@@ -21,6 +48,7 @@ struct Job {
     std::string reservation;
     std::optional<Seconds> wallTime;
     Time accepted;
+    int64_t size = 0;  // of a sweep, which stands for its members and never goes to the scheduler itself
 
     SubState subState = SubState::Accepted;
     bool attempted = false;  // the scheduler may have been given it
@@ -36,6 +64,7 @@ struct Job {
     std::optional<int64_t> exitCode;
     std::optional<int64_t> signal;
     std::optional<Seconds> cpuTime;
+    std::optional<Staging> staging;
 
     static void members(auto& self, auto&& visit) {
         visit("Id", self.id);
@@ -51,6 +80,7 @@ struct Job {
         visit("Reservation", self.reservation);
         visit("WallTime", self.wallTime);
         visit("Accepted", self.accepted);
+        visit("Size", self.size);
         visit("SubState", self.subState);
         visit("Attempted", self.attempted);
         visit("HasRun", self.hasRun);
@@ -65,16 +95,32 @@ struct Job {
         visit("ExitCode", self.exitCode);
         visit("Signal", self.signal);
         visit("CpuTime", self.cpuTime);
+        visit("Staging", self.staging);
     }
 
     bool awaitsSubmission() const { return subState == SubState::Accepted || subState == SubState::Submitting; }
     bool isEnded() const { return subState == SubState::Ended; }
+    bool awaitsInputs() const { return subState == SubState::AwaitingFiles || subState == SubState::StagingIn; }
+    bool isPastScheduler() const { return isEnded() || subState == SubState::StagingOut; }
+    bool movesFiles() const {
+        return staging && (subState == SubState::StagingIn || (subState == SubState::StagingOut && staging->sends));
+    }
+    bool isSweep() const { return size > 0; }
+    bool isMember() const { return contains(id, "_"); }
+
+    // When nothing more was to be done for it.
+    std::optional<Time> finished() const {
+        return !isEnded() ? std::nullopt : staging && staging->finished ? staging->finished : ended;
+    }
 
     bool operator==(const Job&) const = default;
 };
 
 // A job is never changed in place, so threads may share it, and a different pointer means that it has moved on.
 using JobPtr = std::shared_ptr<const Job>;
+
+// The ids of a sweep's members, or of any other job itself.
+Strings partsOf(const Job& job);
 
 ActivityState activityStateOf(const Job& job);
 

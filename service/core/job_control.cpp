@@ -1,5 +1,7 @@
 #include "service/core/job_control.h"
 
+#include "model/sweep_id.h"
+
 namespace gridgate {
 namespace {
 
@@ -27,7 +29,7 @@ Error unknownActivity(const std::string& id) {
 }
 
 std::string presentState(const Job& job) {
-    return job.outcome ? "it has already ended, as " + nameOf(*job.outcome) : "it is " + nameOf(job.subState);
+    return job.isEnded() ? "it has already ended, as " + nameOf(*job.outcome) : "it is " + nameOf(job.subState);
 }
 
 Error wrongState(const Job& job, std::string_view participle, std::string_view why) {
@@ -36,6 +38,7 @@ Error wrongState(const Job& job, std::string_view participle, std::string_view w
 
 // Asking for the state that a job is in is no error, so that a request can be repeated.
 bool hasArrived(const Job& job, const Transition& transition) {
+    if (job.awaitsInputs()) return transition.action == JobAction::Hold || transition.action == JobAction::Release;
     return job.subState == transition.to || (transition.action == JobAction::Release && job.awaitsSubmission());
 }
 
@@ -74,6 +77,14 @@ std::vector<JobAnswer> JobControl::look(const Strings& ids) const {
     return answers;
 }
 
+Strings JobControl::withMembers(const Strings& ids) const {
+    Strings jobs;
+    for (const std::string& id : std::set(ids.begin(), ids.end())) {
+        if (const JobPtr job = context_.jobs.find(id)) std::ranges::move(partsOf(*job), std::back_inserter(jobs));
+    }
+    return jobs;
+}
+
 std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest,
                                         const std::function<bool()>& isAbandoned) const {
     const JobTable::Deadline deadline = after(longest);
@@ -85,14 +96,18 @@ std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest,
 }
 
 std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string& reason) const {
+    const std::vector<JobAnswer> before = look(ids);
     std::vector<JobChange> changes;
-    for (const std::string& id : ids) changes.push_back({id, event::CancelRequested{reason}});
+    for (const std::string& id : withMembers(ids)) changes.push_back({id, event::CancelRequested{reason}});
     context_.jobs.apply(changes);
     std::vector<JobAnswer> answers = look(ids);
-    context_.following.nudge();
-    for (auto& [job, error] : answers) {
-        if (!job || !job->isEnded() || job->outcome == Outcome::Cancelled) continue;
-        error = wrongState(*job, "cancelled", presentState(*job));
+    for (Routine* routine : {&context_.following, &context_.staging}) routine->nudge();
+    for (size_t i = 0; i < answers.size(); ++i) {
+        auto& [job, error] = answers[i];
+        if (!job || !job->outcome || job->outcome == Outcome::Cancelled) continue;
+        // A sweep that had failed in part has been cancelled all the same.
+        if (job->isSweep() && !before[i].job->isEnded()) continue;
+        error = wrongState(*job, "cancelled", "it has already ended, as " + nameOf(*job->outcome));
     }
     return answers;
 }
@@ -104,7 +119,8 @@ void JobControl::settleBeforeSubmission(JobAction action, const Strings& ids) co
         if (!job || !job->nativeId.empty()) continue;
         if (action == JobAction::Hold) changes.push_back({job->id, event::Moved{SubState::Accepted, SubState::Held}});
         if (action == JobAction::Release)
-            changes.push_back({job->id, event::Moved{SubState::Held, SubState::Accepted}, job});
+            changes.push_back(
+                {job->id, event::Moved{SubState::Held, SubState::Accepted}, job->awaitsInputs() ? nullptr : job});
     }
     context_.jobs.apply(changes);
     context_.dispatching.nudge();
@@ -119,9 +135,31 @@ std::vector<JobAnswer> JobControl::move(JobAction action, const Strings& ids) co
         refuse(nameOf(action) + "Activities", "is not supported by the {} backend",
                context_.backend.capabilities().name);
     }
+    std::map<std::string, std::optional<Error>> errors;
+    std::set<std::string> movedSweeps;
+    for (auto& [job, error] : moveJobs(action, withMembers(ids))) {
+        if (!job) continue;
+        const std::string sweep = sweepOf(job->id);
+        if (!error) movedSweeps.insert(sweep);
+        // A sweep's members that are in no state for it are passed over; any other failure is the sweep's too.
+        if (error && job->isMember() && job->subState == transition.from) errors[sweep] = error;
+        errors[job->id] = std::move(error);
+    }
+    std::vector<JobAnswer> answers = look(ids);
+    for (auto& [job, error] : answers) {
+        if (job) error = errors[job->id];
+        if (job && !error && job->isSweep() && !movedSweeps.contains(job->id))
+            error = wrongState(*job, transition.participle, "none of its members can; it is " + job->reason);
+    }
+    return answers;
+}
+
+std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids) const {
+    const Transition& transition = *std::ranges::find(kTransitions, action, &Transition::action);
     settleBeforeSubmission(action, ids);
     const auto mayHaveMovedOn = [&](const JobAnswer& each) {
-        return each.job && !each.job->nativeId.empty() && !each.job->isEnded() && each.job->subState != transition.from;
+        return each.job && !each.job->nativeId.empty() && !each.job->isPastScheduler() &&
+               each.job->subState != transition.from;
     };
     if (std::ranges::any_of(look(ids), mayHaveMovedOn)) context_.following.refresh(kLongestRefresh);
 

@@ -32,6 +32,8 @@ public:
     std::vector<JobAnswer> move(JobAction action, const Strings& ids) const;
 
 private:
+    Strings withMembers(const Strings& ids) const;  // in place of their sweeps
+    std::vector<JobAnswer> moveJobs(JobAction action, const Strings& ids) const;
     void settleBeforeSubmission(JobAction action, const Strings& ids) const;
 
     const Context& context_;

@@ -57,6 +57,8 @@ struct EventApplier {
     }
 
     void operator()(const event::Moved& moved) const {
+        if (job.awaitsInputs() && (moved.from == SubState::Accepted || moved.to == SubState::Accepted))
+            job.staging->isHeld = moved.to == SubState::Held;
         if (job.subState != moved.from) return;
         job.subState = moved.to;
         job.reason.clear();
@@ -70,6 +72,7 @@ struct EventApplier {
     }
 
     void operator()(const event::Ended& end) const {
+        const bool wasFetching = job.subState == SubState::StagingIn;
         job.subState = SubState::Ended;
         job.status = JobStatus::Done;
         job.outcome = end.outcome;
@@ -82,13 +85,86 @@ struct EventApplier {
         if (end.started) job.started = end.started;
         if (!end.hosts.empty()) job.hosts = end.hosts;
         job.hasRun = job.started.has_value();
+        if (!job.staging) return;
+        Staging& staging = *job.staging;
+        staging.note.clear();
+        staging.sends = staging.sends && end.outcome != Outcome::Cancelled && (job.hasRun || end.exitCode);
+        if (staging.sends || staging.tidies || wasFetching) job.subState = SubState::StagingOut;
     }
+
+    void operator()(const event::FilesArrived&) const {
+        if (job.subState != SubState::AwaitingFiles) return;
+        job.subState = SubState::StagingIn;
+        job.staging->note.clear();
+        if (!job.staging->fetches) (*this)(event::StagedIn{});
+    }
+
+    void operator()(const event::StagingNoted& noted) const {
+        if (job.subState == noted.during) job.staging->note = noted.note;
+    }
+
+    void operator()(const event::InputFetched& input) const {
+        if (job.subState != SubState::StagingIn) return;
+        job.staging->fetched = input.index + 1;
+        job.staging->note.clear();
+    }
+
+    void operator()(const event::StagedIn&) const {
+        if (job.subState == SubState::StagingIn)
+            job.subState = job.staging->isHeld ? SubState::Held : SubState::Accepted;
+    }
+
+    void operator()(const auto&) const {}
+};
+
+// The scheduler has finished with the job, and its outcome stands unless it is spoilt here.
+struct OutputApplier {
+    Job& job;
+    Staging& staging;
+    Time now;
+
+    void addReason(const std::string& text) const { job.reason += (job.reason.empty() ? "" : "; ") + text; }
+
+    void operator()(const event::StagingNoted& noted) const {
+        if (noted.during == SubState::StagingOut) staging.note = noted.note;
+    }
+
+    void operator()(const event::OutputTried& output) const {
+        staging.sent = output.index + 1;
+        staging.note.clear();
+        if (output.failure.empty()) return;
+        if (staging.unsent.empty()) addReason(output.failure);
+        staging.unsent.push_back(output.index);
+        if (job.outcome == Outcome::Succeeded) job.outcome = Outcome::StagingFailed;
+    }
+
+    void operator()(const event::CancelRequested& cancel) const {
+        if (!std::exchange(staging.sends, false)) return;
+        staging.note.clear();
+        job.outcome = Outcome::Cancelled;
+        job.reason = cancel.reason + ", while its outputs were being sent";
+    }
+
+    void operator()(const event::StagedOut& staged) const {
+        if (staging.unsent.size() > 1) addReason(fmt::format("{} outputs were not sent in all", staging.unsent.size()));
+        if (!staged.failure.empty()) addReason(staged.failure);
+        staging.note.clear();
+        staging.finished = now;
+        job.subState = SubState::Ended;
+    }
+
+    void operator()(const auto&) const {}
 };
 
 }  // namespace
 
 Job applied(Job job, const JobEvent& event, Time now) {
-    if (!job.isEnded()) std::visit(EventApplier{job, now}, event);
+    if (job.isEnded() || job.isSweep()) return job;
+    if (job.subState == SubState::StagingOut) {
+        std::visit(OutputApplier{job, job.staging.value(), now}, event);
+    } else {
+        std::visit(EventApplier{job, now}, event);
+    }
     return job;
 }
 
@@ -98,7 +174,7 @@ std::string summaryOf(const Job& job) {
     if (job.outcome) text += ", " + nameOf(*job.outcome);
     if (job.exitCode) text += fmt::format(", exit code {}", *job.exitCode);
     if (!job.nativeId.empty()) text += fmt::format(" (job {})", job.nativeId);
-    if (!job.reason.empty()) text += ": " + excerpt(job.reason, 400);
+    if (const std::string reason = infoOf(job).reason; !reason.empty()) text += ": " + excerpt(reason, 400);
     return text;
 }
 

@@ -37,6 +37,7 @@ struct CancelRequested {
     std::string reason;
 };
 
+// A job with outputs to send or files to remove is StagingOut before it is Ended.
 struct Ended {
     Outcome outcome;
     std::string reason{};
@@ -49,10 +50,38 @@ struct Ended {
     std::string nativeState{};
 };
 
+struct FilesArrived {};
+
+struct StagingNoted {
+    SubState during;
+    std::string note;
+};
+
+struct InputFetched {
+    int64_t index;
+};
+
+struct StagedIn {};
+
+// A failure here or in the next is final, and is empty if all went well.
+struct OutputTried {
+    int64_t index;
+    std::string failure;
+};
+
+struct StagedOut {
+    std::string failure;
+};
+
+// For a sweep, whose state is its members'.
+struct Recounted {};
+
 }  // namespace event
 
-using JobEvent = std::variant<event::SubmitBegun, event::SubmitDeferred, event::Submitted, event::Observed,
-                              event::Moved, event::CancelRequested, event::Ended>;
+using JobEvent =
+    std::variant<event::SubmitBegun, event::SubmitDeferred, event::Submitted, event::Observed, event::Moved,
+                 event::CancelRequested, event::Ended, event::FilesArrived, event::StagingNoted, event::InputFetched,
+                 event::StagedIn, event::OutputTried, event::StagedOut, event::Recounted>;
 
 // An event that does not fit the job's state changes nothing, and nothing changes a job that has ended.
 Job applied(Job job, const JobEvent& event, Time now);

@@ -16,13 +16,22 @@ JobInfo withListedStatus(JobInfo info, const JobInfo* seen) {
     return info;
 }
 
+Strings membersOf(const Context& context, const Caller& viewer, const Strings& sweeps) {
+    Strings members;
+    for (const std::string& id : std::set(sweeps.begin(), sweeps.end())) {
+        const JobPtr sweep = context.jobSeenBy(viewer, id);
+        if (sweep && sweep->isSweep()) std::ranges::move(partsOf(*sweep), std::back_inserter(members));
+    }
+    return members;
+}
+
 }  // namespace
 
 JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job) {
     JobInfo info = infoOf(job);
     if (info.reason.empty()) info.reason = context.jobs.whyHeldBack(job);
     const JobInfo* seen = lastSeen(snapshot, job);
-    if (seen == nullptr || job.isEnded()) return info;
+    if (seen == nullptr || job.isPastScheduler()) return info;
     info.estStartTime = seen->estStartTime;
     info.estEndTime = seen->estEndTime;
     info.memUsage = seen->memUsage;
@@ -30,12 +39,13 @@ JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& 
     return info;
 }
 
-void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& viewer, const Strings& names,
+void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& viewer, const InfoFilter& filter,
                 const std::function<void(JobInfo)>& visit) {
+    const Strings names = filter.sweeps.empty() ? filter.names : membersOf(context, viewer, filter.sweeps);
     std::vector<JobPtr> jobs;
     for (const std::string& name : std::set(names.begin(), names.end()))
         jobs.push_back(context.jobSeenBy(viewer, name));
-    const bool byId = !jobs.empty() && !isAmong(nullptr, jobs);
+    const bool byId = (!jobs.empty() || !filter.sweeps.empty()) && !isAmong(nullptr, jobs);
     if (byId) std::ranges::sort(jobs, {}, &Job::sequence);
     if (!byId) jobs = context.jobs.all(viewer);
 

@@ -9,7 +9,7 @@ JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& 
 
 // Those that the viewer sees: activities in order of arrival, and then the others. If every name is an activity's id,
 // only those are visited.
-void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& viewer, const Strings& names,
+void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& viewer, const InfoFilter& filter,
                 const std::function<void(JobInfo)>& visit);
 
 }  // namespace gridgate

@@ -1,22 +1,28 @@
 #include "service/core/job_table.h"
 
 #include "model/error.h"
+#include "model/sweep_id.h"
 #include "system/log.h"
 
 namespace gridgate {
 namespace {
 
-constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
-
+// A sweep has a line of its own in the service's log.
 void logEvents(const std::vector<JobWrite>& writes) {
     for (const JobWrite& write : writes) {
-        if (!write.event.empty()) log::info("activity {}: {}", write.job->id, write.event);
+        if (write.event.empty()) continue;
+        log::write(write.job->isMember() ? LogLevel::debug : LogLevel::info,
+                   fmt::format("activity {}: {}", write.job->id, write.event));
     }
 }
 
 bool isWorthLogging(const Job& before, const Job& after) {
-    const bool deferredAnew = after.subState == SubState::Submitting && before.reason != after.reason;
-    return before.subState != after.subState || before.nativeId != after.nativeId || deferredAnew;
+    const bool deferredAnew =
+        after.subState == SubState::Submitting && before.reason != after.reason && !after.isSweep();
+    const bool notedAnew = after.staging && !after.staging->note.empty() && before.staging->note != after.staging->note;
+    const bool isRoutine = after.isMember() && after.subState == SubState::Submitting;
+    return (before.subState != after.subState && !isRoutine) || before.nativeId != after.nativeId || deferredAnew ||
+           notedAnew;
 }
 
 }  // namespace
@@ -53,7 +59,7 @@ private:
 };
 
 JobTable::JobTable(Store& store, Revisions& revisions, const System& system, const Limits& limits)
-    : store_(store), revisions_(revisions), system_(system), limits_(limits) {
+    : store_(store), revisions_(revisions), system_(system), queues_(limits) {
     revisions.pass(std::max(store.lastRemoval(), store.removalsKnownAfter()));
     store.forEachJob([&](Job job) {
         lastSequence_ = std::max(lastSequence_, job.sequence);
@@ -67,25 +73,9 @@ JobPtr JobTable::lookUp(const std::string& id) const {
     return found == jobs_.end() ? nullptr : found->second;
 }
 
-void JobTable::countUnfinished(const std::string& owner, int sign) {
-    unfinished_ += sign;
-    byOwner_[owner].unfinished += sign;
-}
-
 void JobTable::index(const JobPtr& job, int sign) {
-    if (job->isEnded()) return;
-    const auto enter = [&](std::map<int64_t, JobPtr>& jobs) {
-        if (sign > 0) jobs[job->sequence] = job;
-        if (sign < 0) jobs.erase(job->sequence);
-    };
-    countUnfinished(job->owner, sign);
-    Owned& owned = byOwner_[job->owner];
-    if (!job->nativeId.empty() || job->subState == SubState::Cancelling) {
-        enter(followed_);
-        owned.followed += sign;
-    } else if (job->subState != SubState::Held) {
-        enter(job->reservation.empty() ? owned.waiting : waitingInReservations_);
-    }
+    queues_.enter(job, sign);
+    if (job->isMember()) tallies_[*sweepsToRecount_.insert(sweepOf(job->id)).first].count(*job, sign);
 }
 
 void JobTable::publish(const JobPtr& job) {
@@ -99,41 +89,58 @@ void JobTable::publish(const JobPtr& job) {
     ++version_;
 }
 
-void JobTable::checkRoomFor(const std::string& owner) {
-    if (unfinished_ >= limits_.maxUnfinished) {
-        fail(ErrorKind::NotAccepting, "there are {} unfinished jobs (limits.max_unfinished); try later", unfinished_);
-    }
-    if (const int64_t own = byOwner_[owner].unfinished; own >= limits_.maxUnfinishedPerUser.value_or(kUnlimited)) {
-        fail(ErrorKind::NotAccepting, "you have {} unfinished jobs (limits.max_unfinished_per_user); try later", own);
-    }
-}
-
-JobPtr JobTable::add(Job job, const std::string& document) {
+JobPtr JobTable::add(std::vector<Job> jobs, const StoredDocument& document) {
+    const Job& first = jobs.front();
     std::unique_lock lock(mutex_);
-    Turn turn(*this, lock, {job.key.empty() ? job.id : join({job.owner, job.key}, "\n")});
-    if (const auto earlier = idsByKey_.find({job.owner, job.key}); earlier != idsByKey_.end()) {
+    Turn turn(*this, lock, {first.key.empty() ? first.id : join({first.owner, first.key}, "\n")});
+    if (const auto earlier = idsByKey_.find({first.owner, first.key}); earlier != idsByKey_.end()) {
         return lookUp(earlier->second);
     }
-    checkRoomFor(job.owner);
+    // They count while they are being written, so that callers cannot pass the limit together.
+    const int64_t room = std::max<int64_t>(first.size, 1);
+    queues_.takeRoom(first.owner, room);
     const Revisions::Pending change(revisions_);
-    job.sequence = ++lastSequence_;
-    job.revision = change.next();
-    JobPtr added = std::make_shared<const Job>(std::move(job));
-
-    // It counts while it is being written, so that callers cannot pass the limit together.
-    countUnfinished(added->owner, +1);
+    std::vector<JobWrite> writes;
+    writes.reserve(jobs.size());
+    for (Job& job : jobs) {
+        job.sequence = ++lastSequence_;
+        job.revision = change.next();
+        std::string event = job.isMember() ? "" : summaryOf(job);
+        writes.push_back({std::make_shared<const Job>(std::move(job)), std::move(event), &document});
+    }
+    JobPtr added = writes.front().job;
+    ++arrivals_;
     try {
-        turn.commit({{added, summaryOf(*added), &document}}, added->accepted);
+        turn.commit(writes, added->accepted);
     } catch (...) {
         lock.lock();
-        countUnfinished(added->owner, -1);
+        queues_.takeRoom(added->owner, -room);
         throw;
     }
-    countUnfinished(added->owner, -1);
+    queues_.takeRoom(added->owner, -room);
     return added;
 }
 
 std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
+    std::vector<JobPtr> results = change(changes);
+    if (std::ranges::any_of(results, [](const JobPtr& job) { return job && job->isMember(); })) recountSweeps();
+    return results;
+}
+
+void JobTable::recountSweeps() {
+    std::vector<JobChange> changes;
+    std::unique_lock lock(mutex_);
+    for (const std::string& id : std::exchange(sweepsToRecount_, {})) changes.push_back({id, event::Recounted{}});
+    lock.unlock();
+    try {
+        change(changes);
+    } catch (const Error&) {  // the members' own changes stand
+        lock.lock();
+        for (const JobChange& each : changes) sweepsToRecount_.insert(each.id);
+    }
+}
+
+std::vector<JobPtr> JobTable::change(const std::vector<JobChange>& changes) {
     Strings ids;
     for (const JobChange& change : changes) ids.push_back(change.id);
     std::unique_lock lock(mutex_);
@@ -148,6 +155,7 @@ std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
         JobPtr& job = latest.try_emplace(change.id, lookUp(change.id)).first->second;
         if (job && (!change.basis || change.basis == job)) {
             Job next = applied(*job, change.event, now);
+            if (next.isSweep() && !next.isEnded()) tallies_[next.id].describe(next);
             if (next != *job) {
                 std::string event = isWorthLogging(*job, next) ? summaryOf(next) : "";
                 next.revision = pending.next();
@@ -171,6 +179,7 @@ void JobTable::remove(const std::vector<JobPtr>& ended) {
     for (const JobPtr& job : ended) {
         idsByKey_.erase({job->owner, job->key});
         byRevision_.erase(job->revision);
+        tallies_.erase(job->id);
         jobs_.erase(job->id);
     }
     ++version_;
@@ -211,54 +220,30 @@ std::vector<JobPtr> JobTable::changedAfter(int64_t revision) const {
 }
 
 std::vector<JobPtr> JobTable::followed() const {
-    std::vector<JobPtr> jobs;
     const std::lock_guard lock(mutex_);
-    jobs.reserve(followed_.size());
-    for (const auto& [sequence, job] : followed_) jobs.push_back(job);
-    return jobs;
+    return queues_.followed();
 }
 
-std::vector<JobPtr> JobTable::nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip) {
-    struct Line {
-        std::map<int64_t, JobPtr>::const_iterator next;
-        int64_t left;
-    };
+std::vector<JobPtr> JobTable::nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip,
+                                           int64_t membersAtOnce) {
     const std::lock_guard lock(mutex_);
-    std::vector<Line> lines;
-    auto owner = byOwner_.upper_bound(lastOwnerServed_);
-    for (size_t visited = 0; visited < byOwner_.size(); ++visited, ++owner) {
-        if (owner == byOwner_.end()) owner = byOwner_.begin();
-        const Owned& owned = owner->second;
-        const int64_t room = limits_.maxSubmittedPerUser.value_or(kUnlimited) - owned.followed;
-        if (ownersToSkip.contains(owner->first)) continue;
-        lines.push_back({owned.waiting.begin(), std::min<int64_t>(room, std::ssize(owned.waiting))});
-    }
-    std::vector<JobPtr> batch;
-    for (const auto& [sequence, job] : waitingInReservations_) {
-        if (batch.size() == most) break;
-        if (!ownersToSkip.contains(job->owner)) batch.push_back(job);
-    }
-    const int64_t wanted = std::min(static_cast<int64_t>(most), limits_.maxSubmitted - std::ssize(followed_));
-    while (!lines.empty()) {
-        std::erase_if(lines, [](const Line& line) { return line.left <= 0; });
-        for (Line& line : lines) {
-            if (std::ssize(batch) >= wanted) return batch;
-            batch.push_back(line.next++->second);
-            lastOwnerServed_ = batch.back()->owner;
-            --line.left;
-        }
-    }
-    return batch;
+    return queues_.nextToSubmit(most, ownersToSkip, membersAtOnce);
+}
+
+std::vector<JobPtr> JobTable::nextToStage(int64_t mostOfEach, const JobQueues::Filter& isFree) const {
+    const std::lock_guard lock(mutex_);
+    return queues_.nextToStage(mostOfEach, isFree);
+}
+
+std::vector<JobPtr> JobTable::awaitingFiles(Time acceptedBy) const {
+    const std::lock_guard lock(mutex_);
+    return queues_.awaitingFiles(acceptedBy);
 }
 
 std::string JobTable::whyHeldBack(const Job& job) const {
-    if (job.subState != SubState::Accepted || !job.reservation.empty()) return "";
+    if (job.subState != SubState::Accepted || !job.reservation.empty() || job.isSweep()) return "";
     const std::lock_guard lock(mutex_);
-    const char* limit = nullptr;
-    if (std::ssize(followed_) >= limits_.maxSubmitted) limit = "max_submitted";
-    if (byOwner_.at(job.owner).followed >= limits_.maxSubmittedPerUser.value_or(kUnlimited))
-        limit = "max_submitted_per_user";
-    return limit == nullptr ? "" : fmt::format("waiting until the scheduler has fewer jobs (limits.{})", limit);
+    return queues_.whyHeldBack(job);
 }
 
 bool JobTable::await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const {
@@ -279,7 +264,7 @@ void JobTable::endWaits() {
 
 int64_t JobTable::arrivals() const {
     const std::lock_guard lock(mutex_);
-    return lastSequence_;
+    return arrivals_;
 }
 
 uint64_t JobTable::version() const {

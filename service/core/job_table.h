@@ -10,7 +10,9 @@
 
 #include "config/settings.h"
 #include "service/core/job_event.h"
+#include "service/core/job_queues.h"
 #include "service/core/revisions.h"
+#include "service/core/sweep_tally.h"
 #include "service/store/store.h"
 
 namespace gridgate {
@@ -27,11 +29,15 @@ public:
 
     JobTable(Store& store, Revisions& revisions, const System& system, const Limits& limits);
 
-    // Gives the earlier job instead if the owner has used the key. Throws Error at a limit on unfinished jobs.
-    JobPtr add(Job job, const std::string& document);
+    // A job, or a sweep and then its members: all or none. Gives the first, or an earlier job if the owner has used its
+    // key. Throws Error at a limit on unfinished jobs.
+    JobPtr add(std::vector<Job> jobs, const StoredDocument& document);
 
     // One commit for all. Gives each job as it now is, or null for an unknown id.
     std::vector<JobPtr> apply(const std::vector<JobChange>& changes);
+
+    // Brings sweeps up to date with their members. apply() does this, so it is needed only after a failure or a start.
+    void recountSweeps();
 
     void remove(const std::vector<JobPtr>& ended);
 
@@ -50,16 +56,22 @@ public:
 
     // Up to `most` that wait for submission and are within the limits: each owner's in order, owners in turn.
     // Jobs in a reservation come first and pass the limits, since their time is running.
-    std::vector<JobPtr> nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip);
+    // A run of up to `membersAtOnce` of a sweep's members counts as one.
+    std::vector<JobPtr> nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip, int64_t membersAtOnce = 1);
 
-    // Empty unless one of those limits is what keeps the job waiting.
+    // Each owner's first few that have files to move, and first few that only have some to remove.
+    std::vector<JobPtr> nextToStage(int64_t mostOfEach, const JobQueues::Filter& isFree) const;
+
+    std::vector<JobPtr> awaitingFiles(Time acceptedBy) const;
+
+    // Empty unless a limit on submitted jobs is what keeps the job waiting.
     std::string whyHeldBack(const Job& job) const;
 
     // Returns once `reached` has held for each known job, or after endWaits(). False if the deadline comes first.
     bool await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const;
     void endWaits();
 
-    // Grows by one with each new job.
+    // Grows by one with each request that adds jobs.
     int64_t arrivals() const;
 
     // Grows with every change.
@@ -68,23 +80,16 @@ public:
 private:
     class Turn;
 
-    struct Owned {
-        std::map<int64_t, JobPtr> waiting;
-        int64_t followed = 0;
-        int64_t unfinished = 0;
-    };
-
     // These need the mutex.
     JobPtr lookUp(const std::string& id) const;
     void index(const JobPtr& job, int sign);
-    void countUnfinished(const std::string& owner, int sign);
     void publish(const JobPtr& job);
-    void checkRoomFor(const std::string& owner);
+
+    std::vector<JobPtr> change(const std::vector<JobChange>& changes);
 
     Store& store_;
     Revisions& revisions_;
     const System& system_;
-    const Limits& limits_;
 
     mutable std::mutex mutex_;
     mutable std::condition_variable changed_;
@@ -92,12 +97,11 @@ private:
     std::unordered_map<std::string, JobPtr> jobs_;
     std::map<std::pair<std::string, std::string>, std::string> idsByKey_;
     std::map<int64_t, JobPtr> byRevision_;
-    std::map<int64_t, JobPtr> followed_;
-    std::map<int64_t, JobPtr> waitingInReservations_;
-    std::map<std::string, Owned> byOwner_;
+    JobQueues queues_;
+    std::map<std::string, SweepTally> tallies_;
+    std::set<std::string> sweepsToRecount_;
     std::set<std::string> beingWritten_;
-    std::string lastOwnerServed_;
-    int64_t unfinished_ = 0;
+    int64_t arrivals_ = 0;
     int64_t lastSequence_ = 0;
     uint64_t version_ = 0;
     bool waitsEnded_ = false;

@@ -107,9 +107,9 @@ Listing<HostInfo> Monitor::hosts(const InfoFilter& filter, const Caller& viewer)
 
 JobStream Monitor::streamJobs(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    const auto each = [this, snapshot, viewer, names = filter.names,
+    const auto each = [this, snapshot, viewer, filter,
                        matches = jobMatcher(filter)](const Streamed<JobInfo>::Visit& visit) {
-        forEachJob(context_, *snapshot, viewer, names, [&](const JobInfo& job) {
+        forEachJob(context_, *snapshot, viewer, filter, [&](const JobInfo& job) {
             if (matches(job)) visit(job);
         });
     };
@@ -147,7 +147,7 @@ Listing<QueueInfo> Monitor::queues(const InfoFilter& filter, const Caller& viewe
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
         });
-        if (queue == queues.end() || job.jobStatus == JobStatus::Done) return;
+        if (queue == queues.end() || job.jobStatus == JobStatus::Done || job.isSweep) return;
         if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
         if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
         if (!job.jobId.empty() && context_.isSeenBy(viewer, job)) queue->jobIds.push_back(job.jobId);

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <stdsoap2.h>
-#include <sys/stat.h>
 
 #include "service/http/negotiation.h"
 #include "service/http/stream.h"
@@ -15,16 +14,9 @@ using Clock = std::chrono::steady_clock;
 constexpr int64_t kLongestHeaders = 64 * kKiB;
 constexpr Seconds kLinger(2);
 
-std::string percentDecoded(std::string_view text, bool plusIsSpace) {
-    std::string decoded;
-    for (size_t i = 0; i < text.size(); ++i) {
-        unsigned char byte = plusIsSpace && text[i] == '+' ? ' ' : text[i];
-        const char* digits = text.data() + i + 1;
-        if (byte == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2)
-            i += 2;
-        decoded += byte == 0 ? std::string("%00") : std::string(1, static_cast<char>(byte));
-    }
-    return decoded;
+std::string queryDecoded(std::string text) {
+    std::ranges::replace(text, '+', ' ');
+    return percentDecoded(text);
 }
 
 const char* methodName(int status) {
@@ -32,6 +24,7 @@ const char* methodName(int status) {
     case SOAP_POST: return "POST";
     case SOAP_GET: return "GET";
     case SOAP_HEAD: return "HEAD";
+    case SOAP_PUT: return "PUT";
     default: return "other";
     }
 }
@@ -46,7 +39,6 @@ public:
           soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER)),
           defaultHeader_(soap_->fparsehdr) {
         soap_->socket = socket.get();
-        soap_->recv_maxlength = limits.requestSize.count + kLongestHeaders;
         soap_->keep_alive = -1;
         soap_->cors_allow = nullptr;
         soap_->user = this;
@@ -77,15 +69,17 @@ public:
     // False when the connection is finished with.
     bool serveOne(const Handler& handler) {
         if (!stream_.becomesReadable(limits_.requestTime) || !readRequest()) return false;
-        // The engine sends through the buffer that it reads into, so a pipelining client must ask again.
-        const bool inputUnread = request_.refusal || request_.method == "other" || soap_->bufidx < soap_->buflen;
         // A client that asks to close may stop sending at once and still be listening.
         request_.isAbandoned = [this, keptAlive = soap_->keep_alive != 0] {
             pollfd hangUp{socket_.get(), POLLRDHUP, 0};
             return keptAlive && ::poll(&hangUp, 1, 0) > 0;
         };
+        Response response = handler(request_);
+        // The engine sends through the buffer that it reads into, so a pipelining client must ask again.
+        const bool inputUnread =
+            request_.refusal || request_.method == "other" || putUnread_ || soap_->bufidx < soap_->buflen;
         if (inputUnread) soap_->keep_alive = 0;
-        const bool sent = send(handler(request_));
+        const bool sent = send(std::move(response));
         if (inputUnread) linger();
         // Not soap_end(), which also sweeps tables that only generated bindings use.
         soap_destroy(soap_);
@@ -111,10 +105,13 @@ private:
 
     // gSOAP's own timeouts are for each read, so a trickle could go on far longer.
     size_t receive(char* buffer, size_t size) {
+        if (putUnread_) deadline_ = Clock::now() + limits_.requestTime;
         const size_t count = stream_.read(buffer, size, deadline_);
+        hasEnded_ = count == 0;
         if (count > 0 || Clock::now() < deadline_) return count;
-        stop(ErrorKind::Invalid, "the request took more than {} to arrive (limits.request_time)",
-             readable(std::chrono::ceil<Seconds>(limits_.requestTime)));
+        stop(ErrorKind::Invalid, "the request {} more than {}{} (limits.request_time)",
+             putUnread_ ? "paused for" : "took", readable(std::chrono::ceil<Seconds>(limits_.requestTime)),
+             putUnread_ ? "" : " to arrive");
         return 0;
     }
 
@@ -122,7 +119,11 @@ private:
         const std::string key = lowerCase(name);
         headerBytes_ += static_cast<int64_t>(key.size() + std::strlen(value) + 4);
         if (headerBytes_ > kLongestHeaders) return stop(ErrorKind::TooLarge, "the headers are larger than 64 KiB");
-        if (key == "content-length" && parseNumber<double>(value) > limits_.requestSize.count) return stopForSize();
+        const bool isPut = std::string_view(soap_->msgbuf).starts_with("PUT ");
+        if (key == "content-length" && isPut) soap_->recv_maxlength = 0;
+        if (key == "content-length" && !isPut && parseNumber<double>(value) > limits_.requestSize.count)
+            return stopForSize();
+        if (key == "content-encoding" && isPut) return stop(ErrorKind::Invalid, "an upload takes no Content-Encoding");
         request_.headers[key] = value;
         // For some content types the engine would start to unpack attachments.
         return key == "content-type" ? SOAP_OK : defaultHeader_(soap_, name, value);
@@ -133,6 +134,7 @@ private:
         request_.peer = &peer_;
         soap_->bearer = soap_->userid = soap_->passwd = nullptr;
         headerBytes_ = 0;
+        soap_->recv_maxlength = limits_.requestSize.count + kLongestHeaders;
         deadline_ = Clock::now() + limits_.requestTime;
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // the engine takes chunks out of this for HTTP/1.0
         const int code = soap_begin_recv(soap_);
@@ -151,17 +153,20 @@ private:
         if (soap_->bearer != nullptr) request_.secrets.push_back({std::nullopt, soap_->bearer});
         if (soap_->passwd != nullptr) request_.secrets.push_back({soap_->userid, soap_->passwd});
         if (soap_->status == SOAP_POST && code == SOAP_OK) readBody();
+        putUnread_ = soap_->status == SOAP_PUT;
+        if (putUnread_ && contains(soap_->path, "%00")) stop(ErrorKind::Invalid, "a file's name cannot have %00");
+        if (putUnread_) request_.streamBody = [this](const auto& sink) { streamBody(sink); };
         return true;
     }
 
     void readTarget(std::string_view target) {
         const size_t mark = std::min(target.find('?'), target.size());
-        request_.path = percentDecoded(target.substr(0, mark), false);
+        request_.path = percentDecoded(target.substr(0, mark));
         for (const std::string_view pair : split(target.substr(std::min(mark + 1, target.size())), "&")) {
             const size_t equals = std::min(pair.find('='), pair.size());
             if (pair.empty()) continue;
-            request_.query.emplace_back(percentDecoded(pair.substr(0, equals), true),
-                                        percentDecoded(pair.substr(std::min(equals + 1, pair.size())), true));
+            request_.query.emplace_back(queryDecoded(std::string(pair.substr(0, equals))),
+                                        queryDecoded(std::string(pair.substr(std::min(equals + 1, pair.size())))));
         }
     }
 
@@ -178,15 +183,30 @@ private:
         if (!request_.refusal) request_.body.assign(body, length);
     }
 
+    void streamBody(const std::function<void(std::string_view)>& sink) {
+        const bool chunked = (soap_->mode & SOAP_IO) == SOAP_IO_CHUNK;
+        soap_->recv_maxlength = 0;
+        uint64_t left = chunked ? std::numeric_limits<uint64_t>::max() : soap_->length;
+        while (left > 0 && (soap_->bufidx < soap_->buflen || soap_recv(soap_) == SOAP_OK)) {
+            const size_t count = std::min<uint64_t>(left, soap_->buflen - soap_->bufidx);
+            sink({soap_->buf + soap_->bufidx, count});
+            soap_->bufidx += count;
+            left -= count;
+        }
+        if (hasEnded_ || (chunked ? soap_->ahead != EOF : left > 0))
+            stop(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
+        if (request_.refusal) throw Error(*request_.refusal);
+        soap_end_recv(soap_);
+        putUnread_ = false;
+    }
+
     bool send(Response response) {
         negotiate(request_, response);
         response.headers.emplace_back("X-Content-Type-Options: nosniff");
         if (response.status == 401) response.headers.emplace_back("WWW-Authenticate: Basic realm=\"gridgate\"");
         const std::string headers = join(response.headers, "\r\n");
         const bool hasBody = request_.method != "HEAD" && response.status != kNotModified;
-        struct stat status {};
-        if (response.file) ::fstat(response.file.get(), &status);
-        const size_t length = response.file ? status.st_size : response.body.size();
+        const size_t length = response.file ? response.fileEnd - response.fileStart : response.body.size();
         const bool chunked = hasBody && response.body.isGzipped();
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER;
         soap_->http_content = response.contentType.c_str();
@@ -196,26 +216,29 @@ private:
         if (chunked) soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // from here on it affects only the headers
         if (soap_->fresponse(soap_, soap_->status, length) != SOAP_OK) return false;
         if (chunked) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
-        const bool sent = !hasBody || (response.file ? sendFile(response.file, length) : sendBody(response.body));
+        const bool sent = !hasBody || (response.file ? sendFile(response) : sendBody(response.body));
         return soap_end_send(soap_) == SOAP_OK && sent;
     }
 
     // A long part goes straight to the socket, instead of through the engine's buffer.
-    bool sendBody(const Body& body) {
-        return std::ranges::all_of(body.parts(), [&](std::string_view part) {
-            if (part.size() < sizeof soap_->buf) return soap_send_raw(soap_, part.data(), part.size()) == SOAP_OK;
-            return soap_flush(soap_) == SOAP_OK && soap_->fsend(soap_, part.data(), part.size()) == SOAP_OK;
-        });
+    bool sendPart(std::string_view part) {
+        if (part.size() < sizeof soap_->buf) return soap_send_raw(soap_, part.data(), part.size()) == SOAP_OK;
+        return soap_flush(soap_) == SOAP_OK && soap_->fsend(soap_, part.data(), part.size()) == SOAP_OK;
     }
 
-    bool sendFile(const Descriptor& file, size_t length) {
-        std::vector<char> block(64 * kKiB);
-        while (length > 0) {
-            const ssize_t count = ::read(file.get(), block.data(), std::min(length, block.size()));
-            if (count <= 0 || soap_send_raw(soap_, block.data(), count) != SOAP_OK) return false;
-            length -= count;
+    bool sendBody(const Body& body) {
+        return std::ranges::all_of(body.parts(), [&](std::string_view part) { return sendPart(part); });
+    }
+
+    bool sendFile(const Response& response) {
+        try {
+            response.file.forEachBlock(response.fileStart, response.fileEnd, "the file", [&](std::string_view block) {
+                if (!sendPart(block)) fail(ErrorKind::Unavailable, "the client has gone");
+            });
+            return true;
+        } catch (const Error&) {
+            return false;
         }
-        return true;
     }
 
     // Closing with input unread resets the connection, and the client would never see why it was refused.
@@ -234,6 +257,8 @@ private:
     int (*defaultHeader_)(::soap*, const char*, const char*);
     Request request_;
     int64_t headerBytes_ = 0;
+    bool putUnread_ = false;
+    bool hasEnded_ = false;  // nothing more will come
     Clock::time_point deadline_;
 };
 

@@ -35,6 +35,8 @@ struct Request {
     Secrets secrets;
     bool readsChunks = false;
     std::string body;
+    // A PUT's body is not read until this is called, once. It throws Error if the body does not arrive whole.
+    std::function<void(const std::function<void(std::string_view)>&)> streamBody;
     std::optional<Error> refusal;       // why the request could not be read whole; it must only be answered with that
     std::function<bool()> isAbandoned;  // whether the client has gone
 
@@ -45,12 +47,15 @@ struct Request {
 };
 
 constexpr int kNotModified = 304;
+constexpr const char* kJsonType = "application/json";
 
 struct Response {
     int status = 200;
     std::string contentType = "text/plain; charset=utf-8";
     Body body{};
-    Descriptor file{};      // sent in place of the body, if it is open
+    Descriptor file{};  // sent in place of the body, if it is open
+    int64_t fileStart = 0;
+    int64_t fileEnd = 0;
     std::string version{};  // if given, it changes whenever the content does, and becomes the ETag
     Strings headers{};      // further ones, as whole lines
 };

@@ -1,6 +1,7 @@
 #include "service/http/negotiation.h"
 
 #include "model/size.h"
+#include "service/http/ranges.h"
 
 namespace gridgate::http {
 namespace {
@@ -23,16 +24,31 @@ bool hasAlready(const Request& request, const std::string& version) {
     return trim(header) == "*" || isAmong(version, split(header, "\""));
 }
 
+void narrowToRange(const Request& request, Response& response) {
+    response.headers.emplace_back("Accept-Ranges: bytes");
+    const std::string condition = request.header("if-range");
+    if (!condition.empty() && !isAmong(response.version, split(condition, "\""))) return;
+    const std::optional<FilePiece> piece = parseRange(request.header("range"), response.fileEnd);
+    if (!piece) return;
+    const bool isEmpty = piece->first == piece->end;
+    const std::string span = isEmpty ? "*" : fmt::format("{}-{}", piece->first, piece->end - 1);
+    response.headers.push_back(fmt::format("Content-Range: bytes {}/{}", span, piece->whole));
+    response.status = isEmpty ? 416 : 206;
+    response.fileStart = piece->first;
+    response.fileEnd = piece->end;
+}
+
 }  // namespace
 
 void negotiate(const Request& request, Response& response) {
     if (response.body.size() >= kWorthCompressing) response.headers.emplace_back("Vary: Accept-Encoding");
     if (!response.version.empty()) {
-        response.headers.push_back(
-            fmt::format("ETag: W/\"{}\"", response.version));  // weak, since it is the same for each encoding
+        // A body's is weak, since it is the same for each encoding.
+        response.headers.push_back(fmt::format("ETag: {}\"{}\"", response.file ? "" : "W/", response.version));
         response.headers.emplace_back("Cache-Control: private, no-cache");
         if (hasAlready(request, response.version)) response.status = kNotModified;
     }
+    if (response.file && response.status == 200) narrowToRange(request, response);
     // A compressed body goes in a chunk, since some clients take a Content-Length for its size when unpacked.
     if (response.body.size() >= kWorthCompressing && request.readsChunks && acceptsGzip(request)) {
         response.body = response.body.gzipped();

@@ -99,8 +99,8 @@ void getActivityDocuments(const Call& call) {
     respond(call, "bes:", identifiers, looking(call), [&](JobAnswer& answer) {
         try {
             if (answer.job)
-                call.out.copyAs(jsdl::withoutCredentials(storedDefinition(call.core.context(), *answer.job)), kFactory,
-                                "JobDefinition");
+                call.out.copyAs(jsdl::withoutCredentials(call.core.context().documents.definitionOf(*answer.job)),
+                                kFactory, "JobDefinition");
         } catch (const Error& error) {
             answer.error = error;
         }

@@ -93,6 +93,8 @@ void getFactoryAttributesDocument(const Call& call) {
     if (capabilities.reservations) out.leaf("bes:BESExtension", kArdl);
     out.leaf("bes:LocalResourceManagerType", "urn:gridgate:backend:" + capabilities.name);
     writeCapabilities(out, capabilities);
+    for (const Application& each : call.core.context().settings.applications)
+        out.open("ctl:Application").leaf("ctl:Name", each.name).leafIfAny("ctl:Version", each.version).close();
 }
 
 void stopAcceptingNewActivities(const Call& call) {

@@ -6,12 +6,14 @@
 
 namespace gridgate {
 
+constexpr int kPatienceInMs = 5000;
+
 Database::Database(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
     sqlite3* connection = nullptr;
     const int code = sqlite3_open_v2(path_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
     connection_.reset(connection);
     check(code);
-    sqlite3_busy_timeout(connection, 5000);
+    sqlite3_busy_timeout(connection, kPatienceInMs);
 }
 
 void Database::check(int code) const {
@@ -52,6 +54,14 @@ void Database::forEachRow(const char* sql, Parameters parameters, const std::fun
         visit({bytes, bytes + sqlite3_column_bytes(statement, 0)});
     }
     check(code);
+}
+
+bool Database::emptyLog() {
+    sqlite3_busy_timeout(connection_.get(), 0);
+    const int code =
+        sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    sqlite3_busy_timeout(connection_.get(), kPatienceInMs);
+    return code == SQLITE_OK;
 }
 
 void Database::transaction(const std::function<void()>& work) {

@@ -31,6 +31,9 @@ public:
     // Commits what `work` did, or undoes it if it throws.
     void transaction(const std::function<void()>& work);
 
+    // Moves the write-ahead log into the file. False, without waiting, if a reader is in the way or the disk fails.
+    bool emptyLog();
+
     const std::string& path() const { return path_; }
 
 private:

@@ -22,6 +22,9 @@ CREATE TABLE removals (revision INTEGER PRIMARY KEY, time TEXT NOT NULL, record 
 CREATE TABLE outside_jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE leases (account TEXT PRIMARY KEY, identity TEXT NOT NULL);
 )sql",
+    R"sql(
+CREATE TABLE credentials (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, xml TEXT NOT NULL);
+)sql",
 };
 
 }  // namespace
@@ -33,7 +36,8 @@ void migrate(Database& database) {
         fail(ErrorKind::Unavailable, "{} has format version {}, but this gridgate knows only up to {}; use a newer one",
              database.path(), found, latest);
     }
-    database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+    database.script(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     for (int64_t version = found; version < latest; ++version) {
         database.transaction(
             [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });

@@ -76,7 +76,10 @@ void Store::forEachJob(const std::function<void(Job)>& visit) {
 }
 
 std::string Store::jobDocument(const std::string& id) {
-    Strings documents = read("SELECT xml FROM documents WHERE job = ?", {id});
+    Strings documents = read(
+        "SELECT coalesce(credentials.xml, documents.xml) FROM documents LEFT JOIN credentials USING (job) WHERE job = "
+        "?",
+        {id});
     if (documents.empty()) fail(ErrorKind::UnknownActivity, "activity {} has been removed", id);
     return std::move(documents.front());
 }
@@ -85,18 +88,41 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
     Strings records;
     for (const JobWrite& each : writes) records.push_back(toJson(*each.job).dump());
     const std::string time = formatTime(now);
+    bool erased = false;
     write([&] {
         for (size_t i = 0; i < writes.size(); ++i) {
             const auto& [job, event, document] = writes[i];
             if (document != nullptr) {
                 writer_.run("INSERT INTO jobs VALUES (?, ?)", {job->id, records[i]});
-                writer_.run("INSERT INTO documents VALUES (?, ?)", {job->id, *document});
+                if (!job->isMember()) insertDocument(job->id, *document);
             } else {
                 writer_.run("UPDATE jobs SET record = ? WHERE id = ?", {records[i], job->id});
             }
             if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, event});
+            if (job->isEnded() && !job->isMember())
+                erased |= !writer_.run("DELETE FROM credentials WHERE job = ? RETURNING job", {job->id}).empty();
         }
     });
+    if (erased) logHasCredentials_ = true;
+}
+
+void Store::insertDocument(const std::string& id, const StoredDocument& document) {
+    writer_.run("INSERT INTO documents VALUES (?, ?)", {id, document.xml});
+    if (!document.withCredentials.empty())
+        writer_.run("INSERT INTO credentials VALUES (?, ?)", {id, document.withCredentials});
+}
+
+// It counts as a flush, so that it neither waits for one nor makes one fail.
+void Store::scrubLog() {
+    if (!logHasCredentials_.exchange(false)) return;
+    std::unique_lock lock(groupMutex_);
+    groupFinished_.wait(lock, [&] { return !flushing_; });
+    flushing_ = true;
+    lock.unlock();
+    if (!writer_.emptyLog()) logHasCredentials_ = true;
+    lock.lock();
+    flushing_ = false;
+    groupFinished_.notify_all();
 }
 
 void Store::insertRemoval(const Removal& removal, Time now) {

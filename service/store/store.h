@@ -13,10 +13,15 @@
 
 namespace gridgate {
 
+struct StoredDocument {
+    std::string xml;
+    std::string withCredentials{};  // if it has any; they are masked in `xml`
+};
+
 struct JobWrite {
     JobPtr job;
-    std::string event;                      // for its log, if this change is worth a line
-    const std::string* document = nullptr;  // for a new job
+    std::string event;                         // for its log, if this change is worth a line
+    const StoredDocument* document = nullptr;  // for a new job; a member shares its sweep's
 };
 
 class Store {
@@ -25,9 +30,12 @@ public:
     Store(const Path& file, const std::string& backend);
 
     void forEachJob(const std::function<void(Job)>& visit);
-    std::string jobDocument(const std::string& id);
+    std::string jobDocument(const std::string& id);  // with its credentials, until it ends
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
     void removeJobs(const std::vector<Removal>& removals, Time now);
+
+    // Erased credentials linger in the write-ahead log until this is called.
+    void scrubLog();
 
     // Of a job that was submitted outside gridgate, only what its removal will need is kept.
     std::vector<Removal> loadOutsideJobs();
@@ -61,6 +69,7 @@ private:
     };
 
     void write(const std::function<void()>& work);
+    void insertDocument(const std::string& id, const StoredDocument& document);
     void insertRemoval(const Removal& removal, Time now);
     Strings read(const char* sql, Database::Parameters parameters = {});
     std::string value(std::string_view name);
@@ -72,6 +81,7 @@ private:
     std::shared_ptr<Group> nextGroup_ = std::make_shared<Group>();
     bool flushing_ = false;
     std::atomic<bool> failing_ = false;
+    std::atomic<bool> logHasCredentials_ = true;
 
     Database reader_;
     std::mutex readerMutex_;

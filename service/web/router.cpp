@@ -1,16 +1,12 @@
 #include "service/web/router.h"
 
-#include <sys/stat.h>
-
-#include "model/json.h"
-#include "service/core/job_files.h"
 #include "service/soap/wsdl.h"
+#include "service/web/file_routes.h"
 
 namespace gridgate {
 namespace {
 
 constexpr const char* kDraftRoute = "bes-2007";
-constexpr const char* kJsonType = "application/json";
 
 int statusFor(ErrorKind kind) {
     switch (kind) {
@@ -22,19 +18,6 @@ int statusFor(ErrorKind kind) {
     case ErrorKind::Unavailable: return 503;
     default: return 400;
     }
-}
-
-http::Response errorResponse(int status, const std::string& message) {
-    return {status, kJsonType, Json{{"Error", toJson(message)}}.dump() + "\n"};
-}
-
-http::Response fileResponse(Descriptor file) {
-    struct stat status {};
-    if (file) ::fstat(file.get(), &status);
-    return {.contentType = "application/octet-stream",
-            .file = std::move(file),
-            .version = fmt::format("{:x}-{:x}-{:x}.{:x}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                                   status.st_ctim.tv_nsec)};
 }
 
 void readParameter(const std::string& name, const std::string& value, InfoRequest& request) {
@@ -53,7 +36,7 @@ void readParameter(const std::string& name, const std::string& value, InfoReques
         request.paging.changedSince = value;
     } else {
         fail(ErrorKind::Invalid, "\"{}\" is not a filter; use name, owner, state or queue{}", excerpt(name),
-             pages ? ", or page with limit and changedsince" : "");
+             pages ? ", or sweep, or page with limit and changedsince" : "");
     }
 }
 
@@ -119,15 +102,20 @@ http::Response Router::guardedRoute(const http::Request& request, AuditEntry& au
         }
     }
     if (request.refusal) throw Error(*request.refusal);
-    if (!isRead(request) && request.method != "POST") {
-        audit.result = "the methods are GET, HEAD and POST";
+    const std::vector<std::string_view> segments = split(request.path, "/");
+    const bool isFile = segments.size() > 5 && request.path.starts_with("/v1/jobs/") && segments[4] == "files";
+    if (!isRead(request) && request.method != "POST" && !(request.method == "PUT" && isFile)) {
+        audit.result = "the methods are GET, HEAD and POST, and PUT for a job's file";
         return errorResponse(405, audit.result);
     }
-    constexpr std::string_view kV1 = "/v1/";
-    if (!isRead(request) || !request.path.starts_with(kV1)) failNoRoute(request);
+    if (request.method == "POST" || !request.path.starts_with("/v1/")) failNoRoute(request);
     const Caller caller = guard_.admit(*request.peer, request.secrets, audit);
-    caller.require(Right::Read);
-    return getUnderV1(request, caller, split(std::string_view(request.path).substr(kV1.size()), "/"));
+    if (isRead(request)) caller.require(Right::Read);
+    if (!isFile) return getUnderV1(request, caller, {segments.begin() + 2, segments.end()});
+    const std::string id(segments[3]);
+    const std::string path = join(Strings(segments.begin() + 5, segments.end()), "/");
+    return isRead(request) ? getJobFile(core_.context(), caller, id, path)
+                           : putJobFile(core_, caller, id, path, request);
 }
 
 http::Response Router::getUnderV1(const http::Request& request, const Caller& caller,
@@ -137,18 +125,12 @@ http::Response Router::getUnderV1(const http::Request& request, const Caller& ca
         InfoRequest wanted{caller, *kind, InfoFormat::Json};
         for (const auto& [name, value] : request.query) readParameter(name, value, wanted);
         const http::SharedPiece text = info_.render(wanted);
-        return {.contentType = kJsonType, .body = text, .version = fmt::format("{:x}", text->hash())};
+        return {.contentType = http::kJsonType, .body = text, .version = fmt::format("{:x}", text->hash())};
     }
-    if (kind != InfoKind::jobs || segments.size() < 3) failNoRoute(request);
-
-    const std::string id(segments[1]);
-    if (segments.size() == 3 && (segments[2] == "stdout" || segments[2] == "stderr")) {
-        return fileResponse(
-            openJobStream(core_.context(), caller, id, segments[2] == "stdout" ? Stream::Output : Stream::Error));
-    }
-    if (segments.size() == 3 || segments[2] != "files") failNoRoute(request);
-    return fileResponse(
-        openJobFile(core_.context(), caller, id, join(Strings(segments.begin() + 3, segments.end()), "/")));
+    if (kind != InfoKind::jobs || segments.size() != 3 || (segments[2] != "stdout" && segments[2] != "stderr"))
+        failNoRoute(request);
+    return getJobStream(core_.context(), caller, std::string(segments[1]),
+                        segments[2] == "stdout" ? Stream::Output : Stream::Error);
 }
 
 }  // namespace gridgate

@@ -1,0 +1,55 @@
+#include "config/consistency.h"
+
+#include "config/map_file.h"
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+void checkSiteSettings(const Settings& settings, const auto& require) {
+    const auto& [tls, auth] = std::tie(settings.tls, settings.auth);
+    require(tls.certificate.empty() == tls.key.empty(), "tls.certificate and tls.key go together");
+    require(settings.isSite() || (auth == AuthSettings{} && tls.caDir.empty() && settings.operatorUser.empty()),
+            "[auth], tls.ca_dir and operator_user are for site mode, which service_user turns on");
+    require(!settings.isSite() || !(settings.jobsDir.empty() || auth.gridmap.empty()),
+            "site mode needs jobs_dir and auth.gridmap");
+    require(
+        !settings.isSite() || (tls.isOn() && !tls.caDir.empty()) || !auth.issuers.empty() || !auth.passwords.empty(),
+        "nobody could be admitted: give TLS with tls.ca_dir, or auth.issuers, or auth.passwords");
+    require(auth.issuers.empty() == auth.audiences.empty(), "auth.issuers and auth.audiences go together");
+    require(auth.vomsDir.empty() || !tls.caDir.empty(), "auth.voms_dir needs tls.ca_dir");
+    for (const std::string& issuer : auth.issuers) {
+        require(issuer.starts_with("https://") && !contains(issuer, ","),
+                "auth.issuers must start with https://, and have no comma");
+    }
+    for (const Strings* role : {&auth.admins, &auth.monitors, &auth.reservers, &auth.suspenders}) {
+        for (const std::string& name : *role) {
+            const bool everyone = name == "*" && (role == &auth.reservers || role == &auth.suspenders);
+            require(everyone || isIdentity(name),
+                    fmt::format("a role names \"{}\"; it must be an identity, such as /O=Grid/CN=Name, "
+                                "token:ISSUER,SUBJECT or user:NAME",
+                                excerpt(name)));
+        }
+    }
+}
+
+}  // namespace
+
+void checkConsistent(const Settings& settings, const std::filesystem::path& file) {
+    const auto require = [&](bool holds, std::string_view rule) {
+        if (!holds) fail(ErrorKind::Invalid, "{}: {}", file.string(), rule);
+    };
+    require(settings.defaultQueue.empty() || settings.queues.empty() || isAmong(settings.defaultQueue, settings.queues),
+            "default_queue must be one of queues");
+    require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
+                settings.publicUrl.starts_with("https://"),
+            "public_url must start with http:// or https://");
+    require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
+    require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
+    require(settings.limits.arraySize <= kLargestArray, "limits.array_size must be at most 1000");
+    checkSiteSettings(settings, require);
+    for (const auto& [name, mountPoint] : settings.fileSystems)
+        require(mountPoint.starts_with('/'), fmt::format("file_systems.{} must be an absolute path", name));
+}
+
+}  // namespace gridgate

@@ -1,0 +1,35 @@
+// What can be told from a URL's text alone.
+#pragma once
+
+#include "model/text.h"
+
+namespace gridgate {
+
+// In lower case; empty if it has none.
+inline std::string schemeOf(std::string_view url) {
+    const std::string_view scheme = url.substr(0, url.find(':'));
+    return scheme != url && madeOf(scheme, "+-.") ? lowerCase(scheme) : "";
+}
+
+// Where the password is, with the colon before it: an offset and a length, which is 0 if there is none.
+inline std::pair<size_t, size_t> passwordIn(std::string_view url) {
+    const size_t scheme = url.find("://");
+    if (scheme == std::string_view::npos) return {};
+    const size_t authority = scheme + 3;
+    const size_t colon = url.find(':', authority);
+    const size_t end = url.find_first_of("/?#", authority);
+    // What is no port is a password with an unescaped "/", "?" or "#".
+    const bool isCut = colon < end && !contains(url.substr(0, end), "@") && url[authority] != '[' &&
+                       !parseNumber<uint16_t>(url.substr(colon + 1, end - colon - 1));
+    const size_t at = url.substr(0, isCut ? url.size() : end).rfind('@');
+    return at != std::string_view::npos && colon < at ? std::pair(colon, at - colon) : std::pair<size_t, size_t>();
+}
+
+// For a message: without its password, or its query, which may be a signature.
+inline std::string showable(std::string url) {
+    const auto [offset, length] = passwordIn(url);
+    url.erase(offset, length);
+    return excerpt(url.substr(0, url.find_first_of("?#")), 300);
+}
+
+}  // namespace gridgate

@@ -1,0 +1,32 @@
+#include "service/core/job_documents.h"
+
+#include "jsdl/job_definition.h"
+#include "model/sweep_id.h"
+#include "xml/parser.h"
+
+namespace gridgate {
+
+xml::Element JobDocuments::definitionOf(const Job& job) {
+    if (job.isMember()) return sweep(sweepOf(job.id))->member(memberNumber(job.id));
+    return xml::parse(store_.jobDocument(job.id), xml::kNoLimits);
+}
+
+JobRequest JobDocuments::requestOf(const Job& job) {
+    return jsdl::read(definitionOf(job), settings_.ignoredNamespaces);
+}
+
+std::shared_ptr<const jsdl::Sweep> JobDocuments::sweep(const std::string& id) {
+    constexpr size_t kMostKept = 16;
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find_if(recent_, [&](const auto& each) { return each.first == id; });
+    if (found != recent_.end()) {
+        recent_.splice(recent_.begin(), recent_, found);
+    } else {
+        recent_.emplace_front(id, std::make_shared<const jsdl::Sweep>(
+                                      xml::parse(store_.jobDocument(id), xml::kNoLimits), settings_.ignoredNamespaces));
+        if (recent_.size() > kMostKept) recent_.pop_back();
+    }
+    return recent_.front().second;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,46 @@
+// Gives each job that has files to move a thread for its errand, within the site's limits and fairly between owners.
+// For one thread.
+#pragma once
+
+#include <future>
+
+#include "service/staging/errand.h"
+
+namespace gridgate {
+
+class Stager {
+public:
+    explicit Stager(const Context& context);
+
+    // Interrupts the errands, and waits for them.
+    ~Stager();
+
+    void step();
+
+private:
+    struct Running {
+        JobPtr job;
+        std::promise<std::optional<Setback>> promise{};
+        std::future<std::optional<Setback>> result = promise.get_future();
+        std::jthread thread{};
+    };
+
+    // A job that waits to try again keeps no place from others.
+    struct Rest {
+        JobPtr job;
+        Setback setback;
+        Instant until;
+    };
+
+    void collectFinished();
+    bool isFree(const Job& job) const;
+    void startSome(std::vector<JobPtr> jobs, bool movingFiles);
+    void start(const JobPtr& job);
+
+    const Context& context_;
+    const transfer::Policy policy_;
+    std::unordered_map<std::string, Rest> rests_;
+    std::unordered_map<std::string, Running> running_;
+};
+
+}  // namespace gridgate

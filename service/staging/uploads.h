@@ -1,0 +1,31 @@
+// Lets jobs go on when the files that they await have been uploaded, and ends those that wait too long.
+#pragma once
+
+#include "service/core/context.h"
+
+namespace gridgate {
+
+// With their places filled in. Throws Error.
+std::vector<StagedFile> stagedFilesOf(const Context& context, const Job& job);
+
+// Where a member finds a file that was uploaded to its sweep.
+ConfinedPath sweepsUpload(const Job& member, const StagedFile& staged);
+
+class UploadWatch {
+public:
+    explicit UploadWatch(const Context& context);
+
+    // Any thread may say that a job, or each member of a sweep, is worth a look.
+    void touch(const JobPtr& job);
+
+    void step();
+
+private:
+    std::optional<JobChange> look(const Job& job, bool isOverdue, std::map<Path, bool>& seen) const;
+
+    const Context& context_;
+    std::mutex mutex_;
+    std::set<std::string> touched_;
+};
+
+}  // namespace gridgate

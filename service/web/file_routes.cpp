@@ -1,0 +1,81 @@
+#include "service/web/file_routes.h"
+
+#include "backends/site_rules.h"
+#include "model/json.h"
+#include "service/web/upload.h"
+
+namespace gridgate {
+namespace {
+
+JobPtr knownJob(const Context& context, const Caller& caller, const std::string& id) {
+    JobPtr job = context.jobSeenBy(caller, id);
+    if (!job) failUnknownActivity(id);
+    return job;
+}
+
+http::Response fileResponse(Descriptor file) {
+    const struct stat status = file.status();
+    return {.contentType = "application/octet-stream",
+            .file = std::move(file),
+            .fileEnd = status.st_size,
+            .version = fmt::format("{:x}-{:x}-{:x}.{:x}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                                   status.st_ctim.tv_nsec)};
+}
+
+}  // namespace
+
+http::Response errorResponse(int status, const std::string& message) {
+    return {status, http::kJsonType, Json{{"Error", toJson(message)}}.dump() + "\n"};
+}
+
+http::Response getJobFile(const Context& context, const Caller& caller, const std::string& id,
+                          const std::string& path) {
+    const JobPtr job = knownJob(context, caller, id);
+    Actor& owner = context.system.as(job->account);
+    const ConfinedPath place{JobPaths{job->folder}.work(), path};
+    if (!path.empty() && !path.ends_with('/')) return fileResponse(owner.openInside(place));
+    return {.contentType = http::kJsonType, .body = toJsonText(FolderListing{owner.listInside(place)})};
+}
+
+http::Response putJobFile(Core& core, const Caller& caller, const std::string& id, const std::string& path,
+                          const http::Request& request) {
+    const Context& context = core.context();
+    caller.require(Right::Upload);
+    const JobPtr job = knownJob(context, caller, id);
+    if (job->subState != SubState::AwaitingFiles) caller.require(Right::Modify);
+
+    context.folderOf(*job).make();
+    const UploadResult result = receiveUpload(context.system.as(job->account), {JobPaths{job->folder}.work(), path},
+                                              request, context.settings.staging.maxSize);
+    if (result == UploadResult::Gap)
+        return errorResponse(416, "this piece would leave a gap; send the pieces in order, from the first");
+    if (result == UploadResult::Whole) core.uploads().touch(job);
+    return {.status = result == UploadResult::Whole ? 201 : 202};
+}
+
+http::Response getJobStream(const Context& context, const Caller& caller, const std::string& id, Stream stream) {
+    const JobPtr job = knownJob(context, caller, id);
+    if (job->isSweep())
+        fail(ErrorKind::Invalid, "{0} is a sweep, and has no output; name a member, from {0}_1 to {0}_{1}", id,
+             job->size);
+    JobRequest request = context.documents.requestOf(*job);
+    resolveFileSystems(request, context.settings);
+    const JobPaths paths{job->folder};
+    const Path file = paths.file(stream, request.program).lexically_normal();
+    if (stream == Stream::Error && file == paths.file(Stream::Output, request.program).lexically_normal()) {
+        return fileResponse(Descriptor());
+    }
+    const Path relative = file.lexically_relative(paths.work().lexically_normal());
+    if (*relative.begin() == "..") {
+        fail(ErrorKind::Invalid, "the job writes this to {}, outside its folder, so gridgate does not serve it",
+             file.native());
+    }
+    try {
+        return fileResponse(context.system.as(job->account).openInside({paths.work(), relative}));
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) throw;
+        return fileResponse(Descriptor());
+    }
+}
+
+}  // namespace gridgate
