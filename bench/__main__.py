@@ -4,12 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from bench import monitoring, scale, submitting
+from bench import monitoring, scale, submitting, sweeping
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
     "accept": submitting.accept,
     "reach": submitting.reach,
+    "sweep": sweeping.sweep,
     "result": submitting.result,
     "polling": monitoring.polling,
     "scale": scale.scale,

@@ -20,7 +20,7 @@ class Slurm:
         return places.run(arguments, self.environment)
 
     def queue_length(self) -> int:
-        return len(self.run("squeue", "--noheader", "--format=%i").split())
+        return len(self.run("squeue", "--noheader", "--array", "--format=%i").split())
 
 
 @contextlib.contextmanager

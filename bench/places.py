@@ -56,12 +56,12 @@ def seconds_taken(action: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def wait_until(holds: Callable[[], bool], patience: float = 600) -> None:
+def wait_until(holds: Callable[[], bool], patience: float = 600, pause: float = 0.1) -> None:
     deadline = time.monotonic() + patience
     while not holds():
         if time.monotonic() > deadline:
             raise TimeoutError(f"{holds.__qualname__} did not come true in {patience} s")
-        time.sleep(0.1)
+        time.sleep(pause)
 
 
 def free_port() -> int:

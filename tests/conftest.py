@@ -13,7 +13,7 @@ from harness.service import Service  # noqa: E402
 def programs():
     """The programs, in a folder that the service's account can reach wherever the checkout is."""
     folder = scratch_folder()
-    for name in ("gridgated", "gridgate", "gridgate-runner"):
+    for name in ("gridgated", "gridgate", "gridgate-runner", "gridgate-transfer"):
         shutil.copy(BUILD / name, folder)
     yield folder
     remove_folder(folder)

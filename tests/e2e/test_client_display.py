@@ -12,7 +12,7 @@ from harness.documents import job, reservation
 from harness.soap import id_of
 from harness.waiting import PATIENCE, eventually
 
-COMMANDS = ("submit status wait output cancel hold release suspend resume reserve unreserve hosts jobs queues "
+COMMANDS = ("submit status wait output fetch cancel hold release suspend resume reserve unreserve hosts jobs queues "
             "reservations validate translate").split()
 
 

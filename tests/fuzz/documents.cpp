@@ -4,7 +4,9 @@
 #include "backends/translation.h"
 #include "config/map_file.h"
 #include "config/settings_file.h"
+#include "jsdl/credentials.h"
 #include "jsdl/job_definition.h"
+#include "jsdl/sweep.h"
 #include "target.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
@@ -87,6 +89,16 @@ void translateSamples(const Settings& settings, const std::vector<HostInfo>& hos
 
 FUZZ_TARGET(jsdl) {
     readAndTranslate(input, jsdl::read);
+}
+
+FUZZ_TARGET(sweep) {
+    unlessRefused([&] {
+        xml::Element document = xml::parse(input);
+        const jsdl::Sweep sweep(document, {});
+        readAndTranslate(xml::serialise(sweep.member(sweep.size())), jsdl::read);
+        jsdl::maskCredentials(document);
+        return jsdl::Sweep(document, {}).member(1);
+    });
 }
 
 FUZZ_TARGET(ardl) {

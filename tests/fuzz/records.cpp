@@ -50,7 +50,11 @@ public:
     void write(const Path&, std::string_view) override { std::abort(); }
     Strings list(const Path&) override { std::abort(); }
     bool makeLink(const Path&, const std::string&) override { std::abort(); }
-    Descriptor openInside(const Path&, const Path&) override { std::abort(); }
+    Descriptor openInside(const ConfinedPath&) override { std::abort(); }
+    std::vector<FileEntry> listInside(const ConfinedPath&) override { std::abort(); }
+    Descriptor openDraft(const ConfinedPath&, const std::string&) override { std::abort(); }
+    void closeDraft(const ConfinedPath&, const std::string&, bool) override { std::abort(); }
+    Descriptor startTransfers() override { std::abort(); }
     void remove(const Path&) override { std::abort(); }
 
 private:

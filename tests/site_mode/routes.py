@@ -48,7 +48,7 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
         "compute.cancel": [on_job("bes:TerminateActivities"), cancel_reservation(reserved, force=True)],
     }
     paths = ["hosts", "jobs", "queues", "reservations",
-             *(f"jobs/{activity}/{file}" for file in ("stdout", "stderr", "files/stdout"))]
+             *(f"jobs/{activity}/{file}" for file in ("stdout", "stderr", "files/stdout", "files/"))]
     return [*(Route(f"/v1/{path}", "compute.read", f"/v1/{path}") for path in paths),
             *(Route(body.partition(">")[0].partition(":")[2], scope, path, body)
               for scope in bodies for body in bodies[scope] for path in ("/", DRAFT))]

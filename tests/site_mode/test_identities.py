@@ -116,7 +116,7 @@ def test_keys_are_kept_and_outlast_an_outage_and_are_fetched_again_after_a_rotat
 
         old, issuer.keys, issuer.is_down = site.bearer(), {"new": ec_key()}, True
         new = site.bearer(key_id="new")
-        assert [new.knock() for _ in range(20)] == [401] * 20
+        assert {new.knock() for _ in range(20)} <= {401, 503}  # the second if it was time to ask the issuer again
         assert len(issuer.requests) < 20
         assert old.knock() == 200
 

@@ -42,8 +42,6 @@ TEST(whatCannotBeHonouredIsRefusedByName) {
         CHECK_FAILS(jobNeeding(fmt::format("<{0}>1</{0}>", name)), Unsupported, split(name, ":").back());
     }
     CHECK_FAILS(jobOf(application("<p:ThreadCountLimit>1</p:ThreadCountLimit>")), Unsupported, "ThreadCountLimit");
-    CHECK_FAILS(jobOf(application() + "<DataStaging><FileName>f</FileName></DataStaging>"), Unsupported, "DataStaging");
-    CHECK_FAILS(jobOf("<Application><ApplicationName>blast</ApplicationName></Application>"), Unsupported, "blast");
 }
 
 TEST(anUnknownElementIsRefusedUnlessItsNamespaceIsIgnored) {

@@ -16,4 +16,15 @@ TEST(wellFormedTextIsLeftAlone) {
     CHECK_EQUAL(wellFormed("a\xff\x01z"), "a\uFFFD\uFFFDz");
 }
 
+TEST(percentEncodingKeepsEveryByteAndLeavesNoneThatMeansSomethingInAUrl) {
+    CHECK(forAllTexts({"a", "%", "%41", "?", "#", " ", "+", "/", "\xff", "日"}, [](const std::string& text) {
+        return percentDecoded(percentEncoded(text)) == text && madeOf("a" + percentEncoded(text), "%/._-");
+    }));
+}
+
+TEST(onlyANearMissGetsASuggestion) {
+    CHECK_EQUAL(suggestion("nmae", {"nice", "name"}), "; did you mean name?");
+    CHECK_EQUAL(suggestion("colour", {"name"}), "");
+}
+
 }  // namespace gridgate::test

@@ -42,12 +42,14 @@ TEST(aWorkerTouchesOnlyItsAccountsFolder) {
     system.makeFolder(rights.folder);
     CHECK_EQUAL(askedOfWorker(rights, {"Write", rights.folder / "file", "text"}), kRunnerDone);
     for (const Path& path : {system.folder / "anne/file", rights.folder / "../file", Path("file")}) {
-        for (const char* request :
-             {"MakeFolder", "Write", "Read", "ReadLink", "List", "MakeLink", "OpenInside", "Remove"})
-            CHECK_CONTAINS(askedOfWorker(rights, {request, path, "x"}), "is outside");
+        for (const char* request : {"MakeFolder", "Write", "Read", "ReadLink", "List", "MakeLink", "OpenInside",
+                                    "ListInside", "OpenDraft", "CloseDraft", "Remove"})
+            CHECK_CONTAINS(askedOfWorker(rights, {request, path, "x", "x", "x"}), "is outside");
     }
     CHECK_CONTAINS(askedOfWorker(rights, {"StartScript", rights.folder / "file", rights.folder / "log"}),
                    "only the local backend");
+    CHECK_CONTAINS(askedOfWorker(rights, {"StartTransfers"}), "only a job's account");
+    CHECK_CONTAINS(askedOfWorker(rights, {"OpenDraft", rights.folder, "file", "../../x"}), "no label");
     CHECK_CONTAINS(askedOfWorker(rights, {"BecomeUser", "root"}), "needs root");
     rights.ownsFolder = false;
     CHECK_CONTAINS(askedOfWorker(rights, {"Read", rights.folder / "file"}), "not a folder of that account's");

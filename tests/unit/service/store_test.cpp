@@ -66,6 +66,20 @@ TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
     CHECK(store.loadLeases() == std::map<std::string, std::string>{{"gridgate-pool1", "user:guest"}});
 }
 
+TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
+    Rig rig;
+    Database original = storeOfVersion(3, rig.system.folder / "old.db");
+    Store store(original.path(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    JobDocuments documents(store, rig.settings);
+    Strings found;
+    for (const Job& job : jobsIn(store)) {
+        if (job.isMember()) found.push_back(documents.requestOf(job).program.arguments.at(0).text);
+        if (job.staging) found.push_back(documents.requestOf(job).staging.at(0).target.value().url);
+    }
+    CHECK_EQUAL(found, {"1", "2", "ftp://ann:xxxx@data.invalid/ended", "ftp://ann:word@data.invalid/sending"});
+}
+
 TEST(unfinishedJobsTieAStoreToItsBackend) {
     Rig rig;
     const std::string id = rig.accept();

@@ -14,6 +14,15 @@ inline std::string jobDocument(std::string_view description) {
         jsdl::kJsdl, jsdl::kPosix, jsdl::kExtensions, description);
 }
 
+// With one Assignment, whose function has the prefix s.
+inline std::string sweepDocument(std::string_view description, std::string_view match, std::string_view function) {
+    std::string document = jobDocument(description);
+    return document.insert(document.rfind('<'), fmt::format("<s:Sweep "
+                                                            "xmlns:s='{}'><s:Assignment><s:DocumentNode><s:Match>{}</"
+                                                            "s:Match></s:DocumentNode>{}</s:Assignment></s:Sweep>",
+                                                            jsdl::kSweep, match, function));
+}
+
 inline std::string application(std::string_view posix = "") {
     return fmt::format(
         "<Application><p:POSIXApplication><p:Executable>true</p:Executable>{}</p:POSIXApplication></Application>",

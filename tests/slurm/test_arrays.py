@@ -1,0 +1,33 @@
+import pytest
+
+from harness import arrays
+from harness.sweeps import numbered
+from slurm.probe import own_slurm
+
+
+@pytest.fixture
+def queued(slurm):
+    return lambda: slurm.run("squeue", "--noheader", "--array", "--format=%F").split()
+
+
+@pytest.fixture
+def remove(slurm):
+    return lambda job_id: slurm.run("scancel", job_id)
+
+
+class TestArrays(arrays.ArrayTests):
+    @pytest.mark.slow  # Slurm's shortest limit is a minute
+    def test_a_time_out_is_that_members_alone(self, service):
+        super().test_a_time_out_is_that_members_alone(service)
+
+
+@own_slurm(SLURM_EXTRA_CONF="MaxArraySize=4")
+def test_arrays_shrink_to_slurms_own_limit(service, gate, folder, queued):
+    arrays.check_arrays_within_a_limit(service, gate, folder, queued, 4)
+
+
+def test_an_array_size_of_one_turns_arrays_off(slurm, service_with, gate, queued):
+    service = service_with("limits.array_size = 1")
+    assert arrays.arrays_of(service, service.submit(numbered(gate.job(), 2)), queued) == [1, 1]
+    assert slurm.run("squeue", "--noheader", "--format=%K").split() == ["N/A"] * 2
+    gate.open()
