@@ -71,12 +71,16 @@ void placeStagedFile(StagedFile& staged, const Word& directory, const Settings& 
     staged.path = path;
 }
 
-// A file that has been fetched or uploaded is not executable yet.
-void findStagedProgram(Launch& launch) {
+// An input may be the program, which is then not executable yet, but may not be where its output goes.
+void relateInputs(Launch& launch) {
     Program& program = launch.request.program;
     for (const StagedFile& staged : launch.request.staging) {
         if (!staged.source && !staged.isUploaded) continue;
         const Path file = (launch.paths.folderOf(staged) / staged.path).lexically_normal();
+        for (const Stream stream : {Stream::Output, Stream::Error}) {
+            if (file == launch.paths.file(stream, program).lexically_normal())
+                refuse("DataStaging", "brings {}, which the program's output would replace; rename one", excerpt(staged.file.text));
+        }
         const auto isFoundFrom = [&](const Path& folder) {
             return (folder / program.executable.text).lexically_normal() == file;
         };
@@ -126,7 +130,7 @@ void applySiteRules(Launch& launch, const Settings& settings) {
     }
     placeStagedFiles(request, settings);
     resolveFileSystems(request, settings);
-    findStagedProgram(launch);
+    relateInputs(launch);
     if (request.program.executable.text.empty()) request.program.executable = {"/bin/true"};  // it only moves files
     if (!request.wallTime) request.wallTime = settings.defaultWallTime;
 

@@ -8,6 +8,7 @@
 #include "system/descriptor.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
+#include "jsdl/sweep.h"
 
 namespace gridgate::client {
 namespace {
@@ -142,13 +143,33 @@ void applyFlags(Element& jobDefinition, const JobFlags& flags) {
     setExtension(description, "Rerunnable", flags.rerunnable ? "true" : "");
 }
 
+void checkFlagsAreNotSwept(const Element& jobDefinition, const JobFlags& flags) {
+    if (!jsdl::Sweep::isIn(jobDefinition)) return;
+    std::optional<jsdl::Sweep> sweep;
+    try {
+        sweep.emplace(jobDefinition, Strings{});
+    } catch (const Error&) {
+        return;  // the service says what is wrong, under its own settings
+    }
+    for (const int64_t number : {int64_t{1}, sweep->size()}) {
+        const Element member = sweep->member(number);
+        Element flagged = member;
+        applyFlags(flagged, flags);
+        for (const char* name : {"JobName", "Queue", "Reservation", "Rerunnable", "WallTime", "TotalCPUCount", "TotalPhysicalMemory"}) {
+            const auto textIn = [&](const Element& job) { return job.find(name) == nullptr ? "" : xml::serialise(*job.find(name)); };
+            if (textIn(member) != textIn(flagged)) fail(ErrorKind::Invalid, "the sweep assigns {}, and so does a flag; keep one", name);
+        }
+    }
+}
+
 void awaitUpload(Element& jobDefinition, const std::string& name) {
     if (!jobDefinition.is(jsdl::kJsdl, "JobDefinition")) return;
     Element& description = section(jobDefinition, "JobDescription", {});
     for (const Element& each : description.children) {
         const Element* source = each.name == "DataStaging" ? each.child("Source") : nullptr;
-        const bool isUpload = source != nullptr && source->childText("URI").empty() && trim(source->text).empty();
-        if (isUpload && std::filesystem::path(each.childText("FileName")).lexically_normal() == name) return;
+        if (source == nullptr || std::filesystem::path(each.childText("FileName")).lexically_normal() != name) continue;
+        if (source->childText("URI").empty() && trim(source->text).empty()) return;
+        source->reject("fetches {}, and so does --input; keep one", excerpt(name));
     }
     insertInOrder(description, newElement(jsdl::kJsdl, "DataStaging"), {}).children = {
         newElement(jsdl::kJsdl, "FileName", name), newElement(jsdl::kJsdl, "CreationFlag", "overwrite"),

@@ -41,6 +41,9 @@ xml::Element jobFromCommand(const Strings& command);
 // What a flag says replaces what the document says.
 void applyFlags(xml::Element& jobDefinition, const JobFlags& flags);
 
+// A sweep would in turn replace what the flag put there.
+void checkFlagsAreNotSwept(const xml::Element& jobDefinition, const JobFlags& flags);
+
 // Adds a DataStaging for a file that is to be uploaded, unless there is one.
 void awaitUpload(xml::Element& jobDefinition, const std::string& name);
 

@@ -24,9 +24,10 @@ Descriptor openInput(const fs::path& path) {
     return file;
 }
 
-void sendFile(Service& service, const std::string& route, const std::string& name, const fs::path& path) {
+void sendFile(Service& service, std::string route, const std::string& name, const fs::path& path) {
     const Descriptor file = openInput(path);
     const int64_t size = file.status().st_size;
+    if ((file.status().st_mode & S_IXUSR) != 0) route += "?executable";
     ProgressBar progress(name, size);
     if (size == 0) service.upload(route, "", "");
     for (int64_t sent = 0, length = kFirstPiece; sent < size; length = std::min(2 * length, kLargestPiece)) {

@@ -92,7 +92,10 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
                                                           : jobFromCommand(options.command));
         });
         applyFlags(definitions.back(), options.flags);
-        inputs.declareIn(definitions.back());
+        aboutFile(file, [&] {
+            inputs.declareIn(definitions.back());
+            checkFlagsAreNotSwept(definitions.back(), options.flags);
+        });
     }
 
     Service service(address);

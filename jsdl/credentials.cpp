@@ -10,16 +10,11 @@ void maskAll(xml::Element& element) {
     for (xml::Element& child : element.children) maskAll(child);
 }
 
-// A sweep's values may be URLs, but they may also be arguments, which must reach the job as they are.
-bool sweepsUrls(const xml::Element& element) {
-    const auto namesUri = [](const xml::Element& node) { return contains(node.childText("Match"), "URI"); };
-    return element.name == "Assignment" && std::ranges::any_of(element.children, namesUri);
-}
-
-void forEachUrl(xml::Element& element, const auto& change, bool inSweptUrls = false) {
-    if (element.name == "URI" || (inSweptUrls && element.name == "Value")) change(element.text);
-    const bool below = inSweptUrls || sweepsUrls(element);
-    for (xml::Element& child : element.children) forEachUrl(child, change, below);
+// Any of a sweep's values may become a URL.
+void forEachUrl(xml::Element& element, const auto& change) {
+    const std::initializer_list<std::string_view> holders = {"URI", "Source", "Target", "Value"};
+    if (isAmong(element.name, holders)) change(element.text);
+    for (xml::Element& child : element.children) forEachUrl(child, change);
 }
 
 void removeCredentials(xml::Element& element) {

@@ -43,6 +43,10 @@ std::string stagingUrl(const Element& element) {
                      "gridgate submit --input and gridgate fetch",
                      showable(url));
     }
+    if (scheme != "file" && (!rest.starts_with("//") || rest.starts_with("///"))) element.reject("needs a host after {}://", scheme);
+    // What follows would be dropped, and another file be meant.
+    if (contains(url, "#")) element.reject("has #; write %23 if it is part of a name, or else remove it and what follows");
+    if (contains(url, "?") && !scheme.starts_with("http")) element.reject("has ?, but {} takes no query; write %3F", scheme);
     return scheme + ":" + rest;
 }
 
@@ -93,6 +97,10 @@ void completeStaging(const Element& element, const Remote& credential, StagedFil
     staged.isUploaded = staged.source && staged.source->url.empty();
     completeRemote(element, credential, staged.source);
     completeRemote(element, credential, staged.target);
+    if (staged.source && staged.source->url.ends_with('/') && !staged.source->url.starts_with("http"))
+        element.child("Source")->fail(ErrorKind::Unsupported, "is a folder; stage each file");
+    if (!staged.target && staged.deleteOnTermination && element.child("Target") != nullptr)
+        element.child("Target")->reject("needs a URI, or DeleteOnTermination would remove the only copy");
     if (!staged.target) return;
     std::string& url = staged.target->url;
     if (url.ends_with('/') && !contains(url, "?")) url += percentEncoded(split(staged.file.text, "/").back());

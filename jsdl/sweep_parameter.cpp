@@ -2,6 +2,7 @@
 
 #include "jsdl/credentials.h"
 #include "jsdl/namespaces.h"
+#include "model/url.h"
 
 namespace gridgate::jsdl {
 namespace {
@@ -15,7 +16,8 @@ struct Match {
 };
 
 Match parseMatch(const Element& element) {
-    const std::string text = xml::token(element);
+    std::string text = xml::token(element);
+    if (text.starts_with("fn:substring")) text.erase(0, 3);
     const std::string_view call = trim(std::string_view(text).substr(text.starts_with("substring") ? 9 : 0));
     if (call == text || !call.starts_with('(') || !call.ends_with(')')) return {text};
     Match match{std::string(call.substr(1, call.size() - 2))};
@@ -95,6 +97,9 @@ SweepParameter readParameter(xml::Reader& reader, const Element& node, Element& 
         element.reject("starts at character {}, after the end of the text", match.numbers.front());
     if (match.numbers.size() > 1)
         parameter.length = advance(text, parameter.offset, match.numbers.back()) - parameter.offset;
+    const auto [offset, length] = passwordIn(text);
+    if (length > 0 && parameter.offset > 0 && parameter.overlaps({.place = parameter.place, .offset = offset, .length = length}))
+        element.fail(ErrorKind::Unsupported, "selects a URL's password, which cannot be swept; sweep the whole URL");
     return parameter;
 }
 

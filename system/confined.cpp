@@ -11,10 +11,10 @@
 
 namespace gridgate {
 
-Descriptor openResolving(int from, const std::filesystem::path& path, int flags, uint64_t resolve) {
+Descriptor openResolving(int from, const std::filesystem::path& path, int flags, uint64_t resolve, mode_t mode) {
     // Without O_NONBLOCK, opening a named pipe would wait for its other end.
     const int all = flags | O_CLOEXEC | ((flags & O_PATH) != 0 ? 0 : O_NONBLOCK);
-    open_how how{.flags = static_cast<uint64_t>(all), .mode = (flags & O_CREAT) != 0 ? 0600U : 0U, .resolve = resolve};
+    open_how how{.flags = static_cast<uint64_t>(all), .mode = (flags & O_CREAT) != 0 ? mode : 0U, .resolve = resolve};
     return Descriptor(static_cast<int>(::syscall(SYS_openat2, from, path.c_str(), &how, sizeof how)));
 }
 
@@ -139,16 +139,14 @@ Descriptor openDraft(const ConfinedPath& place, std::string_view label) {
     return regular(openResolving(parent.get(), draftNamed(label), O_RDWR | O_CREAT, RESOLVE_NO_SYMLINKS), place);
 }
 
-void publishDraft(const ConfinedPath& place, std::string_view label) {
+void closeDraft(const ConfinedPath& place, std::string_view label, DraftFate fate) {
+    if (fate == DraftFate::Discard) return unlinkBeside(place, draftNamed(label));
+    if (fate == DraftFate::PublishExecutable && ::fchmod(openDraft(place, label).get(), 0700) != 0) failOnFile("write", place.relative);
     const Descriptor parent = parentOf(place);
     const int at = parent.get();
     if (!parent || ::renameat(at, draftNamed(label).c_str(), at, place.relative.filename().c_str()) != 0 ||
         ::fsync(at) != 0)
         failOnFile("write", place.relative);
-}
-
-void discardDraft(const ConfinedPath& place, std::string_view label) {
-    unlinkBeside(place, draftNamed(label));
 }
 
 }  // namespace confined

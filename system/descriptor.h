@@ -31,6 +31,7 @@ public:
     // These throw Error, which calls the descriptor `name`.
     std::string readToEnd(std::string_view name) const;
     void write(std::string_view bytes, std::string_view name) const;
+    bool holds(int64_t offset, std::string_view bytes, std::string_view name) const;
     void flush(std::string_view name) const;                 // to the disk
     void resize(int64_t size, std::string_view name) const;  // and goes to its end
     void forEachBlock(int64_t offset, int64_t end, std::string_view name,

@@ -116,10 +116,6 @@ Descriptor PosixSystem::openInside(const ConfinedPath& path) {
     return confined::open(path, O_RDONLY);
 }
 
-void PosixSystem::closeDraft(const ConfinedPath& path, const std::string& label, bool publish) {
-    (publish ? confined::publishDraft : confined::discardDraft)(path, label);
-}
-
 Descriptor PosixSystem::startTransfers() {
     auto [ours, its] = Channel::newPair();
     const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));

@@ -107,8 +107,8 @@ public:
         return ask(RunnerRequest::OpenDraft, {path.folder, path.relative, label}).file;
     }
 
-    void closeDraft(const ConfinedPath& path, const std::string& label, bool publish) override {
-        ask(RunnerRequest::CloseDraft, {path.folder, path.relative, label, publish ? "publish" : ""}, kPatienceForMany);
+    void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) override {
+        ask(RunnerRequest::CloseDraft, {path.folder, path.relative, label, nameOf(fate)}, kPatienceForMany);
     }
 
     Descriptor startTransfers() override { return ask(RunnerRequest::StartTransfers, {}).file; }

@@ -42,7 +42,7 @@ public:
     virtual Descriptor openInside(const ConfinedPath& path) = 0;
     virtual std::vector<FileEntry> listInside(const ConfinedPath& path) = 0;
     virtual Descriptor openDraft(const ConfinedPath& path, const std::string& label) = 0;
-    virtual void closeDraft(const ConfinedPath& path, const std::string& label, bool publish) = 0;
+    virtual void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) = 0;
 
     // Starts gridgate-transfer, and gives its socket.
     virtual Descriptor startTransfers() = 0;

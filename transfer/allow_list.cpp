@@ -78,7 +78,8 @@ Policy policyOf(const Settings& settings) {
                   .allow = staging.allow.value_or(Strings{}),
                   .maxSize = staging.maxSize,
                   .timeout = staging.timeout,
-                  .caDir = staging.caDir,
+                  .retries = staging.attempts > 1,
+.caDir = staging.caDir,
                   .knownHosts = staging.knownHosts};
     for (const std::string& entry : policy.allow) {
         try {

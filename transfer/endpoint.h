@@ -30,9 +30,8 @@ public:
     // Throws an Invalid Error if it cannot start at that offset.
     virtual void read(int64_t offset, const Receiver& receive) = 0;
 
-    // Sends a file's bytes from `offset` up to `end`. Calls `beginning` before anything is changed.
-    virtual void write(const Descriptor& file, int64_t offset, int64_t end, bool append,
-                       const std::function<void()>& beginning) = 0;
+    // Sends a file's bytes from `offset` up to `end`. Not every kind of server can refuse to overwrite.
+    virtual void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) = 0;
 };
 
 std::unique_ptr<Endpoint> fileEndpoint(const ParsedUrl& url, const Policy& policy);

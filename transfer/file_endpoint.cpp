@@ -33,17 +33,15 @@ public:
         file.forEachBlock(offset, whole.size, "the file", [&](std::string_view bytes) { receive(whole, bytes); });
     }
 
-    void write(const Descriptor& file, int64_t offset, int64_t end, bool append,
-               const std::function<void()>& beginning) override {
+    void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) override {
         std::error_code ignored;  // opening the file gives the cause
         fs::create_directories(path_.parent_path(), ignored);
-        beginning();
-        const Descriptor target = open(O_WRONLY | O_CREAT | O_APPEND);
+        const Descriptor target = open(O_WRONLY | O_CREAT | O_APPEND | (creation == CreationFlag::dontOverwrite ? O_EXCL : 0));
         const auto identity = [](const Descriptor& each) {
             return std::pair(each.status().st_dev, each.status().st_ino);
         };
-        if (!append && identity(target) == identity(file)) return;  // emptying it would lose both
-        if (!append) target.resize(0, "the target");
+        if (identity(target) == identity(file)) fail(ErrorKind::Invalid, "that is the file itself");
+        if (creation == CreationFlag::overwrite) target.resize(0, "the target");
         file.forEachBlock(offset, end, "the file", [&](std::string_view bytes) { target.write(bytes, "the target"); });
         target.flush("the target");
     }
@@ -51,7 +49,7 @@ public:
 private:
     // No link can be slipped in after the check.
     Descriptor open(int flags) const {
-        Descriptor file = openResolving(AT_FDCWD, path_, flags, RESOLVE_NO_SYMLINKS);
+        Descriptor file = openResolving(AT_FDCWD, path_, flags, RESOLVE_NO_SYMLINKS, 0666);
         if (!file) failOnFile("open", "it");
         if (!S_ISREG(file.status().st_mode)) fail(ErrorKind::Invalid, "it is not a regular file");
         return file;

@@ -87,12 +87,18 @@ public:
         return value;
     }
 
+    void addHeader(const char* line) {
+        headers_.reset(curl_slist_append(headers_.release(), line));
+        set(CURLOPT_HTTPHEADER, headers_.get());
+    }
+
     // Gives the URL that it redirects to, or nothing if it is done.
     std::optional<std::string> perform() {
         const CURLcode code = curl_easy_perform(handle_.get());
         if (thrown_) std::rethrow_exception(thrown_);
         const long reply = fact<long>(CURLINFO_RESPONSE_CODE);
-        if (code == CURLE_OK && !isRedirect()) return std::nullopt;
+        const bool isReceipt = fill && reply == 303;  // it has the file, and points to a page about it
+        if (code == CURLE_OK && (!isRedirect() || isReceipt)) return std::nullopt;
         if (const char* next = fact<char*>(CURLINFO_REDIRECT_URL); isRedirect() && next != nullptr) return next;
         if (isWeb(url_) && reply >= 300)
             fail(kindOf(code, url_, reply), "the server answered with HTTP status {}", reply);
@@ -143,6 +149,7 @@ private:
     const ParsedUrl& url_;
     char complaint_[CURL_ERROR_SIZE] = {};
     std::exception_ptr thrown_;
+    std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
     std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl_easy_init(), curl_easy_cleanup};
 };
 
@@ -184,13 +191,12 @@ public:
         });
     }
 
-    void write(const Descriptor& file, int64_t offset, int64_t end, bool append,
-               const std::function<void()>& beginning) override {
-        beginning();
+    void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) override {
         request([&](Exchange& exchange) {
+            if (creation == CreationFlag::dontOverwrite) exchange.addHeader("If-None-Match: *");
             exchange.set(CURLOPT_UPLOAD, 1L);
             exchange.set(CURLOPT_INFILESIZE_LARGE, curl_off_t{end - offset});
-            exchange.set(CURLOPT_APPEND, long{append});
+            exchange.set(CURLOPT_APPEND, long{creation == CreationFlag::append});
             exchange.set(CURLOPT_FTP_CREATE_MISSING_DIRS, long{CURLFTP_CREATE_DIR_RETRY});
             exchange.fill = [&, at = offset](char* buffer, size_t size) mutable {
                 const ssize_t count =

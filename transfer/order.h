@@ -14,6 +14,7 @@ struct Policy {
     Strings allow{};
     Bytes maxSize{};
     Seconds timeout{};
+    bool retries = false;
     std::string caDir{};
     std::string knownHosts{};
 
@@ -22,6 +23,7 @@ struct Policy {
         visit("Allow", self.allow);
         visit("MaxSize", self.maxSize);
         visit("Timeout", self.timeout);
+        visit("Retries", self.retries);
         visit("CaDir", self.caDir);
         visit("KnownHosts", self.knownHosts);
     }

@@ -40,10 +40,10 @@ public:
     void fetch() {
         if (order_.creation == CreationFlag::dontOverwrite && isThere()) return;
         const Descriptor draft = confined::openDraft(place_, order_.label);
-        if (!journal_.base) download(*endpoint(), draft);
-        if (order_.creation != CreationFlag::append) return confined::publishDraft(place_, order_.label);
+        if (!journal_.base) downloadWhileItGains(*endpoint(), draft);
+        if (order_.creation != CreationFlag::append) return confined::closeDraft(place_, order_.label, DraftFate::Publish);
         if (!journal_.isDone) appendDraft(draft);
-        confined::discardDraft(place_, order_.label);
+        confined::closeDraft(place_, order_.label, DraftFate::Discard);
     }
 
     void copy() {
@@ -52,7 +52,8 @@ public:
         const Descriptor draft = confined::openDraft(place_, order_.label);
         draft.resize(0, order_.file);
         copyAll(from, draft);
-        confined::publishDraft(place_, order_.label);
+        const bool isExecutable = (from.status().st_mode & S_IXUSR) != 0;
+        confined::closeDraft(place_, order_.label, isExecutable ? DraftFate::PublishExecutable : DraftFate::Publish);
     }
 
     void send() {
@@ -61,17 +62,16 @@ public:
         const int64_t size = file.status().st_size;
         checkSize(size);
         const std::unique_ptr<Endpoint> target = endpoint();
-        if (order_.creation == CreationFlag::overwrite) return target->write(file, 0, size, false, [] {});
+        if (order_.creation == CreationFlag::overwrite) return target->write(file, 0, size, CreationFlag::overwrite);
 
         const bool appends = order_.creation == CreationFlag::append;
         const std::optional<int64_t> there = target->size();
-        if (!appends && there && !journal_.base)
-            fail(ErrorKind::Invalid, "it is there already, and CreationFlag is dontOverwrite");
-        const int64_t base = journal_.base.value_or(there.value_or(0));
-        const int64_t sent = appends ? there.value_or(0) - base : 0;
-        if (sent < 0 || sent > size)
-            fail(ErrorKind::Invalid, "something else changed it while it was being appended to");
-        target->write(file, sent, size, appends, [&] { note([&] { journal_.base = base; }); });
+        const bool mayHaveBegun = journal_.base && (appends ? there.value_or(0) != journal_.base : there.has_value());
+        const std::optional<int64_t> sent = mayHaveBegun ? sentEarlier(*target, file) : std::nullopt;
+        if (!appends && there && !sent) fail(ErrorKind::Invalid, "it is there already, and CreationFlag is dontOverwrite");
+        if (mayHaveBegun && !sent) fail(ErrorKind::Invalid, "something else changed it while it was being appended to");
+        if (!journal_.base) note([&] { journal_.base = there.value_or(0); });
+        target->write(file, appends ? sent.value_or(0) : 0, size, appends || !sent ? order_.creation : CreationFlag::overwrite);
         note([&] { journal_.isDone = true; });
     }
 
@@ -83,6 +83,21 @@ private:
         checkAllowed(url, order_.policy);
         return url.scheme == "file" ? fileEndpoint(url, order_.policy)
                                     : networkEndpoint(url, order_.remote, order_.policy);
+    }
+
+    // How much of the file an earlier attempt left there; nothing if what is there is not the file's start.
+    std::optional<int64_t> sentEarlier(Endpoint& target, const Descriptor& file) const {
+        int64_t same = 0;
+        try {
+            target.read(*journal_.base, [&](const Version&, std::string_view bytes) {
+                if (!file.holds(same, bytes, order_.file)) fail(ErrorKind::Invalid, "it differs");
+                same += std::ssize(bytes);
+            });
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Unavailable) throw;
+            return std::nullopt;
+        }
+        return same > 0 || journal_.base == 0 ? std::optional(same) : std::nullopt;
     }
 
     void note(const std::function<void()>& change) {
@@ -108,6 +123,18 @@ private:
         from.forEachBlock(0, from.status().st_size, order_.file,
                           [&](std::string_view bytes) { to.write(bytes, order_.file); });
         to.flush(order_.file);
+    }
+
+    // A long download may break often, and an attempt that got further is no failure.
+    void downloadWhileItGains(Endpoint& source, const Descriptor& draft) {
+        for (int64_t had = draft.status().st_size;; had = draft.status().st_size) {
+            try {
+                return download(source, draft);
+            } catch (const Error& error) {
+                const bool gained = journal_.source.size > 0 && draft.status().st_size >= had + kWorthResuming;
+                if (error.kind() != ErrorKind::Unavailable || !gained || !order_.policy.retries) throw;
+            }
+        }
     }
 
     void download(Endpoint& source, const Descriptor& draft) {
@@ -164,7 +191,7 @@ void carryOut(const Order& order) {
     case Task::Copy: return Step(order).copy();
     case Task::Send: return Step(order).send();
     case Task::Remove: return confined::remove({order.folder, order.file});
-    case Task::Discard: return confined::discardDraft({order.folder, order.file}, order.label);
+    case Task::Discard: return confined::closeDraft({order.folder, order.file}, order.label, DraftFate::Discard);
     }
 }
 

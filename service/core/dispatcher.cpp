@@ -10,6 +10,7 @@ namespace {
 constexpr size_t kBatchesInAStep = 8;
 constexpr int64_t kArraysInATurn = 4;  // a sweep's members may be of several kinds in turn
 constexpr Seconds kLongestStep(2);     // after which other owners get their turn
+constexpr Seconds kGathering(3);
 constexpr Milliseconds kFirstRest(1000);
 constexpr Milliseconds kLongestRest(30'000);
 
@@ -50,6 +51,7 @@ void Dispatcher::step() {
         const JobPtr sweep = context_.jobs.find(id);
         return sweep && !sweep->isEnded();
     });
+    letMembersGather(jobs);
     if (jobs.empty()) return;
 
     // One batch's folders are made while the one before it is with the scheduler.
@@ -63,6 +65,18 @@ void Dispatcher::step() {
     }
     if (!inBacklog_) context_.following.nudge();
     context_.dispatching.nudge();
+}
+
+// Members whose inputs are fetched become ready one by one, and would make an array of every few.
+void Dispatcher::letMembersGather(std::vector<JobPtr>& jobs) {
+    const Instant now = context_.system.now();
+    std::erase_if(gatheringUntil_, [&](const auto& each) { return each.second <= now; });
+    std::map<std::string, int64_t> ready;
+    for (const JobPtr& job : jobs) {
+        if (largestArray_ > 1 && job->isMember() && job->staging && job->staging->fetches) ++ready[sweepOf(job->id)];
+    }
+    std::erase_if(ready, [&](const auto& each) { return each.second >= sizes_.of(each.first) || gatheringUntil_.try_emplace(each.first, now + kGathering).second; });
+    std::erase_if(jobs, [&](const JobPtr& job) { return ready.contains(sweepOf(job->id)); });
 }
 
 void Dispatcher::handOver(Batch batch) {

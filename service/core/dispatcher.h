@@ -19,6 +19,7 @@ private:
     };
 
     bool yieldToFlood();  // true if it goes on
+    void letMembersGather(std::vector<JobPtr>& jobs);
     void handOver(Batch batch);
     void submit(std::vector<Submission> all);
     void concludeSubmission(const Job& job, const Result<std::string>& result, std::vector<JobChange>& changes);
@@ -30,6 +31,7 @@ private:
     const Context& context_;
     const int64_t largestArray_;
     ArraySizes sizes_;
+    std::map<std::string, Instant> gatheringUntil_;  // by sweep
     bool inBacklog_ = false;
     int64_t arrivalsSeen_ = 0;
     std::map<std::string, Rest> rests_;  // by owner, so that one user's full quota holds up nobody else

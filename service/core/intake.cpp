@@ -105,7 +105,8 @@ StoredDocument documentFor(const xml::Element& definition) {
 }
 
 // Credentials are left out, since they are erased when a job ends, and a client may renew one between attempts.
-bool meanTheSame(const xml::Element& left, const xml::Element& right, const Settings& settings) {
+bool meanTheSame(xml::Element left, xml::Element right, const Settings& settings) {
+    for (xml::Element* each : {&left, &right}) jsdl::maskCredentials(*each);
     const auto requestOf = [&](const jsdl::Sweep& sweep, int64_t number) {
         return jsdl::read(jsdl::withoutCredentials(sweep.member(number)), settings.ignoredNamespaces);
     };

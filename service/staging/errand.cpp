@@ -84,7 +84,9 @@ void Errand::tidy() {
         std::find_if(files_.begin() + std::min(job_->staging->fetched, std::ssize(files_)), files_.end(), isFetched);
     if (unfinished != files_.end()) remove(Task::Discard, unfinished - files_.begin());
     for (int64_t index = 0; index < std::ssize(files_); ++index) {
-        if (mayRemove(files_[index])) remove(Task::Remove, index);
+        // Outside the job's folder, a file that the job never got to is not its own.
+        const bool isTouched = job_->hasRun || files_[index].mountPoint.empty() || (files_[index].source && index < job_->staging->fetched);
+        if (isTouched && mayRemove(files_[index])) remove(Task::Remove, index);
     }
     record(event::StagedOut{failure});
 }

@@ -13,6 +13,13 @@ void checkUploadSize(int64_t size, Bytes largest) {
         fail(ErrorKind::TooLarge, "the file is larger than {} (staging.max_size)", readable(largest));
 }
 
+DraftFate fateOf(const http::Request& request) {
+    for (const auto& [name, value] : request.query) {
+        if (name != "executable" || !value.empty()) fail(ErrorKind::Invalid, "an upload takes no parameter but ?executable");
+    }
+    return request.query.empty() ? DraftFate::Publish : DraftFate::PublishExecutable;
+}
+
 void receiveWhole(Actor& owner, const ConfinedPath& path, const http::Request& request, Bytes largest) {
     checkUploadSize(parseNumber(request.header("content-length")).value_or(0), largest);
     const std::string label = randomHex(8);
@@ -24,9 +31,9 @@ void receiveWhole(Actor& owner, const ConfinedPath& path, const http::Request& r
             draft.write(bytes, "the file");
         });
         draft.flush("the file");
-        owner.closeDraft(path, label, /*publish=*/true);
+        owner.closeDraft(path, label, fateOf(request));
     } catch (const Error&) {
-        owner.closeDraft(path, label, /*publish=*/false);
+        owner.closeDraft(path, label, DraftFate::Discard);
         throw;
     }
 }
@@ -56,11 +63,7 @@ bool repeatsWhatIsThere(Actor& owner, const ConfinedPath& path, const http::Requ
     }
     bool isSame = file.status().st_size == piece.whole;
     forEachPart(request, piece, [&](int64_t offset, std::string_view bytes) {
-        if (!isSame) return;
-        file.forEachBlock(offset, offset + std::ssize(bytes), "the file", [&](std::string_view block) {
-            isSame = isSame && bytes.starts_with(block);
-            bytes.remove_prefix(block.size());
-        });
+        isSame = isSame && file.holds(offset, bytes, "the file");
     });
     return isSame;
 }
@@ -71,20 +74,21 @@ UploadResult receivePiece(Actor& owner, const ConfinedPath& path, const http::Re
     const Descriptor draft = owner.openDraft(path, label);
     const int64_t had = draft.status().st_size;
     if (piece.first > had) {
-        if (had == 0) owner.closeDraft(path, label, /*publish=*/false);
+        if (had == 0) owner.closeDraft(path, label, DraftFate::Discard);
         return had == 0 && repeatsWhatIsThere(owner, path, request, piece) ? UploadResult::Whole : UploadResult::Gap;
     }
     ::lseek(draft.get(), piece.first, SEEK_SET);
     forEachPart(request, piece, [&](int64_t, std::string_view bytes) { draft.write(bytes, "the file"); });
     draft.flush("the file");
     if (piece.end < piece.whole) return UploadResult::Piece;
-    owner.closeDraft(path, label, /*publish=*/true);
+    owner.closeDraft(path, label, fateOf(request));
     return UploadResult::Whole;
 }
 
 }  // namespace
 
 UploadResult receiveUpload(Actor& owner, const ConfinedPath& path, const http::Request& request, Bytes largest) {
+    fateOf(request);  // before the body is read
     const std::string range = request.header("content-range");
     if (range.empty()) return receiveWhole(owner, path, request, largest), UploadResult::Whole;
     const std::optional<http::FilePiece> piece = http::parseContentRange(range);

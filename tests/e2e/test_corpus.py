@@ -64,7 +64,7 @@ VERDICTS = {
     "genesis2-example-hpc-jsdl": Verdict(),
     "genesis2-example-posix-with-os": Verdict(UNSUPPORTED),
     "genesis2-hostname-parameter-sweep-100": Verdict(),
-    "genesis2-large-chunk-try4": Verdict(MISSING, UNSUPPORTED),
+    "genesis2-large-chunk-try4": Verdict(MISSING, UNKNOWN, UNSUPPORTED),
     "genesis2-mybcast": Verdict(UNSUPPORTED),
     "genesis2-simple-scratcher": Verdict(UNKNOWN, UNSUPPORTED),
     "gridsam-bes-netstat": Verdict(lacking=NO_SUCH_PROJECT),

@@ -52,6 +52,7 @@ VARIANTS = {
     "utf8_with_a_mark": encoded("UTF-8", "utf-8", codecs.BOM_UTF8),
     "utf16_little": encoded("UTF-16", "utf-16-le", codecs.BOM_UTF16_LE),
     "utf16_big": encoded("UTF-16", "utf-16-be", codecs.BOM_UTF16_BE),
+    "utf16_still_declared_as_utf8": encoded("UTF-8", "utf-16-le", codecs.BOM_UTF16_LE),
     "latin1": encoded("ISO-8859-1", "latin-1"),
     "windows1252": encoded("windows-1252", "cp1252"),
     "no_declaration": replaced(r"<\?xml.*\n", ""),

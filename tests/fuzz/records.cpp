@@ -53,7 +53,7 @@ public:
     Descriptor openInside(const ConfinedPath&) override { std::abort(); }
     std::vector<FileEntry> listInside(const ConfinedPath&) override { std::abort(); }
     Descriptor openDraft(const ConfinedPath&, const std::string&) override { std::abort(); }
-    void closeDraft(const ConfinedPath&, const std::string&, bool) override { std::abort(); }
+    void closeDraft(const ConfinedPath&, const std::string&, DraftFate) override { std::abort(); }
     Descriptor startTransfers() override { std::abort(); }
     void remove(const Path&) override { std::abort(); }
 

@@ -51,6 +51,13 @@ class ArrayTests:
         assert of_members(service, activity, "Outcome") == ["Cancelled"] * 6
         eventually(lambda: not queued())
 
+    def test_members_that_get_their_inputs_one_by_one_are_gathered(self, service, gate, queued, folder):
+        (folder / "input").write_text("data")
+        activity = service.submit(numbered(gate.job(), 12), "--input", folder / "input")
+        assert max(arrays_of(service, activity, queued)) > 2
+        service.run("cancel", activity)
+        service.finish(activity)
+
     def test_no_array_is_larger_than_the_site_allows(self, service_with, gate, queued):
         service = service_with("limits.array_size = 2")
         assert arrays_of(service, service.submit(numbered(gate.job(), 5)), queued) == [1, 2, 2]

@@ -44,7 +44,7 @@ TEST(aWorkerTouchesOnlyItsAccountsFolder) {
     for (const Path& path : {system.folder / "anne/file", rights.folder / "../file", Path("file")}) {
         for (const char* request : {"MakeFolder", "Write", "Read", "ReadLink", "List", "MakeLink", "OpenInside",
                                     "ListInside", "OpenDraft", "CloseDraft", "Remove"})
-            CHECK_CONTAINS(askedOfWorker(rights, {request, path, "x", "x", "x"}), "is outside");
+            CHECK_CONTAINS(askedOfWorker(rights, {request, path, "x", "x", "Discard"}), "is outside");
     }
     CHECK_CONTAINS(askedOfWorker(rights, {"StartScript", rights.folder / "file", rights.folder / "log"}),
                    "only the local backend");
