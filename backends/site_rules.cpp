@@ -79,7 +79,8 @@ void relateInputs(Launch& launch) {
         const Path file = (launch.paths.folderOf(staged) / staged.path).lexically_normal();
         for (const Stream stream : {Stream::Output, Stream::Error}) {
             if (file == launch.paths.file(stream, program).lexically_normal())
-                refuse("DataStaging", "brings {}, which the program's output would replace; rename one", excerpt(staged.file.text));
+                refuse("DataStaging", "brings {}, which the program's output would replace; rename one",
+                       excerpt(staged.file.text));
         }
         const auto isFoundFrom = [&](const Path& folder) {
             return (folder / program.executable.text).lexically_normal() == file;

@@ -37,6 +37,13 @@ struct TranslateOptions {
     std::optional<int64_t> cpusPerNode;
 };
 
+struct SelftestOptions {
+    std::string queue;
+    int64_t timeout = 600;  // seconds, for each wait
+    bool reservation = false;
+    bool timeLimit = false;
+};
+
 int submit(const ServiceAddress& address, const SubmitOptions& options);
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
 int control(const ServiceAddress& address, JobAction action, const Strings& ids);
@@ -53,6 +60,8 @@ int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat
 int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format);
 int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+
+int selftest(const ServiceAddress& address, const SelftestOptions& options);
 
 int validate(const Strings& files, const std::string& config, bool strict);
 int translate(const TranslateOptions& options);

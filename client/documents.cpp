@@ -4,11 +4,11 @@
 
 #include "ardl/reservation_definition.h"
 #include "jsdl/namespaces.h"
+#include "jsdl/sweep.h"
 #include "model/size.h"
 #include "system/descriptor.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
-#include "jsdl/sweep.h"
 
 namespace gridgate::client {
 namespace {
@@ -155,9 +155,13 @@ void checkFlagsAreNotSwept(const Element& jobDefinition, const JobFlags& flags) 
         const Element member = sweep->member(number);
         Element flagged = member;
         applyFlags(flagged, flags);
-        for (const char* name : {"JobName", "Queue", "Reservation", "Rerunnable", "WallTime", "TotalCPUCount", "TotalPhysicalMemory"}) {
-            const auto textIn = [&](const Element& job) { return job.find(name) == nullptr ? "" : xml::serialise(*job.find(name)); };
-            if (textIn(member) != textIn(flagged)) fail(ErrorKind::Invalid, "the sweep assigns {}, and so does a flag; keep one", name);
+        for (const char* name :
+             {"JobName", "Queue", "Reservation", "Rerunnable", "WallTime", "TotalCPUCount", "TotalPhysicalMemory"}) {
+            const auto textIn = [&](const Element& job) {
+                return job.find(name) == nullptr ? "" : xml::serialise(*job.find(name));
+            };
+            if (textIn(member) != textIn(flagged))
+                fail(ErrorKind::Invalid, "the sweep assigns {}, and so does a flag; keep one", name);
         }
     }
 }

@@ -16,9 +16,7 @@ void noteIfStale(const Listing<Info>& listing) {
 
 template <class Info>
 Listing<Info> fetch(const ServiceAddress& address, const InfoFilter& filter) {
-    const auto writeFilter = [&](xml::Writer& out) { protocol::writeMembers(out, filter); };
-    Listing<Info> listing;
-    protocol::readMember(Service(address).call(fmt::format("Get{}", Info::kName), writeFilter), listing);
+    Listing<Info> listing = Service(address).list<Info>(filter);
     noteIfStale(listing);
     return listing;
 }

@@ -82,7 +82,7 @@ void Inputs::upload(Service& service, const std::string& id, const xml::Element&
         for (const auto& [name, file] : files_)
             sendFile(service, fileRoute(id, percentEncoded((folder / name).lexically_normal().native())), name, file);
     } catch (const Error& error) {
-        if (error.kind() != ErrorKind::Unavailable) service.callFor("bes:TerminateActivities", {id});
+        if (error.kind() != ErrorKind::Unavailable) service.control(JobAction::Cancel, {id});
         note(fmt::format("gridgate: activity {} {}", id,
                          error.kind() == ErrorKind::Unavailable
                              ? "still awaits its files; cancel it, or repeat this command if it had a --key"

@@ -7,8 +7,6 @@
 #include "jsdl/job_definition.h"
 #include "jsdl/namespaces.h"
 #include "jsdl/sweep.h"
-#include "protocol/activity.h"
-#include "system/random.h"
 #include "xml/parser.h"
 
 namespace gridgate::client {
@@ -62,12 +60,7 @@ int relay(Service& service, const ActivityAnswer& answer) {
 std::string create(Service& service, const xml::Element& definition, const std::string& key) {
     if (definition.name == "ReservationDefinition") definition.reject("is not JSDL, but ARDL; use gridgate reserve");
     if (!definition.is(jsdl::kJsdl, "JobDefinition")) jsdl::read(definition);  // throws, and says what it should be
-    const xml::Element response = service.call("bes:CreateActivity", [&](xml::Writer& out) {
-        out.open("bes:ActivityDocument")
-            .copy(definition)
-            .leaf("ctl:IdempotentActivityID", key.empty() ? randomHex(16) : key);
-    });
-    return protocol::activityId(response.children.at(0).childText("Address"));
+    return service.createActivity(definition, key);
 }
 
 }  // namespace
@@ -147,10 +140,8 @@ int wait(const ServiceAddress& address, const Strings& ids, std::optional<Second
 }
 
 int control(const ServiceAddress& address, JobAction action, const Strings& ids) {
-    const std::string operation =
-        action == JobAction::Cancel ? "bes:TerminateActivities" : fmt::format("ctl:{}Activities", nameOf(action));
     int exitStatus = 0;
-    for (const ActivityAnswer& answer : Service(address).callFor(operation, ids)) {
+    for (const ActivityAnswer& answer : Service(address).control(action, ids)) {
         if (!answer.error) continue;
         report(*answer.error);
         exitStatus = 1;

@@ -39,6 +39,7 @@ public:
         addJobCommands();
         addReservationCommands();
         addLists();
+        addSelftest();
         addDocumentCommands();
         // An empty value is nearly always a shell variable that was never set.
         for (CLI::App* command : app_.get_subcommands({})) {
@@ -207,6 +208,17 @@ private:
         addList("reservations", listReservations, "Waiting, Active, Ended, Cancelled", true, false);
     }
 
+    void addSelftest() {
+        CLI::App& command = add("Monitoring", "selftest", "Try the service and its scheduler with a few tiny jobs",
+                                [this] { return selftest(address_, selftest_); });
+        command.add_option("--queue", selftest_.queue, "The queue for them")->type_name("NAME");
+        command.add_flag("--reservation", selftest_.reservation, "Also reserve a slot, and run a job in it");
+        command.add_flag("--time-limit", selftest_.timeLimit, "Also let a job reach a time limit of a minute");
+        command.add_option("--timeout", selftest_.timeout, "The longest wait for each step (default: 600)")
+            ->check(kCount)
+            ->option_text("SECONDS");
+    }
+
     void addDocumentCommands() {
         const std::string group = "Documents (no service needed)";
         CLI::App& checking = add(group, "validate", "Check JSDL and ARDL files",
@@ -232,6 +244,7 @@ private:
     SubmitOptions submit_;
     OutputOptions output_;
     ReserveOptions reserve_;
+    SelftestOptions selftest_;
     TranslateOptions translate_;
     InfoFilter filter_;
     Paging paging_;

@@ -2,8 +2,6 @@
 #include "client/commands.h"
 #include "client/table.h"
 #include "client/terminal.h"
-#include "protocol/record_xml.h"
-#include "system/random.h"
 #include "xml/parser.h"
 
 namespace gridgate::client {
@@ -19,10 +17,7 @@ int reserve(const ServiceAddress& address, const ReserveOptions& options) {
                                                              : xml::parse(readInput(options.file), {.nesting = 1000});
         if (definition.name != "ReservationDefinition")
             definition.reject("is not ARDL; a reservation is a ReservationDefinition");
-        const xml::Element response = Service(address).call("ardl:CreateReservation", [&](xml::Writer& out) {
-            out.copy(definition).leaf("ardl:IdempotentActivityID", options.key.empty() ? randomHex(16) : options.key);
-        });
-        protocol::readMember(response.children.at(0), granted);
+        granted = Service(address).createReservation(definition, options.key);
     });
     fmt::print("{}\n", granted.reservationName);
     if (granted.startTime && granted.endTime) {
@@ -34,9 +29,7 @@ int reserve(const ServiceAddress& address, const ReserveOptions& options) {
 
 int unreserve(const ServiceAddress& address, const std::string& id, bool force) {
     try {
-        Service(address).call("ardl:CancelReservation", [&](xml::Writer& out) {
-            out.leaf("ardl:ReservationID", id).leaf("ardl:Force", force ? "true" : "false");
-        });
+        Service(address).cancelReservation(id, force);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::ReservationInUse) throw;
         fail(error.kind(), "{} (--force)", error.what());

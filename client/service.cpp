@@ -6,8 +6,8 @@
 #include "protocol/activity.h"
 #include "protocol/envelope.h"
 #include "protocol/fault.h"
-#include "protocol/record_xml.h"
 #include "system/descriptor.h"
+#include "system/random.h"
 #include "xml/parser.h"
 
 namespace gridgate::client {
@@ -100,9 +100,36 @@ std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const
     return answers;
 }
 
+std::string Service::createActivity(const xml::Element& definition, const std::string& key) {
+    const xml::Element response = call("bes:CreateActivity", [&](xml::Writer& out) {
+        out.open("bes:ActivityDocument")
+            .copy(definition)
+            .leaf("ctl:IdempotentActivityID", key.empty() ? randomHex(16) : key);
+    });
+    return protocol::activityId(response.children.at(0).childText("Address"));
+}
+
+ReservationInfo Service::createReservation(const xml::Element& definition, const std::string& key) {
+    const xml::Element response = call("ardl:CreateReservation", [&](xml::Writer& out) {
+        out.copy(definition).leaf("ardl:IdempotentActivityID", key.empty() ? randomHex(16) : key);
+    });
+    ReservationInfo granted;
+    protocol::readMember(response.children.at(0), granted);
+    return granted;
+}
+
+std::vector<ActivityAnswer> Service::control(JobAction action, const Strings& ids) {
+    return callFor(
+        action == JobAction::Cancel ? "bes:TerminateActivities" : fmt::format("ctl:{}Activities", nameOf(action)), ids);
+}
+
+void Service::cancelReservation(const std::string& id, bool force) {
+    call("ardl:CancelReservation",
+         [&](xml::Writer& out) { out.leaf("ardl:ReservationID", id).leaf("ardl:Force", force ? "true" : "false"); });
+}
+
 std::vector<ActivityAnswer> Service::membersOf(const std::string& id) {
-    Listing<JobInfo> listing;
-    protocol::readMember(call("GetJobInfo", [&](xml::Writer& out) { out.leaf("Sweep", id); }), listing);
+    const Listing<JobInfo> listing = list<JobInfo>({.sweeps = {id}});
     std::vector<ActivityAnswer> members;
     members.reserve(listing.records.size());
     for (const JobInfo& job : listing.records) members.push_back({job.activityId, job, std::nullopt});

@@ -3,6 +3,7 @@
 
 #include "client/transport.h"
 #include "model/info.h"
+#include "protocol/record_xml.h"
 #include "xml/writer.h"
 
 namespace gridgate::client {
@@ -32,6 +33,22 @@ public:
     // For the operations that answer once for each activity.
     std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids,
                                         std::optional<Seconds> timeout = {});
+
+    // Without a key, one is made up, so that the request is safe to repeat.
+    std::string createActivity(const xml::Element& definition, const std::string& key = "");
+    ReservationInfo createReservation(const xml::Element& definition, const std::string& key = "");
+
+    std::vector<ActivityAnswer> control(JobAction action, const Strings& ids);
+    void cancelReservation(const std::string& id, bool force);
+
+    template <class Info>
+    Listing<Info> list(const InfoFilter& filter) {
+        Listing<Info> listing;
+        protocol::readMember(
+            call(fmt::format("Get{}", Info::kName), [&](xml::Writer& out) { protocol::writeMembers(out, filter); }),
+            listing);
+        return listing;
+    }
 
     // Empty if it is no sweep.
     std::vector<ActivityAnswer> membersOf(const std::string& id);

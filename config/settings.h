@@ -39,6 +39,7 @@ struct LogSettings {
     std::filesystem::path file;  // standard error if there is neither a file nor syslog
     bool syslog = false;
     std::filesystem::path audit;
+    std::filesystem::path commands;
 };
 
 struct TlsSettings {

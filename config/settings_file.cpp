@@ -77,6 +77,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("staging.ca_dir", s.staging.caDir);
     visit("staging.known_hosts", s.staging.knownHosts);
     visit("log.audit", s.log.audit);
+    visit("log.commands", s.log.commands);
     visit("log.level", s.log.level);
     visit("log.file", s.log.file);
     visit("log.syslog", s.log.syslog);

@@ -43,10 +43,13 @@ std::string stagingUrl(const Element& element) {
                      "gridgate submit --input and gridgate fetch",
                      showable(url));
     }
-    if (scheme != "file" && (!rest.starts_with("//") || rest.starts_with("///"))) element.reject("needs a host after {}://", scheme);
+    if (scheme != "file" && (!rest.starts_with("//") || rest.starts_with("///")))
+        element.reject("needs a host after {}://", scheme);
     // What follows would be dropped, and another file be meant.
-    if (contains(url, "#")) element.reject("has #; write %23 if it is part of a name, or else remove it and what follows");
-    if (contains(url, "?") && !scheme.starts_with("http")) element.reject("has ?, but {} takes no query; write %3F", scheme);
+    if (contains(url, "#"))
+        element.reject("has #; write %23 if it is part of a name, or else remove it and what follows");
+    if (contains(url, "?") && !scheme.starts_with("http"))
+        element.reject("has ?, but {} takes no query; write %3F", scheme);
     return scheme + ":" + rest;
 }
 

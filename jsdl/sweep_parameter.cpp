@@ -98,7 +98,8 @@ SweepParameter readParameter(xml::Reader& reader, const Element& node, Element& 
     if (match.numbers.size() > 1)
         parameter.length = advance(text, parameter.offset, match.numbers.back()) - parameter.offset;
     const auto [offset, length] = passwordIn(text);
-    if (length > 0 && parameter.offset > 0 && parameter.overlaps({.place = parameter.place, .offset = offset, .length = length}))
+    if (length > 0 && parameter.offset > 0 &&
+        parameter.overlaps({.place = parameter.place, .offset = offset, .length = length}))
         element.fail(ErrorKind::Unsupported, "selects a URL's password, which cannot be swept; sweep the whole URL");
     return parameter;
 }

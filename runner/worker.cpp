@@ -39,7 +39,8 @@ public:
         case OpenInside: return {.file = system_.openInside(inside())};
         case ListInside: return listInside(inside());
         case OpenDraft: return {.file = system_.openDraft(inside(), words.at(3))};
-        case CloseDraft: return system_.closeDraft(inside(), words.at(3), parseName<DraftFate>(words.at(4)).value()), Message{};
+        case CloseDraft:
+            return system_.closeDraft(inside(), words.at(3), parseName<DraftFate>(words.at(4)).value()), Message{};
         case StartTransfers: return startTransfers();
         case Remove: return system_.remove(path()), Message{};
         case StartScript: return startScript(path(1), path(2), variablesIn(words, 3));

@@ -11,32 +11,13 @@
 #include "service/http/listener.h"
 #include "service/http/tls.h"
 #include "service/privileges.h"
+#include "system/checklist.h"
 #include "system/posix_system.h"
 #include "system/random.h"
 #include "transfer/allow_list.h"
 
 namespace gridgate {
 namespace {
-
-class Checklist {
-public:
-    bool passed() const { return passed_; }
-
-    // `check` says what it found, or throws.
-    bool run(std::string_view subject, const std::function<std::string()>& check) {
-        try {
-            fmt::print("ok      {}: {}\n", subject, check());
-            return true;
-        } catch (const std::exception& error) {
-            fmt::print("FAILED  {}: {}\n", subject, oneLine(error.what()));
-            passed_ = false;
-            return false;
-        }
-    }
-
-private:
-    bool passed_ = true;
-};
 
 std::string checkWritable(const Path& folder) {
     Path existing = folder;

@@ -26,7 +26,7 @@ std::string askForPassword() {
 }
 
 int run(int argc, char** argv) {
-    std::string config, backend, listen, stateDir, setPassword, removePassword;
+    std::string config, backend, listen, stateDir, logCommands, setPassword, removePassword;
     bool check = false;
     CLI::App app("gridgate's service: JSDL jobs and ARDL reservations over SOAP, in front of a batch scheduler.",
                  "gridgated");
@@ -36,6 +36,8 @@ int run(int argc, char** argv) {
     app.add_option("--listen", listen, "The address (default: 127.0.0.1:19000); port 0 picks one")
         ->type_name("HOST:PORT");
     app.add_option("--state-dir", stateDir, "Where state is kept (default: ~/.local/state/gridgate)")->type_name("DIR");
+    app.add_option("--log-commands", logCommands, "Add each scheduler command and its output to this file")
+        ->type_name("FILE");
     app.add_flag("--check", check, "Test the configuration and the scheduler, and exit");
     app.add_option("--set-password", setPassword, "Ask for that name's password, put it in auth.passwords, and exit")
         ->type_name("NAME");
@@ -59,6 +61,7 @@ int run(int argc, char** argv) {
     }
     if (!backend.empty()) settings.backend = backend;
     if (!listen.empty()) settings.listen = listen;
+    if (!logCommands.empty()) settings.log.commands = std::filesystem::absolute(logCommands);
     if (!stateDir.empty()) settings.stateDir = std::filesystem::absolute(stateDir).lexically_normal();
     if (settings.isSite() && settings.stateDir.empty()) fail(ErrorKind::Invalid, "site mode needs a state_dir");
     if (settings.isSite() && settings.log.audit.empty()) settings.log.audit = settings.stateDir / "audit.log";

@@ -61,7 +61,7 @@ void makeSiteFolders(const Settings& settings) {
     makeOpenFolder(state);
     if (::chown(state.c_str(), service.uid, service.gid) != 0 || ::chmod(state.c_str(), 0700) != 0)
         failWithErrno("hand over", state.native());
-    for (const Path& log : {settings.log.file, settings.log.audit}) makeLogFor(service, log);
+    for (const Path& log : {settings.log.file, settings.log.audit, settings.log.commands}) makeLogFor(service, log);
 }
 
 std::unique_ptr<PosixSystem> dropPrivileges(const Settings& settings) {

@@ -141,7 +141,8 @@ Descriptor openDraft(const ConfinedPath& place, std::string_view label) {
 
 void closeDraft(const ConfinedPath& place, std::string_view label, DraftFate fate) {
     if (fate == DraftFate::Discard) return unlinkBeside(place, draftNamed(label));
-    if (fate == DraftFate::PublishExecutable && ::fchmod(openDraft(place, label).get(), 0700) != 0) failOnFile("write", place.relative);
+    if (fate == DraftFate::PublishExecutable && ::fchmod(openDraft(place, label).get(), 0700) != 0)
+        failOnFile("write", place.relative);
     const Descriptor parent = parentOf(place);
     const int at = parent.get();
     if (!parent || ::renameat(at, draftNamed(label).c_str(), at, place.relative.filename().c_str()) != 0 ||

@@ -73,7 +73,8 @@ void Descriptor::forEachBlock(int64_t offset, int64_t end, std::string_view name
 
 bool Descriptor::holds(int64_t offset, std::string_view bytes, std::string_view name) const {
     std::string there;
-    forEachBlock(offset, std::min(offset + std::ssize(bytes), status().st_size), name, [&](std::string_view block) { there += block; });
+    forEachBlock(offset, std::min(offset + std::ssize(bytes), status().st_size), name,
+                 [&](std::string_view block) { there += block; });
     return there == bytes;
 }
 

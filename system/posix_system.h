@@ -34,7 +34,9 @@ public:
     Descriptor openDraft(const ConfinedPath& path, const std::string& label) override {
         return confined::openDraft(path, label);
     }
-    void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) override { confined::closeDraft(path, label, fate); }
+    void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) override {
+        confined::closeDraft(path, label, fate);
+    }
     Descriptor startTransfers() override;
     void remove(const Path& path) override;
 

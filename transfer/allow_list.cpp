@@ -79,7 +79,7 @@ Policy policyOf(const Settings& settings) {
                   .maxSize = staging.maxSize,
                   .timeout = staging.timeout,
                   .retries = staging.attempts > 1,
-.caDir = staging.caDir,
+                  .caDir = staging.caDir,
                   .knownHosts = staging.knownHosts};
     for (const std::string& entry : policy.allow) {
         try {

@@ -36,7 +36,8 @@ public:
     void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) override {
         std::error_code ignored;  // opening the file gives the cause
         fs::create_directories(path_.parent_path(), ignored);
-        const Descriptor target = open(O_WRONLY | O_CREAT | O_APPEND | (creation == CreationFlag::dontOverwrite ? O_EXCL : 0));
+        const Descriptor target =
+            open(O_WRONLY | O_CREAT | O_APPEND | (creation == CreationFlag::dontOverwrite ? O_EXCL : 0));
         const auto identity = [](const Descriptor& each) {
             return std::pair(each.status().st_dev, each.status().st_ino);
         };

@@ -41,7 +41,8 @@ public:
         if (order_.creation == CreationFlag::dontOverwrite && isThere()) return;
         const Descriptor draft = confined::openDraft(place_, order_.label);
         if (!journal_.base) downloadWhileItGains(*endpoint(), draft);
-        if (order_.creation != CreationFlag::append) return confined::closeDraft(place_, order_.label, DraftFate::Publish);
+        if (order_.creation != CreationFlag::append)
+            return confined::closeDraft(place_, order_.label, DraftFate::Publish);
         if (!journal_.isDone) appendDraft(draft);
         confined::closeDraft(place_, order_.label, DraftFate::Discard);
     }
@@ -68,10 +69,12 @@ public:
         const std::optional<int64_t> there = target->size();
         const bool mayHaveBegun = journal_.base && (appends ? there.value_or(0) != journal_.base : there.has_value());
         const std::optional<int64_t> sent = mayHaveBegun ? sentEarlier(*target, file) : std::nullopt;
-        if (!appends && there && !sent) fail(ErrorKind::Invalid, "it is there already, and CreationFlag is dontOverwrite");
+        if (!appends && there && !sent)
+            fail(ErrorKind::Invalid, "it is there already, and CreationFlag is dontOverwrite");
         if (mayHaveBegun && !sent) fail(ErrorKind::Invalid, "something else changed it while it was being appended to");
         if (!journal_.base) note([&] { journal_.base = there.value_or(0); });
-        target->write(file, appends ? sent.value_or(0) : 0, size, appends || !sent ? order_.creation : CreationFlag::overwrite);
+        target->write(file, appends ? sent.value_or(0) : 0, size,
+                      appends || !sent ? order_.creation : CreationFlag::overwrite);
         note([&] { journal_.isDone = true; });
     }
 

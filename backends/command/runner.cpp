@@ -54,7 +54,11 @@ std::string wordsOf(const Reply& reply, std::string_view program) {
 }
 
 CommandRunner::CommandRunner(const Settings& settings, System& system, Habits habits)
-    : settings_(settings), system_(system), zone_(settings.timezone), habits_(std::move(habits)) {
+    : settings_(settings),
+      system_(system),
+      zone_(settings.timezone),
+      habits_(std::move(habits)),
+      transcript_(settings.log.commands) {
     habits_.environment.merge(schedulerEnvironment(settings));
     habits_.environment["TZ"] = zone_.name();
 }
@@ -80,11 +84,15 @@ Reply CommandRunner::run(const Invocation& invocation) const {
     Command command{invocation.arguments, invocation.environment, invocation.input, settings_.commandTimeout};
     command.environment.insert(habits_.environment.begin(), habits_.environment.end());
     CommandOutput output;
+    const Instant begun = system_.now();
+    const std::string account = invocation.account.empty() ? "the operator" : invocation.account;
     try {
         output = (invocation.account.empty() ? system_.asOperator() : system_.as(invocation.account)).run(command);
     } catch (const Error& error) {
+        transcript_.add(begun, system_.now(), account, command, {.cutShort = error.what()});
         return {{error.kind() == ErrorKind::Unavailable ? Verdict::TryAgain : Verdict::Refused, error.what()}};
     }
+    transcript_.add(begun, system_.now(), account, command, output);
     log::debug("ran {}: exit code {}", excerpt(shell::commandLine(command.arguments), 400),
                output.exitCode.value_or(-1));
 

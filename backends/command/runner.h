@@ -2,6 +2,7 @@
 // Threads may share it.
 #pragma once
 
+#include "backends/command/transcript.h"
 #include "backends/result.h"
 #include "config/settings.h"
 #include "model/zone.h"
@@ -51,6 +52,7 @@ private:
     System& system_;
     Zone zone_;
     Habits habits_;
+    Transcript transcript_;
 };
 
 // What a command said, on one line; the end of it, if it said much.

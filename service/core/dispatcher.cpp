@@ -75,7 +75,9 @@ void Dispatcher::letMembersGather(std::vector<JobPtr>& jobs) {
     for (const JobPtr& job : jobs) {
         if (largestArray_ > 1 && job->isMember() && job->staging && job->staging->fetches) ++ready[sweepOf(job->id)];
     }
-    std::erase_if(ready, [&](const auto& each) { return each.second >= sizes_.of(each.first) || gatheringUntil_.try_emplace(each.first, now + kGathering).second; });
+    std::erase_if(ready, [&](const auto& each) {
+        return each.second >= sizes_.of(each.first) || gatheringUntil_.try_emplace(each.first, now + kGathering).second;
+    });
     std::erase_if(jobs, [&](const JobPtr& job) { return ready.contains(sweepOf(job->id)); });
 }
 

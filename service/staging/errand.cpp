@@ -85,7 +85,8 @@ void Errand::tidy() {
     if (unfinished != files_.end()) remove(Task::Discard, unfinished - files_.begin());
     for (int64_t index = 0; index < std::ssize(files_); ++index) {
         // Outside the job's folder, a file that the job never got to is not its own.
-        const bool isTouched = job_->hasRun || files_[index].mountPoint.empty() || (files_[index].source && index < job_->staging->fetched);
+        const bool isTouched = job_->hasRun || files_[index].mountPoint.empty() ||
+                               (files_[index].source && index < job_->staging->fetched);
         if (isTouched && mayRemove(files_[index])) remove(Task::Remove, index);
     }
     record(event::StagedOut{failure});

@@ -15,7 +15,8 @@ void checkUploadSize(int64_t size, Bytes largest) {
 
 DraftFate fateOf(const http::Request& request) {
     for (const auto& [name, value] : request.query) {
-        if (name != "executable" || !value.empty()) fail(ErrorKind::Invalid, "an upload takes no parameter but ?executable");
+        if (name != "executable" || !value.empty())
+            fail(ErrorKind::Invalid, "an upload takes no parameter but ?executable");
     }
     return request.query.empty() ? DraftFate::Publish : DraftFate::PublishExecutable;
 }
