@@ -57,7 +57,7 @@ void ClosedParser::parseBytes(std::string_view bytes, const std::string& encodin
     xercesc::MemBufInputSource source(reinterpret_cast<const XMLByte*>(bytes.data()), bytes.size(), "document");
     source.setCopyBufToStream(false);
     // An editor that saves as UTF-16 leaves the declaration as it was.
-    if (bytes.starts_with("\xFF\xFE") && bytes.substr(2, 1) != std::string_view("", 1)) source.setEncoding(u"UTF-16LE");
+    if (bytes.starts_with("\xFF\xFE") && bytes.find('\0') != 2) source.setEncoding(u"UTF-16LE");
     if (bytes.starts_with("\xFE\xFF")) source.setEncoding(u"UTF-16BE");
     if (!encoding.empty()) source.setEncoding(std::u16string(encoding.begin(), encoding.end()).c_str());
     try {

@@ -13,7 +13,8 @@ void removeSweepsFolders(const Context& context, const Job& sweep) {
     const Path above = Path(sweep.folder).parent_path();
     Strings names = owner.list(above);
     std::erase_if(names, [&](const std::string& name) { return sweepOf(name) != sweep.id; });
-    std::ranges::partition(names, [](const std::string& name) { return std::ranges::count(name, '_') > 1; });
+    std::partition(names.begin(), names.end(),
+                   [](const std::string& name) { return std::ranges::count(name, '_') > 1; });
     for (const std::string& name : names) owner.remove(above / name);
 }
 

@@ -132,7 +132,7 @@ std::string Errand::attempt(const transfer::Order& order, const std::string& act
         checkWanted();
         const std::string label = nameOf(order.task) + order.label;
         const int64_t failures = (earlier_.label == label ? earlier_.failures : 0) + 1;
-        const std::string failure = fmt::format("cannot {}: {}", action, excerpt(error.what(), 600));
+        std::string failure = fmt::format("cannot {}: {}", action, excerpt(error.what(), 600));
         if (error.kind() != ErrorKind::Unavailable || most == 1) return failure;
         if (failures >= most) return fmt::format("{} (tried {} times)", failure, failures);
         record(event::StagingNoted{job_->subState,
