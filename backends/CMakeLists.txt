@@ -1,5 +1,5 @@
 # Each scheduler is compiled apart from the others, so that they may use the same names.
-foreach(part . command local loadleveler slurm gridengine htcondor)
+foreach(part . command local loadleveler slurm gridengine htcondor lsf)
   file(GLOB files CONFIGURE_DEPENDS ${part}/*.cpp)
   string(MAKE_C_IDENTIFIER ${part} group)
   set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})

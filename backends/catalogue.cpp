@@ -4,6 +4,7 @@
 #include "backends/htcondor/backend.h"
 #include "backends/loadleveler/backend.h"
 #include "backends/local/local_backend.h"
+#include "backends/lsf/backend.h"
 #include "backends/slurm/backend.h"
 #include "model/error.h"
 
@@ -27,6 +28,7 @@ constexpr CatalogueEntry kCatalogue[] = {
     {"slurm", make<slurm::SlurmTranslator>, make<slurm::SlurmBackend>},
     {"gridengine", make<gridengine::GridEngineTranslator>, make<gridengine::GridEngineBackend>},
     {"htcondor", make<htcondor::HtCondorTranslator>, make<htcondor::HtCondorBackend>},
+    {"lsf", make<lsf::LsfTranslator>, make<lsf::LsfBackend>},
 };
 
 const CatalogueEntry& entryFor(const std::string& name) {

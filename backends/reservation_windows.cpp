@@ -43,7 +43,8 @@ std::vector<Interval> windowsToTry(const TimeWindow& window, const ReservationAb
     std::vector<Interval> windows;
     if (hasRoomToMove) {
         std::set<Time> starts = {soonest};
-        for (const Time end : knownEnds) starts.insert(std::max(soonest, roundedUp(end, ability.step)));
+        for (const Time end : knownEnds)
+            starts.insert(std::max(soonest, roundedUp(end, std::max(ability.step, ability.period))));
         for (const Time start : starts) {
             if (windows.size() == kMostWindowsTried || (window.end && start + *window.duration > *window.end)) break;
             windows.push_back({start, start + roundedUp(*window.duration, ability.step)});

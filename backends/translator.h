@@ -13,8 +13,9 @@ namespace gridgate {
 
 struct ReservationAbility {
     Features features{};
-    Seconds step{1};  // starts and lengths are multiples of this
-    Seconds lead{0};  // how far ahead "as soon as possible" is
+    Seconds step{1};    // starts and lengths are multiples of this
+    Seconds lead{0};    // how far ahead "as soon as possible" is
+    Seconds period{1};  // what has ended keeps its slots until a multiple of this
 };
 
 struct Capabilities {

@@ -24,6 +24,11 @@ SchedulerPrograms programsOf(std::string_view backend) {
          {.forUsers = words("condor_submit condor_rm condor_hold condor_release condor_suspend condor_continue"),
           .forOperator = words("condor_q condor_history condor_status"),
           .locatedBy = {"CONDOR_CONFIG"}}},
+        {"lsf",
+         {.forUsers = words("bsub bkill bstop bresume"),
+          .forOperator = words("bjobs bhosts lshosts lsload bqueues brsvadd brsvs brsvdel"),
+          .locatedBy = {"LSF_ENVDIR", "LSF_BINDIR", "LSF_LIBDIR", "LSF_SERVERDIR"},
+          .settable = {"LSB_NTRIES"}}},
     };
     return lookUp(table, backend).value_or(SchedulerPrograms{});
 }

@@ -116,6 +116,16 @@ struct GridEngineSettings {
     Strings perJobResources;
 };
 
+GRIDGATE_NAMED_ENUM(MemoryScope, slot, host, job)
+
+struct LsfSettings {
+    MemoryScope memoryPer = MemoryScope::host;
+    std::optional<MemoryScope> memoryLimitPer;
+    bool hardMemoryLimit = true;
+    std::map<std::string, Strings> architectures;  // from JSDL's name to the site's host types
+    std::map<std::string, Strings> operatingSystems;
+};
+
 struct Settings {
     std::filesystem::path file;  // that they were read from, if any
     std::string backend = "local";
@@ -154,6 +164,7 @@ struct Settings {
     LocalSettings local;
     LoadLevelerSettings loadLeveler;
     GridEngineSettings gridEngine;
+    LsfSettings lsf;
 
     bool isSite() const { return !serviceUser.empty(); }
     bool hasOperator() const { return !isSite() || !operatorUser.empty(); }

@@ -95,6 +95,11 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("gridengine.memory_resource", s.gridEngine.memoryResource);
     visit("gridengine.exclusive_resource", s.gridEngine.exclusiveResource);
     visit("gridengine.per_job_resources", s.gridEngine.perJobResources);
+    visit("lsf.memory_per", s.lsf.memoryPer);
+    visit("lsf.memory_limit_per", s.lsf.memoryLimitPer);
+    visit("lsf.hard_memory_limit", s.lsf.hardMemoryLimit);
+    visit("lsf.architectures", s.lsf.architectures);
+    visit("lsf.operating_systems", s.lsf.operatingSystems);
 }
 
 void forEachSetting(Application& a, auto&& visit) {
@@ -134,6 +139,7 @@ struct Value {
     void read(LogLevel& target) const {
         target = require(parseName<LogLevel>(text()), "debug, info, warning or error");
     }
+    void read(MemoryScope& target) const { target = require(parseName<MemoryScope>(text()), "slot, host or job"); }
 
     void read(fs::path& target) const {
         if (text().empty() || text().starts_with('~')) reject("must be a path in quotes, without ~");

@@ -97,8 +97,9 @@ Reply CommandRunner::run(const Invocation& invocation) const {
                output.exitCode.value_or(-1));
 
     Reply reply{{}, std::move(output.out), std::move(output.err)};
-    if (output.exitCode == 0) return reply;
     const std::string& program = command.arguments.front();
+    const auto isSaid = [&](const std::string& phrase) { return reply.mentions(phrase); };
+    if (output.exitCode == 0 && std::ranges::none_of(invocation.failsWith, isSaid)) return reply;
     reply.reason = output.exitCode ? wordsOf(reply, program) : fmt::format("{} {}", program, output.cutShort);
     reply.verdict = Verdict::Refused;
     if (saysAny(reply, program, habits_.tryAgain)) reply.verdict = Verdict::TryAgain;

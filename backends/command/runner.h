@@ -15,6 +15,7 @@ struct Invocation {
     std::string input{};
     Environment environment{};  // besides the usual one
     std::string account{};      // who runs it; the operator if empty
+    Strings failsWith{};        // phrases that mean a failure even with exit code 0
 };
 
 // How one scheduler's commands behave. Phrases are sought in both outputs, in any letter case.

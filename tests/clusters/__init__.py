@@ -3,6 +3,7 @@ from clusters.gridengine import GridEngineCluster
 from clusters.htcondor import HtCondorCluster
 from clusters.loadleveler import LoadLevelerCluster
 from clusters.local import LocalCluster
+from clusters.lsf import LsfCluster
 from clusters.slurm import SlurmCluster
 
-CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster, GridEngineCluster, HtCondorCluster]
+CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster, GridEngineCluster, HtCondorCluster, LsfCluster]

@@ -71,6 +71,7 @@ def test_the_job_gets_the_cpus_that_its_processes_need(service, shape, processes
 @pytest.mark.parametrize("backend, lines", [
     ("slurm", ["#SBATCH --nodes=2", "#SBATCH --ntasks-per-node=4"]),
     ("loadleveler", ["# @ node = 2", "# @ tasks_per_node = 4"]),
+    ("lsf", ["#BSUB -n 8", '#BSUB -R "span[ptile=4]"']),
 ])
 def test_processes_per_host_fixes_the_hosts(run, backend, lines):
     result = run("gridgate", "translate", "--backend", backend, "-", input=spmd("solver", processes=8, per_host=4))

@@ -7,6 +7,10 @@
 #include "backends/htcondor/job_parser.h"
 #include "backends/loadleveler/cluster_parser.h"
 #include "backends/loadleveler/job_parser.h"
+#include "backends/lsf/host_parser.h"
+#include "backends/lsf/job_parser.h"
+#include "backends/lsf/queue_parser.h"
+#include "backends/lsf/reservation_parser.h"
 #include "backends/slurm/cluster_parser.h"
 #include "backends/slurm/job_parser.h"
 #include "target.h"
@@ -84,6 +88,24 @@ FUZZ_TARGET(htcondor) {
     expectSound(parseJobs(input, "batch").records);
     expectSound(parseQueues(input, "n1", {}).records);
     expectUsable(parseMachines(input).records, "htcondor");
+}
+
+FUZZ_TARGET(lsf) {
+    using namespace lsf;
+    static const Zone zone("Europe/Warsaw");
+    const Calendar calendar{zone, *parseTime("2031-12-31T23:30:00Z")};
+    parseSubmission(input);
+    parseNewReservation(input);
+    expectSound(parseJobs(input, calendar).records);
+    expectSound(parseReservations(input, calendar).records);
+    const std::vector<QueueInfo> queues = parseQueues(input).records;
+    expectSound(queues);
+    std::vector<HostInfo> hosts = parseHosts(input).records;
+    addSizes(hostTable(input), {}, hosts);
+    addLoads(hostTable(input), hosts);
+    addSchedulingLoads(parseSchedulingLoads(input).records, hosts);
+    addQueues(queues, hosts);
+    expectUsable(hosts, "lsf");
 }
 
 }  // namespace gridgate::fuzz

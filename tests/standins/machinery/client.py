@@ -10,7 +10,7 @@ import sys
 
 def forward(address, command):
     arguments = [each.encode(sys.getfilesystemencoding(), "surrogateescape") for each in sys.argv[1:]]
-    standard_input = sys.stdin.buffer.read() if b"-" in arguments else b""
+    standard_input = sys.stdin.buffer.read() if b"-" in arguments or command == "bsub" else b""
     request = ("call", command, arguments, posix.environ, posix.getcwdb(), posix.umask(0), standard_input)
     body = marshal.dumps(request)
     answer = b""

@@ -1,0 +1,39 @@
+// IBM Spectrum LSF, through its commands. docs/lsf.md says which, and what is unconfirmed about them.
+#pragma once
+
+#include <atomic>
+
+#include "backends/command/command_backend.h"
+#include "backends/lsf/formats.h"
+#include "backends/lsf/translator.h"
+
+namespace gridgate::lsf {
+
+class LsfBackend : public CommandBackend {
+public:
+    LsfBackend(const Settings& settings, System& system);
+
+    const Translator& translator() const override { return translator_; }
+
+private:
+    Invocation submitCommand(const Submission& submission) const override;
+    std::optional<std::string> submittedId(const Reply& reply) const override;
+    Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
+    Result<std::string> makeReservation(const ReservationOrder& order) override;
+    Status removeReservation(const std::string& nativeId) override;
+
+    Jobs listJobs() override { return listTagged("all"); }
+    Jobs listTagged(const std::string& account) override;
+    std::vector<HostInfo> listHosts() override;
+    std::vector<QueueInfo> listQueues() override;
+    Reservations listReservations() override;
+
+    Calendar calendar() const { return {zone(), toTime(system_.now())}; }
+
+    const Settings& settings_;
+    System& system_;
+    LsfTranslator translator_;
+    std::atomic<bool> bjobsHasRsvid_ = true;
+};
+
+}  // namespace gridgate::lsf

@@ -1,0 +1,56 @@
+#include "backends/lsf/options.h"
+
+#include "model/error.h"
+
+namespace gridgate::lsf {
+namespace {
+
+// A list of forbidden options would not do: bsub takes a value that is joined to its option, as in -qlong, and runs a
+// word that no option takes in place of the script.
+constexpr std::string_view kNativeFlags = "-B -H -N -hl -ti -x";
+constexpr std::string_view kNativeWithValue =
+    "-C -D -E -Ep -F -G -Lp -M -P -R -S -T -W -We -a -alloc_flags -app -b -c -data -eptl -ext -freq -g -gpu -m -n "
+    "-network -nnodes -p -ptl -sla -sp -t -u -v -w -wa -wt";
+
+}  // namespace
+
+void Options::add(std::string_view name, std::string_view value) {
+    if (value.empty()) return;
+    names_.emplace_back(name);
+    const std::string_view quote = madeOf(value, "._-+/:@!") ? "" : "\"";
+    text_ += fmt::format("#BSUB {0} {1}{2}{1}\n", name, quote, value);
+}
+
+void Options::addFlag(std::string_view name) {
+    names_.emplace_back(name);
+    text_ += fmt::format("#BSUB {}\n", name);
+}
+
+void Options::addNative(const NativeOption& option) {
+    const std::string& element = nameOf(option.source);
+    std::string_view line = trim(option.text);
+    if (line.starts_with("#BSUB")) line = trim(line.substr(line.find('B') + 4));
+    const std::string name(line.substr(0, line.find_first_of(" \t")));
+    std::string_view value = trim(line.substr(name.size()));
+    const bool isQuoted = value.size() > 1 && value.starts_with('"') && value.ends_with('"');
+    if (isQuoted) value = value.substr(1, value.size() - 2);
+
+    const bool isFlag = isAmong(name, words(kNativeFlags));
+    if (!isFlag && !isAmong(name, words(kNativeWithValue))) {
+        refuse(element, "may not set \"{}\"; the options of bsub that a job may choose are: {} {}", excerpt(name),
+               kNativeFlags, kNativeWithValue);
+    }
+    // LSF merges several -R.
+    if (name != "-R" && isAmong(name, names_))
+        refuse(element, "may not set {}, which another part of the job decides", name);
+    const bool isOneValue = madeOf(value, " ._-+/:@!,;=<>&|*%~'()[]{}") && !value.starts_with('-') &&
+                            (isQuoted || (!contains(value, " ") && !contains(value, "'")));
+    if (isFlag ? !value.empty() : !isOneValue) {
+        refuse(element, "has \"{}\"; write one option a line, with any value that has blanks in double quotes",
+               excerpt(line));
+    }
+    if (isFlag) addFlag(name);
+    add(name, value);
+}
+
+}  // namespace gridgate::lsf

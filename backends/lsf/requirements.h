@@ -1,0 +1,21 @@
+// Resource requirement strings, for -R. Sizes always have their unit, so LSF_UNIT_FOR_LIMITS does not matter.
+// The functions throw an Error that names the element which they cannot express.
+#pragma once
+
+#include "config/settings.h"
+#include "model/job_request.h"
+#include "model/reservation_request.h"
+
+namespace gridgate::lsf {
+
+// Empty if there is nothing to require.
+std::string requirementsOf(const Resources& resources, const LsfSettings& settings);
+std::string requirementsOf(const ReservationRequest& request, const LsfSettings& settings);
+
+// For -M. Empty if there is no limit.
+std::string memoryLimitOf(const JobRequest& request, const LsfSettings& settings);
+
+// For -m.
+std::string hostList(const std::set<std::string>& hosts);
+
+}  // namespace gridgate::lsf

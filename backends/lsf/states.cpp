@@ -1,0 +1,90 @@
+#include "backends/lsf/states.h"
+
+namespace gridgate::lsf {
+namespace {
+
+struct JobState {
+    JobStatus status = JobStatus::Unknown;  // what monitors are told
+    Phase phase = Phase::Unknown;
+    std::string_view reason{};
+    std::optional<Outcome> verdict{};
+};
+
+constexpr std::pair<std::string_view, JobState> kJobStates[] = {
+    {"PEND", {JobStatus::Pending, Phase::Queued}},
+    {"PSUSP", {JobStatus::Pending, Phase::Held}},
+    {"WAIT", {JobStatus::Pending, Phase::Queued, "it is waiting for its turn in a chunk of jobs"}},
+    {"PROV", {JobStatus::Pending, Phase::Queued, "its host is being woken or provisioned"}},
+    {"RUN", {JobStatus::Running, Phase::Running}},
+    {"USUSP", {JobStatus::Suspended, Phase::Suspended}},
+    {"SSUSP", {JobStatus::Suspended, Phase::Suspended, "LSF has suspended it, or has not resumed it yet"}},
+    {"DONE", {JobStatus::Done, Phase::Ended, "", Outcome::Succeeded}},
+    {"EXIT", {JobStatus::Done, Phase::Ended, "", Outcome::Failed}},
+    {"UNKWN", {JobStatus::Unknown, Phase::Unknown, "LSF has lost contact with its host"}},
+    {"ZOMBI", {JobStatus::Unknown, Phase::Unknown, "it was killed or requeued while its host could not be reached"}},
+};
+
+// Any other reason is a failure, in LSF's words.
+constexpr std::pair<std::string_view, Outcome> kExitReasons[] = {
+    {"TERM_RUNLIMIT", Outcome::TimedOut},     {"TERM_CPULIMIT", Outcome::TimedOut},
+    {"TERM_DEADLINE", Outcome::TimedOut},     {"TERM_WINDOW", Outcome::TimedOut},
+    {"TERM_MEMLIMIT", Outcome::OutOfMemory},  {"TERM_SWAP", Outcome::OutOfMemory},
+    {"TERM_OWNER", Outcome::Cancelled},       {"TERM_ADMIN", Outcome::Cancelled},
+    {"TERM_FORCE_OWNER", Outcome::Cancelled}, {"TERM_FORCE_ADMIN", Outcome::Cancelled},
+    {"TERM_BUCKET_KILL", Outcome::Cancelled}, {"TERM_ZOMBIE", Outcome::NodeFailed},
+    {"TERM_RC_RECLAIM", Outcome::NodeFailed}, {"TERM_REMOVE_HUNG_JOB", Outcome::NodeFailed},
+    {"TERM_ORPHAN_SYSTEM", Outcome::NotRun},  {"TERM_PRE_EXEC_FAIL", Outcome::NotRun},
+    {"TERM_CWD_NOTEXIST", Outcome::NotRun},
+};
+
+struct HostMeaning {
+    HostState state = HostState::unknown;
+    std::string_view reason{};
+    std::optional<Occupancy> occupancy{};
+};
+
+constexpr std::pair<std::string_view, HostMeaning> kHostStates[] = {
+    {"ok", {HostState::up}},
+    {"closed_Full", {HostState::up, "all its job slots are in use", Occupancy::full}},
+    {"closed_Excl", {HostState::up, "an exclusive job has it", Occupancy::full}},
+    {"closed_Busy", {HostState::up, "a load index is past its threshold", Occupancy::full}},
+    {"closed_Adm", {HostState::offline, "an administrator has closed it"}},
+    {"closed_Lock", {HostState::offline, "an administrator has locked it"}},
+    {"closed_Wind", {HostState::offline, "its dispatch window is closed"}},
+    {"closed_LIM", {HostState::offline, "its load daemon (LIM) cannot be reached"}},
+    {"unavail", {HostState::down, "neither its load daemon (LIM) nor its batch daemon can be reached"}},
+    {"unreach", {HostState::down, "its batch daemon (sbatchd) cannot be reached"}},
+};
+
+}  // namespace
+
+void applyJobState(std::string_view state, std::string_view exitReason, SchedulerJob& job) {
+    JobState meaning = lookUp(kJobStates, state).value_or(JobState{});
+    const std::string_view code = trim(split(exitReason, ":").front());
+    // These only echo the exit status, of which the wrapper's record says more.
+    const bool saysNothing = code.empty() || code == "TERM_UNKNOWN" || code == "TERM_EXTERNAL_SIGNAL";
+    if (meaning.verdict == Outcome::Failed && !saysNothing) {
+        meaning.verdict = lookUp(kExitReasons, code).value_or(Outcome::Failed);
+        meaning.reason = exitReason;
+        // It passes through EXIT on its way back to the queue.
+        if (code.starts_with("TERM_REQUEUE") || code == "TERM_RERUN")
+            meaning = {JobStatus::Pending, Phase::Queued, exitReason};
+    }
+    job.phase = meaning.phase;
+    job.info.nativeState = state;
+    job.info.jobStatus = meaning.status;
+    job.info.reason = meaning.reason;
+    job.info.outcome = meaning.verdict;
+}
+
+void applyHostState(std::string_view state, HostInfo& host) {
+    const HostMeaning otherwise =
+        state.starts_with("closed") ? HostMeaning{HostState::offline, "LSF has closed it"} : HostMeaning{};
+    const HostMeaning meaning = lookUp(kHostStates, state).value_or(otherwise);
+    host.nativeState = state;
+    host.state = meaning.state;
+    host.reason = meaning.reason;
+    host.occupancy = meaning.occupancy;
+}
+
+}  // namespace gridgate::lsf

@@ -1,0 +1,61 @@
+#include "backends/lsf/translator.h"
+
+#include "backends/lsf/job_file.h"
+#include "backends/lsf/reservation_command.h"
+#include "backends/shell.h"
+
+namespace gridgate::lsf {
+
+LsfTranslator::LsfTranslator(const Settings& settings) : settings_(settings), zone_(settings.timezone) {}
+
+const Capabilities& LsfTranslator::capabilities() const {
+    using enum Feature;
+    static const Capabilities capabilities = {
+        .name = "lsf",
+        .jobFeatures = {CandidateHosts,
+                        ExclusiveExecution,
+                        OperatingSystem,
+                        CPUArchitecture,
+                        IndividualCPUTime,
+                        IndividualCPUCount,
+                        IndividualPhysicalMemory,
+                        IndividualDiskSpace,
+                        TotalCPUTime,
+                        TotalCPUCount,
+                        TotalPhysicalMemory,
+                        TotalResourceCount,
+                        FileSizeLimit,
+                        CoreDumpLimit,
+                        DataSegmentLimit,
+                        LockedMemoryLimit,
+                        MemoryLimit,
+                        OpenDescriptorsLimit,
+                        StackSizeLimit,
+                        CPUTimeLimit,
+                        ProcessCountLimit,
+                        VirtualMemoryLimit,
+                        Reservation,
+                        NodeProperties,
+                        ConsumableResources,
+                        JobCategory,
+                        NativeSpecification},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .reservations =
+            ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
+                                            CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
+                               .step = std::chrono::minutes(1),
+                               .lead = Seconds(10),
+                               .period = kReservationPeriod},
+    };
+    return capabilities;
+}
+
+std::string LsfTranslator::jobScript(const Launch& launch) const {
+    return jobFile(launch, settings_);
+}
+
+std::string LsfTranslator::reservationText(const ReservationOrder& order) const {
+    return shell::commandLine(reservationCommand(order, settings_.lsf, zone_)) + "\n";
+}
+
+}  // namespace gridgate::lsf

@@ -1,0 +1,1 @@
+"""What is particular to LSF, against the stand-in commands."""
