@@ -5,6 +5,7 @@
 #include "backends/loadleveler/backend.h"
 #include "backends/local/local_backend.h"
 #include "backends/lsf/backend.h"
+#include "backends/pbs/backend.h"
 #include "backends/slurm/backend.h"
 #include "model/error.h"
 
@@ -29,6 +30,7 @@ constexpr CatalogueEntry kCatalogue[] = {
     {"gridengine", make<gridengine::GridEngineTranslator>, make<gridengine::GridEngineBackend>},
     {"htcondor", make<htcondor::HtCondorTranslator>, make<htcondor::HtCondorBackend>},
     {"lsf", make<lsf::LsfTranslator>, make<lsf::LsfBackend>},
+    {"pbs", make<pbs::PbsTranslator>, make<pbs::PbsBackend>},
 };
 
 const CatalogueEntry& entryFor(const std::string& name) {

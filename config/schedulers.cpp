@@ -29,6 +29,10 @@ SchedulerPrograms programsOf(std::string_view backend) {
           .forOperator = words("bjobs bhosts lshosts lsload bqueues brsvadd brsvs brsvdel"),
           .locatedBy = {"LSF_ENVDIR", "LSF_BINDIR", "LSF_LIBDIR", "LSF_SERVERDIR"},
           .settable = {"LSB_NTRIES"}}},
+        {"pbs",
+         {.forUsers = words("qsub qdel qhold qrls"),
+          .forOperator = words("qstat qsig pbsnodes pbs_rsub pbs_rstat pbs_rdel"),
+          .locatedBy = {"PBS_CONF_FILE", "PBS_SERVER", "PBS_DEFAULT"}}},
     };
     return lookUp(table, backend).value_or(SchedulerPrograms{});
 }

@@ -126,6 +126,14 @@ struct LsfSettings {
     std::map<std::string, Strings> operatingSystems;
 };
 
+struct PbsSettings {
+    Milliseconds reservationLead = Seconds(30);
+    Milliseconds reservationWait = Seconds(20);
+    bool chargesProjects = false;
+    Strings jobWideResources;
+    std::map<std::string, std::string> architectures;  // from JSDL's name to the terms that ask a chunk for it
+};
+
 struct Settings {
     std::filesystem::path file;  // that they were read from, if any
     std::string backend = "local";
@@ -165,6 +173,7 @@ struct Settings {
     LoadLevelerSettings loadLeveler;
     GridEngineSettings gridEngine;
     LsfSettings lsf;
+    PbsSettings pbs;
 
     bool isSite() const { return !serviceUser.empty(); }
     bool hasOperator() const { return !isSite() || !operatorUser.empty(); }

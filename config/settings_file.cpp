@@ -100,6 +100,11 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("lsf.hard_memory_limit", s.lsf.hardMemoryLimit);
     visit("lsf.architectures", s.lsf.architectures);
     visit("lsf.operating_systems", s.lsf.operatingSystems);
+    visit("pbs.reservation_lead", s.pbs.reservationLead);
+    visit("pbs.reservation_wait", s.pbs.reservationWait);
+    visit("pbs.charges_projects", s.pbs.chargesProjects);
+    visit("pbs.job_wide_resources", s.pbs.jobWideResources);
+    visit("pbs.architectures", s.pbs.architectures);
 }
 
 void forEachSetting(Application& a, auto&& visit) {

@@ -17,7 +17,7 @@ public:
     Result<ReservationInfo> reserve(const ReservationOrder& order) final;
     Status unreserve(const std::string& nativeId) final;
 
-    Status checkSetup() const final { return runner_.checkSetup(); }
+    Status checkSetup() const override { return runner_.checkSetup(); }
     Result<Jobs> poll() final;
     Result<Jobs> findTagged(const std::string& account) final;
     Result<Jobs> finalRecords(const std::vector<JobHandle>& jobs) final;

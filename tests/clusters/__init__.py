@@ -4,6 +4,7 @@ from clusters.htcondor import HtCondorCluster
 from clusters.loadleveler import LoadLevelerCluster
 from clusters.local import LocalCluster
 from clusters.lsf import LsfCluster
+from clusters.pbs import PbsCluster
 from clusters.slurm import SlurmCluster
 
-CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster, GridEngineCluster, HtCondorCluster, LsfCluster]
+CLUSTERS = [LocalCluster, LoadLevelerCluster, SlurmCluster, GridEngineCluster, HtCondorCluster, LsfCluster, PbsCluster]

@@ -19,7 +19,7 @@ REFUSED = {
     "axis-signed.CreateActivity.xml": ("bes:NotAuthorizedFault", "signed message"),
 }
 
-BACKENDS = ["local", "loadleveler", "slurm", "gridengine", "htcondor", "lsf"]
+BACKENDS = ["local", "loadleveler", "slurm", "gridengine", "htcondor", "lsf", "pbs"]
 SITE = """
     applications = [
         { name = "Date", version = "1.0", executable = "/site/Date" },

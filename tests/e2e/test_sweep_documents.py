@@ -158,7 +158,7 @@ def test_members_that_would_be_too_large_together_are_refused(run):
     assert result.returncode == 1 and "512 MiB" in result.stderr
 
 
-@pytest.mark.parametrize("backend", ["local", "loadleveler", "slurm", "gridengine", "htcondor", "lsf"])
+@pytest.mark.parametrize("backend", ["local", "loadleveler", "slurm", "gridengine", "htcondor", "lsf", "pbs"])
 def test_translate_shows_the_count_and_the_first_member(run, backend):
     document = swept(TWO, sweep(assignment(values("apple", "banana"), A), over(loop(1, 617), B)))
     result = run("gridgate", "translate", "--backend", backend, "-", input=document)

@@ -11,6 +11,8 @@
 #include "backends/lsf/job_parser.h"
 #include "backends/lsf/queue_parser.h"
 #include "backends/lsf/reservation_parser.h"
+#include "backends/pbs/cluster_parser.h"
+#include "backends/pbs/job_parser.h"
 #include "backends/slurm/cluster_parser.h"
 #include "backends/slurm/job_parser.h"
 #include "target.h"
@@ -106,6 +108,20 @@ FUZZ_TARGET(lsf) {
     addSchedulingLoads(parseSchedulingLoads(input).records, hosts);
     addQueues(queues, hosts);
     expectUsable(hosts, "lsf");
+}
+
+FUZZ_TARGET(pbs) {
+    using namespace pbs;
+    static const Settings settings;
+    parseProduct(input);
+    parseSubmission(input);
+    parseDecision(input);
+    for (const Attributes& each : parseJobListing(input).records) expectSound(jobFrom(each, settings));
+    for (const Attributes& each : parseQueueListing(input).records) expectSound(queueFrom(each, "workq"));
+    const std::vector<Attributes> vnodes = parseVnodeListing(input).records;
+    const HostsOfVnodes hosts = hostsOfVnodes(vnodes);
+    for (const Attributes& each : parseReservationListing(input).records) expectSound(reservationFrom(each, hosts));
+    expectUsable(hostsFrom(vnodes, {.architectures = {{"x86_64", "cpu=zen"}}}), "pbs");
 }
 
 }  // namespace gridgate::fuzz

@@ -1,0 +1,48 @@
+// OpenPBS and PBS Professional, through their commands. docs/pbs.md says which, and what is unconfirmed about them.
+#pragma once
+
+#include "backends/command/command_backend.h"
+#include "backends/pbs/host_parser.h"
+#include "backends/pbs/translator.h"
+
+namespace gridgate::pbs {
+
+class PbsBackend : public CommandBackend {
+public:
+    PbsBackend(const Settings& settings, System& system);
+
+    const Translator& translator() const override { return translator_; }
+    Status checkSetup() const override;
+    std::string jobKey(const std::string& nativeId) const override;
+
+private:
+    using Parser = Parsed<Attributes> (*)(std::string_view);
+
+    Invocation submitCommand(const Submission& submission) const override;
+    std::optional<std::string> submittedId(const Reply& reply) const override;
+    Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
+    Result<std::string> makeReservation(const ReservationOrder& order) override;
+    Status removeReservation(const std::string& nativeId) override;
+
+    Jobs listJobs() override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    std::vector<HostInfo> listHosts() override;
+    std::vector<QueueInfo> listQueues() override;
+    Reservations listReservations() override;
+
+    std::vector<Attributes> listAll(const Strings& command, Parser parse);
+    std::vector<Attributes> listNamed(Strings command, const Strings& ids, Parser parse) const;
+    std::vector<Attributes> withoutForgeries(std::vector<Attributes> listed, const Strings& command,
+                                             Parser parse) const;
+    bool isInPhase(const std::string& nativeId, Phase phase) const;
+    std::map<std::string, int64_t> cpusReservedIn(const Interval& window);
+
+    const Settings& settings_;
+    System& system_;
+    PbsTranslator translator_;
+
+    std::mutex vnodesMutex_;
+    HostsOfVnodes hostsOfVnodes_;  // as last listed
+};
+
+}  // namespace gridgate::pbs

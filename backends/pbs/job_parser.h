@@ -1,0 +1,17 @@
+// What qsub and qstat print about jobs.
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/pbs/attributes.h"
+#include "config/settings.h"
+
+namespace gridgate::pbs {
+
+std::optional<std::string> parseSubmission(std::string_view output);
+
+// Of qstat -f, wrapped or not.
+Parsed<Attributes> parseJobListing(std::string_view output);
+
+SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings);
+
+}  // namespace gridgate::pbs

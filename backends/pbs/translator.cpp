@@ -1,0 +1,49 @@
+#include "backends/pbs/translator.h"
+
+#include "backends/pbs/job_file.h"
+#include "backends/pbs/reservation_command.h"
+#include "backends/shell.h"
+
+namespace gridgate::pbs {
+namespace {
+
+// MemoryLimit is missing because PBS enforces memory only where the site has set that up. A reservation's GroupName is
+// missing because PBS admits only those who are on the list of users as well.
+Capabilities capabilitiesWith(const PbsSettings& settings) {
+    using enum Feature;
+    return {
+        .name = "pbs",
+        .jobFeatures = {CandidateHosts,     ExclusiveExecution,  OperatingSystem,          CPUArchitecture,
+                        IndividualCPUTime,  IndividualCPUCount,  IndividualPhysicalMemory, TotalCPUTime,
+                        TotalCPUCount,      TotalPhysicalMemory, TotalResourceCount,       FileSizeLimit,
+                        CoreDumpLimit,      DataSegmentLimit,    LockedMemoryLimit,        OpenDescriptorsLimit,
+                        StackSizeLimit,     CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,
+                        Reservation,        NodeProperties,      ConsumableResources,      JobCategory,
+                        NativeSpecification},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .operatorActions = {JobAction::Suspend, JobAction::Resume},
+        .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
+                                                        OperatingSystem, ExclusiveExecution, UserName},
+                                           .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
+        .reportsTimeOuts = false,  // it does only with job history
+        .needsHostList = true,
+        .groupsThreads = true,
+    };
+}
+
+}  // namespace
+
+PbsTranslator::PbsTranslator(const Settings& settings)
+    : settings_(settings), capabilities_(capabilitiesWith(settings.pbs)) {}
+
+std::string PbsTranslator::jobScript(const Launch& launch) const {
+    return jobFile(launch, settings_);
+}
+
+// An order that is too large is not an Error, since a smaller one may be tried next.
+std::string PbsTranslator::reservationText(const ReservationOrder& order) const {
+    const std::optional<Strings> command = reservationCommand(order, settings_);
+    return command ? "TZ=UTC " + shell::commandLine(*command) + "\n" : "# The suitable hosts have too few CPUs.\n";
+}
+
+}  // namespace gridgate::pbs

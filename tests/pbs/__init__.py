@@ -1,0 +1,1 @@
+"""What is particular to PBS, against the stand-in commands."""

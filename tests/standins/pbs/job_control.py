@@ -1,0 +1,65 @@
+"""qdel, qhold, qrls and qsig. Each goes on to the other jobs when it fails for one."""
+import signal
+
+from . import mom
+from .errors import PbsError, options_of
+
+
+def _for_each(pbs, call, names, action, for_operators=False):
+    if not names:
+        raise PbsError("usage: job_identifier...")
+    for name in names:
+        try:
+            job = pbs.job(name)
+            if not pbs.settings.operator and (for_operators or job.owner != call.user):
+                raise PbsError(f"Unauthorized Request  {job.id}", 15007)
+            action(job)
+        except PbsError as error:
+            error.report(call)
+
+
+def _require_state(job, states):
+    if job.state not in states:
+        raise PbsError(f"Request invalid for state of job {job.id}", 15016)
+
+
+def qdel(pbs, call):
+    _for_each(pbs, call, options_of(call.arguments, "")[1], lambda job: mom.delete(pbs, job))
+
+
+def _change_holds(pbs, call, change):
+    options, names = options_of(call.arguments, "h:")
+    kinds = set(dict(options).get("h", "u"))
+    if not kinds <= set("uos"):
+        raise PbsError("illegal -h value")
+
+    def apply(job):
+        job.holds = change(job.holds, kinds)
+        if job.state in "QH":  # one that runs and cannot be checkpointed goes on
+            job.state = "H" if job.holds else "Q"
+    _for_each(pbs, call, names, apply, kinds != {"u"})
+
+
+def qhold(pbs, call):
+    _change_holds(pbs, call, set.union)
+
+
+def qrls(pbs, call):
+    _change_holds(pbs, call, set.difference)
+
+
+def qsig(pbs, call):
+    options, names = options_of(call.arguments, "s:")
+    name = dict(options).get("s", "SIGTERM")
+
+    def send(job):
+        _require_state(job, "S" if name == "resume" else "R")
+        if name == "suspend":
+            mom.suspend(job)
+        elif name == "resume":
+            job.resumes = True  # once the scheduler finds its CPUs free
+        elif number := getattr(signal, "SIG" + name.removeprefix("SIG"), None):
+            job.process.signal(number)
+        else:
+            raise PbsError(f"Unknown/illegal signal name {job.id}", 15013)
+    _for_each(pbs, call, names, send, name in ("suspend", "resume"))

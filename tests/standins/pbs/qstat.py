@@ -1,0 +1,99 @@
+"""qstat, in its long form only."""
+import time
+
+from .errors import PbsError, options_of
+from .resources import clock_time
+from .settings import SERVER
+
+_LAST_COLUMN = 78
+
+
+def _date(moment):
+    return moment and time.ctime(moment)
+
+
+def _substate(job):
+    if job.state == "F":
+        return 91 if job.terminated else 92 if job.exit_status == 0 else 93
+    return {"Q": 10, "H": 20, "R": 42, "S": 43, "E": 51}[job.state]
+
+
+def attributes_of(job):
+    options = job.options
+    used = job.started and {"cput": "00:00:00", "mem": "5660kb", "walltime": clock_time(job.walltime_used(time.time()))}
+    hosts = "+".join(f"{vnode.available['host']}/{index}" + (f"*{chunk['ncpus']}" if chunk["ncpus"] > 1 else "")
+                     for index, (chunk, vnode) in enumerate(zip(job.request.chunks, job.vnodes)))
+    extended = options.get("W", "").partition("=")
+    attributes = {
+        "Job_Name": options["N"], "Job_Owner": f"{job.owner}@{SERVER}",
+        **{f"resources_used.{name}": value for name, value in (used or {}).items()},
+        "job_state": job.state, "queue": job.queue, "server": SERVER, "Account_Name": options.get("A"),
+        "ctime": _date(job.created), extended[0]: extended[2] or None, "exec_host": hosts or None,
+        "exec_vnode": job.placement or None, "Hold_Types": "".join(sorted(job.holds)) or "n",
+        "Join_Path": options.get("j", "n"), "Mail_Points": options.get("m", "a"),
+        "mtime": _date(job.ended or job.started or job.created), "Output_Path": f"{SERVER}:{options['o']}",
+        "Priority": options.get("p", 0), "Rerunable": options.get("r", "y") == "y",
+        **{f"Resource_List.{name}": value for name, value in sorted(job.request.listed.items())},
+        "stime": _date(job.started), "obittime": job.started and _date(job.ended), "Shell_Path_List": options.get("S"),
+        "substate": _substate(job), "Variable_List": ",".join(map("=".join, job.variables.items())),
+        "comment": job.comment, "Exit_status": job.exit_status, "project": options.get("P", "_pbs_project_default")}
+    return {name: str(value) for name, value in (attributes | job.overrides).items() if value is not None}
+
+
+def wrapped(start, value):
+    """Breaks after a comma where the next item will not fit, and anywhere in an item that fills a line."""
+    text, column = start, len(start)
+    for index, item in enumerate(value.split(",")):
+        text += "," if index else ""
+        if column + len(item) < _LAST_COLUMN:
+            text, column = text + item, column + len(item)
+            continue
+        if index:
+            text, column = text + "\n\t", 9
+        for character in item:
+            text, column = text + character, column + 1
+            if column > _LAST_COLUMN:
+                text, column = text + "\n\t", 8
+    return text
+
+
+def _queues(pbs):
+    for queue in pbs.settings.queues:
+        limit = {"resources_max.walltime": clock_time(queue.walltime)} if queue.walltime else {}
+        yield queue.name, {**limit, **queue.attributes, "enabled": queue.enabled, "started": queue.started}
+    for each in pbs.reservations.values():
+        yield each.queue, {"acl_user_enable": True, "acl_users": ",".join(each.users), "enabled": each.is_confirmed,
+                           "started": each.is_running()}
+
+
+def _jobs(pbs, call, names, historical):
+    if historical and not pbs.settings.job_history_enable:
+        return call.warn(*["PBS is not configured to maintain job history"] * max(1, len(names)))
+    if not names:
+        yield from pbs.jobs if historical else pbs.unfinished()
+    for name in names:
+        try:
+            yield pbs.job(name, historical)
+        except PbsError as error:
+            error.report(call)
+
+
+def qstat(pbs, call):
+    options, names = options_of(call.arguments, "BfQwx")
+    flags = set(dict(options))
+    if "f" not in flags or len(flags & set("BQx")) > 1 or (names and flags & set("BQ")):
+        raise PbsError("conflicting options.")
+    if "B" in flags:
+        records = {f"Server: {SERVER}": {"server_state": "Active", "default_queue": pbs.settings.queues[0].name,
+                                         "pbs_version": "23.06.06"}}.items()
+    elif "Q" in flags:
+        records = [(f"Queue: {name}", {"queue_type": "Execution", **rest}) for name, rest in _queues(pbs)]
+    else:
+        records = [(f"Job Id: {job.id}", attributes_of(job)) for job in _jobs(pbs, call, names, "x" in flags)]
+    for heading, attributes in records:
+        call.say(heading)
+        for name, value in attributes.items():
+            start, value = f"    {name} = ", str(value)
+            is_wide = "w" in flags and not pbs.settings.old
+            call.say(start + value.replace("\n", "\\n").replace("\f", "\\f") if is_wide else wrapped(start, value))
+        call.say("")
