@@ -103,6 +103,11 @@ ProgramLines programLines(const Launch& launch, const Settings& settings) {
             execution(program)};
 }
 
+Features withWrapperLimits(Features features) {
+    for (const LimitCommand& each : kLimitCommands) features.insert(each.limit);
+    return features;
+}
+
 std::string limitLines(const Program& program, std::optional<Seconds> mostCpuTime) {
     std::string text;
     for (const auto& [limit, unit, command] : kLimitCommands) {

@@ -15,6 +15,9 @@ struct ProgramLines {
 
 ProgramLines programLines(const Launch& launch, const Settings& settings);
 
+// Adds the POSIX limits that the wrapper sets, whatever the scheduler.
+Features withWrapperLimits(Features features);
+
 // The wrapper cannot raise a limit that the scheduler has set, so it asks for no more CPU time than that.
 std::string limitLines(const Program& program, std::optional<Seconds> mostCpuTime);
 

@@ -3,6 +3,7 @@
 #include "backends/gridengine/job_file.h"
 #include "backends/gridengine/reservation_command.h"
 #include "backends/shell.h"
+#include "backends/wrapper_program.h"
 
 namespace gridgate::gridengine {
 namespace {
@@ -12,13 +13,10 @@ Capabilities gridEngineCapabilities() {
     using enum Feature;
     return {
         .name = "gridengine",
-        .jobFeatures = {CandidateHosts,     ExclusiveExecution,  OperatingSystem,          CPUArchitecture,
-                        IndividualCPUTime,  IndividualCPUCount,  IndividualPhysicalMemory, TotalCPUTime,
-                        TotalCPUCount,      TotalPhysicalMemory, TotalResourceCount,       FileSizeLimit,
-                        CoreDumpLimit,      DataSegmentLimit,    LockedMemoryLimit,        OpenDescriptorsLimit,
-                        StackSizeLimit,     CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,
-                        Reservation,        NodeProperties,      ConsumableResources,      JobCategory,
-                        NativeSpecification},
+        .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
+                                          IndividualCPUTime, IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime,
+                                          TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
+                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                                         CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName},

@@ -2,6 +2,7 @@
 
 #include "backends/htcondor/job_file.h"
 #include "backends/wrapper.h"
+#include "backends/wrapper_program.h"
 #include "model/error.h"
 
 namespace gridgate::htcondor {
@@ -10,13 +11,11 @@ const Capabilities& HtCondorTranslator::capabilities() const {
     using enum Feature;
     static const Capabilities capabilities{
         .name = "htcondor",
-        .jobFeatures = {CandidateHosts,    ExclusiveExecution,   OperatingSystem,          CPUArchitecture,
-                        IndividualCPUTime, IndividualCPUCount,   IndividualPhysicalMemory, IndividualDiskSpace,
-                        TotalCPUTime,      TotalCPUCount,        TotalPhysicalMemory,      TotalResourceCount,
-                        FileSizeLimit,     CoreDumpLimit,        DataSegmentLimit,         LockedMemoryLimit,
-                        MemoryLimit,       OpenDescriptorsLimit, StackSizeLimit,           CPUTimeLimit,
-                        ProcessCountLimit, VirtualMemoryLimit,   NodeProperties,           ConsumableResources,
-                        JobCategory,       NativeSpecification},
+        .jobFeatures =
+            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
+                               IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
+                               TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, NodeProperties,
+                               ConsumableResources, JobCategory, NativeSpecification}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .hasArrays = true,
         .groupsThreads = true,

@@ -5,6 +5,7 @@
 #include "backends/loadleveler/job_file.h"
 #include "backends/loadleveler/reservation_command.h"
 #include "backends/shell.h"
+#include "backends/wrapper_program.h"
 
 namespace gridgate::loadleveler {
 namespace {
@@ -13,33 +14,11 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
     using enum Feature;
     return {
         .name = "loadleveler",
-        .jobFeatures = {CandidateHosts,
-                        ExclusiveExecution,
-                        OperatingSystem,
-                        CPUArchitecture,
-                        IndividualCPUTime,
-                        IndividualCPUCount,
-                        IndividualPhysicalMemory,
-                        IndividualDiskSpace,
-                        TotalCPUTime,
-                        TotalCPUCount,
-                        TotalPhysicalMemory,
-                        TotalResourceCount,
-                        FileSizeLimit,
-                        CoreDumpLimit,
-                        DataSegmentLimit,
-                        LockedMemoryLimit,
-                        MemoryLimit,
-                        OpenDescriptorsLimit,
-                        StackSizeLimit,
-                        CPUTimeLimit,
-                        ProcessCountLimit,
-                        VirtualMemoryLimit,
-                        Reservation,
-                        NodeProperties,
-                        ConsumableResources,
-                        JobCategory,
-                        NativeSpecification},
+        .jobFeatures =
+            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
+                               IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
+                               TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
+                               NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations =

@@ -1,6 +1,7 @@
 #include "backends/local/local_translator.h"
 
 #include "backends/wrapper.h"
+#include "backends/wrapper_program.h"
 #include "model/architecture.h"
 #include "model/error.h"
 #include "system/machine.h"
@@ -17,28 +18,10 @@ const Capabilities& LocalTranslator::capabilities() const {
     using enum Feature;
     static const Capabilities capabilities{
         .name = "local",
-        .jobFeatures = {CandidateHosts,
-                        ExclusiveExecution,
-                        OperatingSystem,
-                        CPUArchitecture,
-                        IndividualCPUTime,
-                        IndividualCPUCount,
-                        IndividualPhysicalMemory,
-                        TotalCPUTime,
-                        TotalCPUCount,
-                        TotalPhysicalMemory,
-                        TotalResourceCount,
-                        FileSizeLimit,
-                        CoreDumpLimit,
-                        DataSegmentLimit,
-                        LockedMemoryLimit,
-                        MemoryLimit,
-                        OpenDescriptorsLimit,
-                        StackSizeLimit,
-                        CPUTimeLimit,
-                        ProcessCountLimit,
-                        VirtualMemoryLimit,
-                        Reservation},
+        .jobFeatures =
+            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
+                               IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime, TotalCPUCount,
+                               TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{{CandidateHosts, IndividualPhysicalMemory, CPUArchitecture, OperatingSystem,
                                             ExclusiveExecution, UserName, GroupName}},

@@ -3,6 +3,7 @@
 #include "backends/lsf/job_file.h"
 #include "backends/lsf/reservation_command.h"
 #include "backends/shell.h"
+#include "backends/wrapper_program.h"
 
 namespace gridgate::lsf {
 
@@ -12,33 +13,11 @@ const Capabilities& LsfTranslator::capabilities() const {
     using enum Feature;
     static const Capabilities capabilities = {
         .name = "lsf",
-        .jobFeatures = {CandidateHosts,
-                        ExclusiveExecution,
-                        OperatingSystem,
-                        CPUArchitecture,
-                        IndividualCPUTime,
-                        IndividualCPUCount,
-                        IndividualPhysicalMemory,
-                        IndividualDiskSpace,
-                        TotalCPUTime,
-                        TotalCPUCount,
-                        TotalPhysicalMemory,
-                        TotalResourceCount,
-                        FileSizeLimit,
-                        CoreDumpLimit,
-                        DataSegmentLimit,
-                        LockedMemoryLimit,
-                        MemoryLimit,
-                        OpenDescriptorsLimit,
-                        StackSizeLimit,
-                        CPUTimeLimit,
-                        ProcessCountLimit,
-                        VirtualMemoryLimit,
-                        Reservation,
-                        NodeProperties,
-                        ConsumableResources,
-                        JobCategory,
-                        NativeSpecification},
+        .jobFeatures =
+            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
+                               IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
+                               TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
+                               NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .reservations =
             ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,

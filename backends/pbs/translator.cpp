@@ -3,6 +3,7 @@
 #include "backends/pbs/job_file.h"
 #include "backends/pbs/reservation_command.h"
 #include "backends/shell.h"
+#include "backends/wrapper_program.h"
 
 namespace gridgate::pbs {
 namespace {
@@ -13,13 +14,10 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
     using enum Feature;
     return {
         .name = "pbs",
-        .jobFeatures = {CandidateHosts,     ExclusiveExecution,  OperatingSystem,          CPUArchitecture,
-                        IndividualCPUTime,  IndividualCPUCount,  IndividualPhysicalMemory, TotalCPUTime,
-                        TotalCPUCount,      TotalPhysicalMemory, TotalResourceCount,       FileSizeLimit,
-                        CoreDumpLimit,      DataSegmentLimit,    LockedMemoryLimit,        OpenDescriptorsLimit,
-                        StackSizeLimit,     CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,
-                        Reservation,        NodeProperties,      ConsumableResources,      JobCategory,
-                        NativeSpecification},
+        .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
+                                          IndividualCPUTime, IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime,
+                                          TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
+                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,

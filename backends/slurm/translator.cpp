@@ -3,6 +3,7 @@
 #include "backends/shell.h"
 #include "backends/slurm/job_file.h"
 #include "backends/slurm/reservation_command.h"
+#include "backends/wrapper_program.h"
 
 namespace gridgate::slurm {
 
@@ -11,12 +12,10 @@ const Capabilities& SlurmTranslator::capabilities() const {
     using enum Feature;
     static const Capabilities capabilities = {
         .name = "slurm",
-        .jobFeatures = {CandidateHosts,      ExclusiveExecution,       OperatingSystem,      CPUArchitecture,
-                        IndividualCPUCount,  IndividualPhysicalMemory, IndividualDiskSpace,  TotalCPUCount,
-                        TotalPhysicalMemory, TotalResourceCount,       FileSizeLimit,        CoreDumpLimit,
-                        DataSegmentLimit,    LockedMemoryLimit,        OpenDescriptorsLimit, StackSizeLimit,
-                        CPUTimeLimit,        ProcessCountLimit,        VirtualMemoryLimit,   Reservation,
-                        NodeProperties,      ConsumableResources,      JobCategory,          NativeSpecification},
+        .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
+                                          IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace,
+                                          TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
+                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,

@@ -170,15 +170,15 @@ def test_a_near_miss_in_the_configuration_gets_a_suggestion(run, folder, config,
     assert result.returncode == 1 and "site.toml:2: " in result.stderr and suggests(result.stderr, right)
 
 
-@pytest.mark.parametrize("config", [SITE.encode("utf-8-sig"), SITE.replace("\n", "\r\n").encode()],
-                         ids=["mark", "crlf"])
+@pytest.mark.parametrize("config", [SITE.encode("utf-8-sig"), SITE.replace("\n", "\r\n").encode(),
+                                    SITE.encode("utf-16")], ids=["mark", "crlf", "utf16"])
 def test_a_configuration_from_windows_reads_the_same(translate, config):
     for name in ("hello.jsdl", "window.ardl"):
         clean = translate(example(name).encode())
         assert clean[0] == 0 and translate(example(name).encode(), config) == clean
 
 
-@pytest.mark.parametrize("codec", ["latin-1", "utf-16"])
+@pytest.mark.parametrize("codec", ["latin-1", "utf-16-be"])
 def test_a_configuration_that_is_not_utf8_is_told_so(translate, codec):
     code, _, said = translate(example("hello.jsdl").encode(), SITE.encode(codec))
     assert code == 1 and "site.toml" in said and "UTF-8" in said
