@@ -19,7 +19,8 @@ gg_fail() { printf 'gridgate: %s\n' "$2" >&2; gg_record problem "$2"; exit "$1";
 gg_child='' gg_signal=''
 gg_forward() {
     gg_signal=$1 gg_woken=yes
-    [ -z "$gg_child" ] || [ "$1" = "$gg_unforwarded" ] || kill -s "$1" "$gg_child" 2>/dev/null
+    case $gg_unforwarded in *"$1"*) return ;; esac
+    [ -z "$gg_child" ] || kill -s "$1" "$gg_child" 2>/dev/null
 }
 for gg_name in HUP INT QUIT TERM USR1 USR2 XCPU; do trap "gg_forward $gg_name" "$gg_name"; done
 
@@ -135,7 +136,7 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     script +=
         fmt::format("gg_work={}\ngg_control={}\ngg_self={}\ngg_rerunnable={}\n", quote(launch.paths.work().native()),
                     quote(launch.paths.control().native()), self, launch.request.rerunnable ? "yes" : "no");
-    script += fmt::format("gg_unforwarded={}\n", options.forwardsTerm ? "''" : "TERM");
+    script += fmt::format("gg_unforwarded={}\n", quote(options.sentToAll));
     script += fmt::format("export HOME={0} USER={1} LOGNAME={1} PATH={2}\n", quote(launch.account.home),
                           quote(launch.account.name), quote(settings.jobPath));
     if (isArray) script += choiceOfMember(launch, settings, options);

@@ -14,7 +14,7 @@ struct WrapperOptions {
     std::string taskNumber{};              // and for its number, from 1
     std::optional<Seconds> mostCpuTime{};  // that the scheduler allows a process
     bool leavesSignsOfLife = false;
-    bool forwardsTerm = true;  // not where the scheduler sends it to every process at once
+    std::string sentToAll{};  // signals that the scheduler sends to every process at once, and so are not forwarded
 };
 
 std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options);

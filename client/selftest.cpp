@@ -21,10 +21,11 @@ public:
     int run() {
         if (!step("service", [&] { return describeService(); })) return 1;
         checkLists();
-        checkEndings();
-        checkControl();
-        if (options_.timeLimit) step("time limit", [&] { return reachTimeLimit(); });
-        if (options_.reservation) checkReservation();
+        if (checkEndings()) {
+            checkControl();
+            if (options_.timeLimit) step("time limit", [&] { return reachTimeLimit(); });
+            if (options_.reservation) checkReservation();
+        }
         const bool wasInterrupted = Trial::wasInterrupted();
         checks_.run("clean-up", [&] { return trial_.cleanUp(); });
         if (wasInterrupted) return 130;
@@ -72,8 +73,8 @@ private:
         step("reservations", [&] { return fmt::format("{} listed", freshList<ReservationInfo>().size()); });
     }
 
-    // They are all submitted first, so that they wait in the queue together.
-    void checkEndings() {
+    // They are all submitted first, so that they wait in the queue together. False if they cannot be.
+    bool checkEndings() {
         std::string plain, failing, sized;
         const bool submitted = step("submit", [&] {
             plain = trial_.submit("output", {R"(printf %s "$0"; echo error >&2)", kAwkwardText});
@@ -85,7 +86,7 @@ private:
             return "the scheduler took job " +
                    trial_.await(plain, [](const JobInfo& job) { return !job.jobId.empty(); }).jobId;
         });
-        if (!submitted) return;
+        if (!submitted) return false;
         step("success", [&] {
             const JobInfo job = trial_.awaitOutcome(plain, Outcome::Succeeded);
             // A shared file system may show the files a little later.
@@ -108,6 +109,7 @@ private:
             trial_.awaitOutcome(sized, Outcome::Succeeded);
             return "a job ran with 1 CPU, 200 MiB and a time limit";
         });
+        return true;
     }
 
     void controlUnlessWithheld(JobAction action, const std::string& id) {
@@ -127,10 +129,10 @@ private:
             controlUnlessWithheld(JobAction::Hold, id);
         } catch (const Error&) {
             if (service_.list<JobInfo>({.names = {id}}).records.at(0).subState == SubState::Queued) throw;
-            service_.control(JobAction::Release, {id});  // some schedulers note a hold on a job that runs
-            throw Checklist::Skipped{"the job started before it could be held"};
         }
-        const JobInfo held = trial_.awaitState(id, SubState::Held);
+        const JobInfo held = trial_.await(id, [](const JobInfo& job) { return job.subState != SubState::Queued; });
+        if (held.subState == SubState::Suspended) service_.control(JobAction::Resume, {id});
+        if (held.subState != SubState::Held) throw Checklist::Skipped{"the job started before it could be held"};
         trial_.control(JobAction::Release, id);
         return fmt::format("it was {} meanwhile", held.nativeState);
     }

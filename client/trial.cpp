@@ -40,7 +40,8 @@ std::string Trial::submit(const std::string& name, Strings script, JobFlags flag
     if (flags.reservation.empty()) flags.queue = options_.queue;
     if (flags.time.empty()) flags.time = "5m";
     applyFlags(definition, flags);
-    return jobs_.emplace_back(service_.createActivity(definition));
+    aboutFile("", [&] { jobs_.push_back(service_.createActivity(definition)); });
+    return jobs_.back();
 }
 
 std::string Trial::reserve() {

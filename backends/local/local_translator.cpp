@@ -88,7 +88,7 @@ std::string LocalTranslator::jobScript(const Launch& launch) const {
     const std::string summary = fmt::format("# CPUs: {}, memory: {}, wall time: {}\n", need.cpus,
                                             need.memory.count > 0 ? readable(need.memory) : "not reserved",
                                             wallTime ? readable(*wallTime) : "no limit");
-    return wrapperScript(launch, settings_, {.directives = summary, .idVariable = kIdVariable, .forwardsTerm = false});
+    return wrapperScript(launch, settings_, {.directives = summary, .idVariable = kIdVariable, .sentToAll = "TERM"});
 }
 
 std::string LocalTranslator::reservationText(const ReservationOrder& order) const {

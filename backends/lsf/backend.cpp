@@ -14,7 +14,7 @@ namespace {
 Habits lsfHabits() {
     return {.environment = {{"LSB_NTRIES", "1"}},  // or a command waits for ever for LSF to come back
             .tryAgain = {"LSF is down", "cannot connect to LSF", "LIM is down", "cannot locate master LIM", "try later",
-                         "job threshold reached", "slot threshold reached"},
+                         "threshold reached"},
             .inDoubt = {"not responding", "timed out", "time out", "sending/receiving a message"}};
 }
 

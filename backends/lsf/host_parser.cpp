@@ -83,6 +83,7 @@ void addSizes(const std::vector<Fields>& lshosts, const LsfSettings& settings, s
         if (const std::string type = row["type"]; !type.empty() && !type.starts_with("UNKNO")) {
             host->cpuArch = types.architectureOf(type);
             host->osName = types.operatingSystemOf(type);
+            host->additionalResources.push_back({"type=" + type});
         }
         host->totalMemory = sizeIn(row["maxmem"]);
         host->totalSwap = sizeIn(row["maxswp"]);

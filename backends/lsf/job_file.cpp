@@ -46,7 +46,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.add("-c", hoursAndMinutes(cpuTime));
     if (resources.cpus || resources.cpusPerHost || resources.hosts)
         options.add("-n", std::to_string(resources.totalCpus()));
-    options.add("-R", requirementsOf(resources, settings.lsf));
+    options.add("-R", requirementsOf(resources, launch.hosts, settings.lsf));
     options.add("-M", memoryLimitOf(request, settings.lsf));
     options.add("-m", hostList(resources.candidateHosts));
     if (resources.exclusive.value_or(false)) options.addFlag("-x");
@@ -61,7 +61,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
                          {.directives = options.text() + "unset LC_ALL TZ LSB_NTRIES\n",
                           .idVariable = "LSB_JOBID",
                           .mostCpuTime = cpuTime,
-                          .forwardsTerm = false});
+                          .sentToAll = "INT TERM USR2 XCPU"});
 }
 
 std::string tagIn(std::string_view description) {

@@ -22,7 +22,16 @@ const std::string& resourceName(const std::string& name, std::string_view elemen
     return name;
 }
 
-Strings platformTerms(const std::string& architecture, const std::string& system, const LsfSettings& settings) {
+bool anyHasType(const std::vector<HostInfo>& hosts, const std::string& type) {
+    const auto namesIt = [wanted = "type=" + type](const auto& resource) {
+        return equalIgnoringCase(resource.name, wanted);
+    };
+    return std::ranges::any_of(
+        hosts, [&](const HostInfo& host) { return std::ranges::any_of(host.additionalResources, namesIt); });
+}
+
+Strings platformTerms(const std::string& architecture, const std::string& system, const KnownHosts& hosts,
+                      const LsfSettings& settings) {
     if (architecture.empty() && system.empty()) return {};
     const HostTypes known(settings);
     Strings types = architecture.empty() ? known.withOperatingSystem(system) : known.withArchitecture(architecture);
@@ -35,6 +44,12 @@ Strings platformTerms(const std::string& architecture, const std::string& system
                "{} on {} has no LSF host type here; a site can add one under [lsf.operating_systems]", excerpt(system),
                excerpt(architecture));
     }
+    // LSF refuses a type that the cluster does not define.
+    const std::string wanted = join(types, ", ");
+    if (hosts) std::erase_if(types, [&](const std::string& type) { return !anyHasType(*hosts, type); });
+    if (types.empty())
+        refuse(architecture.empty() ? "OperatingSystem" : "CPUArchitecture",
+               "needs a host of type {}, and LSF lists none", wanted);
     for (std::string& type : types) type = "type==" + checkedName(type, "CPUArchitecture", "._-");
     return {types.size() == 1 ? types.front() : "(" + join(types, " || ") + ")"};
 }
@@ -84,8 +99,8 @@ Strings usageTerms(const Resources& resources, const LsfSettings& settings) {
 
 }  // namespace
 
-std::string requirementsOf(const Resources& resources, const LsfSettings& settings) {
-    Strings select = platformTerms(resources.architecture, resources.operatingSystem, settings);
+std::string requirementsOf(const Resources& resources, const KnownHosts& hosts, const LsfSettings& settings) {
+    Strings select = platformTerms(resources.architecture, resources.operatingSystem, hosts, settings);
     for (const std::string& name : resources.nodeProperties) select.push_back(resourceName(name, "NodeProperty"));
     if (resources.diskPerHost) select.push_back(fmt::format("tmp>={}MB", megabytesIn(resources.diskPerHost)));
 
@@ -99,8 +114,8 @@ std::string requirementsOf(const Resources& resources, const LsfSettings& settin
     return join(sections, " ");
 }
 
-std::string requirementsOf(const ReservationRequest& request, const LsfSettings& settings) {
-    Strings select = platformTerms(request.architecture, request.operatingSystem, settings);
+std::string requirementsOf(const ReservationRequest& request, const KnownHosts& hosts, const LsfSettings& settings) {
+    Strings select = platformTerms(request.architecture, request.operatingSystem, hosts, settings);
     // Otherwise only hosts of the same type as this one would be considered.
     if (select.empty()) select.emplace_back("type==any");
     if (request.memoryPerHost) select.push_back(fmt::format("maxmem>={}MB", megabytesIn(request.memoryPerHost)));

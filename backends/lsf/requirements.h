@@ -2,15 +2,14 @@
 // The functions throw an Error that names the element which they cannot express.
 #pragma once
 
+#include "backends/translator.h"
 #include "config/settings.h"
-#include "model/job_request.h"
-#include "model/reservation_request.h"
 
 namespace gridgate::lsf {
 
 // Empty if there is nothing to require.
-std::string requirementsOf(const Resources& resources, const LsfSettings& settings);
-std::string requirementsOf(const ReservationRequest& request, const LsfSettings& settings);
+std::string requirementsOf(const Resources& resources, const KnownHosts& hosts, const LsfSettings& settings);
+std::string requirementsOf(const ReservationRequest& request, const KnownHosts& hosts, const LsfSettings& settings);
 
 // For -M. Empty if there is no limit.
 std::string memoryLimitOf(const JobRequest& request, const LsfSettings& settings);

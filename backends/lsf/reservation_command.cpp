@@ -62,7 +62,7 @@ Strings reservationCommand(const ReservationOrder& order, const LsfSettings& set
     }
     if (!request.hosts.empty()) command.insert(command.end(), {"-m", hostList(request.hosts)});
     const Time end = std::max(order.window.end, order.window.start + kReservationPeriod);
-    command.insert(command.end(), {"-R", requirementsOf(request, settings), "-b",
+    command.insert(command.end(), {"-R", requirementsOf(request, order.hosts, settings), "-b",
                                    reservationTime(order.window.start, zone, "StartTime"), "-e",
                                    reservationTime(end, zone, "EndTime")});
     return command;

@@ -25,6 +25,7 @@ const Capabilities& LsfTranslator::capabilities() const {
                                .step = std::chrono::minutes(1),
                                .lead = Seconds(10),
                                .period = kReservationPeriod},
+        .needsHostList = true,
     };
     return capabilities;
 }

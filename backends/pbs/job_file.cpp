@@ -28,6 +28,12 @@ void addTimeLimit(Options& options, std::string_view resource, std::optional<Sec
     if (limit) options.addResource(resource, hoursMinutesSeconds(std::max(*limit, Seconds(1))));
 }
 
+// PBS makes the lesser of cput and pcput a hard limit on each process.
+std::optional<Seconds> cpuTimeOfAProcess(const Resources& resources) {
+    if (resources.cpuTime && resources.cpuTimePerHost) return std::min(resources.cpuTime, resources.cpuTimePerHost);
+    return resources.cpuTime ? resources.cpuTime : resources.cpuTimePerHost;
+}
+
 }  // namespace
 
 std::string jobFile(const Launch& launch, const Settings& settings) {
@@ -52,9 +58,9 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     return wrapperScript(launch, settings,
                          {.directives = options.text(),
                           .idVariable = "PBS_JOBID",
-                          .mostCpuTime = request.resources.cpuTimePerHost,
+                          .mostCpuTime = cpuTimeOfAProcess(request.resources),
                           .leavesSignsOfLife = true,
-                          .forwardsTerm = false});
+                          .sentToAll = "TERM"});
 }
 
 }  // namespace gridgate::pbs

@@ -108,7 +108,13 @@ Backend::Jobs PbsBackend::listEnded(const std::vector<JobHandle>& jobs) {
     for (const Strings& ids : batches) {
         for (const Attributes& each :
              withoutForgeries(listNamed(command, ids, parseJobListing), command, parseJobListing)) {
-            if (SchedulerJob job = jobFrom(each, settings_); job.phase == Phase::Ended) ended.push_back(std::move(job));
+            SchedulerJob job = jobFrom(each, settings_);
+            if (job.info.nativeState == "M") {  // only the history lists it
+                job.phase = Phase::Ended;
+                job.info.outcome = Outcome::Failed;
+                job.info.reason = "it was moved to another server, where gridgate does not follow it";
+            }
+            if (job.phase == Phase::Ended) ended.push_back(std::move(job));
         }
     }
     return ended;

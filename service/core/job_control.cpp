@@ -193,9 +193,14 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
     for (JobAnswer* answer : asked) {
         if (JobPtr latest = context_.jobs.find(answer->job->id)) answer->job = std::move(latest);
         // Some schedulers accept a hold on a job that has just started, and let it run.
-        if (action == JobAction::Hold && !answer->error && answer->job->subState == SubState::Running) {
-            answer->error = wrongState(*answer->job, transition.participle, "it started first");
-        }
+        if (action != JobAction::Hold || answer->error) continue;
+        const Job& job = *answer->job;
+        // Others take it for a suspension.
+        const bool isStopped = job.subState == SubState::Suspended;
+        if (isStopped && context_.backend.control(JobAction::Resume, {{job.nativeId, job.account}}).at(0).done())
+            context_.following.nudge();
+        if (isStopped || job.subState == SubState::Running)
+            answer->error = wrongState(job, transition.participle, "it started first");
     }
     return answers;
 }

@@ -63,5 +63,24 @@ def test_a_job_that_the_history_has_dropped_hides_no_others_verdict(pbs, service
 @pytest.mark.slow
 def test_the_total_cpu_time_is_enforced(pbs, service):
     pbs.configure(job_history_enable=True)
-    ended = service.finish(service.submit(script("while :; do :; done", resources=exact("TotalCPUTime", 1))))
+    short_processes = script("while :; do seq 2000000 >/dev/null; done", resources=exact("TotalCPUTime", 1))
+    ended = service.finish(service.submit(short_processes))
     assert members(ended, "Outcome", "Reason") == ("Failed", "it reached its CPU time limit")
+
+
+def test_a_process_may_ask_for_more_cpu_time_than_the_job_has(service):
+    activity = service.submit(script("ulimit -t", posix="<p:CPUTimeLimit>120</p:CPUTimeLimit>",
+                                     resources=exact("TotalCPUTime", 60)))
+    service.finish(activity)
+    assert service.output(activity) == "60\n"
+
+
+def test_a_job_that_was_moved_to_another_server_says_so(pbs, service, gate):
+    pbs.configure(job_history_enable=True)
+    activity = service.submit(gate.job(resources=exact("TotalCPUCount", 5)))
+    job_id = service.reaches(activity, "Queued")["JobID"]
+    service.stop()
+    pbs.run("qdel", job_id)  # which, like a move, leaves it only in the history
+    pbs.override(job_id, {"job_state": "M"})
+    ended = service.start().finish(activity)
+    assert ended["Outcome"] == "Failed" and "moved to another server" in ended["Reason"]

@@ -86,6 +86,8 @@ class Requirement:
         compare, value = _COMPARISONS[tokens.pop(0)], tokens.pop(0)
         if name == "type":
             self._names_type = True
+            if value != "any" and all(host.type != value for host in self._settings.hosts):
+                raise _bad(value)
             return lambda host: value == "any" or compare(host.type, value)
         if name not in _SIZES:
             raise _bad(name)

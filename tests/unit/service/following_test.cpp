@@ -170,4 +170,12 @@ TEST(pollsComeSoonAfterNewsButNeverCrowdTheScheduler) {
     CHECK(pace.gap(quick, Seconds(2)) == Seconds(2));
 }
 
+TEST(aHoldThatTheSchedulerTakesForASuspensionIsUndone) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.backend.jobs.at(0).phase = Phase::Suspended;
+    CHECK_CONTAINS(rig.core->control().move(JobAction::Hold, {id}).at(0).error.value().what(), "it started first");
+    CHECK_EQUAL(rig.backend.controls, {"Hold 1", "Resume 1"});
+}
+
 }  // namespace gridgate::test
