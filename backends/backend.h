@@ -51,6 +51,24 @@ struct JobHandle {
     bool claimed = false;  // its wrapper has been seen to start
 };
 
+// The mark in the note on a host that gridgate has closed.
+constexpr std::string_view kClosedByUs = "gridgate: ";
+
+// A host as it was listed before it was closed, so that reopening it undoes no more than was done.
+struct HostHandle {
+    std::string name{};
+    Strings queues{};
+    std::string nativeState{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Name", self.name);
+        visit("Queues", self.queues);
+        visit("NativeState", self.nativeState);
+    }
+
+    bool operator==(const HostHandle&) const = default;
+};
+
 class Backend {
 public:
     using Jobs = std::vector<SchedulerJob>;
@@ -91,6 +109,16 @@ public:
 
     // A status for each, in order.
     virtual std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) = 0;
+
+    // These jobs have been requeued and released. Takes away any pause that the scheduler puts before a rerun.
+    virtual void hurry(const std::vector<JobHandle>& /*jobs*/) {}
+
+    // The CPU time of running jobs, by native id, where poll() does not give it. What cannot be read is left out.
+    virtual std::map<std::string, Seconds> cpuTimes(const Strings& /*nativeIds*/) { return {}; }
+
+    // If the capabilities say so. A closed host starts no job, and its running jobs go on.
+    virtual Status closeHost(const HostHandle& /*host*/, const std::string& /*note*/) { return {Verdict::Refused}; }
+    virtual Status reopenHost(const HostHandle& /*host*/) { return {Verdict::Refused}; }
 
     // What follows from the job and reservation lists is left for the core to fill in.
     virtual Result<std::vector<HostInfo>> hosts() = 0;

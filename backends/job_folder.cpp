@@ -102,6 +102,14 @@ bool JobFolder::isClaimed() const {
     return owner_.readLink(paths_.control() / "claim").has_value();
 }
 
+void JobFolder::askToYield() const {
+    if (!recordIn("yield")) owner_.write(paths_.control() / "yield", "");
+}
+
+void JobFolder::withdrawYield() const {
+    for (const char* name : {"yield", "warned", "yielded"}) owner_.remove(paths_.control() / name);
+}
+
 bool JobFolder::hasEnded() const {
     return recordIn("ended").has_value();
 }

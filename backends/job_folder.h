@@ -76,6 +76,13 @@ public:
     bool isClaimed() const;
     bool hasEnded() const;
 
+    // Asks the wrapper of a Rerunnable job to send its program SIGUSR1, and then to wait for a requeue.
+    // Safe to repeat.
+    void askToYield() const;
+    void withdrawYield() const;
+    bool wasWarned() const { return recordIn("warned").has_value(); }
+    bool hasYielded() const { return recordIn("yielded").has_value(); }
+
     void remove() const { owner_.remove(paths_.root); }
 
 private:

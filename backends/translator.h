@@ -29,6 +29,10 @@ struct Capabilities {
     bool needsHostList = false;   // to honour CandidateHosts, CPUArchitecture and OperatingSystem
     bool hasArrays = false;
     bool groupsThreads = false;  // each process's CPUs are on one host, however the job is spread
+    bool spansHosts = true;      // one job can have several
+    bool suspendedKeepSlots = true;
+    bool closesHosts = false;
+    bool notesOnHosts = false;  // the note that a host was closed with comes back in its Reason
 };
 
 // The scheduler's hosts as last listed. Null when there is no list, as in a translation with no service.

@@ -16,7 +16,7 @@ gg_now() { date -u +%Y-%m-%dT%H:%M:%SZ; }
 gg_record() { printf '%s\n' "$2" >"$gg_control/$1.new" && mv -f "$gg_control/$1.new" "$gg_control/$1"; }
 gg_fail() { printf 'gridgate: %s\n' "$2" >&2; gg_record problem "$2"; exit "$1"; }
 
-gg_child='' gg_signal=''
+gg_child='' gg_signal='' gg_helpers=''
 gg_forward() {
     gg_signal=$1 gg_woken=yes
     case $gg_unforwarded in *"$1"*) return ;; esac
@@ -29,7 +29,7 @@ cd "$gg_work" || exit 0
 if ! ln -s "$gg_self" "$gg_control/claim" 2>/dev/null; then
     case $(QUOTING_STYLE=literal ls -ld "$gg_control/claim") in *" -> $gg_self") ;; *) exit 0 ;; esac
     if [ "$gg_rerunnable" = no ] && [ -f "$gg_control/started" ]; then gg_record restarted "$(gg_now)"; exit 0; fi
-    rm -f "$gg_control/ended" "$gg_control/problem"
+    (cd "$gg_control" && rm -f ended problem yield warned yielded)
 fi
 gg_record started "$(gg_now)"
 )sh";
@@ -44,7 +44,28 @@ gg_beat() {
     done
 }
 gg_beat </dev/null >/dev/null 2>&1 &
-trap "kill $! 2>/dev/null" EXIT
+gg_helpers=$!
+)sh";
+
+// Not every scheduler can send a job a signal, but all can see its folder.
+constexpr std::string_view kAwaitWarning = R"sh(
+gg_watch() {
+    trap '' USR1
+    while sleep 2 && kill -0 $$; do
+        if [ -f "$gg_control/yield" ]; then gg_record warned "$(gg_now)" && kill -s USR1 $$ && break; fi
+    done
+}
+gg_watch </dev/null >/dev/null 2>&1 &
+gg_helpers="$gg_helpers $!"
+)sh";
+
+// However a program ends after that warning, it has not finished. The job stays, so that it can be requeued.
+constexpr std::string_view kAwaitRequeue = R"sh(
+if [ -f "$gg_control/warned" ]; then
+    gg_child=''
+    gg_record yielded "$(gg_now)"
+    while [ -f "$gg_control/yield" ] && [ "$gg_signal" != TERM ]; do sleep 1 & wait $!; done
+fi
 )sh";
 
 // A prologue that exits, even with 0, has kept the program from running.
@@ -71,8 +92,7 @@ constexpr std::string_view kFindProgram = R"sh(    case $gg_program in
 )sh";
 
 // A trap ends `wait` early, so it waits again; 127 then means that the first answer was the program's own.
-// 99 and 100 would make Grid Engine run the job again.
-constexpr std::string_view kRunAndRecord = R"sh(
+constexpr std::string_view kRun = R"sh(
 gg_run &
 gg_child=$!
 [ -z "$gg_signal" ] || gg_forward "$gg_signal"
@@ -83,7 +103,10 @@ while [ -n "$gg_woken" ]; do
     gg_answer=$?
     [ "$gg_answer" = 127 ] || gg_status=$gg_answer
 done
+)sh";
 
+// 99 and 100 would make Grid Engine run the job again.
+constexpr std::string_view kRecordEnd = R"sh(
 trap '' HUP INT QUIT TERM USR1 USR2 XCPU
 { printf 'status=%s\nsignal=%s\ntime=%s\n' "$gg_status" "$gg_signal" "$(gg_now)"; times; } >"$gg_control/ended.new" &&
     mv -f "$gg_control/ended.new" "$gg_control/ended"
@@ -141,11 +164,13 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
                           quote(launch.account.name), quote(settings.jobPath));
     if (isArray) script += choiceOfMember(launch, settings, options);
     script.append(kClaim).append(isArray ? "exec >>\"$gg_control/log\" 2>&1\n" : "");
-    script.append(options.leavesSignsOfLife ? kSignsOfLife : "");
+    const bool mayYield = launch.request.rerunnable;
+    script.append(options.leavesSignsOfLife ? kSignsOfLife : "").append(mayYield ? kAwaitWarning : "");
+    if (options.leavesSignsOfLife || mayYield) script += "trap 'kill $gg_helpers 2>/dev/null' EXIT\n";
     const ProgramLines lines = isArray ? ProgramLines{"    gg_enter\n", "    gg_choose\n", "    gg_start \"$@\"\n"}
                                        : programLines(launch, settings);
     script += runFunction(lines, limitLines(launch.request.program, options.mostCpuTime), settings);
-    return script.append(kRunAndRecord);
+    return script.append(kRun).append(mayYield ? kAwaitRequeue : "").append(kRecordEnd);
 }
 
 }  // namespace gridgate

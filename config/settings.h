@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "model/diagnosis.h"
 #include "model/names.h"
 #include "model/size.h"
 #include "model/time.h"
@@ -78,6 +80,34 @@ struct StagingSettings {
     Seconds uploadWait = std::chrono::days(1);
     std::filesystem::path caDir;
     std::filesystem::path knownHosts;
+};
+
+struct HealthSettings {
+    HealthMode mode = HealthMode::report;
+    std::optional<Bytes> memoryFloor;
+    std::map<Diagnosis, Seconds> ages;  // where they differ from the rules' own
+    std::set<Diagnosis> off;
+    int64_t attempts = 3;
+    Seconds coolDown = std::chrono::minutes(5);
+    bool repairOutsideJobs = false;
+    int64_t requeues = 3;
+    int64_t hostFailures = 5;
+    Seconds hostRest = std::chrono::minutes(30);
+    Seconds yieldGrace{15};
+};
+
+struct NotifySettings {
+    std::string smtp;
+    std::string smtpUser;
+    std::filesystem::path smtpPasswordFile;
+    std::string from;
+    std::string ownerDomain;
+    Strings admins;
+    Strings allow;
+    std::filesystem::path secretFile;
+    std::filesystem::path caDir;
+    std::map<std::string, std::string> templates;  // by the URL at or below which they apply
+    Seconds gather{20};
 };
 
 struct Application {
@@ -168,6 +198,8 @@ struct Settings {
 
     Limits limits;
     StagingSettings staging;
+    HealthSettings health;
+    NotifySettings notify;
     LogSettings log;
     LocalSettings local;
     LoadLevelerSettings loadLeveler;

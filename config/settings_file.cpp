@@ -4,117 +4,13 @@
 #include <utf8.h>
 
 #include "config/consistency.h"
+#include "config/setting_keys.h"
 #include "model/error.h"
 
 namespace gridgate {
 namespace {
 
 namespace fs = std::filesystem;
-
-void forEachSetting(Settings& s, auto&& visit) {
-    visit("backend", s.backend);
-    visit("listen", s.listen);
-    visit("public_url", s.publicUrl);
-    visit("state_dir", s.stateDir);
-    visit("jobs_dir", s.jobsDir);
-    visit("bin_dir", s.binDir);
-    visit("timezone", s.timezone);
-    visit("command_timeout", s.commandTimeout);
-    visit("poll_interval", s.pollInterval);
-    visit("record_grace", s.recordGrace);
-    visit("retention", s.retention);
-    visit("queues", s.queues);
-    visit("default_queue", s.defaultQueue);
-    visit("default_wall_time", s.defaultWallTime);
-    visit("job_prologue", s.jobPrologue);
-    visit("job_path", s.jobPath);
-    visit("allow_native_specification", s.allowNativeSpecification);
-    visit("ignored_namespaces", s.ignoredNamespaces);
-    visit("file_systems", s.fileSystems);
-    visit("job_categories", s.jobCategories);
-    visit("applications", s.applications);
-    visit("modules_init", s.modulesInit);
-    visit("launchers", s.launchers);
-    visit("service_user", s.serviceUser);
-    visit("operator_user", s.operatorUser);
-    visit("tls.certificate", s.tls.certificate);
-    visit("tls.key", s.tls.key);
-    visit("tls.ca_dir", s.tls.caDir);
-    visit("tls.require_crls", s.tls.requireCrls);
-    visit("auth.gridmap", s.auth.gridmap);
-    visit("auth.bans", s.auth.bans);
-    visit("auth.passwords", s.auth.passwords);
-    visit("auth.voms_dir", s.auth.vomsDir);
-    visit("auth.issuers", s.auth.issuers);
-    visit("auth.audiences", s.auth.audiences);
-    visit("auth.min_uid", s.auth.minUid);
-    visit("auth.admins", s.auth.admins);
-    visit("auth.monitors", s.auth.monitors);
-    visit("auth.reservers", s.auth.reservers);
-    visit("auth.suspenders", s.auth.suspenders);
-    visit("limits.request_size", s.limits.requestSize);
-    visit("limits.nesting", s.limits.nesting);
-    visit("limits.request_time", s.limits.requestTime);
-    visit("limits.connections", s.limits.connections);
-    visit("limits.sweep_size", s.limits.sweepSize);
-    visit("limits.array_size", s.limits.arraySize);
-    visit("limits.max_unfinished", s.limits.maxUnfinished);
-    visit("limits.max_unfinished_per_user", s.limits.maxUnfinishedPerUser);
-    visit("limits.max_submitted", s.limits.maxSubmitted);
-    visit("limits.max_submitted_per_user", s.limits.maxSubmittedPerUser);
-    visit("limits.parallel_submissions", s.limits.parallelSubmissions);
-    visit("limits.reservation_slots", s.limits.reservationSlots);
-    visit("limits.reservation_length", s.limits.reservationLength);
-    visit("limits.reservations_per_user", s.limits.reservationsPerUser);
-    visit("staging.allow", s.staging.allow);
-    visit("staging.max_files", s.staging.maxFiles);
-    visit("staging.max_size", s.staging.maxSize);
-    visit("staging.parallel", s.staging.parallel);
-    visit("staging.parallel_per_user", s.staging.parallelPerUser);
-    visit("staging.attempts", s.staging.attempts);
-    visit("staging.timeout", s.staging.timeout);
-    visit("staging.upload_wait", s.staging.uploadWait);
-    visit("staging.ca_dir", s.staging.caDir);
-    visit("staging.known_hosts", s.staging.knownHosts);
-    visit("log.audit", s.log.audit);
-    visit("log.commands", s.log.commands);
-    visit("log.level", s.log.level);
-    visit("log.file", s.log.file);
-    visit("log.syslog", s.log.syslog);
-    visit("local.cpus", s.local.cpus);
-    visit("local.memory", s.local.memory);
-    visit("local.kill_grace", s.local.killGrace);
-    visit("loadleveler.cpus_per_node", s.loadLeveler.cpusPerNode);
-    visit("loadleveler.default_class", s.loadLeveler.defaultClass);
-    visit("loadleveler.reservation_lead", s.loadLeveler.reservationLead);
-    visit("loadleveler.architectures", s.loadLeveler.architectures);
-    visit("loadleveler.operating_systems", s.loadLeveler.operatingSystems);
-    visit("gridengine.parallel_environment", s.gridEngine.parallelEnvironment);
-    visit("gridengine.single_host_environment", s.gridEngine.singleHostEnvironment);
-    visit("gridengine.fixed_environments", s.gridEngine.fixedEnvironments);
-    visit("gridengine.memory_resource", s.gridEngine.memoryResource);
-    visit("gridengine.exclusive_resource", s.gridEngine.exclusiveResource);
-    visit("gridengine.per_job_resources", s.gridEngine.perJobResources);
-    visit("lsf.memory_per", s.lsf.memoryPer);
-    visit("lsf.memory_limit_per", s.lsf.memoryLimitPer);
-    visit("lsf.hard_memory_limit", s.lsf.hardMemoryLimit);
-    visit("lsf.architectures", s.lsf.architectures);
-    visit("lsf.operating_systems", s.lsf.operatingSystems);
-    visit("pbs.reservation_lead", s.pbs.reservationLead);
-    visit("pbs.reservation_wait", s.pbs.reservationWait);
-    visit("pbs.charges_projects", s.pbs.chargesProjects);
-    visit("pbs.job_wide_resources", s.pbs.jobWideResources);
-    visit("pbs.architectures", s.pbs.architectures);
-}
-
-void forEachSetting(Application& a, auto&& visit) {
-    visit("applications.name", a.name);
-    visit("applications.version", a.version);
-    visit("applications.executable", a.executable);
-    visit("applications.arguments", a.arguments);
-    visit("applications.modules", a.modules);
-    visit("applications.environment", a.environment);
-}
 
 template <class Section>
 void readTable(const toml::table& table, const std::string& prefix, const fs::path& file, Section& settings,
@@ -145,6 +41,31 @@ struct Value {
         target = require(parseName<LogLevel>(text()), "debug, info, warning or error");
     }
     void read(MemoryScope& target) const { target = require(parseName<MemoryScope>(text()), "slot, host or job"); }
+    void read(HealthMode& target) const { target = require(parseName<HealthMode>(text()), "off, report or repair"); }
+
+    Diagnosis rule(std::string_view name) const {
+        Strings rules = {nameOf(Diagnosis::FailingHost)};
+        for (const std::string& each : namesOf(Diagnosis{})) {
+            if (isTrouble(parseName<Diagnosis>(each).value())) rules.push_back(each);
+        }
+        const std::optional<Diagnosis> named = parseName<Diagnosis>(name);
+        if (named && isAmong(nameOf(*named), rules)) return *named;
+        const std::string advice = suggestion(name, rules);
+        reject(fmt::format("has \"{}\", which is no rule{}", excerpt(name),
+                           advice.empty() ? "; they are " + join(rules, ", ") : advice));
+    }
+
+    void read(std::set<Diagnosis>& target) const {
+        Strings names;
+        read(names);
+        for (const std::string& name : names) target.insert(rule(name));
+    }
+
+    void read(std::map<Diagnosis, Seconds>& target) const {
+        std::map<std::string, Seconds> ages;
+        read(ages);
+        for (const auto& [name, age] : ages) target[rule(name)] = age;
+    }
 
     void read(fs::path& target) const {
         if (text().empty() || text().starts_with('~')) reject("must be a path in quotes, without ~");

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/diagnosis.h"
 #include "model/size.h"
 #include "model/states.h"
 #include "model/time.h"
@@ -81,6 +82,16 @@ struct HostInfo {
     std::string nativeState;
     std::string reason;
 
+    // Not members. A backend gives these where they do not follow from the host's totals.
+    std::optional<int64_t> mostCpusForAJob;
+    std::optional<Bytes> mostMemoryForAJob;
+    std::optional<Bytes> unreservedMemory;
+
+    std::optional<Bytes> memoryLeft() const {
+        if (unreservedMemory || !totalMemory || !reservedMemory) return unreservedMemory;
+        return Bytes{std::max<int64_t>(totalMemory->count - reservedMemory->count, 0)};
+    }
+
     static void members(auto& self, auto&& visit) {
         visit("HostName", self.hostName);
         visit("CpuArch", self.cpuArch);
@@ -139,7 +150,9 @@ struct JobInfo {
     std::optional<int64_t> signal;
     std::string nativeState;
     std::string reason;
-    bool isSweep = false;  // not a member, but it keeps a sweep out of the counts of jobs
+    std::string diagnosis;
+    bool isSweep = false;           // not a member, but it keeps a sweep out of the counts of jobs
+    Cause cause = Cause::Unstated;  // not a member
 
     static void members(auto& self, auto&& visit) {
         visit("JobID", self.jobId);
@@ -165,6 +178,7 @@ struct JobInfo {
         visit("Signal", self.signal);
         visit("NativeState", self.nativeState);
         visit("Reason", self.reason);
+        visit("Diagnosis", self.diagnosis);
     }
 
     bool operator==(const JobInfo&) const = default;

@@ -18,7 +18,8 @@ GRIDGATE_NAMED_ENUM(JobStatus, Pending, Running, Suspended, Done, Unknown)
 GRIDGATE_NAMED_ENUM(Outcome, Succeeded, Failed, Cancelled, TimedOut, OutOfMemory, NodeFailed, Refused, StagingFailed,
                     NotRun, Lost)
 
-GRIDGATE_NAMED_ENUM(JobAction, Cancel, Hold, Release, Suspend, Resume)
+// Requeue stops a running job, and leaves it held. Clear undoes a hold or an error state of the scheduler's own making.
+GRIDGATE_NAMED_ENUM(JobAction, Cancel, Hold, Release, Suspend, Resume, Requeue, Clear)
 
 GRIDGATE_NAMED_ENUM(HostState, up, down, offline, unknown)
 

@@ -25,6 +25,19 @@ Invocation inUtc(Strings arguments) {
     return {.arguments = std::move(arguments), .environment = {{"TZ", "UTC"}}};
 }
 
+// Those that someone else has disabled are theirs to enable. The state reads "all.q=d short.q=a".
+std::string enabledInstancesOf(const HostHandle& host) {
+    const Strings states = words(host.nativeState);
+    Strings instances;
+    for (const std::string& queue : host.queues) {
+        const auto isDisabled = [&](const std::string& state) {
+            return state.starts_with(queue + "=") && contains(state.substr(queue.size()), "d");
+        };
+        if (std::ranges::none_of(states, isDisabled)) instances.push_back(fmt::format("{}@{}", queue, host.name));
+    }
+    return join(instances, ",");
+}
+
 template <class Parse>
 auto ofOutput(Parse parse) {
     return [parse](const Reply& reply) { return parse(reply.out); };
@@ -48,20 +61,37 @@ std::optional<std::string> GridEngineBackend::submittedId(const Reply& reply) co
 }
 
 Status GridEngineBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
-    static const std::map<JobAction, Strings> commands = {{JobAction::Cancel, {"qdel"}},
-                                                          {JobAction::Hold, {"qhold"}},
-                                                          {JobAction::Release, {"qrls"}},
-                                                          {JobAction::Suspend, {"qmod", "-sj"}},
-                                                          {JobAction::Resume, {"qmod", "-usj"}}};
-    const auto send = [&](Strings arguments) {
+    static const std::map<JobAction, Strings> commands = {
+        {JobAction::Cancel, {"qdel"}},         {JobAction::Hold, {"qhold"}},
+        {JobAction::Release, {"qrls"}},        {JobAction::Suspend, {"qmod", "-sj"}},
+        {JobAction::Resume, {"qmod", "-usj"}}, {JobAction::Requeue, {"qmod", "-f", "-rj"}},
+        {JobAction::Clear, {"qmod", "-cj"}}};
+    const auto send = [&](JobAction step) -> Status {
+        Strings arguments = commands.at(step);
         arguments.push_back(join(nativeIds, ","));
-        return run({.arguments = std::move(arguments), .account = account});
+        const Reply reply = run({.arguments = std::move(arguments), .account = account});
+        // This one's exit code means nothing: it is 1 for success.
+        if (step == JobAction::Clear && reply.mentions("cleared error state")) return {};
+        if (reply.done() && reply.mentions("can not be applied")) return {Verdict::Refused, wordsOf(reply, "qmod")};
+        return {reply.verdict, reply.reason};
     };
-    // A job in the error state counts as held. This command's exit code means nothing: it is 1 for success.
-    if (action == JobAction::Release) send({"qmod", "-cj"});
-    const Reply reply = send(commands.at(action));
-    if (reply.done() && reply.mentions("can not be applied")) return {Verdict::Refused, wordsOf(reply, "qmod")};
-    return {reply.verdict, reply.reason};
+    // A job in the error state counts as held.
+    if (action == JobAction::Release) send(JobAction::Clear);
+    if (action != JobAction::Requeue) return send(action);
+
+    // A hold on a running job takes effect when it is rescheduled.
+    if (Status held = send(JobAction::Hold); !held.done()) return held;
+    Status requeued = send(JobAction::Requeue);
+    if (requeued.verdict == Verdict::Refused && nativeIds.size() == 1) send(JobAction::Release);
+    return requeued;
+}
+
+Status GridEngineBackend::closeHost(const HostHandle& host, const std::string& /*note*/) {
+    return run({{"qmod", "-d", enabledInstancesOf(host)}});
+}
+
+Status GridEngineBackend::reopenHost(const HostHandle& host) {
+    return run({{"qmod", "-e", enabledInstancesOf(host)}});
 }
 
 Backend::Jobs GridEngineBackend::listJobs() {

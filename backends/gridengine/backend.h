@@ -17,6 +17,8 @@ public:
     std::string taskId(const std::string& array, int64_t task) const override {
         return fmt::format("{}.{}", array, task);
     }
+    Status closeHost(const HostHandle& host, const std::string& note) override;
+    Status reopenHost(const HostHandle& host) override;
 
 private:
     Invocation submitCommand(const Submission& submission) const override;

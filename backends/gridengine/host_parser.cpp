@@ -107,6 +107,9 @@ void addConsumables(Host& host, const Capacities& capacities, const std::string&
         if (name == memoryResource) {
             used = std::round(used / kMiB) * kMiB;  // qhost rounds what is left
             info.reservedMemory = Bytes{std::llround(std::min(used, 0x1p62))};
+            info.mostMemoryForAJob = Bytes{std::llround(std::min(*total, 0x1p62))};
+            info.unreservedMemory =
+                Bytes{std::max<int64_t>(info.mostMemoryForAJob->count - info.reservedMemory->count, 0)};
         }
         const bool everyJobNeedsIt = name == "slots" || name == memoryResource;
         if (everyJobNeedsIt && remaining <= 0 && info.state == HostState::up) info.occupancy = Occupancy::full;

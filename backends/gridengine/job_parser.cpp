@@ -111,6 +111,7 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
     if (info.queueName.empty()) info.queueName = details.queue;
     if (job.phase == Phase::Queued) info.reason = join(details.whyWaiting, "; ");
     if (contains(info.nativeState, "E")) info.reason = task.error.empty() ? "it is in the error state" : task.error;
+    info.cause = causeOf(info.nativeState, info.reason);
     if (info.executionHosts.empty()) return;
     info.startTime = task.started;
     info.cpuTime = task.cpuTime;

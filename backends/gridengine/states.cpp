@@ -64,6 +64,15 @@ void applyJobState(std::string_view letters, SchedulerJob& job) {
     job.info.nativeState = letters;
 }
 
+Cause causeOf(std::string_view letters, std::string_view reason) {
+    // A job puts itself in the error state by exiting with 100.
+    if (contains(letters, "E"))
+        return contains(reason, "100") && contains(reason, "exit") ? Cause::HeldAfterStart : Cause::HeldBeforeStart;
+    if (contains(letters, "d")) return Cause::Completing;
+    if (contains(reason, "exceeds limit") || contains(reason, "user limitations")) return Cause::Quota;
+    return Cause::Unstated;
+}
+
 InstanceState instanceState(std::string_view letters) {
     InstanceState state;
     for (const char letter : letters) {

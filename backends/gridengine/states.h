@@ -8,6 +8,9 @@ namespace gridgate::gridengine {
 // Sets the phase, the status and the native state from letters such as "hRwq".
 void applyJobState(std::string_view letters, SchedulerJob& job);
 
+// `reason` is the job's error, or the scheduler's messages about it.
+Cause causeOf(std::string_view letters, std::string_view reason);
+
 // From the most to the least able to take a job.
 enum class Access { Open, Busy, Closed, Unknown, Unreachable };
 

@@ -17,11 +17,13 @@ Capabilities gridEngineCapabilities() {
                                           IndividualCPUTime, IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime,
                                           TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
                                           NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue, JobAction::Clear},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                                         CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName},
                                            .lead = Seconds(2)},
         .hasArrays = true,
+        .closesHosts = true,
     };
 }
 

@@ -61,10 +61,16 @@ Status HtCondorBackend::sendControl(JobAction action, const std::string& account
         }
         return {reply.verdict, reply.reason};
     }
+    if (action == JobAction::Clear) {
+        // A person may have held it since the last poll.
+        return run({.arguments = {"condor_release", "-constraint", "HoldReasonCode != 1 && " + amongJobs(nativeIds)},
+                    .account = account});
+    }
     static const std::map<JobAction, std::string> programs = {{JobAction::Cancel, "condor_rm"},
                                                               {JobAction::Release, "condor_release"},
                                                               {JobAction::Suspend, "condor_suspend"},
-                                                              {JobAction::Resume, "condor_continue"}};
+                                                              {JobAction::Resume, "condor_continue"},
+                                                              {JobAction::Requeue, "condor_hold"}};
     Strings arguments = nativeIds;
     arguments.insert(arguments.begin(), programs.at(action));
     return run({.arguments = arguments, .account = account});

@@ -68,6 +68,10 @@ HostInfo machineFrom(const std::string& name, const Slots& slots) {
     host.cpuCount = first.count("TotalCpus");
     host.totalMemory = first.size("TotalMemory", kMiB);
     addState(slots, host);
+    for (const ClassAd* slot : slots) {
+        host.mostCpusForAJob = std::max(host.mostCpusForAJob, slot->count("TotalSlotCpus"));
+        host.mostMemoryForAJob = std::max(host.mostMemoryForAJob, slot->size("TotalSlotMemory", kMiB));
+    }
     if (host.state == HostState::down) {  // all else is as it was last seen
         host.nativeState = first.flag("Absent") == true ? "Absent" : "Offline";
         return host;
@@ -97,7 +101,7 @@ HostInfo machineFrom(const std::string& name, const Slots& slots) {
 std::string slotAttributes(const Strings& resources) {
     std::string names =
         "Machine,SlotType,State,Activity,Start,Draining,DrainReason,Absent,Offline,Arch,OpSys,Cpus,TotalCpus,Memory,"
-        "TotalMemory,TotalDisk,TotalLoadAvg,MachineResources";
+        "TotalMemory,TotalSlotCpus,TotalSlotMemory,TotalDisk,TotalLoadAvg,MachineResources";
     for (const std::string& resource : resources) names += fmt::format(",{0},Total{0}", resource);
     return names;
 }

@@ -34,6 +34,15 @@ constexpr LimitHold kLimitHolds[] = {
     {3, kMemoryHold, Outcome::OutOfMemory},
 };
 
+// Any other hold is HTCondor's answer to a fault.
+constexpr std::pair<int64_t, Cause> kDeliberateHolds[] = {
+    {0, Cause::Unstated},      {1, Cause::Unstated},       // condor_hold
+    {15, Cause::Unstated},     {16, Cause::Unstated},      // submitted so, or still spooling
+    {3, Cause::HeldByPolicy},  {5, Cause::HeldByPolicy},   // the job's own expressions
+    {21, Cause::HeldByPolicy}, {34, Cause::HeldByPolicy},  // the machine's, and its memory limit
+    {26, Cause::HeldByPolicy}, {27, Cause::HeldByPolicy},  // the site's
+};
+
 // Backfill work gives way to any job.
 constexpr std::pair<std::string_view, SlotState> kSlotStates[] = {
     {"Unclaimed", {HostState::up}},     {"Backfill", {HostState::up}},         {"Matched", {HostState::up, true}},
@@ -49,6 +58,10 @@ void endAs(Outcome outcome, SchedulerJob& job) {
 
 void applyHold(const ClassAd& ad, SchedulerJob& job) {
     job.info.reason = ad.text("HoldReason");
+    job.info.cause = ad.count("NumJobStarts") > 0 ? Cause::HeldAfterStart : Cause::HeldBeforeStart;
+    for (const auto& [code, cause] : kDeliberateHolds) {
+        if (ad.count("HoldReasonCode").value_or(0) == code) job.info.cause = cause;
+    }
     for (const auto& [code, subCode, outcome] : kLimitHolds) {
         if (ad.count("HoldReasonCode") == code && (!subCode || ad.count("HoldReasonSubCode") == subCode)) {
             endAs(outcome, job);
@@ -62,6 +75,7 @@ void applyRemoval(const ClassAd& ad, SchedulerJob& job) {
     // The state changes at once, but the job keeps its slot until its processes have gone.
     job.phase = Phase::Unknown;
     job.info.jobStatus = JobStatus::Running;
+    job.info.cause = Cause::Completing;
 }
 
 // An evicted job is idle again. Unless it is Rerunnable, its requirements keep it so for ever.
@@ -85,6 +99,7 @@ void applyJobState(const ClassAd& ad, SchedulerJob& job) {
     if (state->name == "Idle") applyIdleness(ad, job);
     if (state->name == "Held") applyHold(ad, job);
     if (state->name == "Removed") applyRemoval(ad, job);
+    if (state->name == "Transferring Output") job.info.cause = Cause::Completing;
     if (state->name != "Completed") return;
     if (ad.flag("ExitBySignal").value_or(false)) {
         job.info.signal = ad.count("ExitSignal");

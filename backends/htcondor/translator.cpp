@@ -16,9 +16,11 @@ const Capabilities& HtCondorTranslator::capabilities() const {
                                IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
                                TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, NodeProperties,
                                ConsumableResources, JobCategory, NativeSpecification}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue, JobAction::Clear},
         .hasArrays = true,
         .groupsThreads = true,
+        .spansHosts = false,
     };
     return capabilities;
 }

@@ -1,5 +1,6 @@
 #include "backends/local/local_backend.h"
 
+#include "backends/local/booking_rules.h"
 #include "backends/local/placement.h"
 #include "backends/site_rules.h"
 #include "model/error.h"
@@ -19,6 +20,7 @@ struct Move {
 
 constexpr Move kMoves[] = {
     {JobAction::Hold, LocalState::queued, LocalState::held},
+    {JobAction::Requeue, LocalState::queued, LocalState::held},
     {JobAction::Release, LocalState::held, LocalState::queued},
     {JobAction::Suspend, LocalState::running, LocalState::suspended},
     {JobAction::Resume, LocalState::suspended, LocalState::running},
@@ -30,40 +32,6 @@ auto asResult(Action action) -> decltype(action()) {
         return action();
     } catch (const Error& error) {
         return Status{error.kind() == ErrorKind::Unavailable ? Verdict::TryAgain : Verdict::Refused, error.what()};
-    }
-}
-
-void checkFitsInside(const LocalReservation& reservation, const Account& account, Room need) {
-    const auto isMember = [&](const std::string& group) { return isAmong(group, reservation.groups); };
-    if (account.name != reservation.owner && !isAmong(account.name, reservation.users) &&
-        std::ranges::none_of(account.groups, isMember)) {
-        refuse("Reservation", "{} is not open to {}", reservation.id, account.name);
-    }
-    const Room room = reservation.room;
-    if (need.cpus > room.cpus) {
-        refuse("Reservation", "{} has {} slots, but the job needs {}", reservation.id, room.cpus, need.cpus);
-    }
-    if (room.memory.count > 0 && need.memory > room.memory) {
-        refuse("Reservation", "{} has {} of memory, but the job needs {}", reservation.id, readable(room.memory),
-               readable(need.memory));
-    }
-}
-
-void checkUnbooked(Room need, Room unbooked, Room machine, Interval window) {
-    const auto refuseFor = [&](const std::string& asked, const std::string& free, const std::string& all) {
-        fail(ErrorKind::ReservationRefused,
-             "it needs {}, but from {} to {} only {} of this machine's {} are free; a running job with no wall time "
-             "counts as running for ever",
-             asked, formatTime(window.start), formatTime(window.end), free, all);
-    };
-    if (need.cpus > machine.cpus) {
-        fail(ErrorKind::ReservationRefused, "it needs {} slots, but this machine has {}", need.cpus, machine.cpus);
-    }
-    if (need.cpus > unbooked.cpus) {
-        refuseFor(fmt::format("{} slots", need.cpus), std::to_string(unbooked.cpus), std::to_string(machine.cpus));
-    }
-    if (need.memory > unbooked.memory) {
-        refuseFor(readable(need.memory) + " of memory", readable(unbooked.memory), readable(machine.memory));
     }
 }
 
@@ -150,7 +118,7 @@ bool LocalBackend::expireReservations(Instant now) {
 }
 
 bool LocalBackend::startWhatFits(Instant now) {
-    Placement placement(translator_.capacity(), jobs_, reservations_, now);
+    Placement placement(translator_.capacity(), jobs_, reservations_, now, settings_.health.memoryFloor);
     bool changed = false;
     for (auto& entry : jobs_) {
         LocalJob& job = entry.second;
@@ -231,8 +199,13 @@ Status LocalBackend::apply(JobAction action, const JobHandle& handle) {
         supervisor_.stop(job, Outcome::Cancelled, "");
         return {};
     }
+    if (job.isRequeuing && !job.verdict && action == JobAction::Requeue) return {};
+    if (job.verdict || job.isRequeuing) return {Verdict::Refused, "the job is being stopped"};
+    if (action == JobAction::Requeue && job.hasProcesses()) {
+        supervisor_.requeue(job);
+        return {};
+    }
     const Move& move = *std::ranges::find(kMoves, action, &Move::action);
-    if (job.verdict) return {Verdict::Refused, "the job is being stopped"};
     if (job.state != move.from && job.state != move.to) return {Verdict::Refused, "the job is " + nameOf(job.state)};
     supervisor_.move(job, move.to);
     return {};
@@ -250,10 +223,7 @@ std::vector<Status> LocalBackend::control(JobAction action, const std::vector<Jo
 Result<std::vector<HostInfo>> LocalBackend::hosts() {
     const std::lock_guard lock(mutex_);
     return asResult([&]() -> Result<std::vector<HostInfo>> {
-        Room used;
-        for (const auto& [id, job] : jobs_) {
-            if (job.hasProcesses()) used = {used.cpus + job.need.cpus, {used.memory.count + job.need.memory.count}};
-        }
+        const Room used = roomTakenBy(jobs_);
         HostInfo host = gauge_.read(system_.now());
         host.state = HostState::up;
         host.cpuCount = translator_.capacity().cpus;

@@ -22,6 +22,14 @@ std::optional<Time> timeOf(const std::optional<Instant>& instant) {
 
 }  // namespace
 
+Room roomTakenBy(const LocalJobs& jobs) {
+    Room taken;
+    for (const auto& [id, job] : jobs) {
+        if (job.hasProcesses()) taken = {taken.cpus + job.need.cpus, {taken.memory.count + job.need.memory.count}};
+    }
+    return taken;
+}
+
 LocalJob newJob(const Launch& launch, Room need, Instant now) {
     const JobRequest& request = launch.request;
     LocalJob job;

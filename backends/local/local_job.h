@@ -42,6 +42,7 @@ struct LocalJob {
     ProcessIdentity leader;
     std::optional<Outcome> verdict;  // set when the scheduler, not the program, ends the job
     std::optional<Instant> killAt;   // when SIGKILL follows SIGTERM
+    bool isRequeuing = false;        // it is held once its processes have gone
     std::optional<int64_t> waitStatus;
     std::string reason;
 
@@ -69,6 +70,7 @@ struct LocalJob {
         visit("Leader", self.leader);
         visit("Verdict", self.verdict);
         visit("KillAt", self.killAt);
+        visit("Requeuing", self.isRequeuing);
         visit("WaitStatus", self.waitStatus);
         visit("Reason", self.reason);
     }
@@ -100,6 +102,8 @@ struct LocalReservation {
 
 using LocalJobs = std::map<int64_t, LocalJob>;
 using LocalReservations = std::map<std::string, LocalReservation>;
+
+Room roomTakenBy(const LocalJobs& jobs);
 
 LocalJob newJob(const Launch& launch, Room need, Instant now);
 

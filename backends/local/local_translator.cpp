@@ -22,11 +22,13 @@ const Capabilities& LocalTranslator::capabilities() const {
             withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
                                IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime, TotalCPUCount,
                                TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue},
         .reservations = ReservationAbility{{CandidateHosts, IndividualPhysicalMemory, CPUArchitecture, OperatingSystem,
                                             ExclusiveExecution, UserName, GroupName}},
         .isEmbedded = true,
         .groupsThreads = true,
+        .spansHosts = false,
     };
     return capabilities;
 }

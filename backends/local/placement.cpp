@@ -13,8 +13,14 @@ bool exceeds(Room need, Room room) {
 
 }  // namespace
 
-Placement::Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now)
-    : capacity_(machine), reservations_(reservations), now_(now), machine_(machine) {
+Placement::Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now,
+                     std::optional<Bytes> memoryFloor)
+    : capacity_(machine),
+      reservations_(reservations),
+      now_(now),
+      memoryFloor_(memoryFloor),
+      reservedMemory_(roomTakenBy(jobs).memory),
+      machine_(machine) {
     for (const auto& [id, reservation] : reservations) {
         const Room room = reservation.room;
         machine_.book(Booker::Reservation, reservation.start, reservation.end, room);
@@ -64,6 +70,13 @@ Decision Placement::place(const LocalJob& job) {
     for (const Share& share : shares) {
         if (!share.calendar->fits(now_, end, share.room)) return wait(job, share, end);
     }
+    if (const Bytes left{capacity_.memory.count - reservedMemory_.count};
+        reservedMemory_.count > 0 && left < memoryFloor_) {
+        return {Decision::Kind::Wait, fmt::format("waiting for memory: other jobs have reserved all but {}, and "
+                                                  "health.memory_floor is {}",
+                                                  readable(left), readable(*memoryFloor_))};
+    }
+    reservedMemory_.count += job.need.memory.count;
     for (const Share& share : shares) share.calendar->book(Booker::RunningJob, now_, endOf(job, now_), share.room);
     return {};
 }

@@ -17,7 +17,8 @@ struct Decision {
 // One pass at one moment. It refers to the reservations, which must not change meanwhile.
 class Placement {
 public:
-    Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now);
+    Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now,
+              std::optional<Bytes> memoryFloor = {});
 
     // Call it for the queued jobs in order. It books the room of those that may start.
     Decision place(const LocalJob& job);
@@ -39,6 +40,8 @@ private:
     Room capacity_;
     const LocalReservations& reservations_;
     Instant now_;
+    std::optional<Bytes> memoryFloor_;
+    Bytes reservedMemory_;
     Calendar machine_;
     std::map<std::string, Calendar> insideReservation_;
     std::set<const Calendar*> promised_;

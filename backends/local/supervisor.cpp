@@ -58,7 +58,8 @@ void Supervisor::recover(LocalJob& job) {
     std::optional<ProcessFamily> family = ProcessFamily::adopt(system_.as(job.owner), job.leader);
     if (!family) {
         ProcessFamily::killOrphans(system_.as(job.owner), job.leader, fmt::format("{}={}", kIdVariable, job.id));
-        return settleUnwatched(job, false);
+        if (!holdIfRequeuing(job)) settleUnwatched(job, false);
+        return;
     }
     // The service may have gone between storing a change and sending its signal.
     follow(job, std::move(*family));
@@ -122,9 +123,33 @@ void Supervisor::stop(LocalJob& job, Outcome verdict, const std::string& reason)
         next.state = running ? LocalState::running : LocalState::ended;
         if (running) next.killAt = system_.now() + killGrace_;
     });
-    if (!running) return;
+    if (running) terminate(job);
+}
+
+void Supervisor::terminate(const LocalJob& job) {
     families_.at(job.id).signal(SIGTERM);
     families_.at(job.id).signal(SIGCONT);
+}
+
+void Supervisor::requeue(LocalJob& job) {
+    commit(job, [&](LocalJob& next) {
+        next.isRequeuing = true;
+        next.state = LocalState::running;
+        next.killAt = system_.now() + killGrace_;
+    });
+    terminate(job);
+}
+
+bool Supervisor::holdIfRequeuing(LocalJob& job) {
+    if (!job.isRequeuing || job.verdict) return false;
+    commit(job, [](LocalJob& next) {
+        next.state = LocalState::held;
+        next.isRequeuing = false;
+        next.started = next.killAt = std::nullopt;
+        next.waitStatus.reset();
+        next.usage.reset();
+    });
+    return true;
 }
 
 void Supervisor::move(LocalJob& job, LocalState state) {
@@ -156,12 +181,12 @@ bool Supervisor::check(LocalJob& job) {
             next.state = LocalState::ended;
             next.ended = now;
         };
-        job.waitStatus ? commit(job, end) : settleUnwatched(job, job.startedHere);
+        if (!holdIfRequeuing(job)) job.waitStatus ? commit(job, end) : settleUnwatched(job, job.startedHere);
         return true;
     }
     if (job.killAt && now >= *job.killAt) family->second.signal(SIGKILL);
     measure(job, now);
-    const auto limit = job.verdict ? std::nullopt : limitPassed(job, now);
+    const auto limit = job.killAt ? std::nullopt : limitPassed(job, now);
     if (limit) stop(job, limit->first, limit->second);
     return limit.has_value();
 }

@@ -18,6 +18,9 @@ public:
     // Ends a job with this verdict: at once if it is waiting, and otherwise by SIGTERM and later SIGKILL.
     void stop(LocalJob& job, Outcome verdict, const std::string& reason);
 
+    // Stops a running job in the same way, and then holds it.
+    void requeue(LocalJob& job);
+
     // Holds, releases, suspends or resumes.
     void move(LocalJob& job, LocalState state);
 
@@ -31,6 +34,8 @@ public:
 private:
     void commit(LocalJob& job, const std::function<void(LocalJob&)>& change);
     void follow(const LocalJob& job, ProcessFamily family);
+    void terminate(const LocalJob& job);
+    bool holdIfRequeuing(LocalJob& job);
     void settleUnwatched(LocalJob& job, bool seenToEnd);
     void measure(LocalJob& job, Instant now);
 

@@ -3,13 +3,14 @@
 #include "backends/slurm/job_parser.h"
 #include "backends/slurm/reservation_command.h"
 #include "model/error.h"
+#include "system/log.h"
 #include "system/random.h"
 
 namespace gridgate::slurm {
 namespace {
 
 // At 11 bytes each, well within the kernel's limit on one argument.
-constexpr size_t kMostIdsForAccounting = 10'000;
+constexpr size_t kMostIdsInAnArgument = 10'000;
 
 Habits slurmHabits() {
     return {.tryAgain = {"connect failure", "connection refused", "temporarily", "in standby mode", "MaxSubmitJob",
@@ -53,18 +54,54 @@ Status SlurmBackend::sendControl(JobAction action, const std::string& account, c
         return run({.arguments = command, .account = account});
     }
     // Plain "hold" by an operator is one that the job's owner could not release.
-    static const std::map<JobAction, std::string> verbs = {{JobAction::Hold, "uhold"},
-                                                           {JobAction::Release, "release"},
-                                                           {JobAction::Suspend, "suspend"},
-                                                           {JobAction::Resume, "resume"}};
+    static const std::map<JobAction, std::string> verbs = {
+        {JobAction::Hold, "uhold"},    {JobAction::Release, "release"},     {JobAction::Suspend, "suspend"},
+        {JobAction::Resume, "resume"}, {JobAction::Requeue, "requeuehold"}, {JobAction::Clear, "release"}};
     const bool forOperators = capabilities().operatorActions.contains(action);
     const Reply reply = run(
         {.arguments = {"scontrol", verbs.at(action), join(nativeIds, ",")}, .account = forOperators ? "" : account});
+    if (action == JobAction::Clear && reply.done()) startWithoutPause(account, nativeIds);
     // A command that fails for one job has still moved the others, and each is then asked for again.
     const bool movedAlready = reply.mentions("Job is not running") || reply.mentions("Job is not suspended");
     // Slurm holds or releases a job that is too large for its partition, and then complains of its size.
     const bool movedAnyway = reply.mentions("partition configuration not available");
     return nativeIds.size() == 1 && (forOperators ? movedAlready : movedAnyway) ? Status{} : Status(reply);
+}
+
+// A requeued job would wait for two minutes. If this fails, that is all that happens.
+void SlurmBackend::startWithoutPause(const std::string& account, const Strings& nativeIds) {
+    const Reply reply = run(
+        {.arguments = {"scontrol", "update", "JobId=" + join(nativeIds, ","), "StartTime=now"}, .account = account});
+    if (!reply.done()) log::debug("requeued jobs may wait before they start: {}", reply.reason);
+}
+
+void SlurmBackend::hurry(const std::vector<JobHandle>& jobs) {
+    std::map<std::string, Strings> byAccount;
+    for (const JobHandle& job : jobs) byAccount[job.account].push_back(job.nativeId);
+    for (auto& [account, ids] : byAccount) {
+        ids.resize(std::min(ids.size(), kMostIdsInAnArgument));
+        startWithoutPause(account, ids);
+    }
+}
+
+// sstat knows a job by its own number, which for an array's task is not in its id. It fails if any one job has gone.
+std::map<std::string, Seconds> SlurmBackend::cpuTimes(const Strings& nativeIds) {
+    Strings ids;
+    for (const std::string& id : nativeIds) {
+        if (parseNumber<uint32_t>(id) > 0U && ids.size() < kMostIdsInAnArgument) ids.push_back(id);
+    }
+    if (ids.empty()) return {};
+    return parseCpuTimes(
+        run({{"sstat", "--allsteps", "--parsable2", "--noheader", "--format=JobID,AveCPU", "--jobs=" + join(ids, ",")}})
+            .out);
+}
+
+Status SlurmBackend::closeHost(const HostHandle& host, const std::string& note) {
+    return run({{"scontrol", "update", "NodeName=" + host.name, "State=DRAIN", "Reason=" + note}});
+}
+
+Status SlurmBackend::reopenHost(const HostHandle& host) {
+    return run({{"scontrol", "update", "NodeName=" + host.name, "State=UNDRAIN"}});
 }
 
 // Not --json, which needs a plugin, changes with each version, and exits 0 when the controller is down.
@@ -88,7 +125,7 @@ Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs) {
     for (const JobHandle& job : jobs) {
         // A job's owner can forge its claim, and sacct would then fail for everyone.
         const std::string_view number = split(job.nativeId, "_").front();  // an array's number gives all its tasks
-        if (parseNumber<uint32_t>(number) > 0U && ids.size() < kMostIdsForAccounting) ids.emplace(number);
+        if (parseNumber<uint32_t>(number) > 0U && ids.size() < kMostIdsInAnArgument) ids.emplace(number);
     }
     if (ids.empty()) return {};
     return list(

@@ -17,6 +17,10 @@ public:
     std::string taskId(const std::string& array, int64_t task) const override {
         return fmt::format("{}_{}", array, task);
     }
+    void hurry(const std::vector<JobHandle>& jobs) override;
+    std::map<std::string, Seconds> cpuTimes(const Strings& nativeIds) override;
+    Status closeHost(const HostHandle& host, const std::string& note) override;
+    Status reopenHost(const HostHandle& host) override;
 
 private:
     Invocation submitCommand(const Submission& submission) const override;
@@ -33,6 +37,7 @@ private:
     Reservations listReservations() override;
 
     std::set<std::string> hostsBusyIn(const Interval& window);
+    void startWithoutPause(const std::string& account, const Strings& nativeIds);
 
     const Settings& settings_;
     SlurmTranslator translator_;

@@ -120,4 +120,18 @@ Parsed<SchedulerJob> parseAccounting(std::string_view text) {
     return parsed;
 }
 
+// "1-02:03:04", "02:03:04" or "03:04.567". Where usage is not gathered, it is empty or absurd.
+std::map<std::string, Seconds> parseCpuTimes(std::string_view text) {
+    std::map<std::string, Seconds> times;
+    for (const std::string_view line : split(text, "\n")) {
+        const Cells cells = split(line, "|");
+        if (cells.size() != 2 || !isJobId(split(cells[0], ".").front())) continue;
+        const Cells parts = split(split(cells[1], ".").front(), "-");
+        const std::string clock = fmt::format("{}{}", split(parts.back(), ":").size() == 2 ? "0:" : "", parts.back());
+        if (const std::optional<Seconds> time = parseClockTime(clock, parts.size() == 2 ? parts.front() : "0"))
+            times[std::string(split(cells[0], ".").front())] += *time;
+    }
+    return times;
+}
+
 }  // namespace gridgate::slurm

@@ -44,6 +44,51 @@ constexpr std::pair<std::string_view, JobState> kJobStates[] = {
     {"BOOT_FAIL", {JobStatus::Done, Phase::Ended, "one of its nodes failed to boot", Outcome::NodeFailed}},
 };
 
+// States and reasons. The first pattern that matches decides.
+constexpr std::pair<std::string_view, Cause> kCauses[] = {
+    {"COMPLETING", Cause::Completing},
+    {"STAGE_OUT", Cause::Completing},
+    {"RESV_DEL_HOLD", Cause::ReservationGone},
+    {"ReservationDeleted", Cause::ReservationGone},
+    {"launch failed requeued held", Cause::HeldBeforeStart},
+    {"user env retrieval failed requeued held", Cause::HeldBeforeStart},
+    {"JobHoldMaxRequeue", Cause::HeldAfterStart},
+    {"SPECIAL_EXIT", Cause::HeldByPolicy},
+    {"Priority", Cause::Priority},
+    {"Resources", Cause::Resources},
+    {"Licenses", Cause::Resources},
+    {"Dependency", Cause::Dependency},
+    {"PartitionNodeLimit", Cause::TooLarge},
+    {"PartitionConfig", Cause::TooLarge},
+    {"PartitionTimeLimit", Cause::TooLong},
+    {"QOSMaxWallDurationPerJobLimit", Cause::TooLong},
+    {"AssocMaxWallDurationPerJobLimit", Cause::TooLong},
+    {"QOSMaxCpuPerJobLimit", Cause::TooLarge},
+    {"AssocMaxCpuPerJobLimit", Cause::TooLarge},
+    {"QOSMaxNodePerJobLimit", Cause::TooLarge},
+    {"AssocMaxNodePerJobLimit", Cause::TooLarge},
+    {"QOSMaxMemoryPerJob", Cause::Unsatisfiable},
+    {"AssocMaxMemPerJob", Cause::Unsatisfiable},
+    {"DependencyNeverSatisfied", Cause::Unsatisfiable},
+    {"BadConstraints", Cause::Unsatisfiable},
+    {"InvalidAccount", Cause::Unsatisfiable},
+    {"InvalidQOS", Cause::Unsatisfiable},
+    {"QOSNotAllowed", Cause::Unsatisfiable},
+    {"AccountNotAllowed", Cause::Unsatisfiable},
+    {"PartitionDown", Cause::QueueClosed},
+    {"PartitionInactive", Cause::QueueClosed},
+    {"QOS*", Cause::Quota},
+    {"Assoc*", Cause::Quota},
+    {"MaxJobsPerAccount", Cause::Quota},
+    {"JobArrayTaskLimit", Cause::Quota},
+};
+
+Cause causeIn(std::string_view words) {
+    const auto* row =
+        std::ranges::find_if(kCauses, [&](const auto& each) { return matchesPattern(words, each.first); });
+    return row == std::end(kCauses) ? Cause::Unstated : row->second;
+}
+
 // A held job is PENDING, and only its reason tells.
 bool isHold(std::string_view reason) {
     return reason.starts_with("JobHeld") || reason == "JobHoldMaxRequeue" || reason.ends_with("requeued held") ||
@@ -85,6 +130,7 @@ void applyJobState(std::string_view state, std::string_view reason, SchedulerJob
     job.info.jobStatus = known->status;
     job.info.reason = known->reason;
     job.info.outcome = known->verdict;
+    job.info.cause = causeIn(state == "PENDING" ? reason : state);
     // In other states the reason is stale or misleading: a job killed by a signal has "JobLaunchFailure".
     if (state != "PENDING" || reason == "None") return;
     job.info.reason = reason;

@@ -16,13 +16,17 @@ const Capabilities& SlurmTranslator::capabilities() const {
                                           IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace,
                                           TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
                                           NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue, JobAction::Clear},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
                                                         OperatingSystem, ExclusiveExecution, UserName, GroupName}},
         .needsHostList = true,
         .hasArrays = true,
         .groupsThreads = true,
+        .suspendedKeepSlots = false,
+        .closesHosts = true,
+        .notesOnHosts = true,
     };
     return capabilities;
 }

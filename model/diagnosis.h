@@ -1,0 +1,50 @@
+// The names for why a job is where it is. They are public, and are stored. docs/health.md explains each.
+#pragma once
+
+#include "model/names.h"
+
+namespace gridgate {
+
+GRIDGATE_NAMED_ENUM(Diagnosis,
+                    // Nothing is wrong.
+                    Healthy, Held, Yielding, Yielded, WaitingForSubmission, WaitingForReservation, WaitingForDependency,
+                    WaitingForQuota, WaitingForMemory, WaitingForSuspendedJobs, WaitingForPriority, WaitingForSlots,
+                    Waiting,
+                    // Someone must act.
+                    TooManyCpus, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed, HostsOffline, ReservationEnded,
+                    HeldBySystem, HeldByPolicy, HostDown, NoCpuUse, PastLimit, StuckCompleting, StuckStaging,
+                    SuspendedTooLong, RequeuedRepeatedly,
+                    // It has ended.
+                    OutOfMemory, OutOfTime, MissingProgram, Failed, Cancelled,
+                    // Of a host.
+                    FailingHost, MemoryFloor)
+
+inline bool isTrouble(Diagnosis diagnosis) {
+    return diagnosis >= Diagnosis::TooManyCpus && diagnosis <= Diagnosis::RequeuedRepeatedly;
+}
+
+// What a scheduler's own words for a job's state come to.
+enum class Cause {
+    Unstated,
+    Priority,
+    Resources,
+    Quota,
+    Dependency,
+    TooLarge,
+    TooLong,
+    Unsatisfiable,
+    QueueClosed,
+    ReservationGone,
+    HeldBeforeStart,  // by the scheduler, for a fault. A hold that is not known to be its doing is a person's.
+    HeldAfterStart,
+    HeldByPolicy,
+    HostLost,
+    Completing,
+};
+
+GRIDGATE_NAMED_ENUM(HealthMode, off, report, repair)
+
+// Asked and Warned: it is given time to checkpoint. Requeued: it is leaving its hosts.
+GRIDGATE_NAMED_ENUM(YieldStage, Asked, Warned, Requeued, Held, Failed)
+
+}  // namespace gridgate
