@@ -28,7 +28,8 @@ class Controls:
                 for each in self._pbs.reservations.values()]
 
     def override(self, name, attributes):
-        (self._pbs.job if name[0].isdigit() else self._pbs.reservation)(name).overrides = attributes
+        listed = self._pbs.job(name, historical=True) if name[0].isdigit() else self._pbs.reservation(name)
+        listed.overrides = attributes
 
     def kill(self, job, status):
         mom.kill(self._pbs.job(job), status)
