@@ -23,10 +23,24 @@ std::string bothStreams(const Reply& reply) {
     return reply.out + "\n" + reply.err;
 }
 
+Strings withIds(Strings command, const Strings& ids) {
+    command.insert(command.end(), ids.begin(), ids.end());
+    return command;
+}
+
 }  // namespace
 
 LsfBackend::LsfBackend(const Settings& settings, System& system)
     : CommandBackend(settings, system, lsfHabits()), settings_(settings), system_(system), translator_(settings) {}
+
+// A site that makes no repairs need not have their commands.
+Status LsfBackend::checkSetup() const {
+    const Status programs = CommandBackend::checkSetup();
+    const bool lacksOnlyThose = contains(programs.reason, "no brequeue in ") ||
+                                contains(programs.reason, "no badmin in ") ||
+                                contains(programs.reason, "no brequeue or badmin in ");
+    return lacksOnlyThose && settings_.health.mode != HealthMode::repair ? Status{} : programs;
+}
 
 // bsub reads #BSUB lines only from its standard input. At some sites it refuses with status 0.
 Invocation LsfBackend::submitCommand(const Submission& submission) const {
@@ -43,14 +57,65 @@ Status LsfBackend::sendControl(JobAction action, const std::string& account, con
                                                               {JobAction::Release, "bresume"},
                                                               {JobAction::Suspend, "bstop"},
                                                               {JobAction::Resume, "bresume"}};
-    Strings command = {programs.at(action)};
     for (const std::string& id : nativeIds) {
         if (!isJobId(id)) return {Verdict::Refused, fmt::format("\"{}\" is not the id of an LSF job", excerpt(id))};
-        command.push_back(id);
     }
-    const Reply reply = run({.arguments = command, .account = account});
+    if (action == JobAction::Requeue) return requeue(account, nativeIds);
+    if (action == JobAction::Clear) return clear(account, nativeIds);
+    const Reply reply = run({.arguments = withIds({programs.at(action)}, nativeIds), .account = account});
     const bool isGone = nativeIds.size() == 1 && reply.mentions("has already finished");
     return action == JobAction::Cancel && isGone ? Status{} : Status(reply);
+}
+
+// bjobs fails if it lacks any one of them, and still prints the others.
+Result<Backend::Jobs> LsfBackend::jobsNamed(const Strings& nativeIds) {
+    const Reply reply = run({withIds({"bjobs", "-a", "-o", jobFields(false), "-json"}, nativeIds)});
+    Jobs jobs = parseJobs(reply.out, calendar()).records;
+    if (jobs.size() == nativeIds.size()) return jobs;
+    if (reply.done() || reply.verdict == Verdict::Refused) return Status{Verdict::Refused, "LSF does not list the job"};
+    return Status{Verdict::TryAgain, reply.reason};
+}
+
+// brequeue refuses a job that is not running, such as one that it has requeued already.
+Status LsfBackend::requeue(const std::string& account, const Strings& nativeIds) {
+    Status requeued = run({.arguments = withIds({"brequeue", "-H"}, nativeIds), .account = account});
+    if (requeued.verdict != Verdict::Refused || nativeIds.size() > 1) return requeued;
+    const Result<Jobs> listed = jobsNamed(nativeIds);
+    if (!listed.done()) return {listed.verdict, requeued.reason};
+    const SchedulerJob& job = listed.value.front();
+    if (job.phase == Phase::Held) return {};
+    if (job.phase != Phase::Queued) return requeued;
+    if (job.info.nativeState == "EXIT") return {Verdict::TryAgain, "the job is on its way back to the queue"};
+    return sendControl(JobAction::Hold, account, nativeIds);
+}
+
+// bresume would as readily undo a hold that a person has made since the last poll.
+Status LsfBackend::clear(const std::string& account, const Strings& nativeIds) {
+    const Result<Jobs> listed = jobsNamed(nativeIds);
+    if (!listed.done()) return Status(listed);
+    Strings held;
+    for (const SchedulerJob& job : listed.value) {
+        if (job.phase != Phase::Held) continue;
+        if (job.info.cause == Cause::Unstated) return {Verdict::Refused, "its hold is not LSF's answer to a fault"};
+        held.push_back(job.info.jobId);
+    }
+    return held.empty() ? Status{} : sendControl(JobAction::Release, account, held);
+}
+
+// To badmin, no name means the host that it runs on, and "all" means every one.
+Status LsfBackend::administer(Strings command, const HostHandle& host) const {
+    if (!madeOf(host.name, "._-") || host.name.starts_with('-') || host.name == "all")
+        return {Verdict::Refused, fmt::format("\"{}\" is not the name of an LSF host", excerpt(host.name))};
+    command.push_back(host.name);
+    return run({.arguments = std::move(command), .failsWith = {"Host control failed"}});
+}
+
+Status LsfBackend::closeHost(const HostHandle& host, const std::string& note) {
+    return administer({"badmin", "hclose", "-C", oneLine(note)}, host);
+}
+
+Status LsfBackend::reopenHost(const HostHandle& host) {
+    return administer({"badmin", "hopen"}, host);
 }
 
 Backend::Jobs LsfBackend::listTagged(const std::string& account) {

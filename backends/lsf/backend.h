@@ -14,6 +14,9 @@ public:
     LsfBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
+    Status checkSetup() const override;
+    Status closeHost(const HostHandle& host, const std::string& note) override;
+    Status reopenHost(const HostHandle& host) override;
 
 private:
     Invocation submitCommand(const Submission& submission) const override;
@@ -27,6 +30,11 @@ private:
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
+
+    Result<Jobs> jobsNamed(const Strings& nativeIds);
+    Status requeue(const std::string& account, const Strings& nativeIds);
+    Status clear(const std::string& account, const Strings& nativeIds);
+    Status administer(Strings command, const HostHandle& host) const;
 
     Calendar calendar() const { return {zone(), toTime(system_.now())}; }
 

@@ -123,6 +123,7 @@ std::optional<SchedulerJob> jobIn(const Fields& record, const Calendar& calendar
         info.reason = join(words(record["PEND_REASON"]), " ");
         if (info.reason.ends_with(';')) info.reason.pop_back();
     }
+    info.cause = causeOf(info.nativeState, info.reason);
     if (job.phase == Phase::Ended)
         info.exitCode = info.outcome == Outcome::Succeeded ? 0 : countIn(record["EXIT_CODE"]);
 

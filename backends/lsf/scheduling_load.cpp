@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "backends/backend.h"
+
 namespace gridgate::lsf {
 namespace {
 
@@ -56,7 +58,13 @@ Parsed<SchedulingLoad> parseSchedulingLoads(std::string_view text) {
         if (row.size() == 2 && row[0] == "HOST") parsed.records.push_back({row[1]});
         if (row.empty() || parsed.records.empty()) continue;
         SchedulingLoad& load = parsed.records.back();
-        if (trim(line).starts_with(kComment)) load.comment = trim(trim(line).substr(kComment.size()));
+        const bool isComment = trim(line).starts_with(kComment);
+        if (isComment) load.comment = trim(trim(line).substr(kComment.size()));
+        // Reopening depends on gridgate's own note, so that is also read from a layout that is not known.
+        if (const size_t mark = line.find(kClosedByUs);
+            mark != std::string_view::npos && (!isComment || load.comment.find(kClosedByUs) <= 1)) {
+            load.comment = trim(split(line.substr(mark), "\"").front());
+        }
         const auto member = lookUp(kLoadRows, row[0]);
         if (!member) headings = row;
         if (!member || row.size() != headings.size() + 1) continue;
@@ -68,13 +76,19 @@ Parsed<SchedulingLoad> parseSchedulingLoads(std::string_view text) {
 void addSchedulingLoad(const SchedulingLoad& load, HostInfo& host) {
     host.reservedMemory = sizeIn(load.reserved["mem"]);
     for (ResourceUse& index : host.additionalResources) index.used = amountIn(load.reserved[index.name]);
-    if (const std::optional<Bytes> left = sizeIn(load.left["mem"]))
+    // Not maxmem less what is reserved: LSF takes a job's use of memory off its reservation.
+    host.unreservedMemory = sizeIn(load.left["mem"]);
+    if (const std::optional<Bytes> left = host.unreservedMemory)
         host.additionalResources.push_back({"mem_after_reservations", static_cast<double>(left->count)});
 
     if (host.nativeState == "closed_Busy") {
         if (const Strings causes = thresholdsPassed(load, host); !causes.empty()) host.reason = join(causes, "; ");
     }
-    if (host.state == HostState::offline && !load.comment.empty()) host.reason += ": " + load.comment;
+    if (host.nativeState == "closed_Adm" && load.comment.starts_with(kClosedByUs)) {
+        host.reason = load.comment;
+    } else if (host.state == HostState::offline && !load.comment.empty()) {
+        host.reason += ": " + load.comment;
+    }
 }
 
 }  // namespace gridgate::lsf

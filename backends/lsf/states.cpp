@@ -37,6 +37,39 @@ constexpr std::pair<std::string_view, Outcome> kExitReasons[] = {
     {"TERM_CWD_NOTEXIST", Outcome::NotRun},
 };
 
+struct Wording {
+    std::string_view state;
+    std::string_view phrase;
+    Cause cause;
+    std::string_view alsoPhrase{};
+};
+
+// The first row that matches decides, so what holds for the whole job comes before what holds for some hosts.
+// A queue's time window opens again by itself, so it does not count as closed.
+constexpr Wording kCauses[] = {
+    {"UNKWN", "", Cause::HostLost},
+    {"ZOMBI", "", Cause::HostLost},
+    {"PSUSP", "suspended by the user", Cause::Unstated},
+    {"PSUSP", "admin", Cause::Unstated},
+    {"PSUSP", "pre-exec", Cause::HeldBeforeStart, "limit"},
+    {"PSUSP", "requeue", Cause::HeldAfterStart, "limit"},
+    {"PSUSP", "re-queue", Cause::HeldAfterStart, "limit"},
+    {"PEND", "invalid or never satisfied", Cause::Unsatisfiable},
+    {"PEND", "no longer satisfies", Cause::Unsatisfiable},
+    {"PEND", "dependency condition not satisfied", Cause::Dependency},
+    {"PEND", "inactivated by the administrator", Cause::QueueClosed},
+    {"PEND", "has reached", Cause::Quota, "limit"},
+    {"PEND", "limit defined on", Cause::Quota},
+    {"PEND", "has not enough job slots", Cause::Quota},
+    {"PEND", "per-user job slot", Cause::Quota},
+    {"PEND", "job slot limit reached", Cause::Resources},
+    {"PEND", "not enough job slot", Cause::Resources},
+    {"PEND", "for reserving resource", Cause::Resources},
+    {"PEND", "for resource reservation", Cause::Resources},
+    {"PEND", "exclusive", Cause::Resources},
+    {"PEND", "threshold", Cause::Resources},
+};
+
 struct HostMeaning {
     HostState state = HostState::unknown;
     std::string_view reason{};
@@ -75,6 +108,14 @@ void applyJobState(std::string_view state, std::string_view exitReason, Schedule
     job.info.jobStatus = meaning.status;
     job.info.reason = meaning.reason;
     job.info.outcome = meaning.verdict;
+}
+
+Cause causeOf(std::string_view state, std::string_view pendingReason) {
+    const std::string said = lowerCase(pendingReason);
+    const auto* row = std::ranges::find_if(kCauses, [&](const Wording& each) {
+        return each.state == state && contains(said, each.phrase) && contains(said, each.alsoPhrase);
+    });
+    return row == std::end(kCauses) ? Cause::Unstated : row->cause;
 }
 
 void applyHostState(std::string_view state, HostInfo& host) {

@@ -18,7 +18,8 @@ const Capabilities& LsfTranslator::capabilities() const {
                                IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
                                TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
                                NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue, JobAction::Clear},
         .reservations =
             ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                             CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
@@ -26,6 +27,8 @@ const Capabilities& LsfTranslator::capabilities() const {
                                .lead = Seconds(10),
                                .period = kReservationPeriod},
         .needsHostList = true,
+        .closesHosts = true,
+        .notesOnHosts = true,
     };
     return capabilities;
 }

@@ -1,6 +1,8 @@
 """The stand-ins refuse what LSF refuses, or the other tests would prove little."""
 import pytest
 
+from harness.waiting import eventually
+
 
 @pytest.mark.parametrize("directive, complaint", [
     ("-W 1:00:00", "RUNLIMIT"), ("-q short -W 11", "hard limit"), ("-q nowhere", "No such queue"),
@@ -27,3 +29,17 @@ def test_a_bare_size_is_in_the_sites_unit(lsf, unit, reserved, limit):
 def test_brsvadd_refuses(lsf, begin, end, complaint):
     assert complaint in lsf.run("brsvadd", "-u", "ann", "-n", 1, "-m", "node1", "-b", begin, "-e", end).stderr
     assert lsf.reservations() == []
+
+
+def test_a_requeued_job_is_held_and_then_keeps_off_a_closed_host(lsf):
+    lsf.run("bsub", input="exec sleep 60\n")
+    [job] = lsf.jobs()
+    assert lsf.run("badmin", "hclose", "-C", "too full", "node1").returncode == 0
+    assert lsf.jobs()[0].state == "RUN" and "too full" in lsf.run("bhosts", "-l").stdout
+    lsf.run("brequeue", "-H", job.id)
+    eventually(lambda: lsf.jobs()[0].state == "PSUSP")
+    assert "not started" in lsf.run("brequeue", "-H", job.id).stderr
+    lsf.run("bresume", job.id)
+    assert lsf.jobs()[0].runs == 2 and "node1" not in lsf.jobs()[0].placement
+    lsf.run("badmin", "hopen", "node1")
+    assert "closed" not in lsf.run("bhosts", "-w").stdout

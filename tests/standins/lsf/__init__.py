@@ -12,7 +12,7 @@ from .settings import Host, Queue
 __all__ = ["Host", "Lsf", "Queue"]
 
 COMMANDS = ("bsub", "bjobs", "bkill", "bstop", "bresume", "bhosts", "lshosts", "lsload", "bqueues", "brsvadd", "brsvs",
-            "brsvdel")
+            "brsvdel", "brequeue", "badmin")
 
 
 class Lsf(Installation):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ..machinery.server import Server
-from . import bhosts, bjobs, bqueues, brsvadd, brsvs, bsub, chatter, job_control, lim
+from . import badmin, bhosts, bjobs, bqueues, brsvadd, brsvs, bsub, chatter, job_control, lim
 from .cluster import Cluster
 from .controls import Controls
 from .syntax import Failure, complain
@@ -13,6 +13,7 @@ from .syntax import Failure, complain
 COMMANDS = {
     "bsub": bsub.bsub, "bjobs": bjobs.bjobs, "bqueues": bqueues.bqueues,
     "bkill": job_control.bkill, "bstop": job_control.bstop, "bresume": job_control.bresume,
+    "brequeue": job_control.brequeue, "badmin": badmin.badmin,
     "bhosts": bhosts.bhosts, "lshosts": lim.lshosts, "lsload": lim.lsload,
     "brsvadd": brsvadd.brsvadd, "brsvdel": brsvadd.brsvdel, "brsvs": brsvs.brsvs,
 }

@@ -1,9 +1,9 @@
-"""bjobs [-a] [-X] [-u user|all] -o "field ..." -json"""
+"""bjobs [-a] [-X] [-u user|all] -o "field ..." -json [job_ID ...]"""
 import json
 
 from ..machinery import localtime
 from ..machinery.flags import NOTHING, WORD
-from .syntax import Failure, options
+from .syntax import Failure, complain, options
 
 _EXPLANATIONS = {
     "TERM_OWNER": "job killed by owner",
@@ -40,7 +40,7 @@ _KNOWN = ("jobid jobindex stat user queue job_name job_description proj_name rsv
 
 
 def bjobs(cluster, call):
-    given = options(call, {"-a": NOTHING, "-X": NOTHING, "-json": NOTHING, "-u": WORD, "-o": WORD})
+    given, ids = options(call, {"-a": NOTHING, "-X": NOTHING, "-json": NOTHING, "-u": WORD, "-o": WORD}, True)
     if not {"-o", "-json"} <= given.keys():
         raise Failure("The stand-in has only -o with -json.")
     names = given["-o"].lower().split()
@@ -49,6 +49,10 @@ def bjobs(cluster, call):
             raise Failure(f"<{name}> in the format string is not a valid field name.")
     jobs = [job for job in cluster.listed() if given.get("-u", call.user) in ("all", job.user)
             and ("-a" in given or job.state not in ("DONE", "EXIT", "ZOMBI"))]
+    if ids:
+        jobs = [job for job in cluster.listed() if str(job.id) in ids]
+        for missing in set(ids) - {str(job.id) for job in jobs}:
+            complain(call, f"Job <{missing}> is not found")
 
     call.say("{", '  "COMMAND":"bjobs",', f'  "JOBS":{len(jobs)},', '  "RECORDS":[')
     for job in jobs:

@@ -37,6 +37,7 @@ class Job:
 
         self.phase = "PSUSP" if "-H" in options else "PEND"
         self.forced = None
+        self.requeued_to = "PEND"
         self.pending_reason = "New job is waiting for scheduling"
         self.submitted, self.started, self.finished, self.stopped = time.time(), None, None, None
         self.placement = {}  # slots by host

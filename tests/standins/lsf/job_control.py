@@ -1,11 +1,12 @@
-"""bkill, bstop and bresume: job_ID ..."""
+"""bkill, bstop, bresume and brequeue [-H]: job_ID ..."""
+from ..machinery.flags import NOTHING
 from . import sbatchd
 from .syntax import Failure, complain, options
 
 
-def _jobs(cluster, call):
+def _jobs(cluster, call, switches=()):
     """Those that the caller may act on. 0 stands for all of the caller's."""
-    _, ids = options(call, {}, takes_words=True)
+    _, ids = options(call, dict.fromkeys(switches, NOTHING), takes_words=True)
     if not ids:
         raise Failure("Job ID or one of '-m', '-u' '-q' '-J' and '-g' is required.")
     for word in ids:
@@ -51,3 +52,14 @@ def bresume(cluster, call):
             complain(call, f"Job <{job.id}>: Job is not suspended by the user")
             continue
         call.say(f"Job <{job.id}> is being resumed")
+
+
+def brequeue(cluster, call):
+    for job in _jobs(cluster, call, ["-H"]):
+        if not job.process:
+            complain(call, f"Job <{job.id}>: Job has not started yet")
+            continue
+        job.requeued_to = "PSUSP" if "-H" in call.arguments else "PEND"
+        if not job.exit_reason:
+            sbatchd.terminate(job, "TERM_REQUEUE_OWNER", cluster.settings.terminate_interval)
+        call.say(f"Job <{job.id}> is being requeued")

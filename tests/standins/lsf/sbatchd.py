@@ -21,8 +21,9 @@ def start(job, placement, runner, settings):
 
 def _ended(job, wait_status, complaint):
     job.process, job.alarms, job.stopped = None, [], None
-    if job.exit_reason == "TERM_RERUN":
-        job.phase, job.placement, job.started, job.exit_reason = "PEND", {}, None, None
+    if job.exit_reason in ("TERM_RERUN", "TERM_REQUEUE_OWNER"):
+        job.phase, job.placement, job.started, job.exit_reason = job.requeued_to, {}, None, None
+        job.requeued_to = "PEND"
         return
     code = os.waitstatus_to_exitcode(wait_status)
     job.exit_code = (code if code >= 0 else 128 - code) or None
