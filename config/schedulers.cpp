@@ -31,7 +31,7 @@ SchedulerPrograms programsOf(std::string_view backend) {
           .settable = {"LSB_NTRIES"}}},
         {"pbs",
          {.forUsers = words("qsub qdel qhold qrls"),
-          .forOperator = words("qstat qsig pbsnodes pbs_rsub pbs_rstat pbs_rdel"),
+          .forOperator = words("qstat qsig qhold qrls qrerun pbsnodes pbs_rsub pbs_rstat pbs_rdel"),
           .locatedBy = {"PBS_CONF_FILE", "PBS_SERVER", "PBS_DEFAULT"}}},
     };
     return lookUp(table, backend).value_or(SchedulerPrograms{});

@@ -26,7 +26,10 @@ Status PbsBackend::checkSetup() const {
     const Reply reply = run({{"qstat", "--version"}});
     const Product product = parseProduct(reply.out + "\n" + reply.err);
     if (product == Product::Torque) return {Verdict::Refused, std::string(kNotTorque)};
-    if (Status programs = CommandBackend::checkSetup(); !programs.done() || product == Product::Pbs) return programs;
+    Status programs = CommandBackend::checkSetup();
+    // A site that makes no repairs need not have their command.
+    if (contains(programs.reason, "no qrerun in ") && settings_.health.mode != HealthMode::repair) programs = {};
+    if (!programs.done() || product == Product::Pbs) return programs;
     return {Verdict::Refused,
             "this qstat does not seem to be PBS's; set bin_dir. Asked for its version, " + wordsOf(reply, "qstat")};
 }
@@ -51,6 +54,8 @@ Status PbsBackend::sendControl(JobAction action, const std::string& account, con
                                                           {JobAction::Suspend, {"qsig", "-s", "suspend"}},
                                                           {JobAction::Resume, {"qsig", "-s", "resume"}}};
     if (!std::ranges::all_of(nativeIds, isJobId)) return {Verdict::Refused, "that is not the id of a PBS job"};
+    if (action == JobAction::Requeue) return requeue(nativeIds);
+    if (action == JobAction::Clear) return clear(nativeIds);
     Strings command = commands.at(action);
     command.insert(command.end(), nativeIds.begin(), nativeIds.end());
     const bool forOperators = capabilities().operatorActions.contains(action);

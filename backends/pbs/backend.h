@@ -14,6 +14,8 @@ public:
     const Translator& translator() const override { return translator_; }
     Status checkSetup() const override;
     std::string jobKey(const std::string& nativeId) const override;
+    Status closeHost(const HostHandle& host, const std::string& note) override;
+    Status reopenHost(const HostHandle& host) override;
 
 private:
     using Parser = Parsed<Attributes> (*)(std::string_view);
@@ -34,8 +36,12 @@ private:
     std::vector<Attributes> listNamed(Strings command, const Strings& ids, Parser parse) const;
     std::vector<Attributes> withoutForgeries(std::vector<Attributes> listed, const Strings& command,
                                              Parser parse) const;
+    Result<std::vector<Attributes>> jobsNamed(const Strings& nativeIds) const;
     bool isInPhase(const std::string& nativeId, Phase phase) const;
     std::map<std::string, int64_t> cpusReservedIn(const Interval& window);
+
+    Status requeue(const Strings& nativeIds) const;
+    Status clear(const Strings& nativeIds) const;
 
     const Settings& settings_;
     System& system_;

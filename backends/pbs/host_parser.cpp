@@ -58,7 +58,7 @@ void addState(Vnodes vnodes, HostInfo& host) {
     for (size_t i = 0; i < vnodes.size(); ++i) {
         const Strings own = itemsIn(vnodes[i]->text("state"));
         applyNodeState(own, each[i]);
-        if (vnodes[i]->has("comment")) each[i].reason = vnodes[i]->text("comment");
+        if (!vnodes[i]->text("comment").empty()) each[i].reason = vnodes[i]->text("comment");
         for (const std::string& state : own) {
             if (!isAmong(state, states)) states.push_back(state);
         }

@@ -83,6 +83,9 @@ SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings) {
     job.tag = tagIn(attributes.text("Output_Path"), info.ownerName);
     job.wallTime = attributes.duration("Resource_List.walltime");
     applyJobState(attributes.text("job_state"), job);
+    info.cause = causeOf(info.nativeState, attributes.text("Hold_Types"), attributes.text("comment"));
+    // A reservation's queue is started when the reservation begins.
+    if (info.cause == Cause::QueueClosed && !info.reservationId.empty()) info.cause = Cause::Unstated;
     if (info.jobStatus == JobStatus::Pending) {
         info.reason = reasonToWait(attributes, job);
         info.estStartTime = attributes.time("estimated.start_time");

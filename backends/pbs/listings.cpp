@@ -79,13 +79,18 @@ std::vector<Attributes> PbsBackend::withoutForgeries(std::vector<Attributes> lis
     return listed;
 }
 
-bool PbsBackend::isInPhase(const std::string& nativeId, Phase phase) const {
+// A job that has gone is left out.
+Result<std::vector<Attributes>> PbsBackend::jobsNamed(const Strings& nativeIds) const {
     try {
-        const std::vector<Attributes> listed = listNamed(qstat(), {nativeId}, parseJobListing);
-        return !listed.empty() && jobFrom(listed.front(), settings_).phase == phase;
-    } catch (const Error&) {
-        return false;
+        return withoutForgeries(listNamed(qstat(), nativeIds, parseJobListing), qstat(), parseJobListing);
+    } catch (const Error& error) {
+        return Status{Verdict::TryAgain, error.what()};
     }
+}
+
+bool PbsBackend::isInPhase(const std::string& nativeId, Phase phase) const {
+    const std::vector<Attributes> listed = jobsNamed({nativeId}).value;
+    return !listed.empty() && jobFrom(listed.front(), settings_).phase == phase;
 }
 
 // Without -x, since the history may hold weeks of jobs.

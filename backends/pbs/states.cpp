@@ -26,6 +26,33 @@ constexpr std::pair<std::string_view, JobState> kJobStates[] = {
     {"X", {JobStatus::Done, Phase::Ended}},
 };
 
+// The comments that the server writes when it puts a system hold on a job. Anyone's qhold overwrites them.
+constexpr std::pair<std::string_view, Cause> kOwnHolds[] = {
+    {"job held, too many failed attempts to run", Cause::HeldBeforeStart},
+    {"job held, provisioning failed to start", Cause::HeldBeforeStart},
+    {"job held due to possible security breach of job tmpdir, failed to start", Cause::HeldByPolicy},
+};
+
+// The first phrase that is in a queued job's comment decides.
+constexpr std::pair<std::string_view, Cause> kObstacles[] = {
+    {"Can Never Run: Insufficient amount of resource: ncpus", Cause::TooLarge},
+    {"Can Never Run: Not enough total nodes", Cause::TooLarge},
+    {"Can Never Run", Cause::Unsatisfiable},
+    {"PBS Error", Cause::Unstated},  // a hook's own words may follow
+    {"Queue not started", Cause::QueueClosed},
+    {"Node has reached", Cause::Resources},
+    {"limit reached", Cause::Quota},
+    {"limit has been reached", Cause::Quota},
+    {"has reached", Cause::Quota},
+    {"limit on resource", Cause::Quota},
+    {"top job", Cause::Priority},
+    {"strict sorted order", Cause::Priority},
+    {"Insufficient amount of", Cause::Resources},
+    {"Not enough free nodes", Cause::Resources},
+    {"No available resources", Cause::Resources},
+    {"too few free resources", Cause::Resources},
+};
+
 struct OwnStatus {
     int64_t code;
     Outcome verdict;
@@ -100,6 +127,14 @@ void applyJobState(std::string_view state, SchedulerJob& job) {
     job.phase = known->phase;
     job.info.jobStatus = known->status;
     job.info.reason = known->reason;
+}
+
+Cause causeOf(std::string_view state, std::string_view holds, std::string_view comment) {
+    if (state == "E") return Cause::Completing;
+    if (state == "H" && holds == "s") return lookUp(kOwnHolds, comment).value_or(Cause::Unstated);
+    if (state != "Q") return Cause::Unstated;
+    const auto* row = std::ranges::find_if(kObstacles, [&](const auto& each) { return contains(comment, each.first); });
+    return row == std::end(kObstacles) ? Cause::Unstated : row->second;
 }
 
 void applyEnding(const Ending& ending, JobInfo& job) {

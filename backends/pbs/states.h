@@ -7,6 +7,9 @@ namespace gridgate::pbs {
 
 void applyJobState(std::string_view state, SchedulerJob& job);
 
+// `holds` is the job's Hold_Types.
+Cause causeOf(std::string_view state, std::string_view holds, std::string_view comment);
+
 // What a finished job's record says of its end.
 struct Ending {
     std::optional<int64_t> exitStatus{};

@@ -18,14 +18,18 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
                                           IndividualCPUTime, IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime,
                                           TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
                                           NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
-        .operatorActions = {JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue, JobAction::Clear},
+        .operatorActions = {JobAction::Suspend, JobAction::Resume, JobAction::Requeue, JobAction::Clear},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
                                                         OperatingSystem, ExclusiveExecution, UserName},
                                            .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
         .reportsTimeOuts = false,  // it does only with job history
         .needsHostList = true,
         .groupsThreads = true,
+        .suspendedKeepSlots = false,
+        .closesHosts = true,
+        .notesOnHosts = true,
     };
 }
 

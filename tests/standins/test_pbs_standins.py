@@ -6,6 +6,7 @@ import pytest
 from clusters.lifetimes import shared_cluster
 from clusters.pbs import PbsCluster
 from harness.places import REFERENCE, needs_reference
+from harness.waiting import eventually
 from standins.pbs.qstat import wrapped
 
 
@@ -32,6 +33,20 @@ def test_a_finished_job_is_shown_only_from_the_history(pbs):
     pbs.configure(job_history_enable=True)
     assert pbs.run("qstat", "-f", job).returncode == 35
     assert "job_state = F" in pbs.run("qstat", "-f", "-x", job).stdout
+
+
+def test_a_job_that_is_held_and_rerun_waits_and_then_keeps_off_an_offline_host(pbs):
+    job = pbs.run("qsub", "-", input="exec sleep 60\n").stdout.strip()
+    assert pbs.run("pbsnodes", "-o", "-C", "too full", "node1").returncode == 0
+    pbs.run("qhold", job)
+    pbs.run("qsig", "-s", "suspend", job)
+    assert "invalid for state" in pbs.run("qrerun", job).stderr
+    pbs.run("qrerun", "-W", "force", job)
+    eventually(lambda: pbs.jobs()[0]["job_state"] == "H")
+    pbs.run("qrls", job)
+    assert pbs.jobs()[0]["exec_host"] == "node2/0" and "too full" in pbs.run("pbsnodes", "-av").stdout
+    pbs.run("pbsnodes", "-r", "node1")
+    assert "offline" not in pbs.run("pbsnodes", "-av").stdout
 
 
 @needs_reference

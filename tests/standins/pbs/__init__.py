@@ -10,7 +10,8 @@ from .settings import Queue, Vnode
 
 __all__ = ["Pbs", "Queue", "Vnode"]
 
-COMMANDS = ("qsub", "qstat", "qdel", "qhold", "qrls", "qsig", "pbsnodes", "pbs_rsub", "pbs_rstat", "pbs_rdel")
+COMMANDS = ("qsub", "qstat", "qdel", "qhold", "qrls", "qsig", "qrerun", "pbsnodes", "pbs_rsub", "pbs_rstat",
+            "pbs_rdel")
 
 
 class Pbs(Installation):

@@ -14,6 +14,7 @@ from .settings import SERVER
 COMMANDS = {
     "qsub": qsub.qsub, "qstat": qstat.qstat, "pbsnodes": pbsnodes.pbsnodes,
     "qdel": job_control.qdel, "qhold": job_control.qhold, "qrls": job_control.qrls, "qsig": job_control.qsig,
+    "qrerun": job_control.qrerun,
     "pbs_rsub": reservation_commands.pbs_rsub, "pbs_rstat": reservation_commands.pbs_rstat,
     "pbs_rdel": reservation_commands.pbs_rdel,
 }

@@ -47,6 +47,7 @@ class Job(Placed):
     resumes: bool = False
     kill_at: float = None
     terminated: bool = False
+    reruns: bool = False
     own_status: int = None
     lost: bool = False
     exit_status: int = None

@@ -1,5 +1,6 @@
-"""qdel, qhold, qrls and qsig. Each goes on to the other jobs when it fails for one."""
+"""qdel, qhold, qrls, qsig and qrerun. Each goes on to the other jobs when it fails for one."""
 import signal
+import time
 
 from . import mom
 from .errors import PbsError, options_of
@@ -23,6 +24,11 @@ def _require_state(job, states):
         raise PbsError(f"Request invalid for state of job {job.id}", 15016)
 
 
+def _require_mom(pbs, job):
+    if any("down" in (vnode.state or "") and vnode.name == job.vnodes[0].name for vnode in pbs.settings.vnodes):
+        raise PbsError(f"Server could not connect to MOM {job.id}", 15070)
+
+
 def qdel(pbs, call):
     _for_each(pbs, call, options_of(call.arguments, "")[1], lambda job: mom.delete(pbs, job))
 
@@ -34,7 +40,14 @@ def _change_holds(pbs, call, change):
         raise PbsError("illegal -h value")
 
     def apply(job):
+        _require_state(job, "QHRS")
         job.holds = change(job.holds, kinds)
+        if call.command == "qhold":
+            job.comment = f"Job held by {call.user} on {time.ctime()}"
+            if job.process:  # the hold stays even if this fails
+                _require_mom(pbs, job)
+        elif not job.holds:
+            job.comment = None
         if job.state in "QH":  # one that runs and cannot be checkpointed goes on
             job.state = "H" if job.holds else "Q"
     _for_each(pbs, call, names, apply, kinds != {"u"})
@@ -63,3 +76,18 @@ def qsig(pbs, call):
         else:
             raise PbsError(f"Unknown/illegal signal name {job.id}", 15013)
     _for_each(pbs, call, names, send, name in ("suspend", "resume"))
+
+
+def qrerun(pbs, call):
+    options, names = options_of(call.arguments, "W:")
+    if options not in ([], [("W", "force")]):
+        raise PbsError("illegal -W value")
+
+    def rerun(job):
+        if not options and job.options.get("r") == "n":
+            raise PbsError(f"job is not rerunnable {job.id}", 15030)
+        _require_state(job, "RS" if options else "R")
+        if not options:
+            _require_mom(pbs, job)
+        mom.rerun(pbs, job)
+    _for_each(pbs, call, names, rerun, True)

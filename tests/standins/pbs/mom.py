@@ -40,6 +40,9 @@ def start(pbs, job, vnodes):
 
 def _ended(pbs, job, wait_status, complaint):
     job.process = None
+    if job.reruns and not job.terminated:
+        job.state, job.vnodes, job.started, job.idle, job.reruns = "H" if job.holds else "Q", [], None, 0, False
+        return
     code = os.waitstatus_to_exitcode(wait_status)
     if not job.lost:
         job.exit_status = _COULD_NOT_START if complaint else job.own_status or (code if code >= 0 else 256 - code)
@@ -65,6 +68,11 @@ def _stop(pbs, job):
 def delete(pbs, job):
     job.terminated = True
     _stop(pbs, job) if job.process else _finish(job)
+
+
+def rerun(pbs, job):
+    job.reruns = True
+    _stop(pbs, job)
 
 
 def kill(job, status):

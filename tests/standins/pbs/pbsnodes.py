@@ -1,4 +1,4 @@
-"""pbsnodes, for all vnodes in its long form only."""
+"""pbsnodes -a -v, and pbsnodes -o|-r [-C comment] host ..."""
 import time
 from collections import Counter
 
@@ -29,8 +29,25 @@ def _attributes(pbs, vnode):
         "last_state_change_time": time.ctime()}
 
 
+def _mark(pbs, call, host, options):
+    vnodes = [vnode for vnode in pbs.settings.vnodes if vnode.available["host"] == host]
+    if not vnodes or not pbs.settings.operator:
+        call.errors.append(f"Error marking node {host} - {'Unauthorized Request' if vnodes else 'Unknown node'}")
+        call.status = 1
+        return
+    for vnode in vnodes:
+        others = [each for each in (vnode.state or "free").split(",") if each not in ("free", "offline")]
+        vnode.state = ",".join(others + ["offline"] * ("o" in options)) or None
+        if "C" in options:
+            vnode.comment = options["C"][:79]
+
+
 def pbsnodes(pbs, call):
-    options, names = options_of(call.arguments, "av")
+    options, names = options_of(call.arguments, "avorC:")
+    if names and set(dict(options)) - {"C"} in ({"o"}, {"r"}):
+        for host in names:
+            _mark(pbs, call, host, dict(options))
+        return
     if names or set(dict(options)) != {"a", "v"}:
         raise PbsError("the stand-in needs -a and -v", 1)
     if not pbs.settings.vnodes:

@@ -15,7 +15,7 @@ def _date(moment):
 def _substate(job):
     if job.state == "F":
         return 91 if job.terminated else 92 if job.exit_status == 0 else 93
-    return {"Q": 10, "H": 20, "R": 42, "S": 43, "E": 51}[job.state]
+    return 61 if job.reruns else {"Q": 10, "H": 20, "R": 42, "S": 43, "E": 51}[job.state]
 
 
 def attributes_of(job):
