@@ -8,7 +8,7 @@ SchedulerPrograms programsOf(std::string_view backend) {
     static const std::pair<std::string_view, SchedulerPrograms> table[] = {
         {"loadleveler",
          {.forUsers = words("llsubmit llcancel llhold"),
-          .forOperator = words("llq llcancel llpreempt llstatus llclass llmkres llqres llrmres"),
+          .forOperator = words("llq llcancel llhold llpreempt llstatus llclass llmkres llqres llrmres llctl"),
           .locatedBy = {"LOADL_CONFIG"},
           .settable = {"LOADL_STATUS_LEVEL", "LL_RES_ID"}}},
         {"slurm",

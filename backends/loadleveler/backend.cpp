@@ -73,6 +73,13 @@ LoadLevelerBackend::LoadLevelerBackend(const Settings& settings, System& system)
       system_(system),
       translator_(settings) {}
 
+// A site that makes no repairs need not have their command.
+Status LoadLevelerBackend::checkSetup() const {
+    const Status programs = CommandBackend::checkSetup();
+    return contains(programs.reason, "no llctl in ") && settings_.health.mode != HealthMode::repair ? Status{}
+                                                                                                    : programs;
+}
+
 Invocation LoadLevelerBackend::submitCommand(const Submission& submission) const {
     Invocation invocation{{"llsubmit", "-"}, submission.script};
     const std::string& reservation = submission.launch.request.reservation;
@@ -91,8 +98,36 @@ Status LoadLevelerBackend::sendControl(JobAction action, const std::string& acco
                                                           {JobAction::Release, {"llhold", "-r"}},
                                                           {JobAction::Suspend, {"llpreempt"}},
                                                           {JobAction::Resume, {"llpreempt", "-r"}}};
+    if (action == JobAction::Requeue) return requeue(nativeIds);
     const bool forOperators = capabilities().operatorActions.contains(action);
     return run({.arguments = withAll(commands.at(action), nativeIds), .account = forOperators ? "" : account});
+}
+
+// llpreempt is only for steps that are on a machine, and its exit code may not tell when one is not.
+Status LoadLevelerBackend::requeue(const Strings& nativeIds) const {
+    static const Strings codes = {"%id", "%st"};
+    static const Strings needOnlyAHold = words("I D NQ H S HS V VP X XP");
+    const Reply listing = run({withAll(withAll({"llq", "-r"}, codes), nativeIds)});
+    const Parsed<Step> listed = parseSteps(bothStreams(listing), codes, zone());
+    if (listed.records.empty() && !listed.saysEmpty) return {Verdict::TryAgain, wordsOf(listing, "llq")};
+    Strings waiting;
+    Strings started;
+    for (const std::string& id : nativeIds) {
+        const auto step = std::ranges::find_if(
+            listed.records, [&](const Step& each) { return stepKey(each.job.info.jobId) == stepKey(id); });
+        if (step == listed.records.end() || step->job.phase == Phase::Ended)
+            return {Verdict::Refused, "the step has ended"};
+        (isAmong(step->job.info.nativeState, needOnlyAHold) ? waiting : started).push_back(id);
+    }
+    const Status held = waiting.empty() ? Status{} : Status(run({withAll({"llhold"}, waiting)}));
+    return !held.done() || started.empty() ? held : Status(run({withAll({"llpreempt", "-m", "uh"}, started)}));
+}
+
+// Without "startd", the machine's schedd would stop taking jobs too.
+Status LoadLevelerBackend::tellStartd(const std::string& keyword, const HostHandle& host) const {
+    if (!madeOf(host.name, "._-") || host.name.starts_with('-'))
+        return {Verdict::Refused, fmt::format("\"{}\" is not the name of a machine", excerpt(host.name))};
+    return run({{"llctl", "-h", host.name, keyword, "startd"}});
 }
 
 // A version that does not know one of the unconfirmed codes may refuse the whole command.

@@ -15,6 +15,9 @@ public:
 
     const Translator& translator() const override { return translator_; }
     std::string jobKey(const std::string& nativeId) const override { return stepKey(nativeId); }
+    Status checkSetup() const override;
+    Status closeHost(const HostHandle& host, const std::string& /*note*/) override { return tellStartd("drain", host); }
+    Status reopenHost(const HostHandle& host) override { return tellStartd("resume", host); }
 
 private:
     Invocation submitCommand(const Submission& submission) const override;
@@ -28,6 +31,9 @@ private:
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
+
+    Status requeue(const Strings& nativeIds) const;
+    Status tellStartd(const std::string& keyword, const HostHandle& host) const;
 
     std::vector<Step> listSteps();
     void addDetails(std::vector<Step>& steps);

@@ -60,7 +60,11 @@ void addConsumable(const ResourceUse& use, HostInfo& host) {
     host.additionalResources.push_back(use);
     if (!use.used || (use.name != "ConsumableCpus" && use.name != "ConsumableMemory")) return;
     if (use.name == "ConsumableCpus" && *use.used <= UINT32_MAX) host.usedCpuCount = std::llround(*use.used);
-    if (use.name == "ConsumableMemory") host.reservedMemory = Bytes{std::llround(*use.used)};
+    if (use.name == "ConsumableMemory") {
+        host.reservedMemory = Bytes{std::llround(*use.used)};
+        // A site may offer less of it than the machine has, or more.
+        host.unreservedMemory = Bytes{std::llround(*use.total - *use.used)};
+    }
     if (host.state == HostState::up && use.used >= use.total) host.occupancy = Occupancy::full;
 }
 

@@ -42,6 +42,14 @@ constexpr StepState kStepStates[] = {
     {"SX", "Submission Error", JobStatus::Done, Phase::Ended, "LoadLeveler found an error in it", Outcome::Refused},
 };
 
+// No hold is here: one that follows too many rejections looks the same as a person's.
+constexpr std::pair<std::string_view, Cause> kStepCauses[] = {
+    {"CP", Cause::Completing},
+    {"RP", Cause::Completing},
+    {"VP", Cause::Completing},
+    {"NQ", Cause::Quota},
+};
+
 constexpr std::pair<std::string_view, HostState> kMachineStates[] = {
     {"Idle", HostState::up},          {"Run", HostState::up},          {"Running", HostState::up},
     {"Busy", HostState::up},          {"Down", HostState::down},       {"Drain", HostState::offline},
@@ -67,7 +75,10 @@ void applyStepState(std::string_view state, SchedulerJob& job) {
         job.info.jobStatus = known.status;
         job.info.reason = known.reason;
         job.info.outcome = known.verdict;
+        job.info.cause = lookUp(kStepCauses, known.code).value_or(Cause::Unstated);
     }
+    // A later step is also not queued while it waits for an earlier one.
+    if (job.info.cause == Cause::Quota && !job.info.jobId.ends_with(".0")) job.info.cause = Cause::Unstated;
 }
 
 void applyMachineState(std::string_view state, HostInfo& host) {

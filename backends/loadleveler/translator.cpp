@@ -19,14 +19,17 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
                                IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
                                TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
                                NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
-        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume},
-        .operatorActions = {JobAction::Suspend, JobAction::Resume},
+        .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
+                    JobAction::Requeue},
+        .operatorActions = {JobAction::Suspend, JobAction::Resume, JobAction::Requeue},
         .reservations =
             ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                             CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
                                .step = std::chrono::minutes(1),
                                .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
         .reportsTimeOuts = false,
+        .suspendedKeepSlots = false,
+        .closesHosts = true,
     };
 }
 

@@ -145,6 +145,18 @@ def test_hold_suspend_vacate_and_cancel(ll, folder):
     assert ending(ll).wait_status == signal.SIGTERM
 
 
+def test_a_step_that_is_preempted_into_a_hold_then_keeps_off_a_drained_machine(ll):
+    job = submit(ll)
+    says(ll, "llctl", "-h", "node1", "drain", "startd")
+    assert states(ll) == ["R"]
+    says(ll, "llpreempt", "-m", "uh", job)
+    eventually(lambda: states(ll) == ["H"])
+    says(ll, "llhold", "-r", job)
+    assert ll.steps()[0].hosts == ["node2"]
+    says(ll, "llctl", "-h", "node1", "resume", "startd")
+    assert says(ll, "llstatus", "-r", "%sts", "node1", environment=PER_MACHINE) == "Idle\n"
+
+
 @pytest.mark.parametrize("directive, body", [("wall_clock_limit = 1", "sleep 60"), ("class = brief", "sleep 60"),
                                              ("job_cpu_limit = 1", "while :; do :; done")])
 def test_a_step_is_killed_at_its_limit(ll, directive, body):

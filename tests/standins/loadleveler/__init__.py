@@ -1,7 +1,7 @@
 """Stand-ins for IBM LoadLeveler's commands, written from manuals and real output rather than from the backend.
 
-No real output is known for the reservation commands, llhold, llpreempt, llstatus -R and -l, or most errors. Their
-wording is a guess, as is every message numbered 2512-9NN, so nothing should depend on it.
+No real output is known for the reservation commands, llhold, llpreempt, llctl, llstatus -R and -l, or most errors.
+Their wording is a guess, as is every message numbered 2512-9NN, so nothing should depend on it.
 """
 from dataclasses import asdict
 from types import SimpleNamespace
@@ -11,7 +11,8 @@ from .settings import JobClass, Machine
 
 __all__ = ["JobClass", "LoadLeveler", "Machine"]
 
-COMMANDS = ("llsubmit", "llq", "llcancel", "llhold", "llpreempt", "llstatus", "llclass", "llmkres", "llqres", "llrmres")
+COMMANDS = ("llsubmit", "llq", "llcancel", "llhold", "llpreempt", "llstatus", "llclass", "llmkres", "llqres", "llrmres",
+            "llctl")
 
 
 class LoadLeveler(Installation):

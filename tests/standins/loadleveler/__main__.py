@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from ..machinery.server import Server
-from . import chatter, llclass, llmkres, llq, llqres, llstatus, llsubmit, step_control
+from . import chatter, llclass, llctl, llmkres, llq, llqres, llstatus, llsubmit, step_control
 from .cluster import Cluster
 from .controls import Controls
 
 COMMANDS = {
     "llsubmit": llsubmit.llsubmit, "llq": llq.llq, "llstatus": llstatus.llstatus, "llclass": llclass.llclass,
     "llcancel": step_control.llcancel, "llhold": step_control.llhold, "llpreempt": step_control.llpreempt,
-    "llmkres": llmkres.llmkres, "llrmres": llmkres.llrmres, "llqres": llqres.llqres,
+    "llmkres": llmkres.llmkres, "llrmres": llmkres.llrmres, "llqres": llqres.llqres, "llctl": llctl.llctl,
 }
 
 

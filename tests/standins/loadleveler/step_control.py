@@ -1,21 +1,22 @@
-"""llcancel [-q] steps, llhold [-q] [-s|-r] steps, and llpreempt [-q] [-r] steps"""
+"""llcancel [-q] steps, llhold [-q] [-s|-r] steps, and llpreempt [-q] [-r|-m su|-m uh] steps"""
 from ..machinery.call import Refusal
-from ..machinery.flags import NOTHING
+from ..machinery.flags import NOTHING, WORD
 from . import starter
 from .syntax import misuse, options
 
 
 def _chosen(cluster, call, *switches):
-    flags, names = options(call, dict.fromkeys(("-q", *switches), NOTHING), exclusive=switches)
+    known = {flag: WORD if flag == "-m" else NOTHING for flag in ("-q", *switches)}
+    flags, names = options(call, known, exclusive=switches)
     if not names:
         raise misuse("a job or step is needed")
     steps = cluster.named(names)
     if any(step.owner != call.user for step in steps):
-        _need_administrator(cluster, call)
+        need_administrator(cluster, call)
     return flags, steps
 
 
-def _need_administrator(cluster, call):
+def need_administrator(cluster, call):
     if not cluster.settings.administrator:
         raise Refusal(f"2512-911 {call.user} is not a LoadLeveler administrator.")
 
@@ -36,7 +37,7 @@ def llcancel(cluster, call):
 def llhold(cluster, call):
     flags, steps = _chosen(cluster, call, "-s", "-r")
     if "-s" in flags:
-        _need_administrator(cluster, call)
+        need_administrator(cluster, call)
     for step in steps:
         if "-s" in flags:
             step.system_hold = True
@@ -48,12 +49,18 @@ def llhold(cluster, call):
 
 
 def llpreempt(cluster, call):
-    flags, steps = _chosen(cluster, call, "-r")
-    _need_administrator(cluster, call)
+    flags, steps = _chosen(cluster, call, "-r", "-m")
+    if flags.get("-m", "su") not in ("su", "uh"):
+        raise misuse("the stand-in preempts only by su and uh")
+    need_administrator(cluster, call)
     if not cluster.settings.preemption:
         raise Refusal("2512-912 Preemption is not enabled in this cluster.")
     if not steps or any(step.phase not in ("R", "E") for step in steps):
         raise Refusal("2512-913 The job step does not exist or is not running.")
     for step in steps:
-        (starter.resume if "-r" in flags else starter.suspend)(step)
+        if flags.get("-m") == "uh":
+            step.user_hold = True
+            starter.vacate(step)
+        else:
+            (starter.resume if "-r" in flags else starter.suspend)(step)
     _sent(call, flags, "Resume" if "-r" in flags else "Preempt")
