@@ -8,8 +8,9 @@ namespace gridgate {
 struct SchedulerPrograms {
     Strings forUsers{};
     Strings forOperator{};
-    Strings locatedBy{};  // the service's own variables that are passed on; a final * matches anything
-    Strings settable{};   // variables that a command may be given, besides TZ
+    Strings forRepairs{};  // those of them that a site can do without, unless health.mode is repair
+    Strings locatedBy{};   // the service's own variables that are passed on; a final * matches anything
+    Strings settable{};    // variables that a command may be given, besides TZ
 };
 
 // Empty for a backend that has no commands.

@@ -75,7 +75,10 @@ Status CommandRunner::checkSetup() const {
     Strings missing = programs.forUsers;
     std::ranges::copy_if(programs.forOperator, std::back_inserter(missing),
                          [&](const std::string& name) { return !isAmong(name, programs.forUsers); });
-    std::erase_if(missing, [&](const std::string& name) { return findProgram(name, path).has_value(); });
+    std::erase_if(missing, [&](const std::string& name) {
+        return findProgram(name, path) ||
+               (isAmong(name, programs.forRepairs) && settings_.health.mode != HealthMode::repair);
+    });
     if (missing.empty()) return {};
     return {Verdict::Refused, fmt::format("there is no {} in {}; set bin_dir or PATH", join(missing, " or "), path)};
 }

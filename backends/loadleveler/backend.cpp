@@ -73,13 +73,6 @@ LoadLevelerBackend::LoadLevelerBackend(const Settings& settings, System& system)
       system_(system),
       translator_(settings) {}
 
-// A site that makes no repairs need not have their command.
-Status LoadLevelerBackend::checkSetup() const {
-    const Status programs = CommandBackend::checkSetup();
-    return contains(programs.reason, "no llctl in ") && settings_.health.mode != HealthMode::repair ? Status{}
-                                                                                                    : programs;
-}
-
 Invocation LoadLevelerBackend::submitCommand(const Submission& submission) const {
     Invocation invocation{{"llsubmit", "-"}, submission.script};
     const std::string& reservation = submission.launch.request.reservation;

@@ -15,7 +15,7 @@ public:
 
     const Translator& translator() const override { return translator_; }
     std::string jobKey(const std::string& nativeId) const override { return stepKey(nativeId); }
-    Status checkSetup() const override;
+
     Status closeHost(const HostHandle& host, const std::string& /*note*/) override { return tellStartd("drain", host); }
     Status reopenHost(const HostHandle& host) override { return tellStartd("resume", host); }
 

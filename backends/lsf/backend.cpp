@@ -33,15 +33,6 @@ Strings withIds(Strings command, const Strings& ids) {
 LsfBackend::LsfBackend(const Settings& settings, System& system)
     : CommandBackend(settings, system, lsfHabits()), settings_(settings), system_(system), translator_(settings) {}
 
-// A site that makes no repairs need not have their commands.
-Status LsfBackend::checkSetup() const {
-    const Status programs = CommandBackend::checkSetup();
-    const bool lacksOnlyThose = contains(programs.reason, "no brequeue in ") ||
-                                contains(programs.reason, "no badmin in ") ||
-                                contains(programs.reason, "no brequeue or badmin in ");
-    return lacksOnlyThose && settings_.health.mode != HealthMode::repair ? Status{} : programs;
-}
-
 // bsub reads #BSUB lines only from its standard input. At some sites it refuses with status 0.
 Invocation LsfBackend::submitCommand(const Submission& submission) const {
     return {.arguments = {"bsub"}, .input = submission.script, .failsWith = {"Job not submitted"}};

@@ -14,7 +14,7 @@ public:
     LsfBackend(const Settings& settings, System& system);
 
     const Translator& translator() const override { return translator_; }
-    Status checkSetup() const override;
+
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
 

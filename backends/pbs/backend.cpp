@@ -27,8 +27,6 @@ Status PbsBackend::checkSetup() const {
     const Product product = parseProduct(reply.out + "\n" + reply.err);
     if (product == Product::Torque) return {Verdict::Refused, std::string(kNotTorque)};
     Status programs = CommandBackend::checkSetup();
-    // A site that makes no repairs need not have their command.
-    if (contains(programs.reason, "no qrerun in ") && settings_.health.mode != HealthMode::repair) programs = {};
     if (!programs.done() || product == Product::Pbs) return programs;
     return {Verdict::Refused,
             "this qstat does not seem to be PBS's; set bin_dir. Asked for its version, " + wordsOf(reply, "qstat")};
