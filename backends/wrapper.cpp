@@ -65,6 +65,8 @@ if [ -f "$gg_control/warned" ]; then
     gg_child=''
     gg_record yielded "$(gg_now)"
     while [ -f "$gg_control/yield" ] && [ "$gg_signal" != TERM ]; do sleep 1 & wait $!; done
+    gg_record problem 'it stopped in order to yield, and did not run again'
+    [ "$gg_status" != 0 ] || gg_status=75
 fi
 )sh";
 

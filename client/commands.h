@@ -2,11 +2,10 @@
 #pragma once
 
 #include "client/documents.h"
+#include "client/reply_document.h"
 #include "client/service.h"
 
 namespace gridgate::client {
-
-enum class ListFormat { Table, Json, Xml };
 
 struct SubmitOptions {
     Strings files;
@@ -22,6 +21,11 @@ struct OutputOptions {
     std::string file;
     bool standardError = false;
     bool follow = false;
+};
+
+struct YieldOptions {
+    std::string other;
+    std::string grace;
 };
 
 struct ReserveOptions {
@@ -47,6 +51,11 @@ struct SelftestOptions {
 int submit(const ServiceAddress& address, const SubmitOptions& options);
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
 int control(const ServiceAddress& address, JobAction action, const Strings& ids);
+
+int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions& options);
+int why(const ServiceAddress& address, const std::string& id, ListFormat format);
+int events(const ServiceAddress& address, const std::string& id, ListFormat format);
+int health(const ServiceAddress& address, ListFormat format);
 
 int output(const ServiceAddress& address, const OutputOptions& options);
 int fetchFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder);

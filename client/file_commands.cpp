@@ -28,7 +28,7 @@ void printMore(Service& service, const std::string& route, int64_t& printed) {
 void follow(Service& service, const std::string& id, const std::string& route) {
     int64_t printed = 0;
     for (Seconds pause(0);; pause = Seconds(1)) {
-        const ActivityAnswer answer = service.callFor("ctl:WaitForActivities", {id}, pause).at(0);
+        const ActivityAnswer answer = service.waitFor({id}, pause).at(0);
         if (answer.error) throw Error(*answer.error);
         try {
             printMore(service, route, printed);

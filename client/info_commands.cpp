@@ -2,7 +2,6 @@
 #include "client/commands.h"
 #include "client/table.h"
 #include "client/terminal.h"
-#include "model/json.h"
 #include "protocol/namespaces.h"
 #include "protocol/record_xml.h"
 
@@ -23,11 +22,7 @@ Listing<Info> fetch(const ServiceAddress& address, const InfoFilter& filter) {
 
 template <class Info, Record Reply>
 std::string documentOf(const Reply& reply, ListFormat format) {
-    if (format == ListFormat::Json) return Json::parse(toJsonText(reply)).dump(2) + "\n";
-    xml::Writer out(xml::Layout::Indented);
-    protocol::writeMembers(out.open(fmt::format("Get{}Response", Info::kName)).attribute("xmlns", protocol::kInfo),
-                           reply);
-    return out.finish() + "\n";
+    return documentOf(reply, format, fmt::format("Get{}", Info::kName), protocol::kInfo);
 }
 
 template <class Info>
@@ -88,6 +83,7 @@ int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat
                           {"OUTCOME", "Outcome"},
                           {"EXIT", "ExitCode"},
                           {"SUBMITTED", "SubmissionTime"},
+                          {"DIAGNOSIS", "Diagnosis"},
                           {"REASON", "Reason"}});
 }
 

@@ -23,7 +23,7 @@ std::vector<ActivityAnswer> awaitEnds(Service& service, const Strings& ids, std:
     while (true) {
         const Seconds slice(progress.isVisible() ? 1 : 60);
         const Seconds left = timeout ? std::max(Seconds(0), *timeout - elapsed()) : slice;
-        std::vector<ActivityAnswer> answers = service.callFor("ctl:WaitForActivities", ids, std::min(slice, left));
+        std::vector<ActivityAnswer> answers = service.waitFor(ids, std::min(slice, left));
         const auto waiting = std::ranges::find_if_not(answers, &ActivityAnswer::isSettled);
         if (waiting == answers.end() || (timeout && elapsed() >= *timeout)) return answers;
         const std::string count =

@@ -39,6 +39,7 @@ public:
         addJobCommands();
         addReservationCommands();
         addLists();
+        addHealthCommands();
         addSelftest();
         addDocumentCommands();
         // An empty value is nearly always a shell variable that was never set.
@@ -208,6 +209,25 @@ private:
         addList("reservations", listReservations, "Waiting, Active, Ended, Cancelled", true, false);
     }
 
+    void addHealthCommands() {
+        CLI::App& yielding = addForJobs("yield", "Requeue and hold Rerunnable jobs, so that all they have is free",
+                                        [this] { return yield(address_, ids_, yield_); });
+        yielding.add_option("--for", yield_.other, "Release them when this activity has started")->type_name("OTHER");
+        yielding.add_option("--grace", yield_.grace, "The time to checkpoint after SIGUSR1; 0 sends no signal")
+            ->type_name("DURATION");
+
+        CLI::App& explaining = add("Jobs", "why", "Say why a job is where it is, and what to do",
+                                   [this] { return why(address_, id_, format_); });
+        explaining.add_option("ID", id_, "An activity id, or the scheduler's id")->required()->type_name("");
+        CLI::App& telling = add("Jobs", "events", "Show all that has happened to a job",
+                                [this] { return events(address_, id_, format_); });
+        telling.add_option("ID", id_, "An activity id")->required()->type_name("");
+        CLI::App& summing =
+            add("Monitoring", "health", "Count the unfinished jobs by diagnosis, and name hosts in trouble",
+                [this] { return health(address_, format_); });
+        for (CLI::App* command : {&explaining, &telling, &summing}) addFormats(*command);
+    }
+
     void addSelftest() {
         CLI::App& command = add("Monitoring", "selftest", "Try the service and its scheduler with a few tiny jobs",
                                 [this] { return selftest(address_, selftest_); });
@@ -243,6 +263,7 @@ private:
     ServiceAddress address_;
     SubmitOptions submit_;
     OutputOptions output_;
+    YieldOptions yield_;
     ReserveOptions reserve_;
     SelftestOptions selftest_;
     TranslateOptions translate_;

@@ -81,13 +81,20 @@ xml::Element Service::call(const std::string& operation, const Content& content,
     return response;
 }
 
-std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const Strings& ids,
-                                             std::optional<Seconds> timeout) {
+void Service::writeReference(xml::Writer& out, std::string_view name, const std::string& id) const {
+    protocol::writeReference(out, name, protocol::activityAddress(transport_->url(), id));
+}
+
+std::vector<ActivityAnswer> Service::waitFor(const Strings& ids, Seconds longest) {
+    return callFor("ctl:WaitForActivities", ids,
+                   [&](xml::Writer& out) { out.leaf("ctl:Timeout", std::to_string(longest.count())); });
+}
+
+std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const Strings& ids, const Content& more) {
     const std::string identifier = operation.substr(0, operation.find(':')) + ":ActivityIdentifier";
     const xml::Element response = call(operation, [&](xml::Writer& out) {
-        for (const std::string& id : ids)
-            protocol::writeReference(out, identifier, protocol::activityAddress(transport_->url(), id));
-        if (timeout) out.leaf("ctl:Timeout", std::to_string(timeout->count()));
+        for (const std::string& id : ids) writeReference(out, identifier, id);
+        if (more) more(out);
     });
     std::vector<ActivityAnswer> answers;
     for (const xml::Element& each : response.children) {

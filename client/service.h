@@ -31,13 +31,15 @@ public:
     xml::Element call(const std::string& operation, const Content& content, Seconds patience = Seconds(300));
 
     // For the operations that answer once for each activity.
-    std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids,
-                                        std::optional<Seconds> timeout = {});
+    std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids, const Content& more = {});
+
+    void writeReference(xml::Writer& out, std::string_view name, const std::string& id) const;
 
     // Without a key, one is made up, so that the request is safe to repeat.
     std::string createActivity(const xml::Element& definition, const std::string& key = "");
     ReservationInfo createReservation(const xml::Element& definition, const std::string& key = "");
 
+    std::vector<ActivityAnswer> waitFor(const Strings& ids, Seconds longest);
     std::vector<ActivityAnswer> control(JobAction action, const Strings& ids);
     void cancelReservation(const std::string& id, bool force);
 

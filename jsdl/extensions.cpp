@@ -46,7 +46,10 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
           {"ConsumableResources", consumables},
           {"JobCategory", intoOnce(request.category)},
           {"NativeSpecification", intoOnce(request.nativeSpecification)}}},
-        {{kExtensions}, {{"WallTime", wallTime}, {"Rerunnable", rerunnable}, {"Notify", xml::unsupported()}}},
+        {{kExtensions},
+         {{"WallTime", wallTime},
+          {"Rerunnable", rerunnable},
+          {.name = "Notify", .read = xml::addTo(request.notify), .repeats = true}}},
     };
 }
 

@@ -7,9 +7,9 @@ namespace gridgate {
 
 GRIDGATE_NAMED_ENUM(Diagnosis,
                     // Nothing is wrong.
-                    Healthy, Held, Yielding, Yielded, WaitingForSubmission, WaitingForReservation, WaitingForDependency,
-                    WaitingForQuota, WaitingForMemory, WaitingForSuspendedJobs, WaitingForPriority, WaitingForSlots,
-                    Waiting,
+                    Healthy, Held, Suspended, Yielding, Yielded, WaitingForSubmission, WaitingForReservation,
+                    WaitingForDependency, WaitingForQuota, WaitingForMemory, WaitingForSuspendedJobs,
+                    WaitingForPriority, WaitingForSlots, Waiting,
                     // Someone must act.
                     TooManyCpus, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed, HostsOffline, ReservationEnded,
                     HeldBySystem, HeldByPolicy, HostDown, NoCpuUse, PastLimit, StuckCompleting, StuckStaging,

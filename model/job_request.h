@@ -129,6 +129,7 @@ struct JobRequest {
     bool rerunnable = false;
     std::string category;
     std::string nativeSpecification;
+    std::set<std::string> notify;
 
     bool operator==(const JobRequest&) const = default;
 };

@@ -77,6 +77,7 @@ template <Record Reply>
 std::string toJsonText(const Reply& reply) {
     std::string text;
     Reply::members(reply, [&]<class Member>(const char* name, const Member& member) {
+        if (!Repeated<Member> && isAbsent(member)) return;
         text.append(text.empty() ? "{\"" : ",\"").append(name).append("\":");
         if constexpr (Repeated<Member> || IsStreamed<Member>) {
             const auto add = [&](const auto& item) {

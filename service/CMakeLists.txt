@@ -1,7 +1,8 @@
 find_package(ZLIB REQUIRED)
 pkg_check_modules(credentials REQUIRED IMPORTED_TARGET libcrypt libjwt voms-2.0)
 
-file(GLOB sources CONFIGURE_DEPENDS auth/*.cpp core/*.cpp http/*.cpp soap/*.cpp staging/*.cpp store/*.cpp web/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+  auth/*.cpp core/*.cpp health/*.cpp http/*.cpp notify/*.cpp soap/*.cpp staging/*.cpp store/*.cpp web/*.cpp)
 gridgate_folder(
   SOURCES ${sources} check.cpp daemon.cpp privileges.cpp
   USES gridgate::ardl gridgate::backends gridgate::jsdl gridgate::protocol gridgate::transfer gridgate::wsdl

@@ -6,10 +6,12 @@
 #include "backends/site_rules.h"
 #include "backends/translation.h"
 #include "model/error.h"
+#include "model/url.h"
 #include "model/zone.h"
 #include "service/auth/site_guard.h"
 #include "service/http/listener.h"
 #include "service/http/tls.h"
+#include "service/notify/sender.h"
 #include "service/privileges.h"
 #include "system/checklist.h"
 #include "system/posix_system.h"
@@ -116,6 +118,14 @@ bool runChecks(const Settings& settings) {
     // With the real state, the local backend would start the jobs that wait there.
     Settings trial = settings;
     trial.stateDir = std::filesystem::temp_directory_path() / ("gridgate-check-" + randomHex(8));
+    checks.run("notify", [&] {
+        system.makeFolder(trial.stateDir);
+        const notify::Sender sender(trial, system);
+        return fmt::format(
+            "{}; notify.allow has {} entries",
+            settings.notify.smtp.empty() ? "no e-mail" : "e-mail goes to " + showable(settings.notify.smtp),
+            settings.notify.allow.size());
+    });
     std::unique_ptr<Backend> backend;
     checks.run("backend", [&] {
         backend = makeBackend(trial, system);

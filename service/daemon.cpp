@@ -12,6 +12,7 @@
 #include "service/auth/token.h"
 #include "service/http/listener.h"
 #include "service/http/server.h"
+#include "service/notify/addresses.h"
 #include "service/privileges.h"
 #include "service/web/router.h"
 #include "system/posix_system.h"
@@ -131,6 +132,7 @@ void runDaemon(const Settings& settings) {
     // A wrong setting should leave no folders behind.
     makeTranslator(settings);
     transfer::policyOf(settings);
+    notify::checkSettings(settings.notify);
     if (!settings.timezone.empty()) Zone{settings.timezone};
     http::checkListenAddress(settings.listen, settings.tls.isOn());
 

@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from contract.gate import Gate  # noqa: E402
+from harness.inboxes import MailServer, WebhookReceiver  # noqa: E402
 from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402
 from harness.service import Service  # noqa: E402
 
@@ -35,6 +36,18 @@ def new_gate(folder):
 @pytest.fixture
 def gate(new_gate):
     return new_gate()
+
+
+@pytest.fixture
+def mail():
+    with MailServer() as server:
+        yield server
+
+
+@pytest.fixture
+def hook():
+    with WebhookReceiver() as receiver:
+        yield receiver
 
 
 @pytest.fixture

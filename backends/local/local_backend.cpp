@@ -126,6 +126,7 @@ bool LocalBackend::startWhatFits(Instant now) {
         const Decision decision = placement.place(job);
         changed = changed || decision.kind != Decision::Kind::Wait || decision.reason != job.reason;
         job.reason = decision.reason;
+        job.cause = decision.cause;
         job.estimatedStart = decision.estimatedStart;
         if (decision.kind == Decision::Kind::Never) supervisor_.stop(job, Outcome::NotRun, decision.reason);
         if (decision.kind != Decision::Kind::Start) continue;

@@ -62,6 +62,7 @@ SchedulerJob describe(const LocalJob& job, const std::string& host) {
     info.reservationId = job.reservation;
     info.nativeState = nameOf(job.state);
     info.reason = job.reason;
+    if (job.state == LocalState::queued) info.cause = job.cause;
     info.submissionTime = toTime(job.submitted);
     info.startTime = timeOf(job.started);
     info.endTime = timeOf(job.ended);

@@ -45,6 +45,7 @@ struct LocalJob {
     bool isRequeuing = false;        // it is held once its processes have gone
     std::optional<int64_t> waitStatus;
     std::string reason;
+    Cause cause = Cause::Unstated;  // of a wait; not stored
 
     std::optional<Instant> estimatedStart;  // these three are not stored
     std::optional<Usage> usage;

@@ -98,6 +98,7 @@ Decision Placement::wait(const LocalJob& job, const Share& lacking, Instant end)
                                        : "it has no wall time, so it might run into a reservation; give it one";
     } else {
         decision.reason = "waiting behind an earlier job";
+        decision.cause = Cause::Priority;
     }
     if (promised_.insert(&calendar).second) {
         const Instant start = calendar.earliest(now_, end - now_, need);

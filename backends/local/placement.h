@@ -12,6 +12,7 @@ struct Decision {
     Kind kind = Kind::Start;
     std::string reason{};
     std::optional<Instant> estimatedStart{};
+    Cause cause = Cause::Unstated;
 };
 
 // One pass at one moment. It refers to the reservations, which must not change meanwhile.

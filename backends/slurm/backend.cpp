@@ -68,10 +68,11 @@ Status SlurmBackend::sendControl(JobAction action, const std::string& account, c
     return nativeIds.size() == 1 && (forOperators ? movedAlready : movedAnyway) ? Status{} : Status(reply);
 }
 
-// A requeued job would wait for two minutes. If this fails, that is all that happens.
+// A requeued job would wait for two minutes, which is all that happens if this fails. It must still wait a moment,
+// since a node refuses a launch in the second in which it revoked the job's last credential.
 void SlurmBackend::startWithoutPause(const std::string& account, const Strings& nativeIds) {
     const Reply reply = run(
-        {.arguments = {"scontrol", "update", "JobId=" + join(nativeIds, ","), "StartTime=now"}, .account = account});
+        {.arguments = {"scontrol", "update", "JobId=" + join(nativeIds, ","), "StartTime=now+2"}, .account = account});
     if (!reply.done()) log::debug("requeued jobs may wait before they start: {}", reply.reason);
 }
 

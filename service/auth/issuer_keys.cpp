@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "model/json.h"
+#include "system/base64.h"
 #include "system/log.h"
 #include "system/openssl.h"
 
@@ -20,17 +21,12 @@ constexpr long kFetchSeconds = 5;
 
 std::string base64UrlMember(const Json& key, const char* name) {
     std::string text = key.at(name);
-    std::erase(text, '=');
+
     std::ranges::replace(text, '-', '+');
     std::ranges::replace(text, '_', '/');
-    const size_t size = text.size() * 3 / 4;
-    text.append((4 - text.size() % 4) % 4, '=');
-    std::string bytes(text.size(), '\0');
-    if (EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                        reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size())) < 0)
-        fail(ErrorKind::Invalid, "a key's \"{}\" is not base64url", name);
-    bytes.resize(size);
-    return bytes;
+    const std::optional<std::string> bytes = fromBase64(text);
+    if (!bytes) fail(ErrorKind::Invalid, "a key's \"{}\" is not base64url", name);
+    return *bytes;
 }
 
 std::string publicKeyPem(const char* type, OSSL_PARAM_BLD* members) {

@@ -22,8 +22,18 @@ struct Context {
     Routine& surveying;    // polls hosts, queues and reservations
     Routine& awaiting;     // looks for uploads
     Routine& staging;      // starts transfers
+    Routine& examining;    // diagnoses and repairs
+    Routine& yielding;     // takes yielding jobs a step further
 
     Time now() const { return toTime(system.now()); }
+    template <class T>
+    bool isStale(const Reading<T>& reading) const {
+        const Milliseconds overdue = 2 * settings.pollInterval + Seconds(10);
+        return !reading.failure.empty() || !reading.begun || system.now() - *reading.begun > overdue;
+    }
+    bool isStale(const Snapshot& known) const {
+        return isStale(known.jobs) || isStale(known.hosts) || isStale(known.queues);
+    }
     KnownHosts knownHosts() const {
         const Reading<std::vector<HostInfo>> hosts = board.current()->hosts;
         return hosts.begun ? hosts.value : nullptr;

@@ -34,8 +34,15 @@ Core::Core(const Settings& settings, System& system, Backend& backend, Store& st
       watching_("watching job folders", {.interval = 100ms, .restFactor = 10}, [this] { watcher_.step(); }),
       expiring_("removing old jobs", {.interval = std::clamp<Milliseconds>(settings.retention / 10, 200ms, 10min)},
                 [this] { removeExpiredJobs(context_); }),
-      context_{settings, system,       backend,    store,      revisions_, jobs_,   documents_,
-               board_,   dispatching_, following_, surveying_, awaiting_,  staging_},
+      examining_("examining jobs", {.interval = settings.pollInterval, .shortestGap = 250ms, .restFactor = 20},
+                 [this] { examiner_.step(); }),
+      yielding_("yielding", {.interval = 500ms, .restFactor = 2}, [this] { yielder_.step(); }),
+      delivering_("delivering messages", {.interval = 1s},
+                  [this] {
+                      if (courier_.step()) delivering_.nudge();
+                  }),
+      context_{settings,     system,     backend,    store,     revisions_, jobs_,      documents_, board_,
+               dispatching_, following_, surveying_, awaiting_, staging_,   examining_, yielding_},
       uploads_(context_),
       stager_(context_),
       intake_(context_, uploads_),
@@ -44,11 +51,18 @@ Core::Core(const Settings& settings, System& system, Backend& backend, Store& st
       watcher_(context_),
       control_(context_),
       monitor_(context_),
-      reservations_(context_, monitor_, control_) {}
+      reservations_(context_, monitor_, control_),
+      yielder_(context_, control_),
+      examiner_(context_, stager_, yielder_),
+      reporter_(context_, examiner_),
+      courier_(context_) {}
 
 Core::~Core() {
     context_.backend.announceChangesTo({});
-    for (Routine* routine : {&dispatching_, &following_, &surveying_, &awaiting_, &staging_, &watching_, &expiring_})
+    courier_.abandon();
+    // The first two may be waiting for the pollers.
+    for (Routine* routine : {&examining_, &yielding_, &delivering_, &dispatching_, &following_, &surveying_, &awaiting_,
+                             &staging_, &watching_, &expiring_})
         routine->stop();
 }
 
@@ -57,6 +71,7 @@ void Core::start() {
     for (Routine* routine : {&following_, &surveying_, &awaiting_, &staging_, &expiring_}) routine->start();
     if (!context_.backend.capabilities().isEmbedded) watching_.start();
     for (Routine* routine : {&following_, &surveying_}) routine->awaitFirstStep(kLongestRefresh / 2);
+    for (Routine* routine : {&examining_, &yielding_, &delivering_}) routine->start();
     dispatching_.start();  // last, since translating a job may need the list of hosts
 }
 
@@ -74,6 +89,7 @@ void Core::survey() {
     board_.publish(&Snapshot::hosts, "hosts", begun, backend.hosts());
     const std::shared_ptr<const Snapshot> known = board_.current();
     if (known->queues.begun != begun || known->hosts.begun != begun) surveying_.noteOutage();
+    examining_.nudge();
     reservations_.tidy();
 }
 

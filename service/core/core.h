@@ -6,6 +6,8 @@
 #include "service/core/intake.h"
 #include "service/core/record_watcher.h"
 #include "service/core/reservation_desk.h"
+#include "service/health/reporter.h"
+#include "service/notify/courier.h"
 #include "service/staging/stager.h"
 #include "service/staging/uploads.h"
 
@@ -26,6 +28,9 @@ public:
     const JobControl& control() const { return control_; }
     const Monitor& monitor() const { return monitor_; }
     ReservationDesk& reservations() { return reservations_; }
+    Yielder& yielder() { return yielder_; }
+    const health::Reporter& health() const { return reporter_; }
+    Routine& delivering() { return delivering_; }
 
 private:
     void survey();
@@ -42,6 +47,9 @@ private:
     Routine staging_;
     Routine watching_;
     Routine expiring_;
+    Routine examining_;
+    Routine yielding_;
+    Routine delivering_;
     Context context_;
 
     UploadWatch uploads_;
@@ -53,6 +61,10 @@ private:
     JobControl control_;
     Monitor monitor_;
     ReservationDesk reservations_;
+    Yielder yielder_;
+    health::Examiner examiner_;
+    health::Reporter reporter_;
+    notify::Courier courier_;
 };
 
 }  // namespace gridgate

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/error.h"
+#include "service/health/endings.h"
 
 namespace gridgate {
 namespace {
@@ -92,6 +93,7 @@ void Follower::step() {
     for (const JobPtr& job : followed) forJob(*job, [&] { examine(job, round); });
     concludeDeparted(round);
     context_.jobs.apply(round.changes);
+    context_.examining.nudge();
     if (!round.departed.empty()) {
         context_.dispatching.nudge();  // there may be room under max_submitted
         context_.staging.nudge();
@@ -109,7 +111,7 @@ void Follower::publish(Backend::Jobs& listing, Round& round) {
             sorted.ours[job->id] = listed.info;
             if (job->isPastScheduler() || !isAlive(&listed)) round.maybeLeftOver.push_back(&listed);
         } else {
-            sorted.others.push_back({listed.info});
+            sorted.others.push_back({listed.info, listed.phase});
             if (job) listed.tag.clear();
         }
     }
@@ -172,10 +174,11 @@ void Follower::concludeDeparted(Round& round) {
         evidence.cancelDelivered = cancelDelivered_.contains(job->id);
         undecided[job->id] = silence;
         forJob(*job, [&] {
-            const std::optional<event::Ended> end = conclude(*job, evidence);
+            std::optional<event::Ended> end = conclude(*job, evidence);
             // A job that never started must stay that way; if it has just done so, the next poll sees that.
             const bool unclaimed = !evidence.wrapper.claimant && !evidence.wrapper.claimedByService;
             if (!end || (unclaimed && !context_.folderOf(*job).takeClaim())) return;
+            end->diagnosis = health::diagnoseEnding(context_, *job, *end);
             round.changes.push_back({job->id, *end, job});
             cancelDelivered_.erase(job->id);
         });

@@ -6,6 +6,7 @@
 #include "model/sweep_id.h"
 #include "model/url.h"
 #include "service/core/reservation_rights.h"
+#include "service/notify/addresses.h"
 #include "system/random.h"
 #include "transfer/allow_list.h"
 #include "xml/writer.h"
@@ -68,6 +69,21 @@ void planStaging(const JobRequest& request, Job& job) {
     if (awaits) job.subState = SubState::AwaitingFiles;
 }
 
+Demand demandOf(const JobRequest& request) {
+    const Resources& resources = request.resources;
+    const auto least = [](const std::optional<MinimumSize>& size) {
+        return size ? std::optional(size->least()) : std::nullopt;
+    };
+    return {.cpus = resources.totalCpus(),
+            .hosts = resources.hostCount(),
+            .memory = least(resources.memory),
+            .memoryPerHost = least(resources.memoryPerHost),
+            .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
+            .namesQueue = !request.queue.empty(),
+            .rerunnable = request.rerunnable,
+            .program = static_cast<uint32_t>(std::hash<std::string>()(request.program.executable.text))};
+}
+
 Job newJob(const Context& context, const Caller& caller, const Launch& launch, Time now) {
     const JobRequest& request = launch.request;
     Job job;
@@ -81,11 +97,13 @@ Job newJob(const Context& context, const Caller& caller, const Launch& launch, T
     job.reservation = request.reservation;
     job.wallTime = request.wallTime;
     job.accepted = now;
+    job.demand = demandOf(request);
+    job.notify.assign(request.notify.begin(), request.notify.end());
     planStaging(request, job);
     return job;
 }
 
-// It goes by its first member's name and queue.
+// It goes by its first member's name and queue, and tells all whom any member would.
 Job sweepFor(const std::vector<Job>& members) {
     Job sweep = members.front();
     sweep.id = sweepOf(sweep.id);
@@ -93,7 +111,12 @@ Job sweepFor(const std::vector<Job>& members) {
     sweep.size = std::ssize(members);
     sweep.staging.reset();
     SweepTally tally;
-    for (const Job& member : members) tally.count(member, +1);
+    std::set<std::string> notify;
+    for (const Job& member : members) {
+        tally.count(member, +1);
+        notify.insert(member.notify.begin(), member.notify.end());
+    }
+    sweep.notify.assign(notify.begin(), notify.end());
     tally.describe(sweep);
     return sweep;
 }
@@ -184,6 +207,7 @@ std::vector<Job> Intake::admit(const Caller& caller, const jsdl::Sweep& sweep, b
         checked = std::move(launch.request);
     });
     if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs));
+    notify::checkUsersAddresses(jobs.front().notify, settings.notify);
     return jobs;
 }
 

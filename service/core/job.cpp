@@ -39,6 +39,7 @@ JobInfo infoOf(const Job& job) {
     info.signal = job.signal;
     info.nativeState = job.nativeState;
     info.reason = job.staging && !job.staging->note.empty() ? job.staging->note : job.reason;
+    if (job.diagnosis) info.diagnosis = nameOf(*job.diagnosis);
     info.isSweep = job.isSweep();
     return info;
 }

@@ -34,6 +34,52 @@ struct Staging {
     bool operator==(const Staging&) const = default;
 };
 
+// What a job asks for, as far as that decides where it can run, and whether it may run again.
+struct Demand {
+    int64_t cpus = 1;
+    std::optional<int64_t> hosts{};
+    std::optional<Bytes> memory{};
+    std::optional<Bytes> memoryPerHost{};
+    Strings candidates{};
+    bool namesQueue = false;
+    bool rerunnable = false;
+    uint32_t program = 0;  // the same for jobs that run the same executable
+
+    static void members(auto& self, auto&& visit) {
+        visit("Cpus", self.cpus);
+        visit("Hosts", self.hosts);
+        visit("Memory", self.memory);
+        visit("MemoryPerHost", self.memoryPerHost);
+        visit("Candidates", self.candidates);
+        visit("NamesQueue", self.namesQueue);
+        visit("Rerunnable", self.rerunnable);
+        visit("Program", self.program);
+    }
+
+    bool operator==(const Demand&) const = default;
+};
+
+// A job's way from running to held, and back.
+struct Yield {
+    Seconds grace{};
+    std::string forJob{};        // it is released when this activity has started
+    bool returnsAtOnce = false;  // or as soon as it is held
+    YieldStage stage = YieldStage::Asked;
+    Time changed{};
+    std::string failure{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Grace", self.grace);
+        visit("For", self.forJob);
+        visit("ReturnsAtOnce", self.returnsAtOnce);
+        visit("Stage", self.stage);
+        visit("Changed", self.changed);
+        visit("Failure", self.failure);
+    }
+
+    bool operator==(const Yield&) const = default;
+};
+
 struct Job {
     std::string id;
     int64_t sequence = 0;  // order of arrival
@@ -48,10 +94,13 @@ struct Job {
     std::string reservation;
     std::optional<Seconds> wallTime;
     Time accepted;
-    int64_t size = 0;  // of a sweep, which stands for its members and never goes to the scheduler itself
+    int64_t size = 0;              // of a sweep, which stands for its members and never goes to the scheduler itself
+    std::optional<Demand> demand;  // a job from before format 4 has none
+    Strings notify;
 
     SubState subState = SubState::Accepted;
-    bool attempted = false;  // the scheduler may have been given it
+    std::optional<Time> since;  // when it last moved on, if it has
+    bool attempted = false;     // the scheduler may have been given it
     bool hasRun = false;
     std::string nativeId;
     std::string nativeState;
@@ -65,6 +114,10 @@ struct Job {
     std::optional<int64_t> signal;
     std::optional<Seconds> cpuTime;
     std::optional<Staging> staging;
+    int64_t restarts = 0;  // other than by yielding
+    bool isHeldOnRequest = false;
+    std::optional<Yield> yield;
+    std::optional<Diagnosis> diagnosis;  // of a trouble that has lasted, or of its end
 
     static void members(auto& self, auto&& visit) {
         visit("Id", self.id);
@@ -81,7 +134,10 @@ struct Job {
         visit("WallTime", self.wallTime);
         visit("Accepted", self.accepted);
         visit("Size", self.size);
+        visit("Demand", self.demand);
+        visit("Notify", self.notify);
         visit("SubState", self.subState);
+        visit("Since", self.since);
         visit("Attempted", self.attempted);
         visit("HasRun", self.hasRun);
         visit("NativeId", self.nativeId);
@@ -96,6 +152,10 @@ struct Job {
         visit("Signal", self.signal);
         visit("CpuTime", self.cpuTime);
         visit("Staging", self.staging);
+        visit("Restarts", self.restarts);
+        visit("HeldOnRequest", self.isHeldOnRequest);
+        visit("Yield", self.yield);
+        visit("Diagnosis", self.diagnosis);
     }
 
     bool awaitsSubmission() const { return subState == SubState::Accepted || subState == SubState::Submitting; }
@@ -105,8 +165,12 @@ struct Job {
     bool movesFiles() const {
         return staging && (subState == SubState::StagingIn || (subState == SubState::StagingOut && staging->sends));
     }
+    bool isOnHosts() const { return subState == SubState::Running || subState == SubState::Suspended; }
+    bool isYielding() const { return yield && yield->stage < YieldStage::Held; }
     bool isSweep() const { return size > 0; }
     bool isMember() const { return contains(id, "_"); }
+
+    Time lastMove() const { return since.value_or(started.value_or(accepted)); }
 
     // When nothing more was to be done for it.
     std::optional<Time> finished() const {

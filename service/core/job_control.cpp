@@ -28,14 +28,6 @@ Error unknownActivity(const std::string& id) {
     return {ErrorKind::UnknownActivity, Problem{fmt::format("there is no activity \"{}\"{}", excerpt(id), hint)}};
 }
 
-std::string presentState(const Job& job) {
-    return job.isEnded() ? "it has already ended, as " + nameOf(*job.outcome) : "it is " + nameOf(job.subState);
-}
-
-Error wrongState(const Job& job, std::string_view participle, std::string_view why) {
-    return {ErrorKind::WrongState, Problem{fmt::format("activity {} cannot be {}: {}", job.id, participle, why)}};
-}
-
 // Asking for the state that a job is in is no error, so that a request can be repeated.
 bool hasArrived(const Job& job, const Transition& transition) {
     if (job.awaitsInputs()) return transition.action == JobAction::Hold || transition.action == JobAction::Release;
@@ -43,6 +35,14 @@ bool hasArrived(const Job& job, const Transition& transition) {
 }
 
 }  // namespace
+
+std::string presentState(const Job& job) {
+    return job.isEnded() ? "it has already ended, as " + nameOf(*job.outcome) : "it is " + nameOf(job.subState);
+}
+
+Error wrongState(const Job& job, std::string_view participle, std::string_view why) {
+    return {ErrorKind::WrongState, Problem{fmt::format("activity {} cannot be {}: {}", job.id, participle, why)}};
+}
 
 void failUnknownActivity(const std::string& id) {
     throw unknownActivity(id);
@@ -166,7 +166,11 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
     std::vector<JobAnswer> answers = look(ids);
     std::vector<JobAnswer*> asked;
     std::vector<JobHandle> handles;
+    std::vector<JobChange> changes;
     for (JobAnswer& answer : answers) {
+        // A hold that was the scheduler's, or a yield's, is a person's from now on.
+        if (answer.job && action == JobAction::Hold && answer.job->subState == SubState::Held)
+            changes.push_back({answer.job->id, event::Moved{SubState::Held, SubState::Held}});
         if (!answer.job || hasArrived(*answer.job, transition)) continue;
         if (answer.job->subState != transition.from) {
             answer.error = wrongState(*answer.job, transition.participle, presentState(*answer.job));
@@ -175,19 +179,22 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
         asked.push_back(&answer);
         handles.push_back({answer.job->nativeId, answer.job->account});
     }
+    context_.jobs.apply(std::exchange(changes, {}));
     if (handles.empty()) return answers;
 
     const std::vector<Status> results = context_.backend.control(action, handles);
-    std::vector<JobChange> changes;
+    std::vector<JobHandle> reruns;
     for (size_t i = 0; i < asked.size(); ++i) {
         auto& [job, error] = *asked[i];
         const Status& result = results.at(i);
         if (result.done()) changes.push_back({job->id, event::Moved{transition.from, transition.to}});
+        if (result.done() && action == JobAction::Release && job->hasRun) reruns.push_back(handles[i]);
         if (!result.done()) error = wrongState(*job, transition.participle, result.reason);
         if (!result.done() && result.verdict != Verdict::Refused)
             error = Error(ErrorKind::Unavailable, error->problems());
     }
     context_.jobs.apply(changes);
+    if (!reruns.empty()) context_.backend.hurry(reruns);
     context_.following.refresh(kLongestRefresh);
 
     for (JobAnswer* answer : asked) {

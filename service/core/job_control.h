@@ -39,6 +39,8 @@ private:
     const Context& context_;
 };
 
+std::string presentState(const Job& job);
+Error wrongState(const Job& job, std::string_view participle, std::string_view why);
 [[noreturn]] void failUnknownActivity(const std::string& id);
 
 }  // namespace gridgate

@@ -15,6 +15,29 @@ std::optional<SubState> subStateFor(Phase phase) {
     }
 }
 
+// A rerun may begin between two polls, and then only its start time tells.
+bool hasRestarted(const Job& job, const SchedulerJob& seen) {
+    constexpr Seconds kClockSlack(5);
+    if (!job.isOnHosts() || job.isYielding()) return false;
+    return seen.phase == Phase::Queued || seen.phase == Phase::Held ||
+           (job.started && seen.info.startTime > *job.started + kClockSlack);
+}
+
+// What follows from any change.
+void settle(const Job& before, Job& job, Time now) {
+    const auto filesMoved = [](const Job& each) {
+        return each.staging ? each.staging->fetched + each.staging->sent : 0;
+    };
+    const bool changesState = before.subState != job.subState && !(before.awaitsSubmission() && job.awaitsSubmission());
+    if (changesState || before.nativeState != job.nativeState || before.restarts != job.restarts ||
+        filesMoved(before) != filesMoved(job)) {
+        job.since = now;
+    }
+    if (!changesState) return;
+    if (job.subState != SubState::Held) job.isHeldOnRequest = false;
+    if (!job.isYielding() || job.subState == SubState::Cancelling || job.isPastScheduler()) job.yield.reset();
+}
+
 struct EventApplier {
     Job& job;
     Time now;
@@ -41,6 +64,7 @@ struct EventApplier {
     void operator()(const event::Observed& observed) const {
         const JobInfo& info = observed.seen.info;
         const Phase phase = observed.seen.phase;
+        if (hasRestarted(job, observed.seen)) ++job.restarts;
         if (observed.seen.wallTime) job.wallTime = observed.seen.wallTime;
         job.nativeId = info.jobId;
         job.nativeState = info.nativeState;
@@ -61,7 +85,11 @@ struct EventApplier {
             job.staging->isHeld = moved.to == SubState::Held;
         if (job.subState != moved.from) return;
         job.subState = moved.to;
-        job.reason.clear();
+        if (moved.from != moved.to) job.reason.clear();
+        if (moved.to != SubState::Held) return;
+        job.isHeldOnRequest = true;
+        if (job.yield) job.yield->returnsAtOnce = false;
+        if (job.yield) job.yield->forJob.clear();
     }
 
     void operator()(const event::CancelRequested& cancel) const {
@@ -81,6 +109,7 @@ struct EventApplier {
         job.signal = end.signal;
         job.cpuTime = end.cpuTime;
         job.nativeState = end.nativeState;
+        job.diagnosis = end.diagnosis;
         job.ended = end.ended.value_or(now);
         if (end.started) job.started = end.started;
         if (!end.hosts.empty()) job.hosts = end.hosts;
@@ -114,6 +143,25 @@ struct EventApplier {
             job.subState = job.staging->isHeld ? SubState::Held : SubState::Accepted;
     }
 
+    void operator()(const event::Diagnosed& diagnosed) const { job.diagnosis = diagnosed.diagnosis; }
+
+    void operator()(const event::YieldAsked& asked) const {
+        if (job.yield && job.yield->stage != YieldStage::Failed) {
+            job.yield->forJob = asked.terms.forJob;
+            job.yield->returnsAtOnce = asked.terms.returnsAtOnce;
+        } else if (job.isOnHosts()) {
+            job.yield = asked.terms;
+            job.yield->changed = now;
+        }
+    }
+
+    void operator()(const event::YieldAdvanced& advanced) const {
+        if (!job.isYielding()) return;
+        job.yield->stage = advanced.stage;
+        job.yield->changed = now;
+        job.yield->failure = advanced.failure;
+    }
+
     void operator()(const auto&) const {}
 };
 
@@ -145,11 +193,17 @@ struct OutputApplier {
         job.reason = cancel.reason + ", while its outputs were being sent";
     }
 
+    // That of its end outranks any about its outputs.
+    void operator()(const event::Diagnosed& diagnosed) const {
+        if (!job.diagnosis || isTrouble(*job.diagnosis)) job.diagnosis = diagnosed.diagnosis;
+    }
+
     void operator()(const event::StagedOut& staged) const {
         if (staging.unsent.size() > 1) addReason(fmt::format("{} outputs were not sent in all", staging.unsent.size()));
         if (!staged.failure.empty()) addReason(staged.failure);
         staging.note.clear();
         staging.finished = now;
+        (*this)(event::Diagnosed{});
         job.subState = SubState::Ended;
     }
 
@@ -158,13 +212,15 @@ struct OutputApplier {
 
 }  // namespace
 
-Job applied(Job job, const JobEvent& event, Time now) {
+Job applied(const Job& before, const JobEvent& event, Time now) {
+    Job job = before;
     if (job.isEnded() || job.isSweep()) return job;
     if (job.subState == SubState::StagingOut) {
         std::visit(OutputApplier{job, job.staging.value(), now}, event);
     } else {
         std::visit(EventApplier{job, now}, event);
     }
+    settle(before, job, now);
     return job;
 }
 

@@ -48,6 +48,7 @@ struct Ended {
     std::optional<Seconds> cpuTime{};
     Strings hosts{};
     std::string nativeState{};
+    std::optional<Diagnosis> diagnosis{};
 };
 
 struct FilesArrived {};
@@ -76,15 +77,34 @@ struct StagedOut {
 // For a sweep, whose state is its members'.
 struct Recounted {};
 
+// Nothing for a trouble that has passed.
+struct Diagnosed {
+    std::optional<Diagnosis> diagnosis;
+};
+
+// For a job that has yielded already, only what it waits for changes.
+struct YieldAsked {
+    Yield terms;
+};
+
+struct YieldAdvanced {
+    YieldStage stage;
+    std::string failure{};
+};
+
+// It changes nothing, and only carries a line to the job's log.
+struct Noted {};
+
 }  // namespace event
 
 using JobEvent =
     std::variant<event::SubmitBegun, event::SubmitDeferred, event::Submitted, event::Observed, event::Moved,
                  event::CancelRequested, event::Ended, event::FilesArrived, event::StagingNoted, event::InputFetched,
-                 event::StagedIn, event::OutputTried, event::StagedOut, event::Recounted>;
+                 event::StagedIn, event::OutputTried, event::StagedOut, event::Recounted, event::Diagnosed,
+                 event::YieldAsked, event::YieldAdvanced, event::Noted>;
 
 // An event that does not fit the job's state changes nothing, and nothing changes a job that has ended.
-Job applied(Job job, const JobEvent& event, Time now);
+Job applied(const Job& before, const JobEvent& event, Time now);
 
 // One line on the job's present state, for its log of events.
 std::string summaryOf(const Job& job);

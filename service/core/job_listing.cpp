@@ -16,6 +16,12 @@ JobInfo withListedStatus(JobInfo info, const JobInfo* seen) {
     return info;
 }
 
+// The last examination may have seen the job in another state.
+std::string latestDiagnosis(const Snapshot& snapshot, const std::string& key, JobStatus status) {
+    const auto found = snapshot.diagnoses->find(key);
+    return found == snapshot.diagnoses->end() || found->second.second != status ? "" : nameOf(found->second.first);
+}
+
 Strings membersOf(const Context& context, const Caller& viewer, const Strings& sweeps) {
     Strings members;
     for (const std::string& id : std::set(sweeps.begin(), sweeps.end())) {
@@ -32,10 +38,18 @@ JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& 
     if (info.reason.empty()) info.reason = context.jobs.whyHeldBack(job);
     const JobInfo* seen = lastSeen(snapshot, job);
     if (seen == nullptr || job.isPastScheduler()) return info;
+
+    if (!job.diagnosis) info.diagnosis = latestDiagnosis(snapshot, job.id, job.status);
     info.estStartTime = seen->estStartTime;
     info.estEndTime = seen->estEndTime;
     info.memUsage = seen->memUsage;
     info.cpuTime = seen->cpuTime;
+    return info;
+}
+
+JobInfo liveInfoOf(const Snapshot& snapshot, const OutsideJob& job) {
+    JobInfo info = job.info;
+    info.diagnosis = latestDiagnosis(snapshot, outsideKey(info.jobId), info.jobStatus);
     return info;
 }
 
@@ -53,7 +67,7 @@ void forEachJob(const Context& context, const Snapshot& snapshot, const Caller& 
         visit(withListedStatus(liveInfoOf(context, snapshot, *job), lastSeen(snapshot, *job)));
     if (byId) return;
     for (const OutsideJob& job : snapshot.jobs.value->others) {
-        if (viewer.seesOutside(job.info)) visit(job.info);
+        if (viewer.seesOutside(job.info)) visit(liveInfoOf(snapshot, job));
     }
 }
 

@@ -6,6 +6,7 @@
 namespace gridgate {
 
 JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job);
+JobInfo liveInfoOf(const Snapshot& snapshot, const OutsideJob& job);
 
 // Those that the viewer sees: activities in order of arrival, and then the others. If every name is an activity's id,
 // only those are visited.

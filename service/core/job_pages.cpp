@@ -88,7 +88,8 @@ JobPage pageOfJobs(const Context& context, const Caller& viewer, const Matcher<J
             page.removed.push_back(*change.removed);
             continue;
         }
-        JobInfo job = change.activity ? liveInfoOf(context, *snapshot, *change.activity) : change.outside->info;
+        JobInfo job =
+            change.activity ? liveInfoOf(context, *snapshot, *change.activity) : liveInfoOf(*snapshot, *change.outside);
         if (matches(job)) {
             page.listing.records.push_back(std::move(job));
         } else if (change.revision > from.began) {  // it may have matched before this change

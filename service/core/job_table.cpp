@@ -157,10 +157,13 @@ std::vector<JobPtr> JobTable::change(const std::vector<JobChange>& changes) {
             Job next = applied(*job, change.event, now);
             if (next.isSweep() && !next.isEnded()) tallies_[next.id].describe(next);
             if (next != *job) {
-                std::string event = isWorthLogging(*job, next) ? summaryOf(next) : "";
                 next.revision = pending.next();
-                job = std::make_shared<const Job>(std::move(next));
-                writes.push_back({job, std::move(event)});
+                const JobPtr before = std::exchange(job, std::make_shared<const Job>(std::move(next)));
+                const bool isSummarised = change.note.empty() && isWorthLogging(*before, *job);
+                writes.push_back(
+                    {job, isSummarised ? summaryOf(*job) : change.note, nullptr, noticesOfChange(*before, *job)});
+            } else if (std::holds_alternative<event::Noted>(change.event)) {
+                writes.push_back({job, change.note});
             }
         }
         results.push_back(job);

@@ -20,7 +20,8 @@ namespace gridgate {
 struct JobChange {
     std::string id;
     JobEvent event;
-    JobPtr basis{};  // if given, the event is dropped when the job has changed since
+    JobPtr basis{};      // if given, the event is dropped when the job has changed since
+    std::string note{};  // for the job's log, if the event takes effect
 };
 
 class JobTable {

@@ -2,6 +2,7 @@
 
 #include "backends/site_rules.h"
 #include "model/error.h"
+#include "service/core/host_list.h"
 #include "service/core/job_listing.h"
 #include "service/core/job_pages.h"
 #include "service/core/reservation_rights.h"
@@ -12,30 +13,6 @@ namespace {
 bool occupiesHosts(const JobInfo& job) {
     return job.jobStatus == JobStatus::Running || job.jobStatus == JobStatus::Suspended;
 }
-
-std::optional<Occupancy> occupancyOf(const HostInfo& host) {
-    if (host.state != HostState::up || !host.usedCpuCount || !host.cpuCount) return std::nullopt;
-    const bool noMemoryLeft = host.totalMemory && host.reservedMemory >= host.totalMemory;
-    if (*host.usedCpuCount >= *host.cpuCount || noMemoryLeft) return Occupancy::full;
-    return *host.usedCpuCount == 0 ? Occupancy::idle : Occupancy::partial;
-}
-
-class HostIndex {
-public:
-    explicit HostIndex(std::vector<HostInfo>& hosts) {
-        for (HostInfo& host : hosts) byName_[shortHostName(host.hostName)] = &host;
-        for (HostInfo& host : hosts) byName_[host.hostName] = &host;
-    }
-
-    HostInfo* find(const std::string& name) const {
-        auto found = byName_.find(name);
-        if (found == byName_.end()) found = byName_.find(shortHostName(name));
-        return found == byName_.end() ? nullptr : found->second;
-    }
-
-private:
-    std::unordered_map<std::string, HostInfo*> byName_;
-};
 
 void addJobs(const HostIndex& index, const ListedJobs& jobs, const Context& context, const Caller& viewer) {
     const auto add = [&](const JobInfo& job) {
@@ -71,17 +48,11 @@ const T& required(const Reading<T>& reading, std::string_view what) {
 
 }  // namespace
 
-template <class T>
-bool Monitor::isStale(const Reading<T>& reading) const {
-    const Milliseconds overdue = 2 * context_.settings.pollInterval + Seconds(10);
-    return !reading.failure.empty() || !reading.begun || context_.system.now() - *reading.begun > overdue;
-}
-
 template <class Info, class T>
 Listing<Info> Monitor::listing(const Reading<T>& reading, std::vector<Info> records,
                                const Matcher<Info>& matches) const {
     if (matches) std::erase_if(records, std::not_fn(matches));
-    return {toTime(reading.begun.value_or(context_.system.now())), isStale(reading), std::move(records)};
+    return {toTime(reading.begun.value_or(context_.system.now())), context_.isStale(reading), std::move(records)};
 }
 
 // Just after a start, a moment's wait serves a caller better than a fault.
@@ -93,13 +64,14 @@ std::shared_ptr<const Snapshot> Monitor::surveyed() const {
 
 Listing<HostInfo> Monitor::hosts(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = surveyed();
-    std::vector<HostInfo> hosts = required(snapshot->hosts, "hosts");
+    required(snapshot->hosts, "hosts");
+    std::vector<HostInfo> hosts = hostsOf(context_, *snapshot);
     const HostIndex index(hosts);
     addJobs(index, *snapshot->jobs.value, context_, viewer);
     addReservedCpus(index, allReservations(*snapshot, context_.now()));
     for (HostInfo& host : hosts) {
         std::ranges::sort(host.jobs);
-        if (!host.occupancy) host.occupancy = occupancyOf(host);
+
         if (!host.reservedCpuCount && snapshot->reservations.begun) host.reservedCpuCount = 0;
     }
     return listing(snapshot->hosts, std::move(hosts), hostMatcher(filter));
@@ -167,15 +139,13 @@ Listing<ReservationInfo> Monitor::reservations(const InfoFilter& filter, const C
 std::string Monitor::version(bool withJobs) const {
     const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
     return fmt::format("{}.{}.{:d}{:d}{:d}", snapshot->version, withJobs ? context_.jobs.version() : 0,
-                       isStale(snapshot->hosts), isStale(snapshot->jobs), isStale(snapshot->queues));
+                       context_.isStale(snapshot->hosts), context_.isStale(snapshot->jobs),
+                       context_.isStale(snapshot->queues));
 }
 
 std::optional<std::string> Monitor::trouble() const {
     if (!context_.store.isWorking()) return "the store cannot be written";
-    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
-    if (isStale(snapshot->jobs) || isStale(snapshot->hosts) || isStale(snapshot->queues)) {
-        return "the scheduler cannot be read";
-    }
+    if (context_.isStale(*context_.board.current())) return "the scheduler cannot be read";
     return std::nullopt;
 }
 

@@ -28,9 +28,6 @@ public:
     std::optional<std::string> trouble() const;
 
 private:
-    template <class T>
-    bool isStale(const Reading<T>& reading) const;
-
     template <class Info, class T>
     Listing<Info> listing(const Reading<T>& reading, std::vector<Info> records,
                           const std::function<bool(const Info&)>& matches = {}) const;

@@ -24,11 +24,13 @@ void OutsideJobs::track(std::vector<OutsideJob>& jobs, const Revisions::Pending&
     std::unordered_map<std::string_view, const OutsideJob*> before;
     for (const OutsideJob& job : previous->others) before[job.info.jobId] = &job;
 
+    const Time now = context_.now();
     for (auto& [id, known] : known_) known.listed = false;
     for (OutsideJob& job : jobs) {
         const OutsideJob* earlier = before[job.info.jobId];
         const bool unchanged = earlier != nullptr && withoutDrift(earlier->info) == withoutDrift(job.info);
         job.revision = unchanged ? earlier->revision : changes.next();
+        job.since = earlier != nullptr && earlier->info.nativeState == job.info.nativeState ? earlier->since : now;
         Known& known = known_[job.info.jobId];
         known.removal = {.job = {.jobId = job.info.jobId}, .owner = job.info.ownerName};
         known.listed = true;

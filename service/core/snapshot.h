@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "service/core/reservation.h"
+#include "service/health/records.h"
 #include "system/log.h"
 
 namespace gridgate {
@@ -21,12 +22,21 @@ struct Reading {
 // A job that was not submitted through this service.
 struct OutsideJob {
     JobInfo info;
+    Phase phase = Phase::Unknown;
     int64_t revision = 0;  // of its last change
+    Time since{};          // when it was first seen in this state
 };
 
 struct ListedJobs {
     std::unordered_map<std::string, JobInfo> ours;  // by activity id
     std::vector<OutsideJob> others;
+
+    // Empty if the scheduler does not list that activity.
+    const JobInfo& listingOf(const std::string& id) const {
+        static const JobInfo unlisted;
+        const auto found = ours.find(id);
+        return found == ours.end() ? unlisted : found->second;
+    }
 };
 
 struct Snapshot {
@@ -35,6 +45,8 @@ struct Snapshot {
     Reading<std::vector<QueueInfo>> queues;
     Reading<Backend::Reservations> reservations;
     std::shared_ptr<const std::vector<Reservation>> ownReservations = std::make_shared<std::vector<Reservation>>();
+    std::shared_ptr<const Diagnoses> diagnoses = std::make_shared<Diagnoses>();
+    std::shared_ptr<const Closures> closures = std::make_shared<Closures>();
     uint64_t version = 0;
 };
 

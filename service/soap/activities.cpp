@@ -3,6 +3,7 @@
 #include "jsdl/namespaces.h"
 #include "protocol/activity.h"
 #include "protocol/fault.h"
+#include "protocol/record_xml.h"
 #include "service/core/reservation_rights.h"
 #include "service/soap/call.h"
 
@@ -13,6 +14,7 @@ using namespace protocol;
 
 constexpr Seconds kDefaultWait(60);
 constexpr Seconds kLongestWait(3600);
+constexpr Seconds kLongestGrace(86400);
 
 struct Identifiers {
     Strings addresses;
@@ -55,6 +57,13 @@ void respondWithStatuses(const Call& call, const std::string& prefix, const Iden
     respond(call, prefix, identifiers, action, [&](const JobAnswer& answer) {
         if (answer.job) writeActivityStatus(call.out, infoOf(*answer.job));
     });
+}
+
+std::string soleId(const Call& call) {
+    const Identifiers identifiers = readIdentifiers(call);
+    if (identifiers.ids.size() != 1) call.body.reject("needs one ActivityIdentifier");
+    call.audit.objects = {{excerpt(identifiers.ids[0])}};
+    return identifiers.ids[0];
 }
 
 Action looking(const Call& call) {
@@ -115,6 +124,35 @@ void moveActivities(const Call& call, JobAction action) {
     const Identifiers identifiers = readIdentifiers(call);
     respondWithStatuses(call, "ctl:", identifiers,
                         [&](const Strings& ids) { return call.core.control().move(action, ids); });
+}
+
+void yieldActivities(const Call& call) {
+    Yield terms{call.core.context().settings.health.yieldGrace};
+    const auto readGrace = [&](const xml::Element& element) {
+        terms.grace = Seconds(xml::wholeNumber(element));
+        if (terms.grace > kLongestGrace) element.reject("must be at most {} seconds", kLongestGrace.count());
+    };
+    const auto readOther = [&](const xml::Element& reference) {
+        terms.forJob = activityId(reference.childText("Address"));
+        if (terms.forJob.empty()) reference.reject("needs the Address of an activity");
+    };
+    const Identifiers identifiers =
+        readIdentifiers(call, {{.name = "For", .read = readOther, .emptyMatters = true}, {"Grace", readGrace}});
+    respondWithStatuses(call, "ctl:", identifiers,
+                        [&](const Strings& ids) { return call.core.yielder().ask(call.caller, ids, terms); });
+}
+
+void explainActivity(const Call& call) {
+    writeMembers(call.out, call.core.health().explain(call.caller, soleId(call)));
+}
+
+void getActivityEvents(const Call& call) {
+    writeMembers(call.out, call.core.health().events(call.caller, soleId(call)));
+}
+
+void getHealth(const Call& call) {
+    call.read(call.body, {});
+    writeMembers(call.out, call.core.health().summary(call.caller));
 }
 
 void waitForActivities(const Call& call) {

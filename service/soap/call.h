@@ -46,7 +46,11 @@ void stopAcceptingNewActivities(const Call& call);
 void startAcceptingNewActivities(const Call& call);
 
 void moveActivities(const Call& call, JobAction action);
+void yieldActivities(const Call& call);
 void waitForActivities(const Call& call);
+void explainActivity(const Call& call);
+void getActivityEvents(const Call& call);
+void getHealth(const Call& call);
 void translate(const Call& call);
 
 void createReservation(const Call& call);

@@ -20,6 +20,7 @@ struct Port {
 constexpr Port kFactoryPort{kFactory, "bes:", "/BESFactoryPortType/"};
 constexpr Port kManagementPort{kManagement, "", "/BESManagementPortType/"};
 constexpr Port kControlPort{kControl, "ctl:", ":"};
+constexpr Port kHealthPort{kControl, "", ":"};
 constexpr Port kArdlPort{kArdl, "ardl:", ":"};
 constexpr Port kInfoPort{kInfo, "", ":"};
 
@@ -47,8 +48,12 @@ constexpr Operation kOperations[] = {
     {kControlPort, "ReleaseActivities", Right::Modify, with<moveActivities, JobAction::Release>},
     {kControlPort, "SuspendActivities", Right::Modify, with<moveActivities, JobAction::Suspend>},
     {kControlPort, "ResumeActivities", Right::Modify, with<moveActivities, JobAction::Resume>},
+    {kControlPort, "YieldActivities", Right::Modify, yieldActivities},
     {kControlPort, "WaitForActivities", Right::Read, waitForActivities},
     {kControlPort, "Translate", Right::Create, translate},
+    {kHealthPort, "ExplainActivity", Right::Read, explainActivity},
+    {kHealthPort, "GetActivityEvents", Right::Read, getActivityEvents},
+    {kHealthPort, "GetHealth", Right::Read, getHealth},
     {kArdlPort, "CreateReservation", Right::Create, createReservation},
     {kArdlPort, "CancelReservation", Right::Cancel, cancelReservation},
     {kInfoPort, "GetHostInfo", Right::Read, with<getInfo, InfoKind::hosts>},

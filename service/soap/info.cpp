@@ -17,6 +17,9 @@ void getInfo(const Call& call, InfoKind kind) {
         });
     }
     call.read(call.body, {{{protocol::kInfo}, rules}});
+    // A client that was generated from a WSDL without Diagnosis would fail on it, and sends that WSDL's action.
+    const std::string action = call.request.header("soapaction");
+    request.withDiagnosis = !contains(action, fmt::format("{}:GetJobInfo", protocol::kInfo));
     call.insert(call.info.render(request));
 }
 

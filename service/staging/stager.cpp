@@ -25,6 +25,12 @@ void Stager::step() {
     for (const bool movingFiles : {true, false}) startSome(jobs, movingFiles);
 }
 
+std::optional<Time> Stager::busySince(const std::string& id) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = running_.find(id);
+    return found == running_.end() ? std::nullopt : std::optional(found->second.began);
+}
+
 void Stager::collectFinished() {
     for (auto at = running_.begin(); at != running_.end();) {
         const std::string& id = at->first;
@@ -36,6 +42,7 @@ void Stager::collectFinished() {
         rests_.erase(id);
         if (const std::optional<Setback> setback = errand.result.get())
             rests_[id] = {errand.job, *setback, context_.system.now() + restAfter(setback->failures)};
+        const std::lock_guard lock(mutex_);
         at = running_.erase(at);
     }
 }
@@ -68,7 +75,8 @@ void Stager::startSome(std::vector<JobPtr> jobs, bool movingFiles) {
 
 void Stager::start(const JobPtr& job) {
     const auto rest = rests_.find(job->id);
-    Running& running = running_.try_emplace(job->id, Running{job}).first->second;
+    const std::lock_guard lock(mutex_);
+    Running& running = running_.try_emplace(job->id, Running{job, context_.now()}).first->second;
     const auto work = [this, job, &running](const std::stop_token& stop, const Setback& earlier) {
         std::optional<Setback> setback = earlier;
         try {

@@ -1,5 +1,5 @@
 // Gives each job that has files to move a thread for its errand, within the site's limits and fairly between owners.
-// For one thread.
+// For one thread, apart from busySince().
 #pragma once
 
 #include <future>
@@ -17,9 +17,13 @@ public:
 
     void step();
 
+    // Nothing for a job that is waiting its turn.
+    std::optional<Time> busySince(const std::string& id) const;
+
 private:
     struct Running {
         JobPtr job;
+        Time began;
         std::promise<std::optional<Setback>> promise{};
         std::future<std::optional<Setback>> result = promise.get_future();
         std::jthread thread{};
@@ -40,6 +44,7 @@ private:
     const Context& context_;
     const transfer::Policy policy_;
     std::unordered_map<std::string, Rest> rests_;
+    mutable std::mutex mutex_;  // for adding to running_, and taking from it
     std::unordered_map<std::string, Running> running_;
 };
 

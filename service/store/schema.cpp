@@ -25,6 +25,14 @@ CREATE TABLE leases (account TEXT PRIMARY KEY, identity TEXT NOT NULL);
     R"sql(
 CREATE TABLE credentials (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, xml TEXT NOT NULL);
 )sql",
+    R"sql(
+CREATE TABLE cases (key TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE closures (host TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE notices (gathering TEXT NOT NULL, time TEXT NOT NULL, record TEXT NOT NULL);
+CREATE INDEX notices_by_gathering ON notices (gathering, time);
+CREATE TABLE messages (id TEXT PRIMARY KEY, address TEXT NOT NULL, due TEXT NOT NULL,
+                       failure TEXT NOT NULL, record TEXT NOT NULL);
+)sql",
 };
 
 }  // namespace

@@ -2,30 +2,10 @@
 
 #include "model/error.h"
 #include "model/json.h"
+#include "service/store/decoding.h"
 #include "service/store/schema.h"
 
 namespace gridgate {
-namespace {
-
-template <class T>
-T decode(std::string_view record, const std::string& file) {
-    try {
-        return fromJson<T>(Json::parse(record));
-    } catch (const std::exception& error) {
-        fail(ErrorKind::Unavailable, "{} has a damaged record ({}): {}", file, error.what(), excerpt(record));
-    }
-}
-
-template <class T>
-std::vector<T> decodeAll(const Strings& records, const std::string& file) {
-    std::vector<T> decoded;
-    decoded.reserve(records.size());
-    for (const std::string& record : records) decoded.push_back(decode<T>(record, file));
-    return decoded;
-}
-
-}  // namespace
-
 Store::Store(const Path& file, const std::string& backend) : writer_(file), reader_(file) {
     migrate(writer_);
     id_ = value("id");
@@ -91,19 +71,26 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
     bool erased = false;
     write([&] {
         for (size_t i = 0; i < writes.size(); ++i) {
-            const auto& [job, event, document] = writes[i];
+            const auto& [job, event, document, notices] = writes[i];
             if (document != nullptr) {
                 writer_.run("INSERT INTO jobs VALUES (?, ?)", {job->id, records[i]});
                 if (!job->isMember()) insertDocument(job->id, *document);
             } else {
                 writer_.run("UPDATE jobs SET record = ? WHERE id = ?", {records[i], job->id});
             }
-            if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, event});
+            if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(event)});
+            for (const Notice& notice : notices) insertNotice(notice, now);
             if (job->isEnded() && !job->isMember())
                 erased |= !writer_.run("DELETE FROM credentials WHERE job = ? RETURNING job", {job->id}).empty();
         }
     });
     if (erased) logHasCredentials_ = true;
+}
+
+std::vector<LoggedEvent> Store::eventsOf(const std::string& id) {
+    return decodeAll<LoggedEvent>(
+        read("SELECT json_object('Time', time, 'Text', text) FROM events WHERE job = ? ORDER BY rowid", {id}),
+        reader_.path());
 }
 
 void Store::insertDocument(const std::string& id, const StoredDocument& document) {

@@ -6,9 +6,12 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "model/health.h"
 #include "service/core/caller.h"
 #include "service/core/removal.h"
 #include "service/core/reservation.h"
+#include "service/health/records.h"
+#include "service/notify/notice.h"
 #include "service/store/database.h"
 
 namespace gridgate {
@@ -22,6 +25,7 @@ struct JobWrite {
     JobPtr job;
     std::string event;                         // for its log, if this change is worth a line
     const StoredDocument* document = nullptr;  // for a new job; a member shares its sweep's
+    std::vector<Notice> notices{};
 };
 
 class Store {
@@ -33,6 +37,7 @@ public:
     std::string jobDocument(const std::string& id);  // with its credentials, until it ends
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
     void removeJobs(const std::vector<Removal>& removals, Time now);
+    std::vector<LoggedEvent> eventsOf(const std::string& id);
 
     // Erased credentials linger in the write-ahead log until this is called.
     void scrubLog();
@@ -49,6 +54,21 @@ public:
     std::vector<Reservation> loadReservations();
     void saveReservation(const Reservation& reservation);
     void removeReservation(const std::string& tag);
+
+    // These are in store_health.cpp.
+    Cases loadCases();
+    void saveCases(const std::vector<Case>& cases, const Strings& closed, const std::vector<Notice>& notices, Time now);
+    Closures loadClosures();
+    void saveClosures(const std::vector<Closure>& closures, const Strings& reopened);
+
+    // And these in store_messages.cpp. A gathering is ripe if no notice has joined it since `quietSince`, or it began
+    // by `begunBy`.
+    void sealRipeNotices(Time quietSince, Time begunBy, Time now);
+    std::vector<OutgoingMessage> dueMessages(Time now);                              // the oldest for each address
+    void postponeMessage(const OutgoingMessage& message, Time due, Time othersDue);  // those for the same address
+    void removeMessage(const std::string& id);
+    int64_t undeliveredMessages();
+    std::string lastDeliveryFailure();
 
     std::map<std::string, std::string> loadLeases();  // identities by account
     void saveLease(const std::string& account, const std::string& identity);
@@ -70,6 +90,7 @@ private:
 
     void write(const std::function<void()>& work);
     void insertDocument(const std::string& id, const StoredDocument& document);
+    void insertNotice(const Notice& notice, Time now);
     void insertRemoval(const Removal& removal, Time now);
     Strings read(const char* sql, Database::Parameters parameters = {});
     std::string value(std::string_view name);

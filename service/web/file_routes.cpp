@@ -1,7 +1,7 @@
 #include "service/web/file_routes.h"
 
-#include "backends/site_rules.h"
 #include "model/json.h"
+#include "service/core/job_output.h"
 #include "service/web/upload.h"
 
 namespace gridgate {
@@ -58,24 +58,7 @@ http::Response getJobStream(const Context& context, const Caller& caller, const 
     if (job->isSweep())
         fail(ErrorKind::Invalid, "{0} is a sweep, and has no output; name a member, from {0}_1 to {0}_{1}", id,
              job->size);
-    JobRequest request = context.documents.requestOf(*job);
-    resolveFileSystems(request, context.settings);
-    const JobPaths paths{job->folder};
-    const Path file = paths.file(stream, request.program).lexically_normal();
-    if (stream == Stream::Error && file == paths.file(Stream::Output, request.program).lexically_normal()) {
-        return fileResponse(Descriptor());
-    }
-    const Path relative = file.lexically_relative(paths.work().lexically_normal());
-    if (*relative.begin() == "..") {
-        fail(ErrorKind::Invalid, "the job writes this to {}, outside its folder, so gridgate does not serve it",
-             file.native());
-    }
-    try {
-        return fileResponse(context.system.as(job->account).openInside({paths.work(), relative}));
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::NotFound) throw;
-        return fileResponse(Descriptor());
-    }
+    return fileResponse(openOutput(context, *job, stream));
 }
 
 }  // namespace gridgate

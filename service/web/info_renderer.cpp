@@ -14,14 +14,33 @@ std::string textOf(const Reply& reply, InfoFormat format) {
     return out.finish();
 }
 
+JobStream withoutDiagnosis(JobStream jobs) {
+    jobs.records.forEach = [each = std::move(jobs.records.forEach)](const Streamed<JobInfo>::Visit& visit) {
+        each([&](JobInfo job) {
+            job.diagnosis.clear();
+            visit(job);
+        });
+    };
+    return jobs;
+}
+
 }  // namespace
 
 std::string InfoRenderer::renderAfresh(const InfoRequest& request) const {
-    const auto& [viewer, kind, format, filter, paging] = request;
-    if (paging.isAsked()) return textOf(monitor_.jobPage(filter, paging, viewer), format);
+    const auto& [viewer, kind, format, filter, paging, withDiagnosis] = request;
+    if (paging.isAsked()) {
+        JobPage page = monitor_.jobPage(filter, paging, viewer);
+        for (JobInfo& job : page.listing.records) {
+            if (!withDiagnosis) job.diagnosis.clear();
+        }
+        return textOf(page, format);
+    }
     switch (kind) {
     case InfoKind::hosts: return textOf(monitor_.hosts(filter, viewer), format);
-    case InfoKind::jobs: return textOf(monitor_.streamJobs(filter, viewer), format);
+    case InfoKind::jobs: {
+        JobStream jobs = monitor_.streamJobs(filter, viewer);
+        return textOf(withDiagnosis ? jobs : withoutDiagnosis(jobs), format);
+    }
     case InfoKind::queues: return textOf(monitor_.queues(filter, viewer), format);
     case InfoKind::reservations: break;
     }
@@ -34,7 +53,8 @@ std::shared_ptr<InfoRenderer::Rendering> InfoRenderer::renderingFor(const InfoRe
     const std::lock_guard lock(mutex_);
     if (renderings_.size() > kMostKept)
         std::erase_if(renderings_, [](const auto& entry) { return !std::get<2>(entry.first).empty(); });
-    std::shared_ptr<Rendering>& rendering = renderings_[{request.kind, request.format, view.identity, view.account}];
+    std::shared_ptr<Rendering>& rendering =
+        renderings_[{request.kind, request.format, view.identity, view.account, request.withDiagnosis}];
     if (!rendering) rendering = std::make_shared<Rendering>();
     return rendering;
 }

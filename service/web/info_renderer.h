@@ -21,6 +21,7 @@ struct InfoRequest {
     InfoFormat format;
     InfoFilter filter{};
     Paging paging{};  // for jobs only
+    bool withDiagnosis = true;
 };
 
 class InfoRenderer {
@@ -37,7 +38,7 @@ private:
         http::SharedPiece text;
     };
 
-    using Key = std::tuple<InfoKind, InfoFormat, std::string, std::string>;  // with a user's identity and account
+    using Key = std::tuple<InfoKind, InfoFormat, std::string, std::string, bool>;  // with a user's identity and account
 
     std::shared_ptr<Rendering> renderingFor(const InfoRequest& request);
     std::string renderAfresh(const InfoRequest& request) const;

@@ -1,5 +1,6 @@
 #include "service/web/router.h"
 
+#include "model/json.h"
 #include "service/soap/wsdl.h"
 #include "service/web/file_routes.h"
 
@@ -38,6 +39,11 @@ void readParameter(const std::string& name, const std::string& value, InfoReques
         fail(ErrorKind::Invalid, "\"{}\" is not a filter; use name, owner, state or queue{}", excerpt(name),
              pages ? ", or sweep, or page with limit and changedsince" : "");
     }
+}
+
+template <Record Reply>
+http::Response jsonResponse(const Reply& reply) {
+    return {.contentType = http::kJsonType, .body = toJsonText(reply)};
 }
 
 bool isRead(const http::Request& request) {
@@ -127,10 +133,13 @@ http::Response Router::getUnderV1(const http::Request& request, const Caller& ca
         const http::SharedPiece text = info_.render(wanted);
         return {.contentType = http::kJsonType, .body = text, .version = fmt::format("{:x}", text->hash())};
     }
-    if (kind != InfoKind::jobs || segments.size() != 3 || (segments[2] != "stdout" && segments[2] != "stderr"))
-        failNoRoute(request);
-    return getJobStream(core_.context(), caller, std::string(segments[1]),
-                        segments[2] == "stdout" ? Stream::Output : Stream::Error);
+    if (segments.size() == 1 && segments[0] == "health") return jsonResponse(core_.health().summary(caller));
+    if (kind != InfoKind::jobs || segments.size() != 3) failNoRoute(request);
+    const std::string id(segments[1]);
+    if (segments[2] == "why") return jsonResponse(core_.health().explain(caller, id));
+    if (segments[2] == "events") return jsonResponse(core_.health().events(caller, id));
+    if (segments[2] != "stdout" && segments[2] != "stderr") failNoRoute(request);
+    return getJobStream(core_.context(), caller, id, segments[2] == "stdout" ? Stream::Output : Stream::Error);
 }
 
 }  // namespace gridgate

@@ -2,8 +2,9 @@
 from zeep.xsd import AnyObject
 
 from e2e import generated_client
-from harness.documents import POSIX, reservation
-from harness.soap import get, id_of
+from harness.documents import POSIX, job, reservation
+from harness.soap import envelope, find, get, id_of, post
+from harness.waiting import eventually
 
 
 class Recorder:
@@ -55,6 +56,12 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert substate(listed(call.GetActivityStatuses([first]))) == "Running"
     assert listed(call.GetActivityDocuments([first]))[0].JobDefinition.JobDescription.Application is not None
 
+    explained = call.ExplainActivity(first)
+    assert (explained.Diagnosis, explained.Stuck) == ("Healthy", False) and "running" in explained.Evidence[0]
+    assert call.GetActivityEvents(first)[0].Text.startswith("Accepted") and call.GetHealth().Mode == "report"
+    assert "not Rerunnable" in listed(call.YieldActivities([first], For=second, Grace=5))[0].Fault.faultstring
+    assert eventually(lambda: call.GetJobInfo(State=["Pending"]).JobInfo[0].Diagnosis) == "WaitingForSlots"
+
     assert [host.CpuCount for host in call.GetHostInfo().HostInfo] == [1]
     assert [each.ActivityID for each in call.GetJobInfo(State=["Running"]).JobInfo] == [id_of(first.Address._value_1)]
     assert [queue.IsDefault for queue in call.GetQueueInfo().QueueInfo] == [True]
@@ -74,4 +81,12 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is True
 
     assert call.called == {operation for operation, _ in client.service}
-    assert len(call.called) == 19
+    assert len(call.called) == 23
+
+
+def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service):
+    service.finish(service.submit(job("/no/such/program")))
+    for request in ("<info:GetJobInfo/>", "<info:GetJobInfo><info:Limit>9</info:Limit></info:GetJobInfo>"):
+        for action, expected in (("GetDiagnosedJobInfo", ["MissingProgram"]), ("GetJobInfo", [])):
+            reply = post(service, envelope(request), headers={"SOAPAction": f'"urn:gridgate:info:1:{action}"'})
+            assert find(reply.result, "info:JobInfo/info:Diagnosis/text()") == expected

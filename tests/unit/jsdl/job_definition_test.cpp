@@ -38,8 +38,8 @@ TEST(sixExtensionsAreAlsoReadInQcgsNamespace) {
 
 TEST(whatCannotBeHonouredIsRefusedByName) {
     for (const char* name : {"IndividualCPUSpeed", "IndividualNetworkBandwidth", "IndividualVirtualMemory",
-                             "TotalVirtualMemory", "TotalDiskSpace", "x:Notify"}) {
-        CHECK_FAILS(jobNeeding(fmt::format("<{0}>1</{0}>", name)), Unsupported, split(name, ":").back());
+                             "TotalVirtualMemory", "TotalDiskSpace"}) {
+        CHECK_FAILS(jobNeeding(fmt::format("<{0}>1</{0}>", name)), Unsupported, name);
     }
     CHECK_FAILS(jobOf(application("<p:ThreadCountLimit>1</p:ThreadCountLimit>")), Unsupported, "ThreadCountLimit");
 }

@@ -30,7 +30,22 @@ std::vector<Result<std::string>> ScriptedBackend::submit(const std::vector<Submi
 
 std::vector<Status> ScriptedBackend::control(JobAction action, const std::vector<JobHandle>& handles) {
     for (const JobHandle& handle : handles) controls.push_back(join({nameOf(action), handle.nativeId}, " "));
-    return std::vector<Status>(handles.size());
+    std::vector<Status> results(handles.size(), controlAnswer);
+    return results;
+}
+
+Status ScriptedBackend::closeHost(const HostHandle& host, const std::string& note) {
+    controls.push_back("Close " + host.name);
+    return answer([&] {
+        HostInfo& closed = *std::ranges::find(hostList, host.name, &HostInfo::hostName);
+        closed.state = HostState::offline;
+        closed.reason = note;
+    });
+}
+
+Status ScriptedBackend::reopenHost(const HostHandle& host) {
+    controls.push_back("Reopen " + host.name);
+    return answer([&] { std::ranges::find(hostList, host.name, &HostInfo::hostName)->state = HostState::up; });
 }
 
 Result<ReservationInfo> ScriptedBackend::reserve(const ReservationOrder& order) {

@@ -31,6 +31,8 @@ public:
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& handles) override;
     Result<std::vector<HostInfo>> hosts() override { return whenUp(hostList); }
     Result<std::vector<QueueInfo>> queues() override { return whenUp(queueList); }
+    Status closeHost(const HostHandle& host, const std::string& note) override;
+    Status reopenHost(const HostHandle& host) override;
     Result<ReservationInfo> reserve(const ReservationOrder& order) override;
     Status unreserve(const std::string& nativeId) override;
     Result<Reservations> reservations() override { return whenUp(reservationList); }
@@ -44,6 +46,7 @@ public:
     std::vector<QueueInfo> queueList;
     Reservations reservationList;
     std::vector<ReservationOrder> orders;
+    Status controlAnswer;
     Strings controls;  // such as "Cancel 1"
 
 private:
@@ -55,7 +58,12 @@ private:
     Status answer(const std::function<void()>& effect);
 
     Capabilities capabilities_{
-        "scripted", {Feature::Reservation}, {JobAction::Hold, JobAction::Release}, {}, ReservationAbility{}};
+        .name = "scripted",
+        .jobFeatures = {Feature::Reservation, Feature::TotalCPUCount, Feature::TotalPhysicalMemory},
+        .actions = {JobAction::Hold, JobAction::Release, JobAction::Requeue, JobAction::Clear},
+        .reservations = ReservationAbility{},
+        .closesHosts = true,
+        .notesOnHosts = true};
     int lastId_ = 0;
 };
 

@@ -1,0 +1,15 @@
+// What a job has printed.
+#pragma once
+
+#include "service/core/context.h"
+
+namespace gridgate {
+
+// Not open if there is nothing, or for errors that go to the same file as the output. Throws Error.
+Descriptor openOutput(const Context& context, const Job& job, Stream stream);
+
+// The last few lines of its errors, then of what the wrapper and the scheduler printed. What cannot be read is left
+// out.
+Strings lastWordsOf(const Context& context, const Job& job);
+
+}  // namespace gridgate

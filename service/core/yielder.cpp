@@ -1,0 +1,199 @@
+#include "service/core/yielder.h"
+
+#include "service/core/reservation_rights.h"
+
+namespace gridgate {
+namespace {
+
+constexpr Seconds kWrappersGlance(3);
+constexpr Seconds kRestAfterFailure(10);
+constexpr Seconds kLongestRequeue = std::chrono::minutes(15);
+
+bool hasHadItsTurn(const JobPtr& job) {
+    return !job || job->isOnHosts() || job->isPastScheduler();
+}
+
+JobChange advanced(const Job& job, YieldStage stage, const std::string& note) {
+    return {job.id, event::YieldAdvanced{stage, stage == YieldStage::Failed ? note : ""}, nullptr, "yield: " + note};
+}
+
+std::string noteOn(const Yield& terms) {
+    if (terms.returnsAtOnce) return "yield: asked for, in order to run on another host";
+    return fmt::format("yield: asked for, with {} to checkpoint{}", readable(terms.grace),
+                       terms.forJob.empty() ? "" : ", until activity " + terms.forJob + " starts");
+}
+
+}  // namespace
+
+struct Yielder::Round {
+    Time now;
+    std::vector<JobChange> changes{};
+    std::map<JobAction, std::vector<JobPtr>> commands{};
+    Strings toRelease{};
+};
+
+bool isRerunnable(const Context& context, const Job& job) {
+    return job.demand ? job.demand->rerunnable : context.documents.requestOf(job).rerunnable;
+}
+
+Yielder::Yielder(const Context& context, const JobControl& control) : context_(context), control_(control) {
+    for (const JobPtr& job : context.jobs.followed()) {
+        if (job->yield) ids_.insert(job->id);
+    }
+}
+
+void Yielder::checkTerms(const Caller& caller, const Strings& ids, const Yield& terms) const {
+    const Capabilities& capabilities = context_.backend.capabilities();
+    if (!capabilities.actions.contains(JobAction::Requeue))
+        refuse("YieldActivities", "is not supported by the {} backend", capabilities.name);
+    if (capabilities.operatorActions.contains(JobAction::Requeue)) {
+        requireOperator(context_, "YieldActivities");
+        caller.require(Right::Suspend);
+    }
+    if (terms.forJob.empty()) return;
+    const JobPtr other = context_.jobSeenBy(caller, terms.forJob);
+    if (!other) failUnknownActivity(terms.forJob);
+    if (isAmong(other->id, ids)) fail(ErrorKind::Invalid, "activity {} cannot yield for itself", other->id);
+    if (hasHadItsTurn(other))
+        fail(ErrorKind::WrongState, "activity {} needs no room: {}", other->id, presentState(*other));
+}
+
+std::string Yielder::obstacleFor(const Caller& caller, const Job& job, const Yield& terms) const {
+    if (job.yield && job.yield->stage != YieldStage::Failed) return "";
+    if (!job.isOnHosts())
+        return presentState(job) + ", and only a job that runs or is suspended has anything to give up";
+    if (!isRerunnable(context_, job)) return "it is not Rerunnable, so it may not start again";
+    const bool needsOperator = context_.backend.capabilities().operatorActions.contains(JobAction::Resume);
+    if (job.subState == SubState::Suspended && terms.grace > Seconds(0) && needsOperator &&
+        (!context_.settings.hasOperator() || caller.withheld.contains(Right::Suspend))) {
+        return "it must be resumed to checkpoint, which you may not do; give it a grace of 0";
+    }
+    return "";
+}
+
+std::vector<JobAnswer> Yielder::ask(const Caller& caller, const Strings& ids, const Yield& terms) {
+    checkTerms(caller, ids, terms);
+    std::vector<JobChange> changes;
+    std::map<std::string, std::string> obstacles;
+    for (const auto& [job, error] : control_.look(ids)) {
+        if (!job) continue;
+        const size_t before = changes.size();
+        std::string obstacle = presentState(*job);
+        for (const JobAnswer& part : control_.look(partsOf(*job))) {
+            const std::string own = part.job ? obstacleFor(caller, *part.job, terms) : obstacle;
+            if (own.empty()) changes.push_back({part.job->id, event::YieldAsked{terms}, nullptr, noteOn(terms)});
+            if (!job->isSweep() || (part.job && part.job->isOnHosts())) obstacle = own;
+        }
+        if (changes.size() == before) obstacles[job->id] = obstacle;
+    }
+    context_.jobs.apply(changes);
+    {
+        const std::lock_guard lock(mutex_);
+        for (const JobChange& change : changes) ids_.insert(change.id);
+    }
+    context_.yielding.nudge();
+
+    std::vector<JobAnswer> answers = control_.look(ids);
+    for (auto& [job, error] : answers) {
+        if (job && obstacles.contains(job->id)) error = wrongState(*job, "yielded", obstacles[job->id]);
+    }
+    return answers;
+}
+
+std::vector<JobPtr> Yielder::underWay() {
+    std::vector<JobPtr> jobs;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(ids_, [&](const std::string& id) {
+        const JobPtr job = context_.jobs.find(id);
+        if (!job || !job->yield || job->yield->stage == YieldStage::Failed) return true;
+        jobs.push_back(job);
+        return false;
+    });
+    return jobs;
+}
+
+void Yielder::step() {
+    std::erase_if(restsUntil_, [&](const auto& each) { return each.second <= context_.system.now(); });
+    if (context_.isStale(context_.board.current()->jobs)) return;
+    Round round{context_.now()};
+    for (const JobPtr& job : underWay()) {
+        if (!restsUntil_.contains(job->id)) advance(job, round);
+    }
+    for (const auto& [action, jobs] : round.commands) send(action, jobs, round);
+    context_.jobs.apply(round.changes);
+    if (!round.commands.empty()) context_.following.nudge();
+    if (round.toRelease.empty()) return;
+    for (const auto& [job, error] : control_.move(JobAction::Release, round.toRelease)) {
+        if (!job || !error) continue;
+        log::warning("{}", error->what());
+        restsUntil_[job->id] = context_.system.now() + kRestAfterFailure;
+    }
+}
+
+void Yielder::advance(const JobPtr& job, Round& round) const {
+    const Yield& yield = *job->yield;
+    if (yield.stage == YieldStage::Held) {
+        if (yield.returnsAtOnce || (!yield.forJob.empty() && hasHadItsTurn(context_.jobs.find(yield.forJob))))
+            round.toRelease.push_back(job->id);
+    } else if (job->subState == SubState::Held) {
+        round.changes.push_back(advanced(*job, YieldStage::Held, "it has left its hosts"));
+        round.changes.back().basis = job;
+        context_.yielding.nudge();
+    } else if (yield.stage == YieldStage::Requeued) {
+        const bool isLeaving = context_.board.current()->jobs.value->listingOf(job->id).cause == Cause::Completing;
+        if (!isLeaving && round.now - yield.changed > kLongestRequeue)
+            round.changes.push_back(
+                advanced(*job, YieldStage::Failed, "the scheduler took the request, but did not hold it"));
+    } else if (job->subState == SubState::Queued) {  // the scheduler has requeued it by itself
+        round.commands[JobAction::Hold].push_back(job);
+    } else if (yield.grace == Seconds(0)) {
+        round.commands[JobAction::Requeue].push_back(job);
+    } else {
+        warn(job, round);
+    }
+}
+
+// A wrapper that cannot be reached does not keep the job's resources for longer than a record may take.
+void Yielder::warn(const JobPtr& job, Round& round) const {
+    const Yield& yield = *job->yield;
+    const bool isWarned = yield.stage == YieldStage::Warned;
+    bool isReady =
+        round.now - yield.changed > (isWarned ? yield.grace : context_.settings.recordGrace + kWrappersGlance);
+    try {
+        const JobFolder folder = context_.folderOf(*job);
+        if (!isWarned) folder.askToYield();
+        if (!isWarned && folder.wasWarned())
+            return round.changes.push_back(advanced(*job, YieldStage::Warned, "it has been sent SIGUSR1"));
+        isReady = isReady || (isWarned && folder.hasYielded());
+    } catch (const Error& error) {
+        log::debug("activity {}: {}", job->id, error.what());
+    }
+    if (isReady) return round.commands[JobAction::Requeue].push_back(job);
+    if (!isWarned && job->subState == SubState::Suspended) round.commands[JobAction::Resume].push_back(job);
+}
+
+void Yielder::send(JobAction action, const std::vector<JobPtr>& jobs, Round& round) {
+    std::vector<JobHandle> handles;
+    handles.reserve(jobs.size());
+    for (const JobPtr& job : jobs) handles.push_back({job->nativeId, job->account});
+    const std::vector<Status> results = context_.backend.control(action, handles);
+    for (size_t i = 0; i < jobs.size(); ++i) {
+        const Job& job = *jobs[i];
+        const Status& result = results.at(i);
+        if (!result.done()) restsUntil_[job.id] = context_.system.now() + kRestAfterFailure;
+        if (action == JobAction::Resume) {
+            if (result.done()) round.changes.push_back({job.id, event::Moved{SubState::Suspended, SubState::Running}});
+        } else if (result.done()) {
+            round.changes.push_back(advanced(job, YieldStage::Requeued, "it is being requeued"));
+        } else if (result.verdict == Verdict::Refused) {
+            round.changes.push_back(advanced(job, YieldStage::Failed, "the scheduler refused: " + result.reason));
+            try {
+                context_.folderOf(job).withdrawYield();
+            } catch (const Error& error) {
+                log::warning("activity {}: {}", job.id, error.what());
+            }
+        }
+    }
+}
+
+}  // namespace gridgate

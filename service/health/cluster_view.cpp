@@ -1,0 +1,101 @@
+#include "service/health/cluster_view.h"
+
+namespace gridgate::health {
+namespace {
+
+constexpr int64_t kPlenty = 1'000'000;
+
+}  // namespace
+
+int64_t freeCpusOf(const HostInfo& host) {
+    return host.cpuCount ? std::max<int64_t>(*host.cpuCount - host.usedCpuCount.value_or(0), 0) : kPlenty;
+}
+
+ClusterView::ClusterView(const Context& context, std::shared_ptr<const Snapshot> snapshot)
+    : context(context),
+      snapshot(std::move(snapshot)),
+      now(context.now()),
+      hosts_(hostsOf(context, *this->snapshot)),
+      index_(hosts_),
+      reservations_(allReservations(*this->snapshot, now)) {
+    const auto countSuspended = [&](const JobInfo& job) {
+        if (job.jobStatus != JobStatus::Suspended) return;
+        for (const std::string& name : job.executionHosts) ++suspended_[host(name)];
+    };
+    const ListedJobs& jobs = *this->snapshot->jobs.value;
+    for (const auto& [id, job] : jobs.ours) countSuspended(job);
+    for (const OutsideJob& job : jobs.others) countSuspended(job.info);
+}
+
+const QueueInfo* ClusterView::queue(const std::string& name) const {
+    const std::vector<QueueInfo>& queues = *snapshot->queues.value;
+    const auto found = std::ranges::find(queues, name, &QueueInfo::queueName);
+    return found == queues.end() ? nullptr : &*found;
+}
+
+// A scheduler may give a name out again, and the list is in order of start.
+const ReservationInfo* ClusterView::reservation(const std::string& name) const {
+    const ReservationInfo* best = nullptr;
+    for (const ReservationInfo& each : reservations_) {
+        if (each.reservationName == name && (best == nullptr || isOver(best->state))) best = &each;
+    }
+    return best;
+}
+
+std::string ClusterView::otherQueue(const std::string& present,
+                                    const std::function<bool(const QueueInfo&)>& suits) const {
+    const Strings& offered = context.settings.queues;
+    for (const QueueInfo& each : *snapshot->queues.value) {
+        const bool isOpen = each.queueEnabled != false && (offered.empty() || isAmong(each.queueName, offered));
+        if (isOpen && each.queueName != present && suits(each)) return each.queueName;
+    }
+    return "";
+}
+
+const Outlook& ClusterView::outlookFor(const Need& need) {
+    const auto [entry, isNew] = outlooks_.try_emplace(need);
+    if (!isNew) return entry->second;
+    std::set<const HostInfo*> candidates;
+    for (const std::string& name : need.candidates) candidates.insert(host(name));
+    // Some schedulers' queues are not tied to hosts.
+    const auto serves = [&](const HostInfo& each) { return isAmong(need.queue, each.queues); };
+    const bool isTied = std::ranges::any_of(hosts_, serves);
+    for (const HostInfo& each : hosts_) {
+        if ((!isTied || serves(each)) && (candidates.empty() || candidates.contains(&each)))
+            count(each, need, entry->second);
+    }
+    return entry->second;
+}
+
+void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook) {
+    const std::optional<int64_t> cpus = host.mostCpusForAJob ? host.mostCpusForAJob : host.cpuCount;
+    const std::optional<Bytes> memory = host.mostMemoryForAJob ? host.mostMemoryForAJob : host.totalMemory;
+    ++outlook.hosts;
+    outlook.mostCpus = std::max(outlook.mostCpus, cpus.value_or(0));
+    outlook.allCpus += host.cpuCount.value_or(0);
+    outlook.mostMemory = std::max(outlook.mostMemory, memory.value_or(Bytes{}));
+    outlook.allMemory.count += std::min(memory.value_or(Bytes{}).count, kGiB * kPlenty);
+    outlook.hasOneClosedByUs = outlook.hasOneClosedByUs || snapshot->closures->contains(host.hostName);
+    if (cpus.value_or(need.cpus) < need.cpus || memory.value_or(need.memory) < need.memory) return;
+
+    if (host.state == HostState::down || host.state == HostState::offline) {
+        ++outlook.offline;
+        outlook.anOfflineHost = &host;
+        return;
+    }
+    ++outlook.up;
+    outlook.cpusUp += host.cpuCount.value_or(kPlenty);
+    outlook.suspendedJobs += suspended_[&host];
+    const Bytes left = host.memoryLeft().value_or(Bytes{INT64_MAX});
+    if (left >= need.memory && left.count > 0 && whyBelowFloor(host, context.settings.health).empty()) {
+        if (host.occupancy != Occupancy::full && freeCpusOf(host) >= need.cpus) outlook.cpusFree += freeCpusOf(host);
+        return;
+    }
+    ++outlook.shortOfMemory;
+    const auto merit = [&](const HostInfo& each) {
+        return std::pair(freeCpusOf(each) >= need.cpus, each.memoryLeft()->count);
+    };
+    if (outlook.leastShort == nullptr || merit(host) > merit(*outlook.leastShort)) outlook.leastShort = &host;
+}
+
+}  // namespace gridgate::health

@@ -1,0 +1,44 @@
+#include "service/health/cpu_watch.h"
+
+#include "service/health/rules.h"
+
+namespace gridgate::health {
+
+void CpuWatch::sample(const ListedJobs& jobs) {
+    const HealthSettings& settings = context_.settings.health;
+    const Seconds age = ageFor(Diagnosis::NoCpuUse, settings);
+    const Time now = context_.now();
+    if (settings.off.contains(Diagnosis::NoCpuUse) || now - sampled_ < std::max(age / 6, Seconds(1))) return;
+    sampled_ = now;
+
+    // Not every scheduler counts what a job uses on its other hosts.
+    std::map<std::string, Seconds> times;
+    Strings untold;
+    const auto add = [&](const JobInfo& job) {
+        if (job.jobStatus != JobStatus::Running || job.executionHosts.size() != 1 || job.startTime > now - age / 6)
+            return;
+        if (job.cpuTime) times[job.jobId] = *job.cpuTime;
+        if (!job.cpuTime) untold.push_back(job.jobId);
+    };
+    for (const auto& [id, job] : jobs.ours) add(job);
+    for (const OutsideJob& job : jobs.others) add(job.info);
+    if (!untold.empty()) times.merge(context_.backend.cpuTimes(untold));
+
+    const Seconds leastGrowth = std::max(age / 100, Seconds(1));  // a script that only polls uses some
+    std::unordered_map<std::string, Use> uses;
+    for (const auto& [id, time] : times) {
+        const auto earlier = uses_.find(id);
+        const bool hasGrown = earlier == uses_.end() || std::chrono::abs(time - earlier->second.cpuTime) >= leastGrowth;
+        uses[id] = hasGrown ? Use{time, now, now} : Use{earlier->second.cpuTime, earlier->second.grew, now};
+    }
+    const std::lock_guard lock(mutex_);
+    uses_.swap(uses);
+}
+
+Seconds CpuWatch::idleTimeOf(const std::string& nativeId) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = uses_.find(nativeId);
+    return found == uses_.end() ? Seconds(0) : found->second.sampled - found->second.grew;
+}
+
+}  // namespace gridgate::health

@@ -1,0 +1,82 @@
+#include "service/health/endings.h"
+
+#include "service/core/job_output.h"
+
+namespace gridgate::health {
+namespace {
+
+// In lower case: of Slurm, the kernel, C, Python, Java, C++, the GNU tools and the loader.
+constexpr std::string_view kWordsOfMemory[] = {
+    "exceeded job memory limit", "oom-kill",    "oom_kill",  "out of memory",
+    "cannot allocate memory",    "memoryerror", "bad_alloc", "memory exhausted",
+    "failed to map segment"};
+
+// Of the wrapper, shells and the loader.
+constexpr std::string_view kWordsOfAbsence[] = {"there is no program", "is not on path", "is not executable",
+                                                "not found", "no such file"};
+
+bool hasAnyOf(const std::string& text, const auto& phrases) {
+    return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(text, phrase); });
+}
+
+std::string adviceAfter(Outcome outcome) {
+    switch (outcome) {
+    case Outcome::NodeFailed: return "Submit it again. A Rerunnable job is started again by itself.";
+    case Outcome::Refused: return "Change what the scheduler objects to, and submit it again.";
+    case Outcome::StagingFailed:
+        return "Check the address and its credentials. The job's files are still in its folder.";
+    case Outcome::NotRun: return "Submit it again.";
+    case Outcome::Lost: return "Look at its files before you submit it again, since it may have run.";
+    default: return "Look at its errors with gridgate output --stderr.";
+    }
+}
+
+}  // namespace
+
+std::optional<Diagnosis> diagnoseEnding(const Context& context, const Job& job, const event::Ended& end) {
+    if (end.outcome == Outcome::TimedOut) return Diagnosis::OutOfTime;
+    if (end.outcome == Outcome::OutOfMemory) return Diagnosis::OutOfMemory;
+    if (end.outcome == Outcome::NotRun && contains(end.reason, "reservation")) return Diagnosis::ReservationEnded;
+    if (end.outcome != Outcome::Failed) return std::nullopt;
+    const std::string words = lowerCase(end.reason + "\n" + join(lastWordsOf(context, job), "\n"));
+    if (hasAnyOf(words, kWordsOfMemory)) return Diagnosis::OutOfMemory;
+    if ((end.exitCode == 126 || end.exitCode == 127) && hasAnyOf(words, kWordsOfAbsence))
+        return Diagnosis::MissingProgram;
+    return std::nullopt;
+}
+
+Assessment assessEnded(const Job& job) {
+    const Outcome outcome = job.outcome.value_or(job.exitCode > 0 ? Outcome::Failed : Outcome::Succeeded);
+    const std::string after =
+        job.started && job.ended ? " after " + readable(std::max(*job.ended - *job.started, Seconds(0))) : "";
+    const std::string reason = job.reason.empty() ? "" : ": " + excerpt(job.reason, 400);
+    if (outcome == Outcome::TimedOut) {
+        return {
+            Diagnosis::OutOfTime,
+            {fmt::format("ran out of time{}{}", after, job.wallTime ? "; it asked for " + readable(*job.wallTime) : ""),
+             "Ask for more time, or have it do less in one job."}};
+    }
+    if (outcome == Outcome::OutOfMemory || job.diagnosis == Diagnosis::OutOfMemory) {
+        const std::optional<Bytes> asked =
+            job.demand ? std::max(job.demand->memory, job.demand->memoryPerHost) : std::nullopt;
+        return {Diagnosis::OutOfMemory,
+                {fmt::format("ran out of memory{}{}", after, asked ? "; it asked for " + readable(*asked) : ""),
+                 "Ask for more memory, or raise the limit that it ran into."}};
+    }
+    if (job.diagnosis == Diagnosis::MissingProgram) {
+        return {Diagnosis::MissingProgram,
+                {"could not start a program" + reason,
+                 "Give the program's whole path on the compute hosts, or send it with the job."}};
+    }
+    if (job.diagnosis == Diagnosis::ReservationEnded)
+        return {Diagnosis::ReservationEnded,
+                {"never ran" + reason, "Submit it again with another reservation or none."}};
+    if (outcome == Outcome::Succeeded)
+        return {Diagnosis::Healthy, {(job.outcome ? "succeeded" : "ended") + after, "Nothing needs doing."}};
+    if (outcome == Outcome::Cancelled)
+        return {Diagnosis::Cancelled,
+                {fmt::format("ended{}{}", after, reason), "Submit it again if it is still wanted."}};
+    return {Diagnosis::Failed, {fmt::format("ended as {}{}{}", nameOf(outcome), after, reason), adviceAfter(outcome)}};
+}
+
+}  // namespace gridgate::health

@@ -1,0 +1,37 @@
+// Closes hosts that are short of memory or fail their jobs, and reopens those, and only those, that it closed.
+// For one thread.
+#pragma once
+
+#include "model/health.h"
+#include "service/core/host_list.h"
+
+namespace gridgate::health {
+
+class HostKeeper {
+public:
+    explicit HostKeeper(const Context& context);
+
+    // `failing` has the evidence against hosts, by their short names. The snapshot must be fresh.
+    std::vector<HostFinding> step(const Snapshot& snapshot, const std::map<std::string, std::string>& failing);
+
+    // Whether the last command for it failed.
+    bool hasTroubleWith(const std::string& host) const { return failures_.contains(host); }
+
+private:
+    struct Round;
+
+    void review(const HostInfo& host, const Closure& closure, Round& round);
+    void consider(const HostInfo& host, Round& round);
+    std::string obstacleTo(Diagnosis diagnosis, const HostInfo& host, const Round& round) const;
+    void send(const Round& round);
+    void note(const std::string& host, std::string_view deed, const Status& result);
+    void publish() const;
+
+    const Context& context_;
+    Closures closures_;
+    std::map<std::string, Time> restsUntil_;  // after a command has failed, or a person has reopened it
+    std::map<std::string, std::string> failures_;
+    Instant lastCommand_{};
+};
+
+}  // namespace gridgate::health

@@ -1,0 +1,40 @@
+// A job as the rules see it, and what they find.
+#pragma once
+
+#include "service/health/cluster_view.h"
+
+namespace gridgate::health {
+
+inline std::string keyOf(const Job& job) {
+    return job.id.empty() ? outsideKey(job.nativeId) : job.id;
+}
+
+inline std::optional<Diagnosis> troubleOf(const Job& job) {
+    return job.diagnosis && isTrouble(*job.diagnosis) ? job.diagnosis : std::nullopt;
+}
+
+struct Patient {
+    const Job& job;         // made up, and without an id, if it was submitted outside gridgate
+    const JobInfo& listed;  // empty if the scheduler does not list it
+    Seconds stalled{};      // how long it has used next to no CPU, or has been at one transfer
+
+    bool isOutside() const { return job.id.empty(); }
+    std::string key() const { return keyOf(job); }
+};
+
+struct Finding {
+    std::string evidence;  // with the numbers
+    std::string advice{};
+    std::optional<Seconds> lasted{};  // for what is a trouble only once it has lasted
+};
+
+using MaybeFinding = std::optional<Finding>;
+
+Job asJob(const OutsideJob& outside);
+
+// "1 CPU", "2 CPUs"
+inline std::string counted(int64_t number, std::string_view thing) {
+    return fmt::format("{} {}{}", number, thing, number == 1 ? "" : "s");
+}
+
+}  // namespace gridgate::health

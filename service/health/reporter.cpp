@@ -1,0 +1,123 @@
+#include "service/health/reporter.h"
+
+#include "service/core/job_output.h"
+#include "service/health/endings.h"
+
+namespace gridgate::health {
+namespace {
+
+// The higher, the more a member has to say about its sweep.
+int weightOf(const Job& member) {
+    if (!member.isEnded())
+        return troubleOf(member) ? 6 : member.isYielding() ? 5 : member.subState == SubState::Queued ? 4 : 3;
+    return member.outcome == Outcome::Succeeded ? 0 : member.outcome == Outcome::Cancelled ? 1 : 2;
+}
+
+void addCircumstances(const Context& context, const Patient& patient, Explanation& explanation) {
+    const Job& job = patient.job;
+    Strings& lines = explanation.evidence;
+    const std::string& reason = patient.listed.reason;
+    if (!job.isPastScheduler() && !contains(lines.front(), excerpt(reason, 400)))
+        lines.push_back("the scheduler says: " + excerpt(reason, 600));
+    if (const std::string limit = job.id.empty() ? "" : context.jobs.whyHeldBack(job); !limit.empty())
+        lines.push_back(limit);
+    if (job.yield && job.yield->stage == YieldStage::Failed)
+        lines.push_back("it could not yield: " + job.yield->failure);
+    const bool wentWrong = job.isEnded() ? job.outcome != Outcome::Succeeded && job.outcome != Outcome::Cancelled
+                                         : troubleOf(job).has_value();
+    if (job.id.empty() || !wentWrong || !job.attempted) return;
+    for (const std::string& line : lastWordsOf(context, job)) lines.push_back("it printed: " + line);
+}
+
+}  // namespace
+
+Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterView& cluster) const {
+    const Patient patient = examiner_.patientFor(job, listed);
+    const Assessment assessment = job.isEnded() ? assessEnded(job) : assess(patient, cluster);
+    const Case history = examiner_.caseOf(patient);
+    Explanation explanation;
+    explanation.activityId = job.id;
+    explanation.jobId = job.nativeId;
+    explanation.subState = job.subState;
+    explanation.since = job.isEnded() ? job.finished() : job.lastMove();
+    explanation.diagnosis = nameOf(assessment.diagnosis);
+    explanation.stuck = !job.isEnded() && history.raised == assessment.diagnosis;
+    explanation.evidence = {assessment.finding.evidence};
+    explanation.advice = assessment.finding.advice;
+    explanation.repair = planFor(context_, patient, assessment.remedy, history).text;
+    if (job.yield) explanation.yield = job.yield->stage;
+    explanation.stale = !job.isEnded() && context_.isStale(*cluster.snapshot);
+    addCircumstances(context_, patient, explanation);
+    return explanation;
+}
+
+Explanation Reporter::explainSweep(const Job& sweep, ClusterView& cluster) const {
+    JobPtr example;
+    bool isYielding = false;
+    for (const std::string& id : partsOf(sweep)) {
+        const JobPtr member = context_.jobs.find(id);
+        if (member && (!example || weightOf(*member) > weightOf(*example))) example = member;
+        isYielding = isYielding || (member && member->isYielding());
+    }
+    if (!example) failUnknownActivity(sweep.id);
+    Explanation explanation = explainJob(*example, cluster.snapshot->jobs.value->listingOf(example->id), cluster);
+    explanation.evidence.front().insert(0, fmt::format("member {} ", example->id));
+    explanation.evidence.push_back("it is " + sweep.reason);
+    explanation.activityId = sweep.id;
+    explanation.jobId.clear();
+    explanation.subState = sweep.subState;
+    explanation.since.reset();
+    if (isYielding) explanation.yield = YieldStage::Asked;
+    return explanation;
+}
+
+Explanation Reporter::explain(const Caller& viewer, const std::string& id) const {
+    JobPtr job = context_.jobSeenBy(viewer, id);
+    ClusterView cluster(context_, context_.board.current());
+    const ListedJobs& listed = *cluster.snapshot->jobs.value;
+    for (auto at = listed.ours.begin(); !job && at != listed.ours.end(); ++at) {
+        if (at->second.jobId == id) job = context_.jobSeenBy(viewer, at->first);
+    }
+    if (job) return job->isSweep() ? explainSweep(*job, cluster) : explainJob(*job, listed.listingOf(job->id), cluster);
+    for (const OutsideJob& outside : listed.others) {
+        if (outside.info.jobId == id && viewer.seesOutside(outside.info))
+            return explainJob(asJob(outside), outside.info, cluster);
+    }
+    fail(ErrorKind::UnknownActivity, "there is no activity \"{}\", and the scheduler lists no such job", excerpt(id));
+}
+
+EventLog Reporter::events(const Caller& viewer, const std::string& id) const {
+    if (!context_.jobSeenBy(viewer, id)) failUnknownActivity(id);
+    return {context_.store.eventsOf(id)};
+}
+
+HealthSummary Reporter::summary(const Caller& viewer) const {
+    const std::shared_ptr<const Census> census = examiner_.census();
+    HealthSummary summary{.timestamp = census->time == Time{} ? context_.now() : census->time,
+                          .stale = census->time == Time{} || context_.isStale(*context_.board.current()),
+                          .mode = context_.settings.health.mode,
+                          .hosts = census->hosts};
+    std::map<Diagnosis, JobGroup> merged;
+    for (const auto& [owner, groups] : census->groups) {
+        const bool isOwn = owner.first.empty() ? !viewer.account.empty() && owner.second == viewer.account
+                                               : owner.first == viewer.identity;
+        if (!viewer.seesAll() && !isOwn) continue;
+        for (const auto& [diagnosis, group] : groups) {
+            JobGroup& all = merged[diagnosis];
+            const auto [count, stuck] = std::pair(all.count + group.count, all.stuck + group.stuck);
+            if (all.count == 0 || (all.stuck == 0 && group.stuck > 0)) all = group;
+            std::tie(all.count, all.stuck) = std::pair(count, stuck);
+            summary.unfinished += group.count;
+            summary.stuck += group.stuck;
+        }
+    }
+    for (auto& [diagnosis, group] : merged) summary.groups.push_back(std::move(group));
+    std::ranges::stable_sort(summary.groups, std::greater(), &JobGroup::stuck);
+    if (viewer.seesAll()) {
+        summary.undelivered = context_.store.undeliveredMessages();
+        summary.deliveryFailure = context_.store.lastDeliveryFailure();
+    }
+    return summary;
+}
+
+}  // namespace gridgate::health

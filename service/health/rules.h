@@ -1,0 +1,22 @@
+// The rules by which an unfinished job is diagnosed. docs/health.md has the same table.
+#pragma once
+
+#include "service/health/patient.h"
+
+namespace gridgate::health {
+
+enum class Remedy { None, Clear, Requeue };
+
+struct Assessment {
+    Diagnosis diagnosis;
+    Finding finding;
+    Seconds patience{};  // a trouble must be found for this long before the job counts as stuck
+    Remedy remedy = Remedy::None;
+};
+
+// By the first rule that holds.
+Assessment assess(const Patient& patient, ClusterView& cluster);
+
+Seconds ageFor(Diagnosis trouble, const HealthSettings& settings);
+
+}  // namespace gridgate::health

@@ -1,0 +1,164 @@
+#include "service/notify/sender.h"
+
+#include <curl/curl.h>
+#include <openssl/hmac.h>
+
+#include "model/json.h"
+#include "service/notify/addresses.h"
+#include "service/notify/wording.h"
+#include "system/base64.h"
+#include "system/openssl.h"
+#include "system/random.h"
+
+namespace gridgate::notify {
+namespace {
+
+constexpr long kExchangeSeconds = 20;
+constexpr size_t kMostOfAReply = 4096;
+constexpr std::string_view kKeyPrefix = "whsec_";
+
+// In the form that the libraries of Standard Webhooks read. Any other text is the key as it stands.
+std::string keyIn(std::string_view file, const Path& name) {
+    const std::string_view text = trim(withoutByteOrderMark(file));
+    const std::optional<std::string> key =
+        text.starts_with(kKeyPrefix) ? fromBase64(text.substr(kKeyPrefix.size())) : std::string(text);
+    if (!key || key->size() < 16)
+        fail(ErrorKind::Invalid, "{} must have a secret of 16 bytes or more, as it is or in base64 after {}",
+             name.native(), kKeyPrefix);
+    return *key;
+}
+
+std::string signingKey(const Settings& settings, System& system) {
+    const NotifySettings& notify = settings.notify;
+    if (!notify.secretFile.empty()) return keyIn(system.readSiteFile(notify.secretFile), notify.secretFile);
+    const auto isWebhook = [](const std::string& address) { return mailboxIn(address).empty(); };
+    if (notify.allow.empty() && std::ranges::none_of(notify.admins, isWebhook)) return "";
+    const Path file = settings.stateDir / "webhook-secret";
+    if (!system.asService().read(file))
+        system.asService().write(file, fmt::format("{}{}\n", kKeyPrefix, toBase64(randomHex(24))));
+    return keyIn(system.asService().read(file).value_or(""), file);
+}
+
+std::string signatureOf(std::string_view content, const std::string& key) {
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    unsigned size = 0;
+    HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(content.data()),
+         content.size(), digest, &size);
+    return toBase64({reinterpret_cast<const char*>(digest), size});
+}
+
+size_t keepStart(char* bytes, size_t /*size*/, size_t count, void* reply) {
+    std::string& text = *static_cast<std::string*>(reply);
+    text.append(bytes, std::min(count, kMostOfAReply - text.size()));
+    return count;
+}
+
+size_t giveNext(char* buffer, size_t /*size*/, size_t room, void* rest) {
+    std::string_view& text = *static_cast<std::string_view*>(rest);
+    const size_t count = text.copy(buffer, room);
+    text.remove_prefix(count);
+    return count;
+}
+
+int stopIfSet(void* flag, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    return *static_cast<const std::atomic<bool>*>(flag) ? 1 : 0;
+}
+
+}  // namespace
+
+// One request. No redirect is followed, since it could lead past the allow-list.
+class Sender::Exchange {
+public:
+    Exchange(const Sender& sender, const std::string& url, const char* protocols) {
+        set(CURLOPT_URL, url.c_str());
+        set(CURLOPT_PROTOCOLS_STR, protocols);
+        if (!sender.settings_.caDir.empty()) set(CURLOPT_CAPATH, sender.settings_.caDir.c_str());
+        set(CURLOPT_TIMEOUT, kExchangeSeconds);
+        set(CURLOPT_NOSIGNAL, 1L);
+        set(CURLOPT_ERRORBUFFER, complaint_);
+        set(CURLOPT_WRITEFUNCTION, keepStart);
+        set(CURLOPT_WRITEDATA, &reply_);
+        set(CURLOPT_NOPROGRESS, 0L);
+        set(CURLOPT_XFERINFOFUNCTION, stopIfSet);
+        set(CURLOPT_XFERINFODATA, &sender.isAbandoned_);
+    }
+
+    void set(CURLoption option, auto value) { curl_easy_setopt(curl_.get(), option, value); }
+
+    void setList(CURLoption option, const Strings& items) {
+        for (const std::string& item : items) list_.reset(curl_slist_append(list_.release(), item.c_str()));
+        set(option, list_.get());
+    }
+
+    // Gives the server's last status.
+    long perform() {
+        if (const CURLcode code = curl_easy_perform(curl_.get()); code != CURLE_OK)
+            fail(ErrorKind::Unavailable, "{}", complaint_[0] != '\0' ? complaint_ : curl_easy_strerror(code));
+        long status = 0;
+        curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
+        return status;
+    }
+
+    const std::string& reply() const { return reply_; }
+
+private:
+    char complaint_[CURL_ERROR_SIZE] = "";
+    std::string reply_;
+    Handle<curl_slist, curl_slist_free_all> list_;
+    Handle<CURL, curl_easy_cleanup> curl_{curl_easy_init()};
+};
+
+Sender::Sender(const Settings& settings, System& system) : settings_(settings.notify), system_(system) {
+    checkSettings(settings_);
+    checkTemplates(settings_);
+    if (!settings_.smtpPasswordFile.empty())
+        password_ = trim(withoutByteOrderMark(system.readSiteFile(settings_.smtpPasswordFile)));
+    key_ = signingKey(settings, system);
+}
+
+// The settings may have been narrowed since the job was accepted.
+void Sender::send(const OutgoingMessage& message) const {
+    const bool isMail = !mailboxIn(message.address).empty();
+    if (isMail && settings_.smtp.empty()) fail(ErrorKind::Unsupported, "the site no longer sends e-mail (notify.smtp)");
+    if (isMail) return mail(message);
+    if (!isAmong(message.address, settings_.admins) && !isCovered(message.address, settings_.allow))
+        fail(ErrorKind::Unsupported, "the site no longer allows it (notify.allow)");
+    post(message);
+}
+
+void Sender::mail(const OutgoingMessage& message) const {
+    const std::string email = emailOf(message, settings_.from);
+    std::string_view rest = email;
+    Exchange exchange(*this, settings_.smtp, "smtp,smtps");
+    exchange.set(CURLOPT_MAIL_FROM, settings_.from.c_str());
+    exchange.setList(CURLOPT_MAIL_RCPT, {mailboxIn(message.address)});
+    exchange.set(CURLOPT_UPLOAD, 1L);
+    exchange.set(CURLOPT_READFUNCTION, giveNext);
+    exchange.set(CURLOPT_READDATA, &rest);
+    if (!settings_.smtpUser.empty()) {
+        exchange.set(CURLOPT_USE_SSL, static_cast<long>(CURLUSESSL_ALL));
+        exchange.set(CURLOPT_USERNAME, settings_.smtpUser.c_str());
+        exchange.set(CURLOPT_PASSWORD, password_.c_str());
+    }
+    exchange.perform();
+}
+
+void Sender::post(const OutgoingMessage& message) const {
+    const std::string body = webhookBodyOf(message, settings_);
+    const std::string sent = std::to_string(toTime(system_.now()).time_since_epoch().count());
+    Exchange exchange(*this, message.address, "http,https");
+    exchange.setList(
+        CURLOPT_HTTPHEADER,
+        {"Content-Type: application/json", "Expect:", "webhook-id: " + message.id, "webhook-timestamp: " + sent,
+         "webhook-signature: v1," + signatureOf(join({message.id, sent, body}, "."), key_)});
+    exchange.set(CURLOPT_USERAGENT, "gridgate/" GRIDGATE_VERSION);
+    exchange.set(CURLOPT_POSTFIELDS, body.c_str());
+    if (const long status = exchange.perform(); status / 100 != 2)
+        fail(ErrorKind::Unavailable, "it answered with status {}", status);
+    // WeChat Work refuses with status 200.
+    const Json reply = Json::parse(exchange.reply(), nullptr, /*allow_exceptions=*/false);
+    if (reply.is_object() && reply.contains("errcode") && reply["errcode"].is_number() && reply["errcode"] != 0)
+        fail(ErrorKind::Unavailable, "it answered with errcode {}", reply["errcode"].dump());
+}
+
+}  // namespace gridgate::notify
