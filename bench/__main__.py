@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import monitoring, scale, submitting, sweeping
+from bench import examining, monitoring, scale, submitting, sweeping
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -14,6 +14,7 @@ MEASUREMENTS = {
     "result": submitting.result,
     "polling": monitoring.polling,
     "scale": scale.scale,
+    "health": examining.health,
 }
 
 

@@ -28,6 +28,7 @@ end
 
 function done(summary, latency)
     local errors = summary.errors
-    print(string.format('{"replies": %d, "seconds": %f, "median_ms": %f, "failures": %d}', summary.requests,
-        summary.duration / 1e6, latency:percentile(50) / 1e3, errors.status + errors.connect + errors.timeout))
+    print(string.format('{"replies": %d, "seconds": %f, "median_ms": %f, "slowest_ms": %f, "failures": %d}',
+        summary.requests, summary.duration / 1e6, latency:percentile(50) / 1e3, latency.max / 1e3,
+        errors.status + errors.connect + errors.timeout))
 end

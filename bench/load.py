@@ -25,6 +25,7 @@ class Load:
     replies: int
     seconds: float
     median_ms: float
+    slowest_ms: float
 
     @property
     def rate(self) -> float:

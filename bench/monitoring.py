@@ -1,5 +1,4 @@
 """What monitors get, and what they cost the scheduler."""
-import shutil
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -32,11 +31,7 @@ def hosts() -> Iterator[Figure]:
 def commands_in_a_minute(clients: int) -> int:
     """Each client asks for the four lists and a job's status, once a second."""
     with slurm() as cluster:
-        tally = cluster.folder / "commands"
-        (shims := cluster.folder / "bin").mkdir()
-        for name in ("sbatch", "squeue", "sinfo", "scontrol", "scancel", "sacct"):
-            (shims / name).write_text(f'#!/bin/sh\necho {name} >>{tally}\nexec {shutil.which(name)} "$@"\n')
-            (shims / name).chmod(0o755)
+        tally = cluster.count_commands()
         with gateway(cluster, 'bin_dir = "bin"') as service:
             requests = [service.info(kind) for kind in ("Host", "Job", "Queue", "Reservation")]
             requests.append(service.status(service.run("submit", "--", "/bin/true").strip()))

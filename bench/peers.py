@@ -19,6 +19,15 @@ class Slurm:
     def run(self, *arguments: str | Path) -> str:
         return places.run(arguments, self.environment)
 
+    def count_commands(self) -> Path:
+        """A file that gets a line for each command that is run from the folder "bin"."""
+        tally = self.folder / "commands"
+        (shims := self.folder / "bin").mkdir()
+        for name in ("sbatch", "squeue", "sinfo", "scontrol", "scancel", "sacct", "sstat"):
+            (shims / name).write_text(f'#!/bin/sh\necho {name} >>{tally}\nexec {shutil.which(name)} "$@"\n')
+            (shims / name).chmod(0o755)
+        return tally
+
     def queue_length(self) -> int:
         return len(self.run("squeue", "--noheader", "--array", "--format=%i").split())
 
