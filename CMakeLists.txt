@@ -31,9 +31,10 @@ find_package(XercesC REQUIRED)
 pkg_check_modules(log4cplus REQUIRED IMPORTED_TARGET log4cplus)
 
 include(cmake/folders.cmake)
+include(cmake/embedded.cmake)
 include(cmake/gsoap.cmake)
 
-foreach(folder model wsdl xml jsdl ardl config protocol system runner transfer backends service client)
+foreach(folder model wsdl xml jsdl ardl config protocol system runner transfer backends dashboard service client)
   add_subdirectory(${folder})
 endforeach()
 

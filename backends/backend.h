@@ -6,6 +6,7 @@
 #include "backends/result.h"
 #include "backends/translator.h"
 #include "model/info.h"
+#include "system/latencies.h"
 
 namespace gridgate {
 
@@ -51,6 +52,11 @@ struct JobHandle {
     bool claimed = false;  // its wrapper has been seen to start
 };
 
+struct CpuUse {
+    Seconds time{};
+    int64_t newestStep = 0;  // a step that has ended may have dropped out of the time
+};
+
 // The mark in the note on a host that gridgate has closed.
 constexpr std::string_view kClosedByUs = "gridgate: ";
 
@@ -86,6 +92,9 @@ public:
     // What would keep jobs from running, and that no listing would show.
     virtual Status checkSetup() const { return {}; }
 
+    // Of the scheduler's commands, by program.
+    virtual Histograms commandLatencies() const { return {}; }
+
     // A native id for each, in order.
     virtual std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) = 0;
 
@@ -114,7 +123,7 @@ public:
     virtual void hurry(const std::vector<JobHandle>& /*jobs*/) {}
 
     // The CPU time of running jobs, by native id, where poll() does not give it. What cannot be read is left out.
-    virtual std::map<std::string, Seconds> cpuTimes(const Strings& /*nativeIds*/) { return {}; }
+    virtual std::map<std::string, CpuUse> cpuTimes(const Strings& /*nativeIds*/) { return {}; }
 
     // If the capabilities say so. A closed host starts no job, and its running jobs go on.
     virtual Status closeHost(const HostHandle& /*host*/, const std::string& /*note*/) { return {Verdict::Refused}; }

@@ -52,22 +52,25 @@ constexpr std::string_view kAwaitWarning = R"sh(
 gg_watch() {
     trap '' USR1
     while sleep 2 && kill -0 $$; do
-        if [ -f "$gg_control/yield" ]; then gg_record warned "$(gg_now)" && kill -s USR1 $$ && break; fi
+        if [ ! -f "$gg_control/yield" ] || [ -f "$gg_control/warned" ]; then continue; fi
+        gg_record warned "$(gg_now)" && kill -s USR1 $$
     done
 }
 gg_watch </dev/null >/dev/null 2>&1 &
 gg_helpers="$gg_helpers $!"
 )sh";
 
-// However a program ends after that warning, it has not finished. The job stays, so that it can be requeued.
+// However a program ends after that warning, it has not finished, unless it was cancelled. The job stays, so that it
+// can be requeued; and if the request is withdrawn instead, the program starts again here.
 constexpr std::string_view kAwaitRequeue = R"sh(
-if [ -f "$gg_control/warned" ]; then
-    gg_child=''
-    gg_record yielded "$(gg_now)"
-    while [ -f "$gg_control/yield" ] && [ "$gg_signal" != TERM ]; do sleep 1 & wait $!; done
-    gg_record problem 'it stopped in order to yield, and did not run again'
-    [ "$gg_status" != 0 ] || gg_status=75
-fi
+if [ ! -f "$gg_control/warned" ] || [ "$gg_signal" = TERM ] || [ "$gg_status" = 143 ]; then break; fi
+gg_child=''
+gg_record yielded "$(gg_now)"
+while [ -f "$gg_control/yield" ] && [ "$gg_signal" != TERM ]; do sleep 1 & wait $!; done
+if [ "$gg_signal" = TERM ]; then gg_status=143; break; fi
+rm -f "$gg_control/warned" "$gg_control/yielded"
+gg_signal=''
+done
 )sh";
 
 // A prologue that exits, even with 0, has kept the program from running.
@@ -172,7 +175,10 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     const ProgramLines lines = isArray ? ProgramLines{"    gg_enter\n", "    gg_choose\n", "    gg_start \"$@\"\n"}
                                        : programLines(launch, settings);
     script += runFunction(lines, limitLines(launch.request.program, options.mostCpuTime), settings);
-    return script.append(kRun).append(mayYield ? kAwaitRequeue : "").append(kRecordEnd);
+    return script.append(mayYield ? "\nwhile :; do" : "")
+        .append(kRun)
+        .append(mayYield ? kAwaitRequeue : "")
+        .append(kRecordEnd);
 }
 
 }  // namespace gridgate

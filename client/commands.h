@@ -28,6 +28,12 @@ struct YieldOptions {
     std::string grace;
 };
 
+struct UsageOptions {
+    std::string since;
+    std::string until;
+    std::string by;
+};
+
 struct ReserveOptions {
     std::string file;
     ReservationFlags flags;
@@ -69,6 +75,9 @@ int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat
 int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format);
 int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+
+int usage(const ServiceAddress& address, const UsageOptions& options, ListFormat format);
+int dashboard(const ServiceAddress& address);
 
 int selftest(const ServiceAddress& address, const SelftestOptions& options);
 

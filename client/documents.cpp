@@ -141,6 +141,7 @@ void applyFlags(Element& jobDefinition, const JobFlags& flags) {
     setExtension(description, "Queue", flags.queue);
     setExtension(description, "Reservation", flags.reservation);
     setExtension(description, "Rerunnable", flags.rerunnable ? "true" : "");
+    setExtension(description, "Notify", flags.notify);
 }
 
 void checkFlagsAreNotSwept(const Element& jobDefinition, const JobFlags& flags) {
@@ -155,8 +156,8 @@ void checkFlagsAreNotSwept(const Element& jobDefinition, const JobFlags& flags) 
         const Element member = sweep->member(number);
         Element flagged = member;
         applyFlags(flagged, flags);
-        for (const char* name :
-             {"JobName", "Queue", "Reservation", "Rerunnable", "WallTime", "TotalCPUCount", "TotalPhysicalMemory"}) {
+        for (const char* name : {"JobName", "Queue", "Reservation", "Rerunnable", "Notify", "WallTime", "TotalCPUCount",
+                                 "TotalPhysicalMemory"}) {
             const auto textIn = [&](const Element& job) {
                 return job.find(name) == nullptr ? "" : xml::serialise(*job.find(name));
             };

@@ -18,6 +18,7 @@ struct JobFlags {
     std::string memory;
     std::string time;
     bool rerunnable = false;
+    std::string notify;
 };
 
 struct ReservationFlags {

@@ -32,7 +32,7 @@ int show(const ServiceAddress& address, const std::string& operation, const std:
 }
 
 std::string sentence(std::string_view text) {
-    return oneLine(text) + (text.ends_with('.') ? "" : ".");
+    return oneLine(text) + (text.ends_with('.') || text.ends_with('?') ? "" : ".");
 }
 
 std::string wordsOf(const Explanation& explanation) {

@@ -125,4 +125,21 @@ int listReservations(const ServiceAddress& address, const InfoFilter& filter, Li
                                   {"SLOTS", "Resources"}});
 }
 
+int dashboard(const ServiceAddress& address) {
+    Service service(address);
+    std::string reply;
+    service.download("/v1/dashboard", [&](std::string_view bytes) { reply += bytes; });
+    const Json way = Json::parse(reply);
+    const std::string url = service.url() + (service.url().ends_with('/') ? "" : "/");
+    if (!way.contains("Pass")) {
+        note("Open this in a browser that has your certificate, or give your name and password when it asks:");
+        fmt::print("{}\n", url);
+        return 0;
+    }
+    note(fmt::format("Whoever opens this can read all of your jobs until {}:",
+                     localTime(fromJson<Time>(way.at("Expires")))));
+    fmt::print("{}?pass={}\n", url, percentEncoded(way.value("Pass", "")));
+    return 0;
+}
+
 }  // namespace gridgate::client

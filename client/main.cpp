@@ -40,6 +40,7 @@ public:
         addReservationCommands();
         addLists();
         addHealthCommands();
+        addReports();
         addSelftest();
         addDocumentCommands();
         // An empty value is nearly always a shell variable that was never set.
@@ -110,6 +111,8 @@ private:
             .add_option("--input", submit_.inputs, "Send this file or folder before the job starts; may be repeated")
             ->allow_extra_args(false)
             ->option_text("PATH");
+        command.add_option("--notify", flags.notify, "Tell of its changes at mailto:NAME@DOMAIN, or a webhook")
+            ->type_name("ADDRESS");
         command.add_option("--key", submit_.key, "Submitting again with this key gives the same job")
             ->type_name("TEXT");
         command.footer(
@@ -221,11 +224,28 @@ private:
         explaining.add_option("ID", id_, "An activity id, or the scheduler's id")->required()->type_name("");
         CLI::App& telling = add("Jobs", "events", "Show all that has happened to a job",
                                 [this] { return events(address_, id_, format_); });
-        telling.add_option("ID", id_, "An activity id")->required()->type_name("");
+        telling.add_option("ID", id_, "An activity id, or the scheduler's id")->required()->type_name("");
         CLI::App& summing =
             add("Monitoring", "health", "Count the unfinished jobs by diagnosis, and name hosts in trouble",
                 [this] { return health(address_, format_); });
         for (CLI::App* command : {&explaining, &telling, &summing}) addFormats(*command);
+    }
+
+    void addReports() {
+        add("Monitoring", "dashboard", "Print the address at which a browser opens the dashboard",
+            [this] { return dashboard(address_); });
+        CLI::App& command = add("Monitoring", "usage", "Print the usage records of finished jobs, or their totals",
+                                [this] { return usage(address_, usage_, format_); });
+        command
+            .add_option("--since", usage_.since,
+                        "Those that ended from then: 2031-03-01 (UTC), a time with its zone, or 7d ago")
+            ->required()
+            ->type_name("DATE");
+        command.add_option("--until", usage_.until, "And before then")->type_name("DATE");
+        command.add_option("--by", usage_.by, "A table of totals, by user or project")
+            ->check(CLI::IsMember({"user", "project"}))
+            ->option_text("user|project");
+        addFormats(command);
     }
 
     void addSelftest() {
@@ -264,6 +284,7 @@ private:
     SubmitOptions submit_;
     OutputOptions output_;
     YieldOptions yield_;
+    UsageOptions usage_;
     ReserveOptions reserve_;
     SelftestOptions selftest_;
     TranslateOptions translate_;

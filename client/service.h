@@ -33,6 +33,7 @@ public:
     // For the operations that answer once for each activity.
     std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids, const Content& more = {});
 
+    const std::string& url() const { return transport_->url(); }
     void writeReference(xml::Writer& out, std::string_view name, const std::string& id) const;
 
     // Without a key, one is made up, so that the request is safe to repeat.

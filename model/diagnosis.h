@@ -8,7 +8,7 @@ namespace gridgate {
 GRIDGATE_NAMED_ENUM(Diagnosis,
                     // Nothing is wrong.
                     Healthy, Held, Suspended, Yielding, Yielded, WaitingForSubmission, WaitingForReservation,
-                    WaitingForDependency, WaitingForQuota, WaitingForMemory, WaitingForSuspendedJobs,
+                    WaitingForTime, WaitingForDependency, WaitingForQuota, WaitingForMemory, WaitingForSuspendedJobs,
                     WaitingForPriority, WaitingForSlots, Waiting,
                     // Someone must act.
                     TooManyCpus, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed, HostsOffline, ReservationEnded,
@@ -34,17 +34,20 @@ enum class Cause {
     TooLong,
     Unsatisfiable,
     QueueClosed,
+    HostsUnavailable,
+    SetTime,
     ReservationGone,
     HeldBeforeStart,  // by the scheduler, for a fault. A hold that is not known to be its doing is a person's.
     HeldAfterStart,
     HeldByPolicy,
+    HeldWhileRunning,  // by a person; it takes effect when the job is requeued
     HostLost,
     Completing,
 };
 
 GRIDGATE_NAMED_ENUM(HealthMode, off, report, repair)
 
-// Asked and Warned: it is given time to checkpoint. Requeued: it is leaving its hosts.
-GRIDGATE_NAMED_ENUM(YieldStage, Asked, Warned, Requeued, Held, Failed)
+// Asked and Warned: it is given time to checkpoint. Requeuing: the scheduler may have been told. Requeued: it has.
+GRIDGATE_NAMED_ENUM(YieldStage, Asked, Warned, Requeuing, Requeued, Held, Failed)
 
 }  // namespace gridgate

@@ -52,6 +52,8 @@ struct HostSlots {
     bool operator==(const HostSlots&) const = default;
 };
 
+constexpr std::string_view kEveryQueue = "*";
+
 struct HostInfo {
     static constexpr const char* kName = "HostInfo";
 
@@ -86,6 +88,7 @@ struct HostInfo {
     std::optional<int64_t> mostCpusForAJob;
     std::optional<Bytes> mostMemoryForAJob;
     std::optional<Bytes> unreservedMemory;
+    Strings pausedQueues;  // closed here by a calendar or for maintenance, and by nothing else
 
     std::optional<Bytes> memoryLeft() const {
         if (unreservedMemory || !totalMemory || !reservedMemory) return unreservedMemory;
@@ -151,8 +154,13 @@ struct JobInfo {
     std::string nativeState;
     std::string reason;
     std::string diagnosis;
-    bool isSweep = false;           // not a member, but it keeps a sweep out of the counts of jobs
-    Cause cause = Cause::Unstated;  // not a member
+    bool isSweep = false;  // not a member, but it keeps a sweep out of the counts of jobs
+
+    // Not members. A backend gives what a waiting job asks for where its scheduler would not say that it is too much.
+    Cause cause = Cause::Unstated;
+    std::optional<int32_t> askedCpus;
+    std::optional<Bytes> askedMemory;
+    std::optional<Seconds> askedTime;
 
     static void members(auto& self, auto&& visit) {
         visit("JobID", self.jobId);

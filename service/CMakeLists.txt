@@ -2,10 +2,10 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(credentials REQUIRED IMPORTED_TARGET libcrypt libjwt voms-2.0)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  auth/*.cpp core/*.cpp health/*.cpp http/*.cpp notify/*.cpp soap/*.cpp staging/*.cpp store/*.cpp web/*.cpp)
+  auth/*.cpp core/*.cpp feeds/*.cpp health/*.cpp http/*.cpp notify/*.cpp soap/*.cpp staging/*.cpp store/*.cpp web/*.cpp)
 gridgate_folder(
   SOURCES ${sources} check.cpp daemon.cpp privileges.cpp
-  USES gridgate::ardl gridgate::backends gridgate::jsdl gridgate::protocol gridgate::transfer gridgate::wsdl
+  USES gridgate::ardl gridgate::backends gridgate::dashboard gridgate::jsdl gridgate::protocol gridgate::transfer gridgate::wsdl
   PRIVATE CURL::libcurl gsoap OpenSSL::SSL PkgConfig::credentials SQLite::SQLite3 ZLIB::ZLIB)
 
 # The VOMS library's header takes common names for itself.

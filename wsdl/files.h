@@ -1,11 +1,12 @@
 // The WSDL and schemas in this folder, as compiled into the programs.
 #pragma once
 
+#include <map>
 #include <string_view>
 
 namespace gridgate::wsdl {
 
-// Throws std::out_of_range if there is no such file.
-std::string_view file(std::string_view name);
+// By name.
+const std::map<std::string_view, std::string_view>& files();
 
 }  // namespace gridgate::wsdl

@@ -57,7 +57,7 @@ public:
 
     xercesc::InputSource* resolveEntity(const XMLCh*, const XMLCh* systemId) override {
         const std::string name = toUtf8(systemId);
-        const std::string_view text = wsdl::file(name);
+        const std::string_view text = wsdl::files().at(name);
         return new xercesc::MemBufInputSource(reinterpret_cast<const XMLByte*>(text.data()), text.size(), name.c_str());
     }
 

@@ -18,6 +18,7 @@ public:
     Status unreserve(const std::string& nativeId) final;
 
     Status checkSetup() const override { return runner_.checkSetup(); }
+    Histograms commandLatencies() const final { return runner_.latencies(); }
     Result<Jobs> poll() final;
     Result<Jobs> findTagged(const std::string& account) final;
     Result<Jobs> finalRecords(const std::vector<JobHandle>& jobs) final;

@@ -84,6 +84,14 @@ Status CommandRunner::checkSetup() const {
 }
 
 Reply CommandRunner::run(const Invocation& invocation) const {
+    const Latencies::Clock::time_point began = Latencies::Clock::now();
+    Reply reply = runUntimed(invocation);
+    latencies_.add(invocation.arguments.front(), began,
+                   reply.verdict == Verdict::TryAgain || reply.verdict == Verdict::Unknown);
+    return reply;
+}
+
+Reply CommandRunner::runUntimed(const Invocation& invocation) const {
     Command command{invocation.arguments, invocation.environment, invocation.input, settings_.commandTimeout};
     command.environment.insert(habits_.environment.begin(), habits_.environment.end());
     CommandOutput output;

@@ -6,6 +6,7 @@
 #include "backends/result.h"
 #include "config/settings.h"
 #include "model/zone.h"
+#include "system/latencies.h"
 #include "system/system.h"
 
 namespace gridgate {
@@ -47,13 +48,17 @@ public:
 
     std::string operatorName() const { return system_.asOperator().account().name; }
     const Zone& zone() const { return zone_; }
+    Histograms latencies() const { return latencies_.soFar(); }
 
 private:
+    Reply runUntimed(const Invocation& invocation) const;
+
     const Settings& settings_;
     System& system_;
     Zone zone_;
     Habits habits_;
     Transcript transcript_;
+    mutable Latencies latencies_;
 };
 
 // What a command said, on one line; the end of it, if it said much.

@@ -97,7 +97,8 @@ Status GridEngineBackend::reopenHost(const HostHandle& host) {
 Backend::Jobs GridEngineBackend::listJobs() {
     Jobs jobs = list({{"qstat", "-u", "*", "-s", "a", "-g", "t", "-xml"}}, ofOutput(parseJobs));
     if (jobs.empty()) return jobs;
-    return withDetails(std::move(jobs), list({{"qstat", "-j", "*", "-xml"}}, ofOutput(parseJobDetails)));
+    return withDetails(std::move(jobs), list({{"qstat", "-j", "*", "-xml"}}, ofOutput(parseJobDetails)),
+                       settings_.gridEngine.memoryResource);
 }
 
 // qacct takes one job's number or none, and reads its whole file either way.

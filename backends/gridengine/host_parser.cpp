@@ -63,6 +63,8 @@ void applyInstances(const xml::Element& element, HostInfo& info) {
         hasRoom = hasRoom || (state.access == Access::Open && taken < own);
         best = std::min(best.value_or(state.access), state.access);
         if (letters.empty()) continue;
+        if (state.access == Access::Closed && letters.find_first_not_of("CDaA") == std::string::npos)
+            info.pausedQueues.push_back(name);
         states.push_back(fmt::format("{}={}", name, letters));
         reasons.push_back(fmt::format("{} is {}", name, state.meaning));
     }

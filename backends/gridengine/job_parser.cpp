@@ -76,8 +76,10 @@ JobDetails detailsIn(const xml::Element& element) {
     }
     if (queues.size() == 1 && madeOf(*queues.begin(), "._-+")) details.queue = *queues.begin();
     for (const xml::Element& request : itemsOf(element, "JB_hard_resource_list")) {
+        details.requests[request.childText("CE_name")] = request.childText("CE_stringval");
         if (request.childText("CE_name") == "h_rt") details.wallTime = durationOf(request.childText("CE_stringval"));
     }
+    details.hasPredecessors = !itemsOf(element, "JB_jid_predecessor_list").empty();
     for (const xml::Element& task : itemsOf(element, "JB_ja_tasks")) {
         details.tasks[task.childText("JAT_task_number")] = taskIn(task);
     }
@@ -100,6 +102,13 @@ void addSchedulingMessages(const xml::Element& root, std::vector<JobDetails>& jo
     }
 }
 
+void addRequests(const JobDetails& details, const std::string& memoryResource, JobInfo& info) {
+    info.askedTime = details.wallTime;
+    const auto request = details.requests.find(memoryResource);
+    const std::optional<double> each = request == details.requests.end() ? std::nullopt : amountOf(request->second);
+    if (each) info.askedMemory = Bytes{std::llround(std::min(*each * info.askedCpus.value_or(1), 0x1p62))};
+}
+
 void mergeDetails(const JobDetails& details, const std::string& index, SchedulerJob& job) {
     const auto found = details.tasks.find(index);
     const JobDetails::Task task = found == details.tasks.end() ? JobDetails::Task{} : found->second;
@@ -112,6 +121,7 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
     if (job.phase == Phase::Queued) info.reason = join(details.whyWaiting, "; ");
     if (contains(info.nativeState, "E")) info.reason = task.error.empty() ? "it is in the error state" : task.error;
     info.cause = causeOf(info.nativeState, info.reason);
+    if (info.nativeState == "hqw" && details.hasPredecessors) info.cause = Cause::Dependency;
     if (info.executionHosts.empty()) return;
     info.startTime = task.started;
     info.cpuTime = task.cpuTime;
@@ -147,6 +157,7 @@ Parsed<SchedulerJob> parseJobs(std::string_view output) {
             job.info.ownerName = row.childText("JB_owner");
             job.info.queueName = queueOf(instance);
             applyJobState(row.childText("state"), job);
+            if (instance.empty()) job.info.askedCpus = parseNumber<uint16_t>(row.childText("slots"));
         }
         const std::string host = hostOf(instance);
         if (!host.empty() && !isAmong(host, job.info.executionHosts)) job.info.executionHosts.push_back(host);
@@ -173,7 +184,8 @@ Parsed<JobDetails> parseJobDetails(std::string_view output) {
     return parsed;
 }
 
-Backend::Jobs withDetails(Backend::Jobs jobs, const std::vector<JobDetails>& details) {
+Backend::Jobs withDetails(Backend::Jobs jobs, const std::vector<JobDetails>& details,
+                          const std::string& memoryResource) {
     std::unordered_map<std::string_view, const JobDetails*> byNumber;
     for (const JobDetails& each : details) byNumber[each.number] = &each;
     Backend::Jobs merged;
@@ -182,6 +194,7 @@ Backend::Jobs withDetails(Backend::Jobs jobs, const std::vector<JobDetails>& det
         const auto found = byNumber.find(id.front());
         if (found == byNumber.end()) continue;
         mergeDetails(*found->second, id.size() == 1 ? "1" : std::string(id.back()), job);
+        if (job.phase == Phase::Queued) addRequests(*found->second, memoryResource, job.info);
         merged.push_back(std::move(job));
     }
     return merged;

@@ -28,6 +28,8 @@ struct JobDetails {
     std::string reservation{};
     std::optional<Time> submitted{};
     std::optional<Seconds> wallTime{};
+    std::map<std::string, std::string> requests{};  // the hard ones, for each slot
+    bool hasPredecessors = false;
     Strings whyWaiting{};
     std::map<std::string, Task> tasks{};  // by index; "1" for a plain job
 };
@@ -35,6 +37,7 @@ struct JobDetails {
 Parsed<JobDetails> parseJobDetails(std::string_view output);
 
 // The details must be the later listing: a job that they lack has ended in between, and is left out.
-Backend::Jobs withDetails(Backend::Jobs jobs, const std::vector<JobDetails>& details);
+Backend::Jobs withDetails(Backend::Jobs jobs, const std::vector<JobDetails>& details,
+                          const std::string& memoryResource = "");
 
 }  // namespace gridgate::gridengine

@@ -69,6 +69,8 @@ Cause causeOf(std::string_view letters, std::string_view reason) {
     if (contains(letters, "E"))
         return contains(reason, "100") && contains(reason, "exit") ? Cause::HeldAfterStart : Cause::HeldBeforeStart;
     if (contains(letters, "d")) return Cause::Completing;
+    if (contains(letters, "h") && letters.find_first_of("rtsST") != std::string_view::npos)
+        return Cause::HeldWhileRunning;
     if (contains(reason, "exceeds limit") || contains(reason, "user limitations")) return Cause::Quota;
     return Cause::Unstated;
 }

@@ -56,6 +56,8 @@ SchedulerJob jobFrom(const ClassAd& ad, const std::string& id, const std::string
     // A job that waits again still has the attributes of its last run.
     if (info.jobStatus == JobStatus::Pending) {
         info.estStartTime = ad.time("DeferralTime");
+        if (ad.count("RequestCpus") <= INT32_MAX) info.askedCpus = ad.count("RequestCpus");
+        info.askedMemory = ad.size("RequestMemory", kMiB);
     } else {
         addRun(ad, info);
     }

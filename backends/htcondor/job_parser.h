@@ -9,6 +9,7 @@ namespace gridgate::htcondor {
 // What to ask for with -attributes.
 constexpr const char* kJobAttributes =
     "ClusterId,ProcId,Owner,Iwd,JobStatus,JobBatchName,JobDescription,Cmd,QDate,JobCurrentStartDate,DeferralTime,"
+    "RequestCpus,RequestMemory,"
     "EnteredCurrentStatus,AllowedJobDuration,AllowedExecuteDuration,RemoteHost,RemoteHosts,LastRemoteHost,"
     "ResidentSetSize,RemoteUserCpu,"
     "RemoteSysCpu,NumJobStarts,HoldReason,HoldReasonCode,HoldReasonSubCode,RemoveReason,ExitBySignal,ExitSignal,"

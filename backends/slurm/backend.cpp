@@ -86,7 +86,7 @@ void SlurmBackend::hurry(const std::vector<JobHandle>& jobs) {
 }
 
 // sstat knows a job by its own number, which for an array's task is not in its id. It fails if any one job has gone.
-std::map<std::string, Seconds> SlurmBackend::cpuTimes(const Strings& nativeIds) {
+std::map<std::string, CpuUse> SlurmBackend::cpuTimes(const Strings& nativeIds) {
     Strings ids;
     for (const std::string& id : nativeIds) {
         if (parseNumber<uint32_t>(id) > 0U && ids.size() < kMostIdsInAnArgument) ids.push_back(id);

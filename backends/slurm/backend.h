@@ -18,7 +18,7 @@ public:
         return fmt::format("{}_{}", array, task);
     }
     void hurry(const std::vector<JobHandle>& jobs) override;
-    std::map<std::string, Seconds> cpuTimes(const Strings& nativeIds) override;
+    std::map<std::string, CpuUse> cpuTimes(const Strings& nativeIds) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
 

@@ -121,15 +121,19 @@ Parsed<SchedulerJob> parseAccounting(std::string_view text) {
 }
 
 // "1-02:03:04", "02:03:04" or "03:04.567". Where usage is not gathered, it is empty or absurd.
-std::map<std::string, Seconds> parseCpuTimes(std::string_view text) {
-    std::map<std::string, Seconds> times;
+std::map<std::string, CpuUse> parseCpuTimes(std::string_view text) {
+    std::map<std::string, CpuUse> times;
     for (const std::string_view line : split(text, "\n")) {
         const Cells cells = split(line, "|");
         if (cells.size() != 2 || !isJobId(split(cells[0], ".").front())) continue;
         const Cells parts = split(split(cells[1], ".").front(), "-");
         const std::string clock = fmt::format("{}{}", split(parts.back(), ":").size() == 2 ? "0:" : "", parts.back());
-        if (const std::optional<Seconds> time = parseClockTime(clock, parts.size() == 2 ? parts.front() : "0"))
-            times[std::string(split(cells[0], ".").front())] += *time;
+        const std::optional<Seconds> time = parseClockTime(clock, parts.size() == 2 ? parts.front() : "0");
+        if (!time) continue;
+        CpuUse& use = times[std::string(split(cells[0], ".").front())];
+        use.time += *time;
+        use.newestStep =
+            std::max<int64_t>(use.newestStep, parseNumber<uint32_t>(split(cells[0], ".").back()).value_or(0));
     }
     return times;
 }

@@ -19,6 +19,6 @@ constexpr std::string_view kAccountingFormat = "JobID,User,State,ExitCode,Submit
 Parsed<SchedulerJob> parseAccounting(std::string_view text);
 
 // From sstat, with the columns JobID and AveCPU: the sum over each job's steps.
-std::map<std::string, Seconds> parseCpuTimes(std::string_view text);
+std::map<std::string, CpuUse> parseCpuTimes(std::string_view text);
 
 }  // namespace gridgate::slurm

@@ -77,6 +77,9 @@ constexpr std::pair<std::string_view, Cause> kCauses[] = {
     {"AccountNotAllowed", Cause::Unsatisfiable},
     {"PartitionDown", Cause::QueueClosed},
     {"PartitionInactive", Cause::QueueClosed},
+    {"ReqNodeNotAvail, UnavailableNodes*", Cause::HostsUnavailable},
+    {"ReqNodeNotAvail, Reserved for maintenance", Cause::SetTime},
+    {"BeginTime", Cause::SetTime},
     {"QOS*", Cause::Quota},
     {"Assoc*", Cause::Quota},
     {"MaxJobsPerAccount", Cause::Quota},
@@ -143,6 +146,8 @@ void applyNodeState(std::string_view state, HostInfo& host) {
     const auto* row = std::ranges::find_if(kNodeStates, [&](const auto& each) { return isAmong(each.first, parts); });
     host.state = row == std::end(kNodeStates) ? HostState::unknown : row->second;
     if (host.state == HostState::up && parts.front() == "allocated") host.occupancy = Occupancy::full;
+    if (host.state == HostState::offline && row->first.starts_with("maint"))
+        host.pausedQueues = {std::string(kEveryQueue)};
 }
 
 }  // namespace gridgate::slurm

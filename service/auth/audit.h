@@ -29,6 +29,7 @@ struct AuditEntry {
     std::string action{};
     std::vector<Object> objects{};
     std::string result = kAuditOk;
+    std::string operation = "other";  // not a member; one of a fixed few, for the metrics
 
     static void members(auto& self, auto&& visit) {
         visit("Time", self.time);

@@ -3,9 +3,17 @@
 #include <openssl/crypto.h>
 
 #include "model/error.h"
+#include "system/hmac.h"
 #include "system/random.h"
 
 namespace gridgate {
+namespace {
+
+bool areSameSecret(std::string_view left, std::string_view right) {
+    return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+}  // namespace
 
 TokenGuard::TokenGuard(Actor& owner, const Path& file)
     : owner_{"account:" + owner.account().name, owner.account().name, Role::Admin},
@@ -21,10 +29,26 @@ Caller TokenGuard::admit(const http::Peer& /*peer*/, const http::Secrets& secret
              "or as the password in HTTP Basic or a WS-Security UsernameToken");
     }
     for (const auto& [user, secret] : secrets) {
-        if (secret.size() == token_.size() && CRYPTO_memcmp(secret.data(), token_.data(), token_.size()) == 0) continue;
+        if (areSameSecret(secret, token_)) continue;
         fail(ErrorKind::NotAuthorized,
              "wrong token; the right one is in the file \"token\" in the service's state folder");
     }
+    return admitted(audit);
+}
+
+std::string TokenGuard::issuePass(Time expires) const {
+    const std::string time = std::to_string(expires.time_since_epoch().count());
+    return time + "." + hmacOf("pass " + time, token_);
+}
+
+Caller TokenGuard::admitPass(std::string_view pass, Time now, AuditEntry& audit) const {
+    const Time expires{Seconds(parseNumber(split(pass, ".").front()).value_or(0))};
+    if (expires <= now || !areSameSecret(pass, issuePass(expires)))
+        fail(ErrorKind::Forbidden, "this pass has expired or is wrong; gridgate dashboard gives a new one");
+    return admitted(audit);
+}
+
+Caller TokenGuard::admitted(AuditEntry& audit) const {
     audit.identity = owner_.identity;
     audit.account = owner_.account;
     return owner_;

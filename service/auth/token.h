@@ -14,7 +14,13 @@ public:
     // Every secret that a request carries must be right.
     Caller admit(const http::Peer& peer, const http::Secrets& secrets, AuditEntry& audit) override;
 
+    // A pass is its expiry, signed with the token, so it outlasts a restart and ends with the token.
+    std::string issuePass(Time expires) const override;
+    Caller admitPass(std::string_view pass, Time now, AuditEntry& audit) const override;
+
 private:
+    Caller admitted(AuditEntry& audit) const;
+
     Caller owner_;
     std::string token_;
 };

@@ -37,10 +37,7 @@ Core::Core(const Settings& settings, System& system, Backend& backend, Store& st
       examining_("examining jobs", {.interval = settings.pollInterval, .shortestGap = 250ms, .restFactor = 20},
                  [this] { examiner_.step(); }),
       yielding_("yielding", {.interval = 500ms, .restFactor = 2}, [this] { yielder_.step(); }),
-      delivering_("delivering messages", {.interval = 1s},
-                  [this] {
-                      if (courier_.step()) delivering_.nudge();
-                  }),
+      delivering_("delivering messages", {.interval = 1s, .restFactor = 2}, [this] { courier_.step(); }),
       context_{settings,     system,     backend,    store,     revisions_, jobs_,      documents_, board_,
                dispatching_, following_, surveying_, awaiting_, staging_,   examining_, yielding_},
       uploads_(context_),
@@ -55,11 +52,11 @@ Core::Core(const Settings& settings, System& system, Backend& backend, Store& st
       yielder_(context_, control_),
       examiner_(context_, stager_, yielder_),
       reporter_(context_, examiner_),
-      courier_(context_) {}
+      courier_(context_, delivering_) {}
 
 Core::~Core() {
     context_.backend.announceChangesTo({});
-    courier_.abandon();
+
     // The first two may be waiting for the pollers.
     for (Routine* routine : {&examining_, &yielding_, &delivering_, &dispatching_, &following_, &surveying_, &awaiting_,
                              &staging_, &watching_, &expiring_})

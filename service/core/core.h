@@ -30,7 +30,6 @@ public:
     ReservationDesk& reservations() { return reservations_; }
     Yielder& yielder() { return yielder_; }
     const health::Reporter& health() const { return reporter_; }
-    Routine& delivering() { return delivering_; }
 
 private:
     void survey();

@@ -69,21 +69,6 @@ void planStaging(const JobRequest& request, Job& job) {
     if (awaits) job.subState = SubState::AwaitingFiles;
 }
 
-Demand demandOf(const JobRequest& request) {
-    const Resources& resources = request.resources;
-    const auto least = [](const std::optional<MinimumSize>& size) {
-        return size ? std::optional(size->least()) : std::nullopt;
-    };
-    return {.cpus = resources.totalCpus(),
-            .hosts = resources.hostCount(),
-            .memory = least(resources.memory),
-            .memoryPerHost = least(resources.memoryPerHost),
-            .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
-            .namesQueue = !request.queue.empty(),
-            .rerunnable = request.rerunnable,
-            .program = static_cast<uint32_t>(std::hash<std::string>()(request.program.executable.text))};
-}
-
 Job newJob(const Context& context, const Caller& caller, const Launch& launch, Time now) {
     const JobRequest& request = launch.request;
     Job job;
@@ -93,11 +78,13 @@ Job newJob(const Context& context, const Caller& caller, const Launch& launch, T
     job.folder = launch.paths.root;
     job.name = request.name;
     job.description = request.description;
+    job.project = request.project;
     job.queue = request.queue.empty() ? schedulersDefault(*context.board.current()) : request.queue;
     job.reservation = request.reservation;
     job.wallTime = request.wallTime;
     job.accepted = now;
     job.demand = demandOf(request);
+    if (job.isMember()) job.demand->program = static_cast<uint32_t>(std::hash<std::string>()(sweepOf(job.id)));
     job.notify.assign(request.notify.begin(), request.notify.end());
     planStaging(request, job);
     return job;

@@ -11,6 +11,23 @@ Strings partsOf(const Job& job) {
     return ids;
 }
 
+Demand demandOf(const JobRequest& request) {
+    const Resources& resources = request.resources;
+    const auto least = [](const std::optional<MinimumSize>& size) {
+        return size ? std::optional(size->least()) : std::nullopt;
+    };
+    std::string command = request.program.executable.text;
+    for (const Word& argument : request.program.arguments) command.append(" ").append(argument.text);
+    return {.cpus = resources.totalCpus(),
+            .hosts = resources.hostCount(),
+            .memory = least(resources.memory),
+            .memoryPerHost = least(resources.memoryPerHost),
+            .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
+            .namesQueue = !request.queue.empty(),
+            .rerunnable = request.rerunnable,
+            .program = static_cast<uint32_t>(std::hash<std::string>()(command))};
+}
+
 ActivityState activityStateOf(const Job& job) {
     if (!job.isEnded()) return job.hasRun ? ActivityState::Running : ActivityState::Pending;
     if (job.outcome == Outcome::Succeeded) return ActivityState::Finished;
@@ -42,6 +59,35 @@ JobInfo infoOf(const Job& job) {
     if (job.diagnosis) info.diagnosis = nameOf(*job.diagnosis);
     info.isSweep = job.isSweep();
     return info;
+}
+
+JobUsage usageOf(const Job& job) {
+    const Demand& demand = job.demand.value();
+    JobUsage usage;
+    usage.activityId = job.id;
+    usage.jobId = job.nativeId;
+    usage.jobName = excerpt(job.name, 255);
+    usage.identity = job.owner;
+    usage.ownerName = job.account;
+    usage.project = excerpt(job.project, 255);
+    usage.queueName = job.queue;
+    usage.outcome = job.outcome.value();
+    usage.exitCode = job.exitCode;
+    usage.submissionTime = job.accepted;
+    usage.startTime = job.started;
+    usage.endTime = job.ended.value();
+    // A job that ends while it is requeued has the start of a run that is counted already.
+    usage.wallTime = job.earlierRuns.value_or(Seconds(0));
+    if (job.started && job.started >= job.leftHosts)
+        usage.wallTime += std::max(usage.endTime - *job.started, Seconds(0));
+    usage.cpuCount = demand.cpus;
+    usage.allocatedCpuTime = usage.wallTime * demand.cpus;
+    usage.cpuTime = job.cpuTime;
+    usage.requestedMemory = demand.memory;
+    if (!demand.memory && demand.memoryPerHost)
+        usage.requestedMemory = Bytes{demand.memoryPerHost->count * demand.hosts.value_or(1)};
+    usage.executionHosts = job.hosts;
+    return usage;
 }
 
 }  // namespace gridgate

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "model/info.h"
+#include "model/job_request.h"
+#include "model/usage.h"
 
 namespace gridgate {
 
@@ -43,7 +45,7 @@ struct Demand {
     Strings candidates{};
     bool namesQueue = false;
     bool rerunnable = false;
-    uint32_t program = 0;  // the same for jobs that run the same executable
+    uint32_t program = 0;  // the same for jobs with the same command line, and for the members of a sweep
 
     static void members(auto& self, auto&& visit) {
         visit("Cpus", self.cpus);
@@ -77,6 +79,11 @@ struct Yield {
         visit("Failure", self.failure);
     }
 
+    void forgetReturn() {
+        forJob.clear();
+        returnsAtOnce = false;
+    }
+
     bool operator==(const Yield&) const = default;
 };
 
@@ -90,6 +97,7 @@ struct Job {
     std::string folder;
     std::string name;
     std::string description;
+    std::string project;
     std::string queue;
     std::string reservation;
     std::optional<Seconds> wallTime;
@@ -114,7 +122,9 @@ struct Job {
     std::optional<int64_t> signal;
     std::optional<Seconds> cpuTime;
     std::optional<Staging> staging;
-    int64_t restarts = 0;  // other than by yielding
+    int64_t restarts = 0;                // other than by yielding
+    std::optional<Seconds> earlierRuns;  // their wall time, up to when it last left its hosts
+    std::optional<Time> leftHosts;
     bool isHeldOnRequest = false;
     std::optional<Yield> yield;
     std::optional<Diagnosis> diagnosis;  // of a trouble that has lasted, or of its end
@@ -129,6 +139,7 @@ struct Job {
         visit("Folder", self.folder);
         visit("Name", self.name);
         visit("Description", self.description);
+        visit("Project", self.project);
         visit("Queue", self.queue);
         visit("Reservation", self.reservation);
         visit("WallTime", self.wallTime);
@@ -153,6 +164,8 @@ struct Job {
         visit("CpuTime", self.cpuTime);
         visit("Staging", self.staging);
         visit("Restarts", self.restarts);
+        visit("EarlierRuns", self.earlierRuns);
+        visit("LeftHosts", self.leftHosts);
         visit("HeldOnRequest", self.isHeldOnRequest);
         visit("Yield", self.yield);
         visit("Diagnosis", self.diagnosis);
@@ -186,8 +199,13 @@ using JobPtr = std::shared_ptr<const Job>;
 // The ids of a sweep's members, or of any other job itself.
 Strings partsOf(const Job& job);
 
+Demand demandOf(const JobRequest& request);
+
 ActivityState activityStateOf(const Job& job);
 
 JobInfo infoOf(const Job& job);
+
+// For one that has ended, and has a demand.
+JobUsage usageOf(const Job& job);
 
 }  // namespace gridgate

@@ -166,11 +166,15 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
     std::vector<JobAnswer> answers = look(ids);
     std::vector<JobAnswer*> asked;
     std::vector<JobHandle> handles;
+    std::vector<JobHandle> takenOver;
     std::vector<JobChange> changes;
     for (JobAnswer& answer : answers) {
         // A hold that was the scheduler's, or a yield's, is a person's from now on.
-        if (answer.job && action == JobAction::Hold && answer.job->subState == SubState::Held)
+        if (answer.job && action == JobAction::Hold && answer.job->subState == SubState::Held) {
             changes.push_back({answer.job->id, event::Moved{SubState::Held, SubState::Held}});
+            if (context_.board.current()->jobs.value->listingOf(answer.job->id).cause != Cause::Unstated)
+                takenOver.push_back({answer.job->nativeId, answer.job->account});
+        }
         if (!answer.job || hasArrived(*answer.job, transition)) continue;
         if (answer.job->subState != transition.from) {
             answer.error = wrongState(*answer.job, transition.participle, presentState(*answer.job));
@@ -180,6 +184,8 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
         handles.push_back({answer.job->nativeId, answer.job->account});
     }
     context_.jobs.apply(std::exchange(changes, {}));
+    if (!takenOver.empty())
+        context_.backend.control(action, takenOver);  // a scheduler with one kind of hold may refuse
     if (handles.empty()) return answers;
 
     const std::vector<Status> results = context_.backend.control(action, handles);

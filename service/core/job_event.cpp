@@ -15,12 +15,13 @@ std::optional<SubState> subStateFor(Phase phase) {
     }
 }
 
-// A rerun may begin between two polls, and then only its start time tells.
-bool hasRestarted(const Job& job, const SchedulerJob& seen) {
+// When its run ended, if the scheduler has requeued it. A rerun may begin between two polls, and then only its start
+// time tells.
+std::optional<Time> endOfRun(const Job& job, const SchedulerJob& seen, Time now) {
     constexpr Seconds kClockSlack(5);
-    if (!job.isOnHosts() || job.isYielding()) return false;
-    return seen.phase == Phase::Queued || seen.phase == Phase::Held ||
-           (job.started && seen.info.startTime > *job.started + kClockSlack);
+    if (!job.isOnHosts() || !job.started) return std::nullopt;
+    if (seen.phase == Phase::Queued || seen.phase == Phase::Held) return now;
+    return seen.info.startTime > *job.started + kClockSlack ? seen.info.startTime : std::nullopt;
 }
 
 // What follows from any change.
@@ -64,7 +65,11 @@ struct EventApplier {
     void operator()(const event::Observed& observed) const {
         const JobInfo& info = observed.seen.info;
         const Phase phase = observed.seen.phase;
-        if (hasRestarted(job, observed.seen)) ++job.restarts;
+        if (const std::optional<Time> end = endOfRun(job, observed.seen, now)) {
+            if (!job.isYielding()) ++job.restarts;
+            job.earlierRuns = job.earlierRuns.value_or(Seconds(0)) + std::max(*end - *job.started, Seconds(0));
+            job.leftHosts = end;
+        }
         if (observed.seen.wallTime) job.wallTime = observed.seen.wallTime;
         job.nativeId = info.jobId;
         job.nativeState = info.nativeState;
@@ -88,8 +93,7 @@ struct EventApplier {
         if (moved.from != moved.to) job.reason.clear();
         if (moved.to != SubState::Held) return;
         job.isHeldOnRequest = true;
-        if (job.yield) job.yield->returnsAtOnce = false;
-        if (job.yield) job.yield->forJob.clear();
+        if (job.yield) job.yield->forgetReturn();
     }
 
     void operator()(const event::CancelRequested& cancel) const {
@@ -149,7 +153,8 @@ struct EventApplier {
         if (job.yield && job.yield->stage != YieldStage::Failed) {
             job.yield->forJob = asked.terms.forJob;
             job.yield->returnsAtOnce = asked.terms.returnsAtOnce;
-        } else if (job.isOnHosts()) {
+            job.yield->grace = std::min(job.yield->grace, asked.terms.grace);
+        } else if (job.isOnHosts() || job.subState == SubState::Queued) {
             job.yield = asked.terms;
             job.yield->changed = now;
         }
@@ -160,6 +165,7 @@ struct EventApplier {
         job.yield->stage = advanced.stage;
         job.yield->changed = now;
         job.yield->failure = advanced.failure;
+        if (advanced.staysHeld) job.yield->forgetReturn();
     }
 
     void operator()(const auto&) const {}

@@ -82,7 +82,7 @@ struct Diagnosed {
     std::optional<Diagnosis> diagnosis;
 };
 
-// For a job that has yielded already, only what it waits for changes.
+// For a job that is yielding already, what it waits for changes, and its grace may shrink.
 struct YieldAsked {
     Yield terms;
 };
@@ -90,6 +90,7 @@ struct YieldAsked {
 struct YieldAdvanced {
     YieldStage stage;
     std::string failure{};
+    bool staysHeld = false;  // a person has held it meanwhile
 };
 
 // It changes nothing, and only carries a line to the job's log.

@@ -48,6 +48,17 @@ const T& required(const Reading<T>& reading, std::string_view what) {
 
 }  // namespace
 
+std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings) {
+    std::vector<QueueInfo> queues = *snapshot.queues.value;
+    std::erase_if(queues, [&](const QueueInfo& queue) {
+        return !settings.queues.empty() && !isAmong(queue.queueName, settings.queues);
+    });
+    if (const std::string usual = defaultQueue(settings); !usual.empty()) {
+        for (QueueInfo& queue : queues) queue.isDefault = queue.queueName == usual;
+    }
+    return queues;
+}
+
 template <class Info, class T>
 Listing<Info> Monitor::listing(const Reading<T>& reading, std::vector<Info> records,
                                const Matcher<Info>& matches) const {
@@ -104,17 +115,10 @@ JobPage Monitor::jobPage(const InfoFilter& filter, const Paging& paging, const C
 }
 
 Listing<QueueInfo> Monitor::queues(const InfoFilter& filter, const Caller& viewer) const {
-    const Settings& settings = context_.settings;
     const std::shared_ptr<const Snapshot> snapshot = surveyed();
-    std::vector<QueueInfo> queues = required(snapshot->queues, "queues");
-    std::erase_if(queues, [&](const QueueInfo& queue) {
-        return !settings.queues.empty() && !isAmong(queue.queueName, settings.queues);
-    });
-    for (QueueInfo& queue : queues) {
-        if (const std::string usual = defaultQueue(settings); !usual.empty())
-            queue.isDefault = queue.queueName == usual;
-        queue.pendingJobs = queue.runningJobs = 0;
-    }
+    required(snapshot->queues, "queues");
+    std::vector<QueueInfo> queues = offeredQueues(*snapshot, context_.settings);
+    for (QueueInfo& queue : queues) queue.pendingJobs = queue.runningJobs = 0;
     forEachJob(context_, *snapshot, Caller::theService(), {}, [&](const JobInfo& job) {
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;

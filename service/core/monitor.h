@@ -9,6 +9,9 @@ namespace gridgate {
 
 using JobStream = Listing<JobInfo, Streamed<JobInfo>>;
 
+// Without their jobs.
+std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings);
+
 class Monitor {
 public:
     explicit Monitor(const Context& context) : context_(context) {}

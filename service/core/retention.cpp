@@ -18,11 +18,32 @@ void removeSweepsFolders(const Context& context, const Job& sweep) {
     for (const std::string& name : names) owner.remove(above / name);
 }
 
+// Jobs from before format 4 have what their usage needs only in their documents.
+void recordUsageOfOldJobs(const Context& context, const std::vector<JobPtr>& jobs) {
+    std::vector<JobUsage> records;
+    for (const JobPtr& job : jobs) {
+        if (job->demand || !job->isEnded() || job->isSweep() || context.store.hasUsage(*job)) continue;
+        Job whole = *job;
+        whole.demand.emplace();
+        try {
+            const JobRequest request = context.documents.requestOf(*job);
+            whole.demand = demandOf(request);
+            whole.project = request.project;
+        } catch (const Error& error) {
+            log::warning("activity {}: its usage is recorded without its request: {}", job->id, error.what());
+        }
+        records.push_back(usageOf(whole));
+    }
+    if (!records.empty()) context.store.saveUsage(records);
+}
+
 }  // namespace
 
 void removeExpiredJobs(const Context& context) {
+    const std::vector<JobPtr> jobs = context.jobs.all();
+    recordUsageOfOldJobs(context, jobs);
     std::vector<JobPtr> expired;
-    for (const JobPtr& job : context.jobs.all()) {
+    for (const JobPtr& job : jobs) {
         const std::optional<Time> finished = job->finished();
         if (job->isMember() || !finished || context.system.now() - *finished < context.settings.retention) continue;
         try {

@@ -13,8 +13,9 @@ bool hasHadItsTurn(const JobPtr& job) {
     return !job || job->isOnHosts() || job->isPastScheduler();
 }
 
-JobChange advanced(const Job& job, YieldStage stage, const std::string& note) {
-    return {job.id, event::YieldAdvanced{stage, stage == YieldStage::Failed ? note : ""}, nullptr, "yield: " + note};
+JobChange advanced(const Job& job, YieldStage stage, const std::string& note, bool staysHeld = false) {
+    return {job.id, event::YieldAdvanced{stage, stage == YieldStage::Failed ? note : "", staysHeld}, nullptr,
+            "yield: " + note + (staysHeld ? "; a person has held it, so it stays held" : "")};
 }
 
 std::string noteOn(const Yield& terms) {
@@ -30,6 +31,7 @@ struct Yielder::Round {
     std::vector<JobChange> changes{};
     std::map<JobAction, std::vector<JobPtr>> commands{};
     Strings toRelease{};
+    Strings ready{};  // to be requeued
 };
 
 bool isRerunnable(const Context& context, const Job& job) {
@@ -85,6 +87,13 @@ std::vector<JobAnswer> Yielder::ask(const Caller& caller, const Strings& ids, co
             if (!job->isSweep() || (part.job && part.job->isOnHosts())) obstacle = own;
         }
         if (changes.size() == before) obstacles[job->id] = obstacle;
+        // A sweep's waiting members would only take the room that the others give up.
+        if (changes.size() == before || !job->isSweep()) continue;
+        for (const JobAnswer& part : control_.look(partsOf(*job))) {
+            if (part.job && part.job->subState == SubState::Queued && !part.job->yield &&
+                isRerunnable(context_, *part.job))
+                changes.push_back({part.job->id, event::YieldAsked{terms}, nullptr, noteOn(terms)});
+        }
     }
     context_.jobs.apply(changes);
     {
@@ -119,6 +128,7 @@ void Yielder::step() {
     for (const JobPtr& job : underWay()) {
         if (!restsUntil_.contains(job->id)) advance(job, round);
     }
+    if (!round.ready.empty()) commit(round);
     for (const auto& [action, jobs] : round.commands) send(action, jobs, round);
     context_.jobs.apply(round.changes);
     if (!round.commands.empty()) context_.following.nudge();
@@ -136,7 +146,8 @@ void Yielder::advance(const JobPtr& job, Round& round) const {
         if (yield.returnsAtOnce || (!yield.forJob.empty() && hasHadItsTurn(context_.jobs.find(yield.forJob))))
             round.toRelease.push_back(job->id);
     } else if (job->subState == SubState::Held) {
-        round.changes.push_back(advanced(*job, YieldStage::Held, "it has left its hosts"));
+        round.changes.push_back(
+            advanced(*job, YieldStage::Held, "it has nothing allocated", yield.stage < YieldStage::Requeuing));
         round.changes.back().basis = job;
         context_.yielding.nudge();
     } else if (yield.stage == YieldStage::Requeued) {
@@ -144,10 +155,8 @@ void Yielder::advance(const JobPtr& job, Round& round) const {
         if (!isLeaving && round.now - yield.changed > kLongestRequeue)
             round.changes.push_back(
                 advanced(*job, YieldStage::Failed, "the scheduler took the request, but did not hold it"));
-    } else if (job->subState == SubState::Queued) {  // the scheduler has requeued it by itself
-        round.commands[JobAction::Hold].push_back(job);
-    } else if (yield.grace == Seconds(0)) {
-        round.commands[JobAction::Requeue].push_back(job);
+    } else if (yield.stage == YieldStage::Requeuing || yield.grace == Seconds(0) || job->subState == SubState::Queued) {
+        round.ready.push_back(job->id);
     } else {
         warn(job, round);
     }
@@ -168,8 +177,27 @@ void Yielder::warn(const JobPtr& job, Round& round) const {
     } catch (const Error& error) {
         log::debug("activity {}: {}", job->id, error.what());
     }
-    if (isReady) return round.commands[JobAction::Requeue].push_back(job);
+    if (isReady) return round.ready.push_back(job->id);
     if (!isWarned && job->subState == SubState::Suspended) round.commands[JobAction::Resume].push_back(job);
+}
+
+// Slurm would requeue even a job that has ended, so it is read once more, in case a person has just cancelled or held
+// one. The stage is stored before the command, so that any hold that is found later is known to be gridgate's.
+void Yielder::commit(Round& round) const {
+    context_.following.refresh(kLongestRefresh);
+    const std::shared_ptr<const Snapshot> snapshot = context_.board.current();
+    if (context_.isStale(snapshot->jobs)) return;
+    std::vector<JobChange> intents;
+    for (const auto& [job, error] : control_.look(round.ready)) {
+        if (!job || !job->isYielding() || job->subState == SubState::Held) continue;
+        const JobInfo& listed = snapshot->jobs.value->listingOf(job->id);
+        if (listed.jobId.empty() || listed.jobStatus == JobStatus::Done || listed.cause == Cause::Completing) continue;
+        if (job->yield->stage < YieldStage::Requeuing)
+            intents.push_back(advanced(*job, YieldStage::Requeuing, "the scheduler is asked to take it back",
+                                       listed.cause == Cause::HeldWhileRunning));
+        round.commands[job->isOnHosts() ? JobAction::Requeue : JobAction::Hold].push_back(job);
+    }
+    context_.jobs.apply(intents);
 }
 
 void Yielder::send(JobAction action, const std::vector<JobPtr>& jobs, Round& round) {
@@ -181,10 +209,11 @@ void Yielder::send(JobAction action, const std::vector<JobPtr>& jobs, Round& rou
         const Job& job = *jobs[i];
         const Status& result = results.at(i);
         if (!result.done()) restsUntil_[job.id] = context_.system.now() + kRestAfterFailure;
+        if (action == JobAction::Hold) continue;  // the next poll shows whether it came in time
         if (action == JobAction::Resume) {
             if (result.done()) round.changes.push_back({job.id, event::Moved{SubState::Suspended, SubState::Running}});
         } else if (result.done()) {
-            round.changes.push_back(advanced(job, YieldStage::Requeued, "it is being requeued"));
+            round.changes.push_back(advanced(job, YieldStage::Requeued, "the scheduler is requeuing it"));
         } else if (result.verdict == Verdict::Refused) {
             round.changes.push_back(advanced(job, YieldStage::Failed, "the scheduler refused: " + result.reason));
             try {

@@ -23,6 +23,7 @@ private:
     std::vector<JobPtr> underWay();
     void advance(const JobPtr& job, Round& round) const;
     void warn(const JobPtr& job, Round& round) const;
+    void commit(Round& round) const;
     void send(JobAction action, const std::vector<JobPtr>& jobs, Round& round);
 
     const Context& context_;

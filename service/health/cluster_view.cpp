@@ -78,6 +78,10 @@ void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook
     outlook.hasOneClosedByUs = outlook.hasOneClosedByUs || snapshot->closures->contains(host.hostName);
     if (cpus.value_or(need.cpus) < need.cpus || memory.value_or(need.memory) < need.memory) return;
 
+    if (isAmong(need.queue, host.pausedQueues) || isAmong(kEveryQueue, host.pausedQueues)) {
+        ++outlook.paused;
+        return;
+    }
     if (host.state == HostState::down || host.state == HostState::offline) {
         ++outlook.offline;
         outlook.anOfflineHost = &host;

@@ -28,6 +28,7 @@ struct Outlook {
     bool hasOneClosedByUs = false;
 
     // Of those that are large enough.
+    int64_t paused = 0;
     int64_t offline = 0;
     const HostInfo* anOfflineHost = nullptr;
     int64_t up = 0;

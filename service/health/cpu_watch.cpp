@@ -12,12 +12,12 @@ void CpuWatch::sample(const ListedJobs& jobs) {
     sampled_ = now;
 
     // Not every scheduler counts what a job uses on its other hosts.
-    std::map<std::string, Seconds> times;
+    std::map<std::string, CpuUse> times;
     Strings untold;
     const auto add = [&](const JobInfo& job) {
         if (job.jobStatus != JobStatus::Running || job.executionHosts.size() != 1 || job.startTime > now - age / 6)
             return;
-        if (job.cpuTime) times[job.jobId] = *job.cpuTime;
+        if (job.cpuTime) times[job.jobId] = {*job.cpuTime};
         if (!job.cpuTime) untold.push_back(job.jobId);
     };
     for (const auto& [id, job] : jobs.ours) add(job);
@@ -26,10 +26,11 @@ void CpuWatch::sample(const ListedJobs& jobs) {
 
     const Seconds leastGrowth = std::max(age / 100, Seconds(1));  // a script that only polls uses some
     std::unordered_map<std::string, Use> uses;
-    for (const auto& [id, time] : times) {
+    for (const auto& [id, cpu] : times) {
         const auto earlier = uses_.find(id);
-        const bool hasGrown = earlier == uses_.end() || std::chrono::abs(time - earlier->second.cpuTime) >= leastGrowth;
-        uses[id] = hasGrown ? Use{time, now, now} : Use{earlier->second.cpuTime, earlier->second.grew, now};
+        const bool hasGrown = earlier == uses_.end() || cpu.newestStep != earlier->second.cpu.newestStep ||
+                              std::chrono::abs(cpu.time - earlier->second.cpu.time) >= leastGrowth;
+        uses[id] = hasGrown ? Use{cpu, now, now} : Use{earlier->second.cpu, earlier->second.grew, now};
     }
     const std::lock_guard lock(mutex_);
     uses_.swap(uses);

@@ -16,7 +16,7 @@ public:
 
 private:
     struct Use {
-        Seconds cpuTime{};  // when it last grew
+        CpuUse cpu{};  // when it last grew
         Time grew{};
         Time sampled{};
     };

@@ -38,7 +38,9 @@ std::optional<Diagnosis> diagnoseEnding(const Context& context, const Job& job, 
     if (end.outcome == Outcome::OutOfMemory) return Diagnosis::OutOfMemory;
     if (end.outcome == Outcome::NotRun && contains(end.reason, "reservation")) return Diagnosis::ReservationEnded;
     if (end.outcome != Outcome::Failed) return std::nullopt;
-    const std::string words = lowerCase(end.reason + "\n" + join(lastWordsOf(context, job), "\n"));
+    Strings lines = lastWordsOf(context, job);
+    std::erase_if(lines, [](const std::string& line) { return contains(lowerCase(line), "warning"); });
+    const std::string words = lowerCase(end.reason + "\n" + join(lines, "\n"));
     if (hasAnyOf(words, kWordsOfMemory)) return Diagnosis::OutOfMemory;
     if ((end.exitCode == 126 || end.exitCode == 127) && hasAnyOf(words, kWordsOfAbsence))
         return Diagnosis::MissingProgram;
@@ -60,7 +62,9 @@ Assessment assessEnded(const Job& job) {
         const std::optional<Bytes> asked =
             job.demand ? std::max(job.demand->memory, job.demand->memoryPerHost) : std::nullopt;
         return {Diagnosis::OutOfMemory,
-                {fmt::format("ran out of memory{}{}", after, asked ? "; it asked for " + readable(*asked) : ""),
+                {fmt::format("{} out of memory{}{}",
+                             outcome == Outcome::OutOfMemory ? "ran" : "seems by its last words to have run", after,
+                             asked ? "; it asked for " + readable(*asked) : ""),
                  "Ask for more memory, or raise the limit that it ran into."}};
     }
     if (job.diagnosis == Diagnosis::MissingProgram) {
@@ -76,7 +80,9 @@ Assessment assessEnded(const Job& job) {
     if (outcome == Outcome::Cancelled)
         return {Diagnosis::Cancelled,
                 {fmt::format("ended{}{}", after, reason), "Submit it again if it is still wanted."}};
-    return {Diagnosis::Failed, {fmt::format("ended as {}{}{}", nameOf(outcome), after, reason), adviceAfter(outcome)}};
+    return {Diagnosis::Failed,
+            {fmt::format("ended as {}{}{}", nameOf(outcome), after, reason),
+             job.id.empty() ? "Look at its error output." : adviceAfter(outcome)}};
 }
 
 }  // namespace gridgate::health

@@ -9,8 +9,8 @@ using Test = MaybeFinding(const Patient& patient, ClusterView& cluster);
 
 // In waiting.cpp.
 Test reservationEnded, tooMuchTime, tooManyCpus, tooMuchMemory, unsatisfiable, hostsOffline, queueClosed;
-Test forSubmission, forQuota, forReservation, forDependency, forMemory, forSuspendedJobs, forPriority, forSlots,
-    forAnything;
+Test forSubmission, forQuota, forReservation, forTime, forDependency, forMemory, forSuspendedJobs, forPriority,
+    forSlots, forAnything;
 
 // In started.cpp.
 Test heldBySystem, heldByPolicy, held, yielding, yielded, requeuedRepeatedly;

@@ -31,9 +31,14 @@ std::map<std::string, std::string> FailureStreaks::failingHosts(Time now) {
         std::erase_if(hosts, [&](const auto& each) { return each.second <= oldest; });
     std::erase_if(successes_, [](const auto& each) { return each.second.empty(); });
 
-    std::map<std::string, std::string> failing;
+    std::map<std::pair<std::string, uint32_t>, std::set<std::string>> failingOn;
     for (auto& [host, streak] : streaks_) {
         while (!streak.empty() && streak.front().time <= oldest) streak.pop_front();
+        for (const Failure& failure : streak) failingOn[{failure.account, failure.program}].insert(host);
+    }
+
+    std::map<std::string, std::string> failing;
+    for (const auto& [host, streak] : streaks_) {
         std::set<std::string> accounts;
         int64_t telling = 0;
         for (const Failure& failure : streak) {
@@ -41,15 +46,14 @@ std::map<std::string, std::string> FailureStreaks::failingHosts(Time now) {
             const auto elsewhere = successes_.find({failure.account, failure.program});
             const bool worksElsewhere =
                 elsewhere != successes_.end() && elsewhere->second.size() > elsewhere->second.count(host);
-            if (failure.isOfLaunch || worksElsewhere) ++telling;
+            const bool failsElsewhere = failingOn[{failure.account, failure.program}].size() > 1;
+            if (failure.isOfLaunch || (worksElsewhere && !failsElsewhere)) ++telling;
         }
         // At a site, no one user's jobs may close a host.
         if (std::ssize(streak) < health.hostFailures || (settings_.isSite() && accounts.size() < 2)) continue;
-        const std::string run =
-            fmt::format("{} jobs in a row have failed there within {} of starting", streak.size(), readable(kAtOnce));
-        if (telling >= health.hostFailures)
-            failing[host] = run + "; they could not be launched, or their like succeeds on other hosts";
-        if (std::ssize(accounts) >= kUnrelatedAccounts)
+        const std::string run = fmt::format("{} jobs in a row have failed there at once", streak.size());
+        if (telling >= health.hostFailures) failing[host] = run + ", and not for faults of their own";
+        if (std::ssize(accounts) >= kUnrelatedAccounts && std::ssize(streak) >= 2 * health.hostFailures)
             failing[host] = fmt::format("{}, for {} accounts", run, accounts.size());
     }
     return failing;

@@ -48,10 +48,13 @@ std::vector<HostFinding> HostKeeper::step(const Snapshot& snapshot, const std::m
 void HostKeeper::review(const HostInfo& host, const Closure& closure, Round& round) {
     const HealthSettings& settings = context_.settings.health;
     const bool isUnreachable = host.state == HostState::down || host.state == HostState::unknown;
-    if (round.isUpToDate && !isUnreachable && !isClosedByUs(host, context_.backend.capabilities())) {
+    if (round.isUpToDate && !isUnreachable && !isClosedByUs(host, context_.backend.capabilities()) &&
+        !restsUntil_.contains(host.hostName)) {
         log::info("host {} is no longer closed by gridgate, which leaves it alone for {}", host.hostName,
                   readable(settings.coolDown));
         restsUntil_[host.hostName] = context_.now() + settings.coolDown;
+        // Where there are no notes, a host is closed part by part, and the person may have opened only one.
+        if (!context_.backend.capabilities().notesOnHosts) return round.toReopen.push_back(closure);
         return round.toForget.push_back(host.hostName);
     }
     const Time restEnds = toTime(closure.since) + settings.hostRest;

@@ -2,6 +2,13 @@
 
 namespace gridgate::health {
 
+Demand demandOf(const Job& job, const JobInfo& listed) {
+    Demand demand = job.demand.value_or(Demand{});
+    if (!job.demand) demand.cpus = std::max(listed.askedCpus.value_or(1), 1);
+    demand.memory = std::max(demand.memory, listed.askedMemory);
+    return demand;
+}
+
 Job asJob(const OutsideJob& outside) {
     static const std::map<Phase, SubState> states = {{Phase::Queued, SubState::Queued},
                                                      {Phase::Held, SubState::Held},

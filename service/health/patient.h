@@ -13,10 +13,15 @@ inline std::optional<Diagnosis> troubleOf(const Job& job) {
     return job.diagnosis && isTrouble(*job.diagnosis) ? job.diagnosis : std::nullopt;
 }
 
+// By its document and by the listing, which also knows of native options.
+Demand demandOf(const Job& job, const JobInfo& listed);
+
 struct Patient {
     const Job& job;         // made up, and without an id, if it was submitted outside gridgate
     const JobInfo& listed;  // empty if the scheduler does not list it
     Seconds stalled{};      // how long it has used next to no CPU, or has been at one transfer
+    Demand demand = demandOf(job, listed);
+    std::optional<Seconds> wallTime = job.wallTime ? job.wallTime : listed.askedTime;
 
     bool isOutside() const { return job.id.empty(); }
     std::string key() const { return keyOf(job); }

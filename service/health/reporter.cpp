@@ -1,10 +1,16 @@
 #include "service/health/reporter.h"
 
+#include "model/sweep_id.h"
 #include "service/core/job_output.h"
 #include "service/health/endings.h"
 
 namespace gridgate::health {
 namespace {
+
+// "7" stands for "7_1", "7.0" and "7[1]" too.
+bool isOrIsTaskOf(const std::string& listed, const std::string& id) {
+    return listed == id || (parseNumber(id) && listed.starts_with(id) && contains("_.[", listed.substr(id.size(), 1)));
+}
 
 // The higher, the more a member has to say about its sweep.
 int weightOf(const Job& member) {
@@ -71,24 +77,32 @@ Explanation Reporter::explainSweep(const Job& sweep, ClusterView& cluster) const
     return explanation;
 }
 
+JobPtr Reporter::activityFor(const Caller& viewer, const std::string& id) const {
+    if (JobPtr job = context_.jobSeenBy(viewer, id)) return job;
+    const std::shared_ptr<const ListedJobs> listed = context_.board.current()->jobs.value;
+    for (const auto& [activity, info] : listed->ours) {
+        if (isOrIsTaskOf(info.jobId, id))
+            return context_.jobSeenBy(viewer, info.jobId == id ? activity : sweepOf(activity));
+    }
+    return nullptr;
+}
+
 Explanation Reporter::explain(const Caller& viewer, const std::string& id) const {
-    JobPtr job = context_.jobSeenBy(viewer, id);
+    const JobPtr job = activityFor(viewer, id);
     ClusterView cluster(context_, context_.board.current());
     const ListedJobs& listed = *cluster.snapshot->jobs.value;
-    for (auto at = listed.ours.begin(); !job && at != listed.ours.end(); ++at) {
-        if (at->second.jobId == id) job = context_.jobSeenBy(viewer, at->first);
-    }
     if (job) return job->isSweep() ? explainSweep(*job, cluster) : explainJob(*job, listed.listingOf(job->id), cluster);
     for (const OutsideJob& outside : listed.others) {
-        if (outside.info.jobId == id && viewer.seesOutside(outside.info))
+        if (isOrIsTaskOf(outside.info.jobId, id) && viewer.seesOutside(outside.info))
             return explainJob(asJob(outside), outside.info, cluster);
     }
     fail(ErrorKind::UnknownActivity, "there is no activity \"{}\", and the scheduler lists no such job", excerpt(id));
 }
 
 EventLog Reporter::events(const Caller& viewer, const std::string& id) const {
-    if (!context_.jobSeenBy(viewer, id)) failUnknownActivity(id);
-    return {context_.store.eventsOf(id)};
+    const JobPtr job = activityFor(viewer, id);
+    if (!job) failUnknownActivity(id);
+    return {context_.store.eventsOf(job->id)};
 }
 
 HealthSummary Reporter::summary(const Caller& viewer) const {

@@ -17,6 +17,7 @@ public:
     HealthSummary summary(const Caller& viewer) const;
 
 private:
+    JobPtr activityFor(const Caller& viewer, const std::string& id) const;
     Explanation explainJob(const Job& job, const JobInfo& listed, ClusterView& cluster) const;
     Explanation explainSweep(const Job& sweep, ClusterView& cluster) const;
 

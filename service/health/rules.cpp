@@ -39,7 +39,13 @@ constexpr Rule kRules[] = {
     {Diagnosis::Yielded, kHeld, evidence::yielded},
     {Diagnosis::HeldBySystem, kHeld, evidence::heldBySystem, 30s, Remedy::Clear},
     {Diagnosis::HeldByPolicy, kHeld, evidence::heldByPolicy, 30s},
+    {Diagnosis::WaitingForDependency, kQueued | kHeld, evidence::forDependency},
     {Diagnosis::Held, kHeld, evidence::held},
+
+    {Diagnosis::HostDown, kRunning | kSuspended, evidence::hostDown, 2min, Remedy::Requeue},
+    {Diagnosis::PastLimit, kRunning, evidence::pastLimit, 5min},
+    {Diagnosis::NoCpuUse, kRunning, evidence::noCpuUse, 1h},
+    {Diagnosis::RequeuedRepeatedly, kQueued | kRunning, evidence::requeuedRepeatedly},
 
     {Diagnosis::TooMuchTime, kWaiting, evidence::tooMuchTime, 1min},
     {Diagnosis::TooManyCpus, kWaiting, evidence::tooManyCpus, 1min},
@@ -47,19 +53,16 @@ constexpr Rule kRules[] = {
     {Diagnosis::Unsatisfiable, kQueued, evidence::unsatisfiable, 1min},
     {Diagnosis::WaitingForSubmission, kUnsubmitted, evidence::forSubmission},
     {Diagnosis::WaitingForReservation, kQueued, evidence::forReservation},
+    {Diagnosis::WaitingForTime, kQueued, evidence::forTime},
     {Diagnosis::HostsOffline, kQueued, evidence::hostsOffline, 10min},
     {Diagnosis::QueueClosed, kQueued, evidence::queueClosed, 10min},
 
-    {Diagnosis::HostDown, kRunning | kSuspended, evidence::hostDown, 2min, Remedy::Requeue},
-    {Diagnosis::PastLimit, kRunning, evidence::pastLimit, 5min},
-    {Diagnosis::NoCpuUse, kRunning, evidence::noCpuUse, 1h},
-    {Diagnosis::RequeuedRepeatedly, kQueued | kRunning, evidence::requeuedRepeatedly},
     {Diagnosis::SuspendedTooLong, kSuspended, evidence::suspendedTooLong, 12h},
     {Diagnosis::Suspended, kSuspended, evidence::suspended},
     {Diagnosis::StuckStaging, kStaging, evidence::stuckStaging, 2h},
 
     {Diagnosis::WaitingForQuota, kQueued, evidence::forQuota},
-    {Diagnosis::WaitingForDependency, kQueued, evidence::forDependency},
+
     {Diagnosis::WaitingForMemory, kQueued, evidence::forMemory},
     {Diagnosis::WaitingForSuspendedJobs, kQueued, evidence::forSuspendedJobs},
     {Diagnosis::WaitingForPriority, kQueued, evidence::forPriority},

@@ -47,7 +47,7 @@ MaybeFinding held(const Patient& patient, ClusterView& cluster) {
 MaybeFinding yielding(const Patient& patient, ClusterView& /*cluster*/) {
     if (!patient.job.isYielding()) return std::nullopt;
     const Yield& yield = *patient.job.yield;
-    const bool isLeaving = yield.stage == YieldStage::Requeued || yield.grace == Seconds(0);
+    const bool isLeaving = yield.stage >= YieldStage::Requeuing || yield.grace == Seconds(0);
     return Finding{
         isLeaving ? "is being requeued" : fmt::format("is yielding, and has {} to checkpoint", readable(yield.grace)),
         yield.returnsAtOnce ? "Wait: it will start again." : "Wait: it will be held."};

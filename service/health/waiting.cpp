@@ -4,20 +4,15 @@
 namespace gridgate::health::evidence {
 namespace {
 
-const Demand& demandOf(const Patient& patient) {
-    static const Demand least;
-    return patient.job.demand ? *patient.job.demand : least;
-}
-
 // A job that names no queue may be taken by any, until the scheduler says which.
 std::string queueOf(const Patient& patient) {
     if (!patient.listed.queueName.empty()) return patient.listed.queueName;
-    return demandOf(patient).namesQueue ? patient.job.queue : "";
+    return patient.demand.namesQueue ? patient.job.queue : "";
 }
 
 // Where the scheduler may spread the job as it likes, that is one CPU and its share of the memory.
 Need needOf(const Patient& patient, const ClusterView& cluster) {
-    const Demand& demand = demandOf(patient);
+    const Demand& demand = patient.demand;
     const int64_t parts = std::max<int64_t>(
         cluster.context.backend.capabilities().spansHosts ? demand.hosts.value_or(demand.cpus) : 1, 1);
     return {queueOf(patient), demand.candidates, divideRoundingUp(demand.cpus, parts),
@@ -35,7 +30,7 @@ bool isExpectedToStart(const Patient& patient) {
 }
 
 std::string hostsFor(const Patient& patient) {
-    if (!demandOf(patient).candidates.empty()) return "its candidate hosts";
+    if (!patient.demand.candidates.empty()) return "its candidate hosts";
     return queueOf(patient).empty() ? "the hosts" : "the hosts of queue " + queueOf(patient);
 }
 
@@ -44,7 +39,7 @@ std::string orUse(const std::string& queue) {
 }
 
 Finding askForLess(const Patient& patient, ClusterView& cluster, std::string evidence) {
-    const Demand& demand = demandOf(patient);
+    const Demand& demand = patient.demand;
     Need need = needOf(patient, cluster);
     const auto suits = [&](const QueueInfo& queue) {
         need.queue = queue.queueName;
@@ -52,6 +47,17 @@ Finding askForLess(const Patient& patient, ClusterView& cluster, std::string evi
         return there.cpusUp >= demand.cpus && there.up >= demand.hosts.value_or(1) && there.allMemory >= demand.memory;
     };
     return {std::move(evidence), "Ask for less" + orUse(cluster.otherQueue(queueOf(patient), suits))};
+}
+
+// Its own; or of all that it may go to, the one that suits it best.
+const QueueInfo* likeliestQueue(const Patient& patient, const ClusterView& cluster) {
+    const std::vector<QueueInfo>& queues = *cluster.snapshot->queues.value;
+    if (!queueOf(patient).empty() || queues.empty()) return cluster.queue(queueOf(patient));
+    return &*std::ranges::max_element(queues, {}, [&](const QueueInfo& queue) {
+        const Seconds limit = queue.walltime.value_or(kLongestDuration);
+        const bool isLongEnough = patient.wallTime <= limit;
+        return std::tuple(isLongEnough, isLongEnough && queue.queueEnabled != false, limit.count());
+    });
 }
 
 std::string startsWhen(const Patient& patient, std::string_view event) {
@@ -73,8 +79,8 @@ MaybeFinding reservationEnded(const Patient& patient, ClusterView& cluster) {
 }
 
 MaybeFinding tooMuchTime(const Patient& patient, ClusterView& cluster) {
-    const QueueInfo* queue = cluster.queue(queueOf(patient));
-    const std::optional<Seconds> asked = patient.job.wallTime;
+    const QueueInfo* queue = likeliestQueue(patient, cluster);
+    const std::optional<Seconds> asked = patient.wallTime;
     if (isExpectedToStart(patient)) return std::nullopt;
     if (queue == nullptr || !queue->walltime || asked <= queue->walltime) {
         if (patient.listed.cause != Cause::TooLong) return std::nullopt;
@@ -92,7 +98,7 @@ MaybeFinding tooMuchTime(const Patient& patient, ClusterView& cluster) {
 }
 
 MaybeFinding tooManyCpus(const Patient& patient, ClusterView& cluster) {
-    const Demand& demand = demandOf(patient);
+    const Demand& demand = patient.demand;
     const Need need = needOf(patient, cluster);
     const Outlook& outlook = cluster.outlookFor(need);
     if (isExpectedToStart(patient) || outlook.allCpus == 0) return std::nullopt;
@@ -121,7 +127,7 @@ MaybeFinding tooMuchMemory(const Patient& patient, ClusterView& cluster) {
                           fmt::format("asks for {} of memory on one host; {} give a job at most {}",
                                       readable(need.memory), hostsFor(patient), readable(outlook.mostMemory)));
     }
-    const std::optional<Bytes> total = demandOf(patient).memory;
+    const std::optional<Bytes> total = patient.demand.memory;
     if (total <= outlook.allMemory) return std::nullopt;
     return askForLess(patient, cluster,
                       fmt::format("asks for {} of memory; {} have {} in all", readable(*total), hostsFor(patient),
@@ -137,8 +143,11 @@ MaybeFinding unsatisfiable(const Patient& patient, ClusterView& /*cluster*/) {
 }
 
 MaybeFinding hostsOffline(const Patient& patient, ClusterView& cluster) {
-    const Demand& demand = demandOf(patient);
+    const Demand& demand = patient.demand;
     const Outlook& outlook = outlookOf(patient, cluster);
+    const std::string advice = "Ask the administrator when they will be back; it starts then.";
+    if (patient.isOutside() && outlook.offline > 0 && patient.listed.cause == Cause::HostsUnavailable)
+        return Finding{"needs hosts that are down or offline", advice};
     if (outlook.offline == 0 || (outlook.cpusUp >= demand.cpus && outlook.up >= demand.hosts.value_or(1)))
         return std::nullopt;
     const HostInfo& host = *outlook.anOfflineHost;
@@ -146,20 +155,18 @@ MaybeFinding hostsOffline(const Patient& patient, ClusterView& cluster) {
         fmt::format("{} of the {} that could take it {} down or offline, and it cannot run on fewer; {} is {}{}{}",
                     outlook.offline, counted(outlook.offline + outlook.up, "host"), outlook.offline == 1 ? "is" : "are",
                     host.hostName, nameOf(host.state), host.reason.empty() ? "" : ": ", excerpt(host.reason, 200)),
-        "Ask the administrator when they will be back; it starts then."};
+        advice};
 }
 
 // A queue that takes no new jobs may still start those that it has, and the scheduler then gives another cause.
 MaybeFinding queueClosed(const Patient& patient, ClusterView& cluster) {
-    const std::string name = queueOf(patient);
-    const QueueInfo* queue = cluster.queue(name);
+    const QueueInfo* queue = likeliestQueue(patient, cluster);
+    const std::string name = queue == nullptr ? queueOf(patient) : queue->queueName;
     const bool seemsClosed = queue != nullptr && queue->queueEnabled == false &&
                              patient.listed.cause == Cause::Unstated && !isExpectedToStart(patient) &&
                              !outlookOf(patient, cluster).hasOneClosedByUs;
     if (!seemsClosed && patient.listed.cause != Cause::QueueClosed) return std::nullopt;
-    const auto suits = [&](const QueueInfo& other) {
-        return !other.walltime || other.walltime >= patient.job.wallTime;
-    };
+    const auto suits = [&](const QueueInfo& other) { return !other.walltime || other.walltime >= patient.wallTime; };
     return Finding{fmt::format("waits in queue {}, which is closed", name),
                    "Ask the administrator to open it" + orUse(cluster.otherQueue(name, suits))};
 }
@@ -185,15 +192,27 @@ MaybeFinding forReservation(const Patient& patient, ClusterView& cluster) {
                    fmt::format("Wait: it starts at {}.", formatTime(*reservation->startTime))};
 }
 
+MaybeFinding forTime(const Patient& patient, ClusterView& cluster) {
+    if (patient.listed.cause == Cause::SetTime)
+        return Finding{"may not start before a set time", startsWhen(patient, "after that")};
+    Need need = needOf(patient, cluster);
+    if (const QueueInfo* queue = likeliestQueue(patient, cluster)) need.queue = queue->queueName;
+    const Outlook& outlook = cluster.outlookFor(need);
+    if (outlook.paused == 0 || outlook.cpusUp >= patient.demand.cpus) return std::nullopt;
+    return Finding{
+        fmt::format("waits for {} that a calendar or planned maintenance has closed", counted(outlook.paused, "host")),
+        startsWhen(patient, "when that is over")};
+}
+
 MaybeFinding forDependency(const Patient& patient, ClusterView& /*cluster*/) {
-    if (patient.listed.cause != Cause::Dependency) return std::nullopt;
+    if (patient.listed.cause != Cause::Dependency || patient.job.isHeldOnRequest) return std::nullopt;
     return Finding{"depends on other jobs", startsWhen(patient, "when they allow it")};
 }
 
 MaybeFinding forMemory(const Patient& patient, ClusterView& cluster) {
     const Need need = needOf(patient, cluster);
     const Outlook& outlook = cluster.outlookFor(need);
-    if (outlook.leastShort == nullptr || outlook.cpusFree >= demandOf(patient).cpus) return std::nullopt;
+    if (outlook.leastShort == nullptr || outlook.cpusFree >= patient.demand.cpus) return std::nullopt;
     const HostInfo& host = *outlook.leastShort;
     if (outlook.shortOfMemory < outlook.up && freeCpusOf(host) < need.cpus) return std::nullopt;
 
@@ -210,7 +229,7 @@ MaybeFinding forMemory(const Patient& patient, ClusterView& cluster) {
 
 MaybeFinding forSuspendedJobs(const Patient& patient, ClusterView& cluster) {
     const Outlook& outlook = outlookOf(patient, cluster);
-    const int64_t cpus = demandOf(patient).cpus;
+    const int64_t cpus = patient.demand.cpus;
     if (!cluster.context.backend.capabilities().suspendedKeepSlots || outlook.suspendedJobs == 0 ||
         outlook.cpusFree >= cpus)
         return std::nullopt;
@@ -227,7 +246,7 @@ MaybeFinding forPriority(const Patient& patient, ClusterView& /*cluster*/) {
 
 MaybeFinding forSlots(const Patient& patient, ClusterView& cluster) {
     const Outlook& outlook = outlookOf(patient, cluster);
-    const int64_t cpus = demandOf(patient).cpus;
+    const int64_t cpus = patient.demand.cpus;
     const std::string advice = startsWhen(patient, "when other jobs end");
     if (outlook.up > 0 && outlook.cpusFree < cpus) {
         return Finding{fmt::format("needs {}; {} have {} free for it, of {}", counted(cpus, "CPU"), hostsFor(patient),
@@ -239,9 +258,11 @@ MaybeFinding forSlots(const Patient& patient, ClusterView& cluster) {
 }
 
 MaybeFinding forAnything(const Patient& patient, ClusterView& cluster) {
-    return Finding{fmt::format("has waited for {}, and gridgate sees nothing in its way",
-                               readable(cluster.now - patient.job.lastMove())),
-                   startsWhen(patient, "when the scheduler finds a place for it")};
+    return Finding{
+        fmt::format("has waited for {}, and gridgate cannot tell why", readable(cluster.now - patient.job.lastMove())),
+        patient.listed.estStartTime
+            ? startsWhen(patient, "in its turn")
+            : "If this lasts, check that some host has all that it asks for, such as features and licences."};
 }
 
 }  // namespace gridgate::health::evidence

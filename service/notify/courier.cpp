@@ -1,32 +1,59 @@
 #include "service/notify/courier.h"
 
 #include "service/notify/addresses.h"
-#include "system/parallel.h"
 
 namespace gridgate::notify {
 namespace {
 
 constexpr int kLongestGathering = 10;  // times notify.gather
-constexpr size_t kDeliveriesAtOnce = 8;
+constexpr Seconds kLongestTurn(2);
 constexpr Seconds kLongestPause = std::chrono::hours(1);
 constexpr Seconds kLongestPauseForOthers(60);
 constexpr Seconds kGivenUpAfter = std::chrono::days(30);
 
 }  // namespace
 
-bool Courier::step() {
+void Courier::step() {
     const Time now = context_.now();
     const Seconds gather = context_.settings.notify.gather;
     // Times are whole seconds, so a notice may be up to one younger than it seems.
     context_.store.sealRipeNotices(now - gather - Seconds(1), now - kLongestGathering * gather - Seconds(1), now);
-    std::vector<OutgoingMessage> due = context_.store.dueMessages(now);
-    inParallel(due.size(), kDeliveriesAtOnce, [&](size_t i) { deliver(std::move(due[i])); });
-    return !due.empty();
+
+    // Read first, or a turn that ends meanwhile could have its messages sent again.
+    std::unique_lock lock(mutex_);
+    const std::set<std::string> busy = busy_;
+    lock.unlock();
+    std::map<std::string, std::vector<OutgoingMessage>> due;
+    for (OutgoingMessage& message : context_.store.dueMessages(now)) {
+        const std::string server = mailboxIn(message.address).empty() ? showableAddress(message.address) : "";
+        if (!busy.contains(server)) due[server].push_back(std::move(message));
+    }
+    for (auto& each : due) {
+        lock.lock();
+        turns_[each.first] = std::async(
+            std::launch::async, [this, turn = std::move(each)]() mutable { takeTurn(turn.first, turn.second); });
+        busy_.insert(each.first);
+        lock.unlock();
+    }
+}
+
+void Courier::takeTurn(const std::string& server, std::vector<OutgoingMessage>& messages) {
+    const Instant end = context_.system.now() + kLongestTurn;
+    std::ranges::stable_sort(messages, {}, &OutgoingMessage::attempts);
+    try {
+        for (auto at = messages.begin(); at != messages.end() && context_.system.now() < end; ++at) deliver(*at);
+    } catch (const std::exception& error) {
+        log::error("delivering messages: {}", error.what());
+        std::this_thread::sleep_for(kLongestTurn);
+    }
+    const std::lock_guard lock(mutex_);
+    busy_.erase(server);
+    routine_.nudge();
 }
 
 // The address's other messages wait too, but not as long: they stay behind this one through a short outage, and get
 // past it if it alone is refused.
-void Courier::deliver(OutgoingMessage message) const {
+void Courier::deliver(OutgoingMessage& message) const {
     const std::string place = showableAddress(message.address);
     try {
         sender_.send(message);

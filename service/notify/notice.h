@@ -9,6 +9,7 @@ GRIDGATE_NAMED_ENUM(NoticeKind, StateChanged, Stuck, HostTrouble)
 
 // The news of one job or host.
 struct NewsItem {
+    Time time{};
     std::string activityId{};
     std::string jobId{};
     std::string jobName{};
@@ -24,6 +25,7 @@ struct NewsItem {
     std::string repair{};
 
     static void members(auto& self, auto&& visit) {
+        visit("Time", self.time);
         visit("ActivityID", self.activityId);
         visit("JobID", self.jobId);
         visit("JobName", self.jobName);

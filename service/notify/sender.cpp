@@ -1,12 +1,11 @@
 #include "service/notify/sender.h"
 
 #include <curl/curl.h>
-#include <openssl/hmac.h>
 
 #include "model/json.h"
 #include "service/notify/addresses.h"
 #include "service/notify/wording.h"
-#include "system/base64.h"
+#include "system/hmac.h"
 #include "system/openssl.h"
 #include "system/random.h"
 
@@ -37,14 +36,6 @@ std::string signingKey(const Settings& settings, System& system) {
     if (!system.asService().read(file))
         system.asService().write(file, fmt::format("{}{}\n", kKeyPrefix, toBase64(randomHex(24))));
     return keyIn(system.asService().read(file).value_or(""), file);
-}
-
-std::string signatureOf(std::string_view content, const std::string& key) {
-    unsigned char digest[EVP_MAX_MD_SIZE];
-    unsigned size = 0;
-    HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(content.data()),
-         content.size(), digest, &size);
-    return toBase64({reinterpret_cast<const char*>(digest), size});
 }
 
 size_t keepStart(char* bytes, size_t /*size*/, size_t count, void* reply) {
@@ -150,7 +141,7 @@ void Sender::post(const OutgoingMessage& message) const {
     exchange.setList(
         CURLOPT_HTTPHEADER,
         {"Content-Type: application/json", "Expect:", "webhook-id: " + message.id, "webhook-timestamp: " + sent,
-         "webhook-signature: v1," + signatureOf(join({message.id, sent, body}, "."), key_)});
+         "webhook-signature: v1," + hmacOf(join({message.id, sent, body}, "."), key_)});
     exchange.set(CURLOPT_USERAGENT, "gridgate/" GRIDGATE_VERSION);
     exchange.set(CURLOPT_POSTFIELDS, body.c_str());
     if (const long status = exchange.perform(); status / 100 != 2)

@@ -47,6 +47,11 @@ std::string lineFor(const NewsItem& item) {
 Strings linesOf(const OutgoingMessage& message, size_t mostBytes) {
     const NewsItem& first = message.items.at(0);
     Strings closing;
+    const auto isAlike = [&](const NewsItem& item) {
+        return item.advice == first.advice && item.repair == first.repair;
+    };
+    if (!std::ranges::all_of(message.items, isAlike))
+        closing.emplace_back("For the first (gridgate why has it for each):");
     if (!first.advice.empty()) closing.push_back(excerpt(first.advice, 300));
     if (!first.repair.empty()) closing.push_back(excerpt("Repair: " + first.repair, 400));
     Strings lines = {subjectOf(message)};
@@ -69,11 +74,11 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
     return join(Strings(parts.begin(), parts.end()), to);
 }
 
-// Chat services take what is between < and > for a mention or a link.
+// Chat services take what follows @, or is between < and >, for a mention or a link.
 std::string chatTextOf(OutgoingMessage message) {
     for (NewsItem& item : message.items) {
         for (std::string* text : {&item.jobName, &item.text, &item.advice, &item.repair})
-            *text = replaced(replaced(*text, "<", "\u2039"), ">", "\u203a");
+            *text = replaced(replaced(replaced(*text, "<", "\u2039"), ">", "\u203a"), "@", "\uff20");
     }
     return join(linesOf(message, kLongestChat), "\n");
 }

@@ -57,5 +57,6 @@ void createReservation(const Call& call);
 void cancelReservation(const Call& call);
 
 void getInfo(const Call& call, InfoKind kind);
+void getUsage(const Call& call);
 
 }  // namespace gridgate::soap

@@ -60,6 +60,7 @@ constexpr Operation kOperations[] = {
     {kInfoPort, "GetJobInfo", Right::Read, with<getInfo, InfoKind::jobs>},
     {kInfoPort, "GetQueueInfo", Right::Read, with<getInfo, InfoKind::queues>},
     {kInfoPort, "GetReservationInfo", Right::Read, with<getInfo, InfoKind::reservations>},
+    {kInfoPort, "GetUsage", Right::Read, getUsage},
 };
 
 // Empty for Unicode, which the parser tells by itself, and which clients claim whatever they send.
@@ -112,6 +113,7 @@ http::Response Endpoint::answer(const http::Request& request, AuditEntry& audit)
 
         const auto& [port, name, right, perform] = operationFor(body);
         faultAddressing.action = fmt::format("{}{}Fault", port.uri, port.actionInfix);
+        audit.operation = name;
         caller.require(right);
         xml::Writer out =
             startEnvelope({faultAddressing.relatesTo, fmt::format("{}{}{}Response", port.uri, port.actionInfix, name)});

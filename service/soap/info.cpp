@@ -1,4 +1,4 @@
-// The four Info operations.
+// The operations that monitors call.
 #include "protocol/record_xml.h"
 #include "service/soap/call.h"
 
@@ -21,6 +21,16 @@ void getInfo(const Call& call, InfoKind kind) {
     const std::string action = call.request.header("soapaction");
     request.withDiagnosis = !contains(action, fmt::format("{}:GetJobInfo", protocol::kInfo));
     call.insert(call.info.render(request));
+}
+
+void getUsage(const Call& call) {
+    UsageQuery query;
+    std::vector<xml::Rule> rules;
+    UsageQuery::members(query, [&](std::string_view name, auto& value) {
+        rules.push_back({name, [&](const xml::Element& element) { protocol::readMember(element, value); }});
+    });
+    call.read(call.body, {{{protocol::kInfo}, rules}});
+    protocol::writeMembers(call.out, call.core.context().store.usage(query, call.caller));
 }
 
 }  // namespace gridgate::soap

@@ -10,7 +10,7 @@ namespace gridgate::soap {
 namespace {
 
 xml::Element inlineSchema(const xml::Element& import) {
-    xml::Element schema = xml::parse(wsdl::file(import.attribute("schemaLocation")));
+    xml::Element schema = xml::parse(wsdl::files().at(import.attribute("schemaLocation")));
     for (xml::Element& child : schema.children) {
         std::erase_if(child.attributes,
                       [](const xml::Attribute& attribute) { return attribute.name == "schemaLocation"; });
@@ -32,7 +32,7 @@ xml::Element& childNamed(xml::Element& parent, std::string_view name) {
 }  // namespace
 
 std::string selfContainedWsdl(const std::string& url) {
-    xml::Element definitions = xml::parse(wsdl::file("gridgate.wsdl"));
+    xml::Element definitions = xml::parse(wsdl::files().at("gridgate.wsdl"));
     xml::Element& types = childNamed(definitions, "types");
     std::vector<xml::Element> schemas;
     for (const xml::Element& import : types.children.at(0).children) schemas.push_back(inlineSchema(import));

@@ -27,9 +27,13 @@ CREATE TABLE credentials (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE
 )sql",
     R"sql(
 CREATE TABLE cases (key TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE usage (ended TEXT NOT NULL, job TEXT NOT NULL, owner TEXT NOT NULL, record TEXT NOT NULL);
+CREATE UNIQUE INDEX usage_by_end ON usage (ended, job);
+CREATE INDEX usage_by_owner ON usage (owner, ended, job);
 CREATE TABLE closures (host TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE notices (gathering TEXT NOT NULL, time TEXT NOT NULL, record TEXT NOT NULL);
-CREATE INDEX notices_by_gathering ON notices (gathering, time);
+CREATE TABLE notices (gathering TEXT NOT NULL, subject TEXT NOT NULL, batch TEXT NOT NULL, time TEXT NOT NULL,
+                      record TEXT NOT NULL, UNIQUE (gathering, subject));
+CREATE INDEX notices_by_gathering ON notices (gathering, time, batch);
 CREATE TABLE messages (id TEXT PRIMARY KEY, address TEXT NOT NULL, due TEXT NOT NULL,
                        failure TEXT NOT NULL, record TEXT NOT NULL);
 )sql",

@@ -80,6 +80,7 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
             }
             if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(event)});
             for (const Notice& notice : notices) insertNotice(notice, now);
+            if (job->isEnded() && !job->isSweep() && job->demand) insertUsage(usageOf(*job));
             if (job->isEnded() && !job->isMember())
                 erased |= !writer_.run("DELETE FROM credentials WHERE job = ? RETURNING job", {job->id}).empty();
         }

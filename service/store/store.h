@@ -70,6 +70,11 @@ public:
     int64_t undeliveredMessages();
     std::string lastDeliveryFailure();
 
+    // And these in store_usage.cpp. A job's usage is saved with its end, unless it has no demand.
+    bool hasUsage(const Job& job);
+    void saveUsage(const std::vector<JobUsage>& records);
+    UsagePage usage(const UsageQuery& query, const Caller& viewer);
+
     std::map<std::string, std::string> loadLeases();  // identities by account
     void saveLease(const std::string& account, const std::string& identity);
 
@@ -90,7 +95,8 @@ private:
 
     void write(const std::function<void()>& work);
     void insertDocument(const std::string& id, const StoredDocument& document);
-    void insertNotice(const Notice& notice, Time now);
+    void insertNotice(Notice notice, Time now);
+    void insertUsage(const JobUsage& usage);
     void insertRemoval(const Removal& removal, Time now);
     Strings read(const char* sql, Database::Parameters parameters = {});
     std::string value(std::string_view name);

@@ -5,31 +5,42 @@
 
 namespace gridgate {
 
-void Store::insertNotice(const Notice& notice, Time now) {
-    writer_.run("INSERT INTO notices VALUES (?, ?, ?)", {join({nameOf(notice.kind), notice.cause, notice.address}, " "),
-                                                         formatTime(now), toJson(notice).dump()});
+// A job is in a gathering once. All of an address's changes of state are one batch, which is sealed together.
+void Store::insertNotice(Notice notice, Time now) {
+    NewsItem& item = notice.item;
+    item.time = now;
+    const std::string gathering = join({nameOf(notice.kind), notice.cause, notice.address}, " ");
+    writer_.run(
+        "INSERT OR REPLACE INTO notices VALUES (?, ?, ?, ?, ?)",
+        {gathering, item.activityId.empty() ? item.jobId + item.hostName : item.activityId,
+         notice.kind == NoticeKind::StateChanged ? notice.address : gathering, formatTime(now), toJson(notice).dump()});
 }
 
+// Endings go last, so that nothing is told of a job after its end. They are read and removed in one transaction,
+// since a notice may be replaced at any moment.
 void Store::sealRipeNotices(Time quietSince, Time begunBy, Time now) {
-    constexpr int64_t kMostInAMessage = 5000;
-    for (const std::string& gathering : read("SELECT gathering FROM notices GROUP BY gathering HAVING max(time) <= ? "
-                                             "OR min(time) <= ? ORDER BY min(rowid)",
-                                             {formatTime(quietSince), formatTime(begunBy)})) {
-        const std::vector<Notice> notices = decodeAll<Notice>(
-            read("SELECT record FROM notices WHERE gathering = ? ORDER BY rowid LIMIT ?", {gathering, kMostInAMessage}),
-            reader_.path());
-        const Notice& first = notices.at(0);
-        OutgoingMessage message{randomHex(16), first.address, first.kind, first.cause, now};
-        for (const Notice& notice : notices) message.items.push_back(notice.item);
-        const std::string record = toJson(message).dump();
-        write([&] {
-            writer_.run("INSERT INTO messages VALUES (?, ?, ?, '', ?)",
-                        {message.id, message.address, formatTime(now), record});
-            writer_.run(
-                "DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE gathering = ? ORDER BY rowid "
-                "LIMIT ?)",
-                {gathering, std::ssize(notices)});
-        });
+    constexpr int64_t kMostInAMessage = 2000;
+    const Strings gatherings = read(
+        "SELECT gathering FROM notices WHERE batch IN "
+        "(SELECT batch FROM notices GROUP BY gathering HAVING max(time) <= ? OR min(time) <= ?) "
+        "GROUP BY gathering ORDER BY max(record ->> '$.Item.Outcome' IS NOT NULL), max(rowid)",
+        {formatTime(quietSince), formatTime(begunBy)});
+    for (const std::string& gathering : gatherings) {
+        for (bool isFull = true; isFull;) {
+            write([&] {
+                const auto notices =
+                    decodeAll<Notice>(writer_.run("DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE "
+                                                  "gathering = ? ORDER BY rowid LIMIT ?) RETURNING record",
+                                                  {gathering, kMostInAMessage}),
+                                      writer_.path());
+                isFull = std::ssize(notices) == kMostInAMessage;
+                if (notices.empty()) return;
+                OutgoingMessage message{randomHex(16), notices[0].address, notices[0].kind, notices[0].cause, now};
+                for (const Notice& notice : notices) message.items.push_back(notice.item);
+                writer_.run("INSERT INTO messages VALUES (?, ?, ?, '', ?)",
+                            {message.id, message.address, formatTime(now), toJson(message).dump()});
+            });
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 #include "service/web/file_routes.h"
 
+#include "backends/translation.h"
 #include "model/json.h"
+#include "model/sweep_id.h"
 #include "service/core/job_output.h"
 #include "service/web/upload.h"
 
@@ -59,6 +61,21 @@ http::Response getJobStream(const Context& context, const Caller& caller, const 
         fail(ErrorKind::Invalid, "{0} is a sweep, and has no output; name a member, from {0}_1 to {0}_{1}", id,
              job->size);
     return fileResponse(openOutput(context, *job, stream));
+}
+
+http::Response getJobScript(const Context& context, const Caller& caller, const std::string& id) {
+    JobPtr job = knownJob(context, caller, id);
+    const JobPaths paths{job->folder};
+    Actor& owner = context.system.as(job->account);
+    try {
+        if (job->attempted) return fileResponse(owner.openInside({paths.control(), paths.script().filename()}));
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) throw;
+    }
+    const std::string heading = job->isSweep() ? sweepHeading(job->size) : "";
+    if (job->isSweep()) job = knownJob(context, caller, memberId(id, 1));
+    return {.body = heading + previewJob(context.documents.requestOf(*job), owner.account(), context.knownHosts(),
+                                         context.settings, context.backend.translator())};
 }
 
 }  // namespace gridgate

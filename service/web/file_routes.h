@@ -14,6 +14,9 @@ http::Response putJobFile(Core& core, const Caller& caller, const std::string& i
 // The file that the job's document names for that stream; empty until the job has made it.
 http::Response getJobStream(const Context& context, const Caller& caller, const std::string& id, Stream stream);
 
+// What was submitted; or for a job that has no script of its own, what it translates to.
+http::Response getJobScript(const Context& context, const Caller& caller, const std::string& id);
+
 http::Response errorResponse(int status, const std::string& message);
 
 }  // namespace gridgate

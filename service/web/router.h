@@ -2,6 +2,8 @@
 #pragma once
 
 #include "service/soap/endpoint.h"
+#include "service/web/browser.h"
+#include "system/latencies.h"
 
 namespace gridgate {
 
@@ -15,8 +17,9 @@ public:
 private:
     std::optional<http::Response> openRoute(const http::Request& request);
     http::Response guardedRoute(const http::Request& request, AuditEntry& audit);
-    http::Response getUnderV1(const http::Request& request, const Caller& caller,
-                              const std::vector<std::string_view>& segments);
+    http::Response read(const http::Request& request, AuditEntry& audit);
+    std::optional<http::Response> readOfService(const http::Request& request, const Caller& caller, bool hasPass);
+    std::optional<http::Response> readOfJob(const Caller& caller, const std::string& id, std::string_view part) const;
 
     Core& core_;
     Guard& guard_;
@@ -26,6 +29,8 @@ private:
     std::string wsdl_;
     soap::Endpoint finalDialect_;
     soap::Endpoint draftDialect_;
+    PassCarrier passes_;
+    Latencies latencies_;
 };
 
 }  // namespace gridgate

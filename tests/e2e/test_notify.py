@@ -1,4 +1,5 @@
 """Messages, as a real mail server and a real webhook receiver get them."""
+import socket
 import ssl
 
 import pytest
@@ -120,3 +121,14 @@ def test_a_password_goes_to_the_mail_server_only_under_tls(start_service, folder
         service = start_service(QUICK + plain.settings + login)
         service.submit(document)
         assert "STARTTLS" in eventually(lambda: health(service).get("DeliveryFailure")) and plain.mails == []
+
+
+def test_a_server_that_never_answers_delays_no_other(start_service, mail):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        service = start_service(QUICK + mail.settings + f'notify.allow = ["{url}"]')
+        service.submit(job("true", extensions=notify(*(f"{url}/{number}" for number in range(8)))))
+        with silent.accept()[0]:
+            service.submit(job("true"), "--notify", "mailto:ann@example.org")
+            eventually(lambda: mail.mails)
+            assert "DeliveryFailure" not in health(service)

@@ -71,6 +71,8 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert [each.Terminated for each in listed(call.TerminateActivities([second, first]))] == [True, True]
     assert [substate([each]) for each in listed(call.WaitForActivities([first, second], Timeout=50))] == ["Ended"] * 2
 
+    assert [each.Outcome for each in call.GetUsage().Usage] == ["Cancelled"] * 2
+
     granted = call.CreateReservation(generated_client.definition(client, reservation(1, duration=600, name="mine")))
     assert [each.Label for each in call.GetReservationInfo().ReservationInfo] == ["mine"]
     assert call.CancelReservation(granted.ReservationName).State == "Cancelled"
@@ -81,7 +83,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is True
 
     assert call.called == {operation for operation, _ in client.service}
-    assert len(call.called) == 23
+    assert len(call.called) == 24
 
 
 def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service):

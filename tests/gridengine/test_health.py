@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from gridengine.cell import listed
 from harness.documents import job
 from harness.health import diagnosed, examined, host, impatient, repairs
 from harness.waiting import eventually
@@ -119,3 +120,41 @@ def test_a_rerunnable_job_is_requeued_off_a_dead_host(cell, service_with, gate):
     eventually(lambda: gate.arrivals == 2, 180)
     gate.open()
     assert service.finish(activity)["Outcome"] == "Succeeded"
+
+
+def test_jobs_from_outside_are_judged_by_their_requests(cell, service):
+    first = cell.submit("-h")
+    cases = {"TooManyCpus": "-pe smp 100", "TooMuchMemory": "-l vf=900G", "TooMuchTime": "-q short.q -l h_rt=3600",
+             "WaitingForDependency": f"-hold_jid {first}"}
+    for diagnosis, number in [(name, cell.submit(*options.split())) for name, options in cases.items()]:
+        listed(service, number)
+        diagnosed(service, number, diagnosis)
+
+
+def test_a_queue_that_its_calendar_closes_is_no_trouble_but_the_only_one_long_enough_is(cell, service):
+    cell.add("cal", "never", "calendar_name never\nyear off\nweek NONE\n")
+    cell.change(["qconf", "-mattr", "queue", "calendar", "never", "short.q"],
+                ["qconf", "-mattr", "queue", "calendar", "NONE", "short.q"])
+    diagnosed(service, service.submit(job("true"), "--queue", "short.q"), "WaitingForTime")
+    cell.change(["qmod", "-d", "all.q"], ["qmod", "-e", "all.q"])
+    cell.run("qconf", "-mattr", "queue", "calendar", "NONE", "short.q")
+    assert "queue all.q, which is closed" in diagnosed(service, service.submit(job("true"), "--time", "1h"),
+                                                       "QueueClosed")
+
+
+def test_a_hold_on_a_running_job_outlasts_a_yield_for_another(cell, service, gate):
+    activity = gate.enter(service, "--rerunnable")
+    cell.run("qhold", service.status(activity)["JobID"])
+    other = service.submit(job("true"), "--cpus", "8")
+    service.run("yield", activity, "--for", other, "--grace", "0")
+    service.finish(other)
+    assert "To let it run again" in diagnosed(service, activity, "Yielded")
+
+
+def test_a_host_that_a_person_reopens_in_part_is_reopened_whole(cell, service_with, gate):
+    service = service_with(impatient(mode="repair", memory_floor="100MiB"))
+    cell.changes.callback(cell.run, "qmod", "-e", "*", check=False)
+    gate.enter(service, "--memory", "4040M")
+    eventually(lambda: "all.q=d" in host(service, "localhost").get("NativeState", ""))
+    cell.run("qmod", "-e", "short.q")
+    eventually(lambda: "NativeState" not in host(service, "localhost") and "reopened host" in service.log)

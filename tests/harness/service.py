@@ -2,7 +2,9 @@
 import json
 import signal
 import subprocess
+from urllib.parse import quote
 
+from harness import soap
 from harness.places import AS_ACCOUNT
 from harness.waiting import PATIENCE, eventually
 
@@ -87,7 +89,10 @@ class Service:
         return json.loads(self.run(kind, "--json", *flags).stdout)[kind[:-1].capitalize() + "Info"]
 
     def status(self, activity):
-        return json.loads(self.run("status", "--json", activity).stdout)["JobInfo"][0]
+        """Not through the client, since tests ask so often that starting it would take much of the processors."""
+        found = soap.get(self, f"/v1/jobs?name={quote(activity)}").json["JobInfo"]
+        assert found, f"there is no activity {activity}"
+        return found[0]
 
     def reaches(self, activity, substate, patience=PATIENCE):
         """The job's JobInfo, once it is in that SubState."""

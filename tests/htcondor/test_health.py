@@ -4,7 +4,7 @@ from pathlib import Path
 from harness.documents import job
 from harness.health import diagnosed, examined, health, host, impatient, repairs
 from harness.waiting import eventually
-from htcondor.asking import ad_of, job_id, native, pool_with
+from htcondor.asking import ad_of, job_id, native, pool_with, submit_outside
 
 NATIVE = "allow_native_specification = true\n"
 
@@ -14,6 +14,9 @@ def test_a_job_that_no_slot_can_hold_is_named_with_its_numbers(pool, service_wit
     wide, big = service.submit(job("true"), "--cpus", "3"), service.submit(job("true"), "--memory", "3G")
     assert "asks for 3 CPUs on one host" in diagnosed(service, wide, "TooManyCpus", stuck=True)
     assert "give a job at most 2 GiB" in diagnosed(service, big, "TooMuchMemory", stuck=True)
+    outside, = submit_outside(pool, "request_memory = 64G")
+    eventually(lambda: service.list("jobs", "--name", outside))
+    assert "asks for 64 GiB" in diagnosed(service, outside.split(".")[0], "TooMuchMemory")
 
 
 @pool_with(policy="SYSTEM_PERIODIC_HOLD = Forbidden =?= true")

@@ -1,6 +1,6 @@
 from harness.documents import job, script
 from harness.health import diagnosed, examined, host, impatient, why
-from harness.sweeps import numbered
+from harness.sweeps import numbered, of_members
 from harness.waiting import eventually
 
 
@@ -55,7 +55,7 @@ def test_a_sweep_yields_as_a_whole_and_is_explained_by_a_member(start_service, g
     eventually(lambda: gate.arrivals == 2)
     assert f"member {sweep}_3 needs 1 CPU" in diagnosed(service, sweep, "WaitingForSlots")
     service.run("yield", "--grace", "0", sweep)
-    eventually(lambda: gate.arrivals == 3)
+    assert of_members(service, sweep, "SubState") == ["Held"] * 3 and gate.arrivals == 2
     gate.open()
     service.run("release", sweep)
     assert service.finish(sweep)["Outcome"] == "Succeeded" and gate.arrivals == 5

@@ -40,7 +40,7 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
         "compute.read": [on_job("bes:GetActivityStatuses"), on_job("bes:GetActivityDocuments"),
                          on_job("ctl:WaitForActivities", "<ctl:Timeout>0</ctl:Timeout>"),
                          on_job("ctl:ExplainActivity"), on_job("ctl:GetActivityEvents"), about("ctl:GetHealth"),
-                         about("bes:GetFactoryAttributesDocument"),
+                         about("bes:GetFactoryAttributesDocument"), about("info:GetUsage"),
                          *(about(f"info:Get{kind}Info") for kind in ("Host", "Job", "Queue", "Reservation"))],
         "compute.create": [create_activity(job("true")), about("ctl:Translate", more=job("true")),
                            create_reservation(reservation(1, tomorrow(), duration=60))],
@@ -49,9 +49,11 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
                            about("mgmt:StopAcceptingNewActivities"), about("mgmt:StartAcceptingNewActivities")],
         "compute.cancel": [on_job("bes:TerminateActivities"), cancel_reservation(reserved, force=True)],
     }
-    paths = ["hosts", "jobs", "queues", "reservations", "health",
-             *(f"jobs/{activity}/{file}" for file in ("stdout", "stderr", "files/stdout", "files/", "why", "events"))]
+    paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard",
+             *(f"jobs/{activity}/{file}" for file in
+               ("stdout", "stderr", "files/stdout", "files/", "why", "events", "script"))]
     return [*(Route(f"/v1/{path}", "compute.read", f"/v1/{path}") for path in paths),
+            *(Route(path, "compute.read", path) for path in ("/", "/metrics", "/glue2")),
             *(Route(body.partition(">")[0].partition(":")[2], scope, path, body)
               for scope in bodies for body in bodies[scope] for path in ("/", DRAFT))]
 

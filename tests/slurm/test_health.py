@@ -7,6 +7,7 @@ import pytest
 
 from harness.documents import exact, job, reservation, script
 from harness.health import diagnosed, events, examined, health, host, impatient, repairs, why
+from harness.soap import about, call
 from harness.waiting import eventually
 from slurm.probe import own_slurm
 
@@ -60,6 +61,9 @@ def test_a_closed_queue_and_offline_hosts_are_named_until_they_open(slurm, servi
             changed(slurm, "NodeName=n2", "State=DRAIN Reason=dimm", "State=RESUME"):
         shut_out = service.submit(job("true"), "--queue", "short")
         pinned = service.submit(job("true", resources=on("n2")))
+        outside = slurm.sbatch("--nodelist=n2")
+        eventually(lambda: service.list("jobs", "--name", outside))
+        diagnosed(service, outside, "HostsOffline")
         assert "queue short, which is closed" in diagnosed(service, shut_out, "QueueClosed", stuck=True)
         assert "n2 is offline: dimm" in diagnosed(service, pinned, "HostsOffline", stuck=True)
     for each in (shut_out, pinned):
@@ -82,7 +86,8 @@ def test_a_busy_queue_of_healthy_jobs_raises_no_alarm(slurm, service_with, gate,
     eventually(lambda: "at about 20" in diagnosed(service, second, "WaitingForPriority"))
     assert "on request" in diagnosed(service, held, "Held")
     eventually(lambda: service.list("jobs", "--name", by_hand))
-    assert [diagnosed(service, *each) for each in ((follower, "WaitingForDependency"), (by_hand, "Held"))]
+    for number, diagnosis in ((follower, "WaitingForDependency"), (by_hand, "Held"), (later, "WaitingForTime")):
+        diagnosed(service, number, diagnosis)
     examined(service, 7)
     assert examined(service, 7)["Stuck"] == 0 and hook.posts == []
 
@@ -225,3 +230,27 @@ def test_memory_that_a_suspended_job_keeps_is_blamed_but_not_its_slots(slurm, se
     words = diagnosed(service, waiting, "WaitingForMemory")
     assert "all but 1 GiB on n1, and it asks for 2 GiB" in words and "gridgate yield" in words
     assert "slots" not in diagnosed(service, sleeper, "SuspendedTooLong", stuck=True)
+
+
+def warned(service, gate):
+    """A job that is yielding, and has ignored the signal."""
+    activity = gate.enter(service, "--rerunnable", before="trap '' USR1")
+    call(service, about("ctl:YieldActivities", activity, more="<ctl:Grace>600</ctl:Grace>"))
+    eventually(lambda: why(service, activity)["Yield"] == "Warned")
+    return activity
+
+
+def test_a_job_that_is_cancelled_in_its_grace_stays_cancelled_and_a_grace_can_be_cut_short(slurm, service, new_gate):
+    cancelled, hurried = warned(service, new_gate()), warned(service, new_gate())
+    slurm.run("scancel", service.status(cancelled)["JobID"])
+    service.run("yield", "--grace", "0", hurried)
+    assert service.finish(cancelled)["Outcome"] == "Cancelled" and service.status(hurried)["SubState"] == "Held"
+
+
+def test_a_job_that_slurm_will_not_requeue_starts_again_where_it_is(slurm, service, gate):
+    activity = gate.enter(service, "--rerunnable")
+    slurm.run("scontrol", "update", f"JobId={service.status(activity)['JobID']}", "Requeue=0")
+    assert "the scheduler refused" in service.refusal("yield", activity)
+    eventually(lambda: gate.arrivals == 2)
+    gate.open()
+    assert service.finish(activity)["Outcome"] == "Succeeded"

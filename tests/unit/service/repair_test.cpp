@@ -35,7 +35,7 @@ TEST(aSystemHoldThatAPersonHasTakenOverIsNotReleased) {
     rig.core->control().move(JobAction::Hold, {id});
     rig.restart();
     for (int hour = 0; hour < 2; ++hour) rig.pass(1h);
-    CHECK(rig.why(id).diagnosis == "Held" && rig.backend.controls.empty());
+    CHECK(rig.why(id).diagnosis == "Held" && rig.backend.controls == Strings{"Hold 1"});
 }
 
 TEST(onlyARerunnableJobIsRunAgain) {
@@ -94,8 +94,10 @@ TEST(aHostThatAPersonReopensOrThatCannotBeClosedIsLeftForTheCoolDown) {
     CHECK_EQUAL(rig.alarms(), {1});
 }
 
-static void endOn(HealthRig& rig, const std::string& host, int status) {
-    const std::string id = rig.add(Phase::Queued);
+static void endOn(HealthRig& rig, const std::string& host, int status, const std::string& argument = "a") {
+    const std::string document = jobDocument(application("<p:Argument>" + argument + "</p:Argument>"));
+    const std::string id = rig.core->intake().accept({"ann", rig.system.account().name}, xml::parse(document), "")->id;
+    rig.dispatch();
     rig.wrapperStarts(id, rig.job(id).nativeId);
     rig.wrapperEnds(id, status);
     rig.listed(id).phase = Phase::Ended;
@@ -114,6 +116,46 @@ TEST(aProgramThatFailsEverywhereClosesNoHostAndTheLastHostIsNeverClosed) {
     rig.pass();
     for (int round = 0; round < 2; ++round) rig.pass(30min);
     CHECK_EQUAL(rig.backend.controls, {"Close n1", "Reopen n1"});
+}
+
+TEST(slipsInTheArgumentsOfAProgramThatWorksElsewhereCloseNoHost) {
+    HealthRig rig(HealthMode::repair);
+    endOn(rig, "n2", 0, "right");
+    for (int job = 0; job < 10; ++job) endOn(rig, "n1", 127, "wrong");
+    CHECK(rig.backend.controls.empty() && rig.alarms().empty());
+}
+
+TEST(aJobThatAPersonHoldsDuringItsGraceIsNotReleased) {
+    HealthRig rig;
+    const std::string id = rig.add(Phase::Running, kRerunnable);
+    const std::string other = rig.add(Phase::Queued);
+    rig.core->yielder().ask(Caller::theService(), {id}, {.grace = 10min, .forJob = other});
+    rig.move(id, Phase::Held);
+    rig.move(other, Phase::Running);
+    CHECK(rig.backend.controls.empty());
+}
+
+TEST(aJobIsInAMessageOnceAndItsLatestStateIsToldLast) {
+    HealthRig rig;
+    const std::string id = rig.add(Phase::Running, "<x:Notify>mailto:ann@example.org</x:Notify>");
+    for (const Phase phase : {Phase::Suspended, Phase::Running}) rig.move(id, phase);
+    const Time now = rig.core->context().now();
+    rig.store->sealRipeNotices(now, now, now);
+    CHECK_EQUAL(rig.store->dueMessages(now).at(0).cause, "Suspended");
+    CHECK_EQUAL(rig.alarms(), {1, 1});
+}
+
+TEST(usageCountsEachRunOnceAndNotTheWaitsBetween) {
+    HealthRig rig;
+    const std::string id = rig.add(Phase::Running, kRerunnable);
+    for (const Phase phase : {Phase::Held, Phase::Running, Phase::Held}) {
+        rig.pass(10min);
+        rig.listed(id).info.startTime = rig.core->context().now();
+        rig.move(id, phase);
+    }
+    rig.pass(1h);
+    rig.core->context().jobs.apply({{id, event::Ended{Outcome::Cancelled}}});
+    CHECK(rig.store->usage({}, Caller::theService()).records.at(0).wallTime == 20min);
 }
 
 TEST(aYieldWaitsOutItsGraceAcrossARestartAndARefusalLetsTheJobGoOn) {

@@ -1,3 +1,4 @@
+#include "service/core/retention.h"
 #include "support/rig.h"
 
 namespace gridgate::test {
@@ -78,6 +79,17 @@ TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
         if (job.staging) found.push_back(documents.requestOf(job).staging.at(0).target.value().url);
     }
     CHECK_EQUAL(found, {"1", "2", "ftp://ann:xxxx@data.invalid/ended", "ftp://ann:word@data.invalid/sending"});
+}
+
+TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
+    Rig rig;
+    Database original = storeOfVersion(2, rig.system.folder / "old.db");
+    const size_t ended = original.run("SELECT id FROM jobs WHERE record ->> 'SubState' = 'Ended'").size();
+    Store store(original.path(), "slurm");
+    rig.settings.retention = kLongestDuration;
+    const Core core(rig.settings, rig.system, rig.backend, store);
+    for (int step = 0; step < 2; ++step) removeExpiredJobs(core.context());
+    CHECK(ended > 0 && store.usage({}, Caller::theService()).records.size() == ended);
 }
 
 TEST(unfinishedJobsTieAStoreToItsBackend) {

@@ -1,0 +1,115 @@
+// The command that reports what finished jobs used.
+#include "client/commands.h"
+#include "client/table.h"
+#include "client/usage_record.h"
+
+namespace gridgate::client {
+namespace {
+
+struct UsageTotal {
+    std::string name{};
+    int64_t jobs = 0;
+    Seconds wallTime{};
+    Seconds allocatedCpuTime{};
+    Seconds cpuTime{};
+    int64_t unmeasured = 0;  // jobs that ran, and whose CPU time is not known
+
+    static void members(auto& self, auto&& visit) {
+        visit("Name", self.name);
+        visit("Jobs", self.jobs);
+        visit("WallTime", self.wallTime);
+        visit("AllocatedCpuTime", self.allocatedCpuTime);
+        visit("CpuTime", self.cpuTime);
+        visit("Unmeasured", self.unmeasured);
+    }
+};
+
+std::optional<Time> dateFlag(std::string_view flag, const std::string& text) {
+    if (text.empty()) return std::nullopt;
+    if (const std::optional<Milliseconds> ago = parseDuration(text))
+        return std::chrono::floor<Seconds>(std::chrono::system_clock::now() - *ago);
+    const std::optional<Time> time = parseTime(contains(text, "T") ? text : text + "T00:00:00Z");
+    if (!time) {
+        fail(ErrorKind::Invalid,
+             "{} is \"{}\"; give a date in UTC such as 2031-03-01, a time with its zone, or how long ago, such as 7d",
+             flag, excerpt(text));
+    }
+    return time;
+}
+
+void forEachUsage(Service& service, UsageQuery query, const std::function<void(const JobUsage&)>& visit) {
+    do {
+        UsagePage page;
+        protocol::readMember(service.call("GetUsage", [&](xml::Writer& out) { protocol::writeMembers(out, query); }),
+                             page);
+        std::ranges::for_each(page.records, visit);
+        query.cursor = page.cursor;
+    } while (!query.cursor.empty());
+}
+
+// These two print each record as it comes, since a year's may be millions.
+void printUsageRecords(Service& service, const UsageQuery& query) {
+    const std::string machine(split(split(service.url(), "/").at(2), ":").front());
+    xml::Writer out(xml::Layout::Indented);
+    out.open("UsageRecords").attribute("xmlns", kUsageRecords).attribute("xmlns:urf", kUsageRecords);
+    forEachUsage(service, query, [&](const JobUsage& usage) {
+        writeUsageRecord(out, usage, machine);
+        fmt::print("{}", out.takeSoFar());
+    });
+    fmt::print("{}\n", out.finish());
+}
+
+void printUsageJson(Service& service, const UsageQuery& query) {
+    bool isFirst = true;
+    forEachUsage(service, query, [&](const JobUsage& usage) {
+        fmt::print("{}\n  {}", std::exchange(isFirst, false) ? "{\"Usage\": [" : ",", toJson(usage).dump());
+    });
+    fmt::print("{}]}}\n", isFirst ? "{\"Usage\": [" : "\n");
+}
+
+std::string inHours(Seconds time) {
+    return fmt::format("{:.2f}", std::chrono::duration<double, std::ratio<3600>>(time).count());
+}
+
+void printTotals(Service& service, const UsageQuery& query, const std::string& by, ListFormat format) {
+    std::map<std::string, UsageTotal> byName;
+    forEachUsage(service, query, [&](const JobUsage& usage) {
+        const std::string& name = by == "user" ? usage.ownerName : usage.project;
+        UsageTotal& total = byName.try_emplace(name, UsageTotal{name}).first->second;
+        ++total.jobs;
+        total.wallTime += usage.wallTime;
+        total.allocatedCpuTime += usage.allocatedCpuTime;
+        total.cpuTime += usage.cpuTime.value_or(Seconds(0));
+        if (usage.startTime && !usage.cpuTime) ++total.unmeasured;
+    });
+    std::vector<UsageTotal> totals;
+    Rows rows = {{by == "user" ? "USER" : "PROJECT", "JOBS", "WALL HOURS", "CPU HOURS ALLOCATED", "CPU HOURS USED",
+                  "UNMEASURED JOBS"}};
+    for (const auto& [name, total] : byName) {
+        totals.push_back(total);
+        rows.push_back({name.empty() ? "(none)" : oneLine(name), std::to_string(total.jobs), inHours(total.wallTime),
+                        inHours(total.allocatedCpuTime), inHours(total.cpuTime),
+                        total.unmeasured == 0 ? "" : std::to_string(total.unmeasured)});
+    }
+    fmt::print("{}", format == ListFormat::Json ? Json{{"Total", toJson(totals)}}.dump(2) + "\n" : alignedTable(rows));
+}
+
+}  // namespace
+
+int usage(const ServiceAddress& address, const UsageOptions& options, ListFormat format) {
+    const UsageQuery query{dateFlag("--since", options.since), dateFlag("--until", options.until)};
+    if (query.until && query.until <= query.since) fail(ErrorKind::Invalid, "--until must be later than --since");
+    if (!options.by.empty() && format == ListFormat::Xml)
+        fail(ErrorKind::Invalid, "totals have no XML form; leave out --by or --xml");
+    Service service(address);
+    if (!options.by.empty()) {
+        printTotals(service, query, options.by, format);
+    } else if (format == ListFormat::Json) {
+        printUsageJson(service, query);
+    } else {
+        printUsageRecords(service, query);
+    }
+    return 0;
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,1 @@
+gridgate_embedded_folder(*.html *.css *.js)

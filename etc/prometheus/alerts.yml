@@ -1,0 +1,71 @@
+# Alerts on gridgate's /metrics. They take the scrape job to be called "gridgate".
+groups:
+  - name: gridgate
+    rules:
+      - alert: GridgateDown
+        expr: up{job="gridgate"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer, or refuses Prometheus's credentials"
+
+      - alert: GridgateStoreFailing
+        expr: gridgate_store_writable == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write its store, and refuses new jobs; look at the disk of state_dir"
+
+      - alert: GridgateSchedulerUnreadable
+        expr: max without (list) (gridgate_snapshot_stale) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot read its scheduler; run gridgated --check"
+
+      - alert: GridgateSchedulerSlow
+        expr: >
+          histogram_quantile(0.9, sum without (command) (rate(gridgate_scheduler_command_duration_seconds_bucket[10m])))
+          > 10
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "A tenth of the scheduler's commands on {{ $labels.instance }} take over 10 seconds"
+
+      # The other operations wait by design, or for the scheduler.
+      - alert: GridgateRequestsSlow
+        expr: >
+          histogram_quantile(0.9, sum without (operation) (rate(
+            gridgate_request_duration_seconds_bucket{operation=~"CreateActivity|GetActivityStatuses"}[10m]))) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "A tenth of the submissions and status requests to {{ $labels.instance }} take over a second"
+
+      - alert: GridgateHostsDown
+        expr: sum without (state) (gridgate_hosts{state="down"}) / sum without (state) (gridgate_hosts) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the hosts behind {{ $labels.instance }} are down"
+
+      - alert: GridgateHostFailsJobs
+        expr: gridgate_troubled_hosts{diagnosis="FailingHost"} > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Jobs fail at once on a host behind {{ $labels.instance }}; gridgate health names it"
+
+      # A request that can never be met is its owner's to mend.
+      - alert: GridgateJobsStuck
+        expr: gridgate_stuck_jobs{diagnosis=~"HeldBySystem|HostDown|PastLimit|StuckCompleting|RequeuedRepeatedly"} > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Jobs stuck as {{ $labels.diagnosis }} on {{ $labels.instance }}: {{ $value }}; see gridgate health"
+
+      - alert: GridgateMessagesUndelivered
+        expr: gridgate_undelivered_messages > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot deliver its notifications; gridgate health says why"

@@ -1,0 +1,157 @@
+#include "service/feeds/metrics.h"
+
+#include "service/core/host_list.h"
+#include "service/feeds/job_counts.h"
+
+namespace gridgate::feeds {
+namespace {
+
+using Labels = std::vector<std::pair<std::string_view, std::string>>;
+
+class Exposition {
+public:
+    // The samples that follow belong to it.
+    Exposition& family(std::string_view name, std::string_view type, std::string_view help) {
+        name_ = fmt::format("gridgate_{}", name);
+        text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, type);
+        return *this;
+    }
+
+    Exposition& gauge(std::string_view name, std::string_view help) { return family(name, "gauge", help); }
+
+    void sample(const Labels& labels, auto value, std::string_view suffix = "") {
+        Strings pairs;
+        for (const auto& [name, text] : labels) pairs.push_back(fmt::format("{}=\"{}\"", name, escaped(text)));
+        text_ += fmt::format("{}{}{} {}\n", name_, suffix, pairs.empty() ? "" : "{" + join(pairs, ",") + "}", value);
+    }
+
+    std::string finish() { return std::move(text_); }
+
+private:
+    static std::string escaped(std::string_view label) {
+        std::string text;
+        for (const char each : oneLine(label)) text.append(each == '"' || each == '\\' ? 1 : 0, '\\') += each;
+        return text;
+    }
+
+    std::string name_;
+    std::string text_;
+};
+
+// Every state has a series, so that none appears or vanishes under an alert.
+void addHosts(const std::vector<HostInfo>& hosts, Exposition& out) {
+    const auto byState = [&](std::string_view name, std::string_view help, int64_t (*amountOf)(const HostInfo&)) {
+        out.gauge(name, help);
+        for (const std::string& state : namesOf(HostState{})) {
+            double sum = 0;
+            for (const HostInfo& host : hosts)
+                sum += nameOf(host.state) == state ? static_cast<double>(amountOf(host)) : 0;
+            out.sample({{"state", state}}, sum);
+        }
+    };
+    byState("hosts", "Hosts, by state.", [](const HostInfo&) { return int64_t{1}; });
+    byState("slots", "CPU slots, by the state of their host.",
+            [](const HostInfo& host) { return host.cpuCount.value_or(0); });
+    byState("used_slots", "Those that jobs have.", [](const HostInfo& host) { return host.usedCpuCount.value_or(0); });
+    byState("memory_bytes", "Memory, by the state of its host.",
+            [](const HostInfo& host) { return host.totalMemory.value_or(Bytes{}).count; });
+    byState("reserved_memory_bytes", "That which jobs have reserved.",
+            [](const HostInfo& host) { return host.reservedMemory.value_or(Bytes{}).count; });
+    out.gauge("up_hosts", "Hosts that are up, by occupancy.");
+    for (const Occupancy occupancy : {Occupancy::idle, Occupancy::partial, Occupancy::full}) {
+        const auto isSo = [&](const HostInfo& host) {
+            return host.state == HostState::up && host.occupancy == occupancy;
+        };
+        out.sample({{"occupancy", nameOf(occupancy)}}, std::ranges::count_if(hosts, isSo));
+    }
+}
+
+void addJobs(const Context& context, const Snapshot& snapshot, Exposition& out) {
+    constexpr std::pair<const char*, int64_t JobCounts::*> kStates[] = {
+        {"unsubmitted", &JobCounts::unsubmitted}, {"staging", &JobCounts::staging},
+        {"pending", &JobCounts::waiting},         {"running", &JobCounts::running},
+        {"suspended", &JobCounts::suspended},     {"unknown", &JobCounts::unknown}};
+    out.gauge("jobs", "Unfinished jobs, however they were submitted, by queue and state.");
+    for (const auto& [queue, counts] : countJobs(context, snapshot, offeredQueues(snapshot, context.settings))) {
+        for (const auto& [state, count] : kStates)
+            out.sample({{"queue", queue.empty() ? "(other)" : queue}, {"state", state}}, counts.all().*count);
+    }
+    const std::vector<ReservationInfo> reservations = allReservations(snapshot, context.now());
+    out.gauge("reservations", "Reservations that are not over, by state.");
+    for (const ReservationState state : {ReservationState::Waiting, ReservationState::Active})
+        out.sample({{"state", lowerCase(nameOf(state))}},
+                   std::ranges::count(reservations, state, &ReservationInfo::state));
+}
+
+void addHealth(const HealthSummary& health, Exposition& out) {
+    out.gauge("stuck_jobs", "Jobs whose trouble has lasted for its rule's age, by diagnosis.");
+    for (const std::string& name : namesOf(Diagnosis{})) {
+        const auto group = std::ranges::find(health.groups, name, &JobGroup::diagnosis);
+        if (isTrouble(parseName<Diagnosis>(name).value()))
+            out.sample({{"diagnosis", name}}, group == health.groups.end() ? 0 : group->stuck);
+    }
+    out.gauge("troubled_hosts", "Hosts that fail their jobs or are below the memory floor.");
+    for (const Diagnosis each : {Diagnosis::FailingHost, Diagnosis::MemoryFloor})
+        out.sample({{"diagnosis", nameOf(each)}},
+                   std::ranges::count(health.hosts, nameOf(each), &HostFinding::diagnosis));
+    out.gauge("undelivered_messages", "E-mails and webhook calls that are waiting.")
+        .sample({}, health.undelivered.value_or(0));
+}
+
+void addFreshness(const Context& context, const Snapshot& snapshot, Exposition& out) {
+    const auto forEachList = [&](const auto& add) {
+        add("hosts", snapshot.hosts);
+        add("jobs", snapshot.jobs);
+        add("queues", snapshot.queues);
+        add("reservations", snapshot.reservations);
+    };
+    out.gauge("snapshot_age_seconds", "Time since the scheduler gave this list. Absent if it never has.");
+    forEachList([&](const char* list, const auto& reading) {
+        if (reading.begun)
+            out.sample({{"list", list}}, std::chrono::duration<double>(context.system.now() - *reading.begun).count());
+    });
+    out.gauge("snapshot_stale", "1 if the last attempt to read this list failed, or it is overdue.");
+    forEachList([&](const char* list, const auto& reading) {
+        out.sample({{"list", list}}, int{context.isStale(reading)});
+    });
+}
+
+void addLatencies(const Histograms& histograms, std::string_view subject, std::string_view label,
+                  std::string_view failures, Exposition& out) {
+    out.family(fmt::format("{}_duration_seconds", subject), "histogram",
+               fmt::format("The time that each took, by {}.", label));
+    for (const auto& [name, histogram] : histograms) {
+        int64_t count = 0;
+        for (size_t i = 0; i < histogram.counts.size(); ++i) {
+            const std::string bound =
+                i < Histogram::kBounds.size() ? fmt::format("{}", Histogram::kBounds.at(i)) : "+Inf";
+            out.sample({{label, name}, {"le", bound}}, count += histogram.counts.at(i), "_bucket");
+        }
+        out.sample({{label, name}}, histogram.seconds, "_sum");
+        out.sample({{label, name}}, count, "_count");
+    }
+    out.family(fmt::format("{}_failures_total", subject), "counter", failures);
+    for (const auto& [name, histogram] : histograms) out.sample({{label, name}}, histogram.failures);
+}
+
+}  // namespace
+
+std::string metricsOf(Core& core, const Histograms& requests) {
+    const Context& context = core.context();
+    const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+    Exposition out;
+    out.gauge("build_info", "Always 1.")
+        .sample({{"version", GRIDGATE_VERSION}, {"backend", context.backend.capabilities().name}}, 1);
+    out.gauge("store_writable", "0 while the store is failing.").sample({}, int{context.store.isWorking()});
+    out.gauge("accepting", "0 after StopAcceptingNewActivities.").sample({}, int{core.intake().isAccepting()});
+    addFreshness(context, *snapshot, out);
+    if (snapshot->hosts.begun) addHosts(hostsOf(context, *snapshot), out);
+    addJobs(context, *snapshot, out);
+    addHealth(core.health().summary(Caller::theService()), out);
+    addLatencies(requests, "request", "operation", "Requests that were refused as a whole, for any reason.", out);
+    addLatencies(context.backend.commandLatencies(), "scheduler_command", "command",
+                 "Commands that got no answer from the scheduler.", out);
+    return out.finish();
+}
+
+}  // namespace gridgate::feeds

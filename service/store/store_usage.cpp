@@ -1,0 +1,46 @@
+// The store's usage records, which nothing removes.
+#include "service/store/decoding.h"
+#include "service/store/store.h"
+
+namespace gridgate {
+
+void Store::insertUsage(const JobUsage& usage) {
+    writer_.run("INSERT OR IGNORE INTO usage VALUES (?, ?, ?, ?)",
+                {formatTime(usage.endTime), usage.activityId, usage.identity, toJson(usage).dump()});
+}
+
+bool Store::hasUsage(const Job& job) {
+    return !read("SELECT 1 FROM usage WHERE ended = ? AND job = ?", {formatTime(job.ended.value()), job.id}).empty();
+}
+
+void Store::saveUsage(const std::vector<JobUsage>& records) {
+    write([&] {
+        for (const JobUsage& usage : records) insertUsage(usage);
+    });
+}
+
+// A cursor is the end and the id of the last record.
+UsagePage Store::usage(const UsageQuery& query, const Caller& viewer) {
+    constexpr int64_t kLargestPage = 2000;
+    const std::vector<std::string_view> last = split(query.cursor, "/");
+    if (!query.cursor.empty() && (last.size() != 2 || !parseTime(last[0])))
+        failElement(ErrorKind::Invalid, "Cursor", "\"{}\" is not from this service; start without one",
+                    excerpt(query.cursor));
+    const std::string from =
+        query.cursor.empty() ? (query.since ? formatTime(*query.since) : "") : std::string(last[0]);
+    const std::string until = query.until ? formatTime(*query.until) : "~";
+    const Strings records =
+        viewer.seesAll()
+            ? read("SELECT record FROM usage WHERE (ended, job) > (?, ?) AND ended < ? ORDER BY ended, job LIMIT ?",
+                   {from, last.back(), until, kLargestPage})
+            : read(
+                  "SELECT record FROM usage WHERE owner = ? AND (ended, job) > (?, ?) AND ended < ? ORDER BY ended, "
+                  "job LIMIT ?",
+                  {viewer.identity, from, last.back(), until, kLargestPage});
+    UsagePage page{decodeAll<JobUsage>(records, reader_.path())};
+    if (std::ssize(records) == kLargestPage)
+        page.cursor = formatTime(page.records.back().endTime) + "/" + page.records.back().activityId;
+    return page;
+}
+
+}  // namespace gridgate
