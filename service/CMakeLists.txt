@@ -8,6 +8,8 @@ gridgate_folder(
   USES gridgate::ardl gridgate::backends gridgate::dashboard gridgate::jsdl gridgate::protocol gridgate::transfer gridgate::wsdl
   PRIVATE CURL::libcurl gsoap OpenSSL::SSL PkgConfig::credentials SQLite::SQLite3 ZLIB::ZLIB)
 
+target_link_libraries(gridgate_service PRIVATE PkgConfig::systemd)
+
 # The VOMS library's header takes common names for itself.
 set_source_files_properties(auth/voms.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

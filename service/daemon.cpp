@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 
 #include <csignal>
 
@@ -82,14 +83,22 @@ std::unique_ptr<Guard> makeGuard(const Settings& settings, PosixSystem& system, 
     return std::make_unique<TokenGuard>(system, settings.stateDir / "token");
 }
 
+// Does nothing unless systemd started the service. No child sees NOTIFY_SOCKET, since each is given its environment.
+void tellSystemd(const std::string& state) {
+    if (const int result = ::sd_notify(0, state.c_str()); result < 0)
+        log::warning("cannot reach systemd at NOTIFY_SOCKET: {}", std::generic_category().message(-result));
+}
+
 void reload(const Settings& settings, System& system, http::CurrentTls& tls, Guard& guard) {
     try {
         http::TlsContext fresh = http::loadTls(settings.tls, system);
         guard.reload();
         tls.set(std::move(fresh));
         log::info("reloaded the certificates and maps");
+        tellSystemd("STATUS=reloaded the certificates and maps");
     } catch (const std::exception& error) {
         log::error("cannot reload, so the old certificates and maps stay in force: {}", error.what());
+        tellSystemd("STATUS=the last reload failed: " + oneLine(error.what()));
     }
 }
 
@@ -114,9 +123,11 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
               settings.stateDir.native());
     fmt::print("listening on {}\n", listener.url);
     std::fflush(stdout);
+    tellSystemd("READY=1\nSTATUS=listening on " + listener.url);
 
     while (awaitSignal(signals, system) == SIGHUP && hasFilesToReload(settings)) reload(settings, system, tls, *guard);
     log::info("stopping; jobs carry on");
+    tellSystemd("STOPPING=1");
     core.context().jobs.endWaits();
     system.abandonCommands();
     system.remove(urlFile);

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Completion for gridgate and gridgated. Commands and flags are read from --help, so they are never out of date.
+
+_gridgate_offer() {
+    mapfile -t COMPREPLY < <(compgen -W "$1" -- "$2")
+}
+
+# With nothing to offer it leaves COMPREPLY empty, and bash completes file names.
+_gridgate() {
+    local program=${1/#\~/$HOME} current=$2 previous=$3 help commands word value i
+    help=$("$program" --help 2>/dev/null) || return
+    commands=$(sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p' <<<"$help")
+
+    for ((i = 1; i < COMP_CWORD; i++)); do
+        word=${COMP_WORDS[i]}
+        [[ $word != -- ]] || return 0
+        if [[ -n $commands && $'\n'$commands$'\n' == *$'\n'"$word"$'\n'* &&
+            -z $(_gridgate_value_of "${COMP_WORDS[i - 1]}" "$help") ]]; then
+            help+=$'\n'$("$program" "$word" --help 2>/dev/null)
+            commands=''
+        fi
+    done
+
+    value=$(_gridgate_value_of "$previous" "$help")
+    if [[ $previous == --backend && -n $value ]]; then
+        _gridgate_offer "$(sed -nE 's/^  --backend [^:]*: ([a-z, ]*).*/\1/p' <<<"$help" | tr -d ,)" "$current"
+    elif [[ $value == *'|'* ]]; then
+        _gridgate_offer "${value//|/ }" "$current"
+    elif [[ -n $value ]]; then
+        [[ $value =~ ^(FILE|PATH|DIR)$ ]] || compopt +o default 2>/dev/null
+    elif [[ $current == -* ]]; then
+        _gridgate_offer "$(sed -nE 's/^  (-[a-z],)?(--[a-z-]+).*/\2/p' <<<"$help" | sort -u)" "$current"
+    elif [[ -n $commands ]]; then
+        _gridgate_offer "$commands" "$current"
+    fi
+    return 0
+}
+
+# What the help calls the flag's value, such as FILE or user|project; nothing if it takes none.
+_gridgate_value_of() {
+    [[ $1 =~ ^--[a-z-]+$ ]] || return 0
+    sed -nE "s/^  $1 ([A-Z][A-Z:]+|[a-z]+\|[a-z|]+)([^a-z].*)?\$/\1/p" <<<"$2" | head -n 1
+}
+
+complete -o default -F _gridgate gridgate gridgated
