@@ -14,7 +14,7 @@ endif()
 add_compile_definitions(GRIDGATE_VERSION="${PROJECT_VERSION}")
 
 option(GRIDGATE_TESTS "Build the tests" OFF)
-option(GRIDGATE_CLIENT_ONLY "Build only the client, which needs no SQLite, VOMS, libjwt, libcurl or libsystemd" OFF)
+option(GRIDGATE_CLIENT_ONLY "Build only the client, which needs no SQLite, VOMS, libjwt or libsystemd" OFF)
 if(GRIDGATE_CLIENT_ONLY AND GRIDGATE_TESTS)
   message(FATAL_ERROR "The tests need the service; turn off GRIDGATE_TESTS or GRIDGATE_CLIENT_ONLY")
 endif()
