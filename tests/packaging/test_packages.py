@@ -36,7 +36,8 @@ def run(command, status=0, **options):
 
 
 def apt(arguments):
-    run(f"apt-get -y -o DPkg::Lock::Timeout=600 --no-install-recommends {arguments}",
+    with_docs = "-o 'DPkg::Options::=--path-include=/usr/share/*'"  # which small container images leave out
+    run(f"apt-get -y -o DPkg::Lock::Timeout=600 {with_docs} --no-install-recommends {arguments}",
         env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
 
 
