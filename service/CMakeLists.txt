@@ -5,10 +5,9 @@ file(GLOB sources CONFIGURE_DEPENDS
   auth/*.cpp core/*.cpp feeds/*.cpp health/*.cpp http/*.cpp notify/*.cpp soap/*.cpp staging/*.cpp store/*.cpp web/*.cpp)
 gridgate_folder(
   SOURCES ${sources} check.cpp daemon.cpp privileges.cpp
-  USES gridgate::ardl gridgate::backends gridgate::dashboard gridgate::jsdl gridgate::protocol gridgate::transfer gridgate::wsdl
-  PRIVATE CURL::libcurl gsoap OpenSSL::SSL PkgConfig::credentials SQLite::SQLite3 ZLIB::ZLIB)
-
-target_link_libraries(gridgate_service PRIVATE PkgConfig::systemd)
+  USES gridgate::ardl gridgate::backends gridgate::dashboard gridgate::jsdl gridgate::protocol
+    gridgate::transfer gridgate::wsdl
+  PRIVATE CURL::libcurl gsoap OpenSSL::SSL PkgConfig::credentials PkgConfig::systemd SQLite::SQLite3 ZLIB::ZLIB)
 
 # The VOMS library's header takes common names for itself.
 set_source_files_properties(auth/voms.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -258,8 +258,11 @@ MaybeFinding forSlots(const Patient& patient, ClusterView& cluster) {
 }
 
 MaybeFinding forAnything(const Patient& patient, ClusterView& cluster) {
+    const std::string& reason = patient.listed.reason;
     return Finding{
-        fmt::format("has waited for {}, and gridgate cannot tell why", readable(cluster.now - patient.job.lastMove())),
+        fmt::format(
+            "has waited for {}{}", readable(cluster.now - patient.job.lastMove()),
+            reason.empty() ? ", and gridgate cannot tell why" : "; the scheduler says: " + excerpt(reason, 400)),
         patient.listed.estStartTime
             ? startsWhen(patient, "in its turn")
             : "If this lasts, check that some host has all that it asks for, such as features and licences."};

@@ -18,6 +18,7 @@ def require_root(scheduler):
 
 class RealCluster(Cluster):
     script_environment = {}  # settings for the script
+    script_arguments = []  # after the folder
     folder = None
 
     def start(self):
@@ -45,7 +46,8 @@ class RealCluster(Cluster):
         return result.stdout
 
     def _script(self, action):
-        result = subprocess.run([ROOT / f"scripts/clusters/{self.name}.sh", action, self.folder / "cluster"],
+        result = subprocess.run([ROOT / f"scripts/clusters/{self.name}.sh", action, self.folder / "cluster",
+                                 *self.script_arguments * (action == "start")],
                                 env={**os.environ, **self.script_environment}, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr
         return result.stdout

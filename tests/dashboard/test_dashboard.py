@@ -46,7 +46,7 @@ def test_the_pages_show_users_text_as_text_keep_up_to_date_and_say_when_they_can
         browser.shows(f"#{part}", expected)
     assert browser.count("main img, main script, main b") == 0 and browser.driver.title != "1"
     browser.driver.get(f"{service.url}#job/{sweep}")
-    browser.shows("#why", "WaitingForSlots")
+    browser.shows("#why", f"member {sweep}_4 has waited")
 
     backgrounds = set()
     for scheme in ("light", "dark"):
@@ -61,8 +61,9 @@ def test_the_pages_show_users_text_as_text_keep_up_to_date_and_say_when_they_can
 
 
 def test_two_thousand_hosts_fit_one_screen_and_a_silent_scheduler_shows(browser, start_service, request):
-    nodes = "NodeName=far[1-1998] NodeHostname=localhost CPUs=64 State=CLOUD\nPartitionName=far Nodes=far[1-1998]"
-    slurm = own_cluster(request, Slurm(SLURM_EXTRA_CONF=f"PrivateData=cloud\n{nodes}"))
+    slurm = Slurm()
+    slurm.script_arguments = ["2000"]
+    own_cluster(request, slurm)
     service = start_service(f'poll_interval = "1s"\ncommand_timeout = "2s"\n{impatient("TooMuchTime")}{slurm.config}',
                             slurm.environment)
     slurm.set_node("n2", "DRAIN", "<i>dimm</i>")

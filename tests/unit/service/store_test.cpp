@@ -81,6 +81,20 @@ TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
     CHECK_EQUAL(found, {"1", "2", "ftp://ann:xxxx@data.invalid/ended", "ftp://ann:word@data.invalid/sending"});
 }
 
+TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
+    const TestSystem system;
+    Database original = storeOfVersion(4, system.folder / "state.db");
+    Store store(original.path(), "slurm");
+    const Time later = at("2031-01-01T00:00:00Z");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM cases"), std::vector{store.loadCases().begin()->second});
+    checkReadWhole(original.run("SELECT record FROM closures"), std::vector{store.loadClosures().begin()->second});
+    checkReadWhole(original.run("SELECT record FROM messages"), store.dueMessages(later));
+    checkReadWhole(original.run("SELECT record FROM usage"), store.usage({}, Caller::theService()).records);
+    store.sealRipeNotices(later, later, later);
+    CHECK_EQUAL(store.dueMessages(later).at(1).cause, "Running");
+}
+
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
     Rig rig;
     Database original = storeOfVersion(2, rig.system.folder / "old.db");
