@@ -21,6 +21,13 @@ def browser():
     started.driver.quit()
 
 
+@pytest.fixture
+def slurm(request):
+    large = Slurm()
+    large.script_arguments = ["2000"]
+    return own_cluster(request, large)
+
+
 def test_the_pages_show_users_text_as_text_keep_up_to_date_and_say_when_they_cannot(browser, start_service, gate):
     service = start_service("[local]\ncpus = 4")
     service.reserve(reservation(1, duration=600, name="<b>mine</b>"))
@@ -60,10 +67,7 @@ def test_the_pages_show_users_text_as_text_keep_up_to_date_and_say_when_they_can
     browser.shows("#warning", "Stale: gridgate is not answering")
 
 
-def test_two_thousand_hosts_fit_one_screen_and_a_silent_scheduler_shows(browser, start_service, request):
-    slurm = Slurm()
-    slurm.script_arguments = ["2000"]
-    own_cluster(request, slurm)
+def test_two_thousand_hosts_fit_one_screen_and_a_silent_scheduler_shows(slurm, browser, start_service):
     service = start_service(f'poll_interval = "1s"\ncommand_timeout = "2s"\n{impatient("TooMuchTime")}{slurm.config}',
                             slurm.environment)
     slurm.set_node("n2", "DRAIN", "<i>dimm</i>")
