@@ -56,7 +56,7 @@ void printUsageRecords(Service& service, const UsageQuery& query) {
         writeUsageRecord(out, usage, machine);
         fmt::print("{}", out.takeSoFar());
     });
-    fmt::print("{}\n", out.finish());
+    fmt::print("\n{}\n", out.finish());
 }
 
 void printUsageJson(Service& service, const UsageQuery& query) {

@@ -13,7 +13,7 @@ function drawTotals(hosts, queues, health) {
     element("div", {className}, element("strong", {}, number(value)), element("span", {}, label));
   show("totals", total(up.length, `of ${number(hosts.length)} hosts up`),
     total(sum(up, "UsedCpuCount"), `of ${number(sum(up, "CpuCount"))} CPUs in use`),
-    total(sum(queues, "RunningJobs"), "jobs running"), total(sum(queues, "PendingJobs"), "jobs waiting"),
+    total(sum(queues, "RunningJobs"), "running"), total(sum(queues, "PendingJobs"), "waiting"),
     health.Mode === "off" ? "" : total(health.Stuck, "stuck", health.Stuck > 0 ? "alarm" : ""));
 }
 

@@ -88,7 +88,8 @@ void Writer::endStartTag() {
 
 // Only after a tag: text never ends in ">", which is escaped.
 void Writer::indent(size_t depth) {
-    if (layout_ == Layout::Indented && out_.ends_with('>')) out_.append("\n").append(2 * depth, ' ');
+    if (layout_ == Layout::Indented && (out_.empty() ? depth > 0 : out_.ends_with('>')))
+        out_.append("\n").append(2 * depth, ' ');
 }
 
 void Writer::escape(std::string_view value, bool keepLayout) {

@@ -142,7 +142,8 @@ void applyJobState(std::string_view state, std::string_view reason, SchedulerJob
 
 void applyNodeState(std::string_view state, HostInfo& host) {
     host.nativeState = state;
-    const std::vector<std::string_view> parts = split(state, "+");
+    std::vector<std::string_view> parts = split(state, "+");
+    if (isAmong("powering_up", parts)) std::erase(parts, "not_responding");  // as it must, until it has booted
     const auto* row = std::ranges::find_if(kNodeStates, [&](const auto& each) { return isAmong(each.first, parts); });
     host.state = row == std::end(kNodeStates) ? HostState::unknown : row->second;
     if (host.state == HostState::up && parts.front() == "allocated") host.occupancy = Occupancy::full;

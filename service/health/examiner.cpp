@@ -74,6 +74,10 @@ void Examiner::catchUp() {
         if (job->isEnded() && job->revision <= settled) streaks_.noteEnding(*job, now);  // a later one comes again
     }
     revisionSeen_ = settled;
+    // With a short retention, one may have ended and gone unseen. The table has then let go of it.
+    std::erase_if(unfinished_, [&](const auto& each) {
+        return each.second.use_count() == 1 && !context_.jobs.find(each.second->id);
+    });
 }
 
 void Examiner::forEachPatient(const Snapshot& snapshot, const std::function<void(const Patient&)>& visit) const {

@@ -88,6 +88,15 @@ TEST(everyStateOfAJobHasAnExplanation) {
     CHECK_EQUAL(rig.why(id).diagnosis, "StuckCompleting");
 }
 
+TEST(aJobThatEndsAndIsRemovedBetweenTwoExaminationsIsForgotten) {
+    HealthRig rig;
+    const std::string id = rig.accept();
+    rig.pass();
+    rig.core->context().jobs.remove({rig.core->control().cancel({id}, "").at(0).job});
+    rig.pass();
+    CHECK_EQUAL(rig.core->health().summary(Caller::theService()).unfinished, 0);
+}
+
 TEST(theManualHasEveryDiagnosis) {
     const std::string manual = readFile(GRIDGATE_SOURCE_DIR "/docs/health.md");
     for (const std::string& name : namesOf(Diagnosis{})) CHECK_CONTAINS(manual, "`" + name + "`");
