@@ -42,8 +42,8 @@ std::optional<Diagnosis> diagnoseEnding(const Context& context, const Job& job, 
     std::erase_if(lines, [](const std::string& line) { return contains(lowerCase(line), "warning"); });
     const std::string words = lowerCase(end.reason + "\n" + join(lines, "\n"));
     if (hasAnyOf(words, kWordsOfMemory)) return Diagnosis::OutOfMemory;
-    if ((end.exitCode == 126 || end.exitCode == 127) && hasAnyOf(words, kWordsOfAbsence))
-        return Diagnosis::MissingProgram;
+    const int64_t code = end.exitCode.value_or(0);
+    if ((code == 126 || code == 127) && hasAnyOf(words, kWordsOfAbsence)) return Diagnosis::MissingProgram;
     return std::nullopt;
 }
 

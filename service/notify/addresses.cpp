@@ -50,7 +50,7 @@ std::string mailboxIn(const std::string& address) {
 }
 
 std::string showableAddress(const std::string& address) {
-    if (const std::string mailbox = mailboxIn(address); !mailbox.empty()) return mailbox;
+    if (std::string mailbox = mailboxIn(address); !mailbox.empty()) return mailbox;
     const transfer::ParsedUrl url = transfer::parseUrl(address);
     return fmt::format("{}://{}:{}", url.scheme, url.host, url.port);
 }

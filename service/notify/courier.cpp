@@ -28,16 +28,14 @@ void Courier::step() {
         const std::string server = mailboxIn(message.address).empty() ? showableAddress(message.address) : "";
         if (!busy.contains(server)) due[server].push_back(std::move(message));
     }
-    for (auto& each : due) {
-        lock.lock();
-        turns_[each.first] = std::async(
-            std::launch::async, [this, turn = std::move(each)]() mutable { takeTurn(turn.first, turn.second); });
-        busy_.insert(each.first);
-        lock.unlock();
+    lock.lock();
+    for (auto& [server, messages] : due) {
+        turns_[server] = std::async(std::launch::async, &Courier::takeTurn, this, server, std::move(messages));
+        busy_.insert(server);
     }
 }
 
-void Courier::takeTurn(const std::string& server, std::vector<OutgoingMessage>& messages) {
+void Courier::takeTurn(const std::string& server, std::vector<OutgoingMessage> messages) {
     const Instant end = context_.system.now() + kLongestTurn;
     std::ranges::stable_sort(messages, {}, &OutgoingMessage::attempts);
     try {

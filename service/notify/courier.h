@@ -21,7 +21,7 @@ public:
     void step();
 
 private:
-    void takeTurn(const std::string& server, std::vector<OutgoingMessage>& messages);
+    void takeTurn(const std::string& server, std::vector<OutgoingMessage> messages);
     void deliver(OutgoingMessage& message) const;
 
     const Context& context_;

@@ -122,9 +122,9 @@ std::string emailOf(const OutgoingMessage& message, const std::string& from) {
 
 std::string webhookBodyOf(const OutgoingMessage& message, const NotifySettings& settings) {
     // A longer URL sorts after those that it lies below.
-    for (auto at = settings.templates.rbegin(); at != settings.templates.rend(); ++at) {
-        if (isCovered(message.address, {at->first})) return filledIn(at->second, message);
-    }
+    const auto covers = [&](const auto& entry) { return isCovered(message.address, {entry.first}); };
+    const auto form = std::find_if(settings.templates.rbegin(), settings.templates.rend(), covers);
+    if (form != settings.templates.rend()) return filledIn(form->second, message);
     return Json{{"MessageID", message.id},       {"Time", toJson(message.time)},
                 {"Kind", toJson(message.kind)},  {"Cause", message.cause},
                 {"Count", message.items.size()}, {"Text", join(linesOf(message, SIZE_MAX), "\n")},
