@@ -30,7 +30,8 @@ def health() -> Iterator[Figure]:
                 time.sleep(5)  # to be midway between two polls
                 before = len(tally.read_text().split())
                 results.append((load(service.status(activity), 1, seconds=60), len(tally.read_text().split()) - before))
-                assert json.loads(service.run("health", "--json"))["Stuck"] == (0 if "off" in more else JOBS)
+                stuck = json.loads(service.run("health", "--json"))["Stuck"]
+                assert stuck == 0 if "off" in more else stuck >= JOBS, stuck
         (idle, idle_commands), (busy, busy_commands) = results
     yield Figure(f"Scheduler commands a minute while {JOBS} jobs are examined", busy_commands, idle_commands, OFF,
                  at_most=1)

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "model/rare.h"
+
 namespace gridgate {
 
 struct IgnoreMembers {
@@ -19,7 +21,8 @@ concept Record = requires(T& record) {
 };
 
 template <class T>
-concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
+concept Optional =
+    std::is_same_v<T, std::optional<typename T::value_type>> || std::is_same_v<T, Rare<typename T::value_type>>;
 
 template <class T>
 concept Repeated = std::is_same_v<T, std::vector<typename T::value_type>>;
@@ -40,7 +43,7 @@ concept IsStreamed = std::is_same_v<T, Streamed<typename T::Item>>;
 template <class T>
 bool isAbsent(const T& member) {
     if constexpr (Optional<T>) {
-        return !member.has_value();
+        return !member;
     } else if constexpr (Repeated<T> || std::is_same_v<T, std::string>) {
         return member.empty();
     } else {

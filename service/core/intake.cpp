@@ -62,9 +62,9 @@ void planStaging(const JobRequest& request, Job& job) {
                                    [&](const StagedFile& each) { return static_cast<bool>(std::invoke(holds, each)); });
     };
     const bool awaits = any(&StagedFile::isUploaded);
-    job.staging = {.fetches = any(&StagedFile::source) || (awaits && job.isMember()),
-                   .sends = any(&StagedFile::target),
-                   .tidies = any(&StagedFile::deleteOnTermination)};
+    job.staging = Staging{.fetches = any(&StagedFile::source) || (awaits && job.isMember()),
+                          .sends = any(&StagedFile::target),
+                          .tidies = any(&StagedFile::deleteOnTermination)};
     if (job.staging->fetches) job.subState = SubState::StagingIn;
     if (awaits) job.subState = SubState::AwaitingFiles;
 }

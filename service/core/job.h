@@ -5,6 +5,7 @@
 
 #include "model/info.h"
 #include "model/job_request.h"
+#include "model/rare.h"
 #include "model/usage.h"
 
 namespace gridgate {
@@ -121,12 +122,12 @@ struct Job {
     std::optional<int64_t> exitCode;
     std::optional<int64_t> signal;
     std::optional<Seconds> cpuTime;
-    std::optional<Staging> staging;
+    Rare<Staging> staging;
     int64_t restarts = 0;                // other than by yielding
     std::optional<Seconds> earlierRuns;  // their wall time, up to when it last left its hosts
     std::optional<Time> leftHosts;
     bool isHeldOnRequest = false;
-    std::optional<Yield> yield;
+    Rare<Yield> yield;
     std::optional<Diagnosis> diagnosis;  // of a trouble that has lasted, or of its end
 
     static void members(auto& self, auto&& visit) {

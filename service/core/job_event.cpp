@@ -222,7 +222,7 @@ Job applied(const Job& before, const JobEvent& event, Time now) {
     Job job = before;
     if (job.isEnded() || job.isSweep()) return job;
     if (job.subState == SubState::StagingOut) {
-        std::visit(OutputApplier{job, job.staging.value(), now}, event);
+        std::visit(OutputApplier{job, *job.staging, now}, event);
     } else {
         std::visit(EventApplier{job, now}, event);
     }

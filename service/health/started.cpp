@@ -54,7 +54,7 @@ MaybeFinding yielding(const Patient& patient, ClusterView& /*cluster*/) {
 }
 
 MaybeFinding yielded(const Patient& patient, ClusterView& /*cluster*/) {
-    const std::optional<Yield>& yield = patient.job.yield;
+    const Rare<Yield>& yield = patient.job.yield;
     if (!yield || yield->stage != YieldStage::Held) return std::nullopt;
     const std::string release = commandFor(patient, "release");
     return Finding{"has yielded, and is held with nothing allocated",
@@ -116,7 +116,7 @@ MaybeFinding stuckCompleting(const Patient& patient, ClusterView& cluster) {
 
 MaybeFinding stuckStaging(const Patient& patient, ClusterView& cluster) {
     const Job& job = patient.job;
-    const std::string& note = job.staging.value().note;
+    const std::string& note = job.staging->note;
     if (note.empty() && patient.stalled == Seconds(0)) return std::nullopt;  // it waits its turn
     const Seconds lasted = note.empty() ? patient.stalled : timeInState(patient, cluster);
     if (job.subState == SubState::AwaitingFiles) {
