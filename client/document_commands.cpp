@@ -4,6 +4,7 @@
 #include "backends/program_rules.h"
 #include "backends/translation.h"
 #include "client/commands.h"
+#include "client/document_files.h"
 #include "client/terminal.h"
 #include "config/settings_file.h"
 #include "jsdl/sweep.h"

@@ -1,12 +1,12 @@
 #include "client/documents.h"
 
-#include <unistd.h>
+#include <filesystem>
 
 #include "ardl/reservation_definition.h"
+#include "client/time_flags.h"
 #include "jsdl/namespaces.h"
 #include "jsdl/sweep.h"
 #include "model/size.h"
-#include "system/descriptor.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
 
@@ -22,21 +22,6 @@ const std::string& carried(const std::string& text, std::string_view what) {
              excerpt(text));
     }
     return text;
-}
-
-std::string durationFlag(std::string_view flag, const std::string& text) {
-    const std::optional<Milliseconds> duration = text.starts_with('P') ? parseXsdDuration(text) : parseDuration(text);
-    if (!duration || duration->count() == 0) {
-        fail(ErrorKind::Invalid, "{} is \"{}\"; give a duration with its unit, such as 90s, 10m or 1h30m", flag,
-             excerpt(text));
-    }
-    return fmt::format("PT{}S", std::chrono::ceil<Seconds>(*duration).count());
-}
-
-std::string timeFlag(std::string_view flag, const std::string& text) {
-    if (!text.starts_with('+')) return text;
-    const Seconds ahead = parseXsdDuration(durationFlag(flag, text.substr(1))).value();
-    return formatTime(std::chrono::ceil<Seconds>(std::chrono::system_clock::now()) + ahead);
 }
 
 Element newElement(std::string_view uri, std::string_view name, const std::string& text = {}) {
@@ -79,27 +64,6 @@ void setExtension(Element& description, const std::string& name, const std::stri
 }
 
 }  // namespace
-
-std::string readInput(const std::string& file) {
-    return file == "-" ? Descriptor(::dup(STDIN_FILENO)).readToEnd("standard input") : readFile(file);
-}
-
-void aboutFile(const std::string& file, const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Unavailable || error.kind() == ErrorKind::NotFound ||
-            error.kind() == ErrorKind::NotAuthorized) {
-            throw;
-        }
-        std::vector<Problem> named;
-        for (Problem problem : error.problems()) {
-            if (file.empty()) problem.line = 0;
-            named.push_back({describe(problem, file == "-" ? "standard input" : file)});
-        }
-        throw Error(error.kind(), named);
-    }
-}
 
 Element jobFromCommand(const Strings& command) {
     xml::Writer out;

@@ -31,12 +31,6 @@ struct ReservationFlags {
     bool any() const { return !(name + start + end + duration).empty() || slots; }
 };
 
-// "-" is standard input.
-std::string readInput(const std::string& file);
-
-// Runs `action`, and puts the file's name before each problem that it throws about the file.
-void aboutFile(const std::string& file, const std::function<void()>& action);
-
 xml::Element jobFromCommand(const Strings& command);
 
 // What a flag says replaces what the document says.

@@ -4,6 +4,7 @@
 #include "client/commands.h"
 #include "client/table.h"
 #include "client/terminal.h"
+#include "client/time_flags.h"
 #include "model/health.h"
 #include "protocol/namespaces.h"
 
@@ -111,7 +112,7 @@ int health(const ServiceAddress& address, ListFormat format) {
 }
 
 int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions& options) {
-    const std::optional<Milliseconds> grace = options.grace == "0" ? Milliseconds(0) : parseDuration(options.grace);
+    const std::optional<Milliseconds> grace = options.grace == "0" ? Milliseconds(0) : durationIn(options.grace);
     if (!grace && !options.grace.empty())
         fail(ErrorKind::Invalid, "--grace is \"{}\"; give a duration such as 90s or 5m, or 0", excerpt(options.grace));
     Service service(address);

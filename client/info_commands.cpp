@@ -136,7 +136,7 @@ int dashboard(const ServiceAddress& address) {
         fmt::print("{}\n", url);
         return 0;
     }
-    note(fmt::format("Whoever opens this can read all of your jobs until {}:",
+    note(fmt::format("Whoever opens this can see all of your jobs until {}:",
                      localTime(fromJson<Time>(way.at("Expires")))));
     fmt::print("{}?pass={}\n", url, percentEncoded(way.value("Pass", "")));
     return 0;

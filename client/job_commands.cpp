@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "client/commands.h"
+#include "client/document_files.h"
 #include "client/inputs.h"
 #include "client/terminal.h"
 #include "jsdl/job_definition.h"

@@ -1,5 +1,6 @@
 // The commands that make and cancel reservations.
 #include "client/commands.h"
+#include "client/document_files.h"
 #include "client/table.h"
 #include "client/terminal.h"
 #include "xml/parser.h"

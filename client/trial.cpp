@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "client/document_files.h"
 #include "client/terminal.h"
 
 namespace gridgate::client {

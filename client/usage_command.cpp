@@ -1,6 +1,7 @@
 // The command that reports what finished jobs used.
 #include "client/commands.h"
 #include "client/table.h"
+#include "client/time_flags.h"
 #include "client/usage_record.h"
 
 namespace gridgate::client {
@@ -23,19 +24,6 @@ struct UsageTotal {
         visit("Unmeasured", self.unmeasured);
     }
 };
-
-std::optional<Time> dateFlag(std::string_view flag, const std::string& text) {
-    if (text.empty()) return std::nullopt;
-    if (const std::optional<Milliseconds> ago = parseDuration(text))
-        return std::chrono::floor<Seconds>(std::chrono::system_clock::now() - *ago);
-    const std::optional<Time> time = parseTime(contains(text, "T") ? text : text + "T00:00:00Z");
-    if (!time) {
-        fail(ErrorKind::Invalid,
-             "{} is \"{}\"; give a date in UTC such as 2031-03-01, a time with its zone, or how long ago, such as 7d",
-             flag, excerpt(text));
-    }
-    return time;
-}
 
 void forEachUsage(Service& service, UsageQuery query, const std::function<void(const JobUsage&)>& visit) {
     do {

@@ -1,13 +1,7 @@
 #include "client/usage_record.h"
 
-#include <fmt/core.h>
-
 namespace gridgate::client {
 namespace {
-
-std::string xsdDuration(Seconds duration) {
-    return fmt::format("PT{}S", duration.count());
-}
 
 std::string_view statusOf(Outcome outcome) {
     if (outcome == Outcome::Succeeded) return "completed";

@@ -22,7 +22,7 @@ install(TARGETS gridgate)
 install(FILES etc/man/gridgate.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES etc/completion/gridgate.bash DESTINATION ${completions} RENAME gridgate)
 install(DIRECTORY wsdl DESTINATION ${data} FILES_MATCHING PATTERN *.wsdl PATTERN *.xsd)
-install(DIRECTORY etc/prometheus DESTINATION ${data} OPTIONAL)
+install(DIRECTORY etc/prometheus DESTINATION ${data})
 
 # The documentation is laid out as in the source, so that its links hold.
 install(FILES README.md TYPE DOC)
@@ -31,9 +31,7 @@ install(FILES etc/gridgate.toml DESTINATION ${CMAKE_INSTALL_DOCDIR}/etc)
 install(DIRECTORY etc/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/etc
   USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 gridgate_install_link(${CMAKE_INSTALL_DOCDIR}/wsdl ${data}/wsdl)
-if(EXISTS ${PROJECT_SOURCE_DIR}/etc/prometheus)
-  gridgate_install_link(${CMAKE_INSTALL_DOCDIR}/etc/prometheus ${data}/prometheus)
-endif()
+gridgate_install_link(${CMAKE_INSTALL_DOCDIR}/etc/prometheus ${data}/prometheus)
 
 if(GRIDGATE_CLIENT_ONLY)
   return()

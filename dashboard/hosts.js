@@ -1,15 +1,15 @@
 // The map of hosts: tiles with names for a few, and small squares for many.
-import {byId, element, matcher, number, show, size} from "./page.js";
+import {byId, element, inNaturalOrder, matcher, number, show, size} from "./page.js";
 
 const MOST_WITH_NAMES = 48;
 const KINDS = ["idle", "partial", "full", "offline", "down", "unknown"];
-const byName = new Intl.Collator(undefined, {numeric: true});
 
 let hosts = [];
 let chosen = "";
 
 const kindOf = (host) => host.State === "up" ? host.Occupancy ?? "unknown" : host.State;
-const cpusOf = (host) => host.CpuCount === undefined ? "" : `${host.UsedCpuCount ?? "?"} of ${host.CpuCount} CPUs`;
+const cpusOf = (host) => host.CpuCount === undefined ? "" : `${host.UsedCpuCount ?? "?"} of ${host.CpuCount} CPUs` +
+  (host.ReservedCpuCount > 0 ? `, ${host.ReservedCpuCount} reserved` : "");
 
 function describe(host) {
   const memory = host.TotalMemory && (host.ReservedMemory === undefined
@@ -41,7 +41,7 @@ function drawMap() {
 }
 
 export function drawHosts(listed) {
-  hosts = listed.sort((left, right) => byName.compare(left.HostName, right.HostName));
+  hosts = listed.sort((left, right) => inNaturalOrder(left.HostName, right.HostName));
   const counts = KINDS.map((kind) => [kind, hosts.filter((host) => kindOf(host) === kind).length]);
   show("legend", ...counts.filter(([kind, count]) => count > 0 || kind !== "unknown").map(([kind, count]) =>
     element("span", {}, element("i", {className: `host ${kind}`}), `${number(count)} ${kind}`)));

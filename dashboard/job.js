@@ -20,7 +20,8 @@ export function clearJob(id) {
 export async function updateJob(id, isStillWanted) {
   const route = (part) => `jobs/${encodeURIComponent(id)}/${part}`;
   const why = await getJson(route("why"));
-  const isOurs = why.ActivityID === id;
+  const isOurs = "ActivityID" in why;
+  id = idOf(why);  // the address may have had the scheduler's
   const [listing, log, script] = await Promise.all([
     getJson(`jobs?name=${encodeURIComponent(id)}`),
     isOurs ? getJson(route("events")) : {Event: []},

@@ -1,5 +1,5 @@
 // The list of jobs, newest first, searched and paged in the browser.
-import {byId, element, jobLink, matcher, number, show, table, tag, time} from "./page.js";
+import {byId, element, inNaturalOrder, jobLink, matcher, number, show, table, tag, time} from "./page.js";
 import {JobCopy, idOf} from "./service.js";
 
 const PAGE = 25;
@@ -10,6 +10,7 @@ const copy = new JobCopy();
 let first = 0;
 
 const stateOf = (job) => job.Outcome ?? job.SubState ?? job.JobStatus;
+const sweepOf = (job) => idOf(job).split("_")[0];
 const compare = (left = "", right = "") => Number(left > right) - Number(left < right);
 
 export const stateTag = (job) => tag(stateOf(job), TONES[stateOf(job)] ?? "");
@@ -19,7 +20,8 @@ function draw() {
   const matches = matcher(byId("job-search").value);
   const found = [...copy.jobs.values()].filter((job) => matches([job.ActivityID, job.JobID, job.JobName, job.OwnerName,
     job.QueueName, job.JobStatus, stateOf(job), job.Diagnosis, job.ExecutionHosts, job.ReservationID]));
-  found.sort((left, right) => compare(right.SubmissionTime, left.SubmissionTime) || compare(idOf(right), idOf(left)));
+  found.sort((left, right) => compare(right.SubmissionTime, left.SubmissionTime) ||
+    compare(sweepOf(right), sweepOf(left)) || inNaturalOrder(idOf(left), idOf(right)));
   first = Math.max(Math.min(first, PAGE * Math.floor((found.length - 1) / PAGE)), 0);
   const shown = found.slice(first, first + PAGE);
   show("job-range", found.length > 0 ? `${number(first + 1)} to ${number(first + shown.length)} of ${number(found.length)}` : "");

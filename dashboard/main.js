@@ -10,7 +10,7 @@ let turn = 0;
 let timer;
 let shownAsOf;
 
-const jobInAddress = () => location.hash.startsWith("#job/") ? decodeURIComponent(location.hash.slice(5)) : "";
+const jobInAddress = () => new URLSearchParams(location.hash.slice(1)).get("job") ?? "";
 
 function warn(text) {
   show("warning", text);

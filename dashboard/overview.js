@@ -1,7 +1,7 @@
 // The first page.
 import {drawHosts} from "./hosts.js";
 import {updateJobs} from "./jobs.js";
-import {byId, duration, element, jobLink, number, show, table, tag} from "./page.js";
+import {byId, counted, duration, element, jobLink, number, show, table, tag} from "./page.js";
 import {getJson} from "./service.js";
 import {drawReservations} from "./timeline.js";
 
@@ -11,10 +11,11 @@ function drawTotals(hosts, queues, health) {
   const up = hosts.filter((host) => host.State === "up");
   const total = (value, label, className = "") =>
     element("div", {className}, element("strong", {}, number(value)), element("span", {}, label));
-  show("totals", total(up.length, `of ${number(hosts.length)} hosts up`),
+  show("totals", total(up.length, `of ${counted(hosts.length, "host")} up`),
     total(sum(up, "UsedCpuCount"), `of ${number(sum(up, "CpuCount"))} CPUs in use`),
     total(sum(queues, "RunningJobs"), "running"), total(sum(queues, "PendingJobs"), "waiting"),
-    health.Mode === "off" ? "" : total(health.Stuck, "stuck", health.Stuck > 0 ? "alarm" : ""));
+    health.Mode === "off" ? "" : total(health.Stuck, "Undelivered" in health ? "stuck" : "of yours stuck",
+      health.Stuck > 0 ? "alarm" : ""));
 }
 
 function drawQueues(queues) {

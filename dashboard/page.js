@@ -28,9 +28,13 @@ export function table(records, columns, whenEmpty) {
 
 export const tag = (text, tone) => text ? element("span", {className: `tag ${tone}`}, text) : "";
 
-export const jobLink = (id) => element("a", {href: `#job/${encodeURIComponent(id)}`, className: "id"}, id);
+export const jobLink = (id) => element("a", {href: `#job=${encodeURIComponent(id)}`, className: "id"}, id);
 
 export const number = (value) => value?.toLocaleString();
+
+export const counted = (value, thing) => `${number(value)} ${thing}${value === 1 ? "" : "s"}`;
+
+export const inNaturalOrder = new Intl.Collator(undefined, {numeric: true}).compare;
 
 export const time = (value, style = "medium") =>
   value && new Date(value).toLocaleString([], {dateStyle: "medium", timeStyle: style});

@@ -10,7 +10,7 @@ export class Refusal extends Error {
 async function get(route) {
   // Not the page's own address as the base, since that may have a name and password in it.
   const reply = await fetch(new URL(`v1/${route}`, location.origin + location.pathname),
-    {signal: AbortSignal.timeout(30000)});
+    {signal: AbortSignal.timeout(15000)});
   if (!reply.ok) throw new Refusal(reply.status, (await reply.json()).Error);
   return reply;
 }

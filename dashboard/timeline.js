@@ -1,5 +1,5 @@
 // Reservations as bars on one axis, from a little before now to the end of the last.
-import {element, number, show, time} from "./page.js";
+import {counted, duration, element, show, time} from "./page.js";
 
 const HOUR = 3600e3;
 const LONGEST_AXIS = 14 * 24 * HOUR;
@@ -14,24 +14,25 @@ export function drawReservations(reservations) {
   if (reservations.length === 0) return show("reservations", element("p", {className: "faint"}, "There are none."));
   const now = Date.now();
   const endOf = (each) => each.EndTime ? Date.parse(each.EndTime) : Infinity;
-  const lastStart = Math.max(...reservations.map((each) => Date.parse(each.StartTime) || now));
-  // One that lasts for years would squeeze the others out of sight.
-  const end = Math.max(now + HOUR, Math.min(Math.max(...reservations.map(endOf)), lastStart + LONGEST_AXIS));
+  // One that is months away, or lasts for years, would squeeze the others out of sight.
+  const near = reservations.filter((each) => !(Date.parse(each.StartTime) > now + LONGEST_AXIS));
+  const end = Math.min(Math.max(now + HOUR, ...near.map(endOf)), now + LONGEST_AXIS);
   const start = now - (end - now) / 10;
   const percent = (moment) => Math.min(Math.max(100 * (moment - start) / (end - start), 0), 100);
 
   const rows = reservations.flatMap((each) => {
     const slots = each.Resources?.reduce((sum, host) => sum + (host.Slots ?? 0), 0);
-    const left = percent(Date.parse(each.StartTime) || now);
-    const words = [slots && `${number(slots)} slots`, each.Owner].filter(Boolean).join(", ");
+    const left = Math.min(percent(Date.parse(each.StartTime) || now), 99);
+    const words = [slots && counted(slots, "slot"), each.Owner].filter(Boolean).join(", ");
     const span = `${time(each.StartTime, "short") ?? "now"} to ${time(each.EndTime, "short") ?? "no end"}`;
     return [
-      element("div", {className: "name"}, each.Label ?? each.ReservationName ?? "Another's", " ",
-        element("span", {className: "faint"}, words)),
-      element("div", {className: "track", title: `${each.ReservationName ?? ""} ${each.State}: ${span}`},
+      element("div", {className: "name", title: span}, each.Label ?? each.ReservationName ?? "Another's", " ",
+        element("span", {className: "faint"}, words), element("small", {className: "faint"}, span)),
+      element("div", {className: "track"},
         placed(`bar ${each.State.toLowerCase()}`, left, percent(endOf(each)) - left), placed("now", percent(now), null)),
     ];
   });
-  const axis = element("div", {className: "axis faint"}, placed("mark", percent(now), null, "now"), time(end, "short"));
+  const axis = element("div", {className: "axis faint"}, placed("mark", percent(now), null, "now"),
+    `in ${duration(Math.round((end - now) / 60e3) * 60)}`);
   show("reservations", element("div", {className: "timeline"}, ...rows, element("div", {}), axis));
 }

@@ -75,6 +75,10 @@ std::optional<Seconds> parseXsdDuration(std::string_view text) {
     return std::chrono::ceil<Seconds>(*days + *rest);
 }
 
+std::string xsdDuration(Seconds duration) {
+    return fmt::format("PT{}S", duration.count());
+}
+
 std::optional<Milliseconds> parseDuration(std::string_view text) {
     if (trim(text).empty()) return std::nullopt;
     return sumOfTerms(trim(text), {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}});

@@ -39,6 +39,9 @@ std::optional<Time> parseTime(std::string_view text);
 // An xsd:duration of days, hours, minutes and seconds, such as "PT90M". Months and years have no fixed length.
 std::optional<Seconds> parseXsdDuration(std::string_view text);
 
+// "PT5400S"
+std::string xsdDuration(Seconds duration);
+
 // As people write it: "250ms", "10s", "1h30m" or "7d". The unit is required.
 std::optional<Milliseconds> parseDuration(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "service/daemon.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
@@ -45,6 +46,12 @@ void allowDescriptorsFor(const Limits& limits) {
     descriptors.rlim_cur =
         std::clamp<rlim_t>(limits.connections + kForOtherUses, descriptors.rlim_cur, descriptors.rlim_max);
     ::setrlimit(RLIMIT_NOFILE, &descriptors);
+}
+
+// Left to itself, the allocator would keep what each long reply once took, in the arena of each thread.
+void giveBackLargeBuffers() {
+    ::mallopt(M_MMAP_THRESHOLD, kMiB);
+    ::mallopt(M_TRIM_THRESHOLD, 4 * kMiB);
 }
 
 bool hasFilesToReload(const Settings& settings) {
@@ -140,6 +147,7 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
 void runDaemon(const Settings& settings) {
     const sigset_t signals = blockSignals(hasFilesToReload(settings));
     allowDescriptorsFor(settings.limits);
+    giveBackLargeBuffers();
     // A wrong setting should leave no folders behind.
     makeTranslator(settings);
     transfer::policyOf(settings);

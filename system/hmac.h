@@ -11,8 +11,9 @@ namespace gridgate {
 inline std::string hmacOf(std::string_view content, std::string_view key) {
     unsigned char digest[EVP_MAX_MD_SIZE];
     unsigned size = 0;
-    HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(content.data()),
-         content.size(), digest, &size);
+    if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+             reinterpret_cast<const unsigned char*>(content.data()), content.size(), digest, &size) == nullptr)
+        throw std::bad_alloc();
     return toBase64({reinterpret_cast<const char*>(digest), size});
 }
 

@@ -75,8 +75,6 @@ size_t appendToReply(char* bytes, size_t, size_t count, void* reply) {
     return text.append(bytes, count).size() <= kMiB ? count : 0;
 }
 
-}  // namespace
-
 SigningKeys parseKeySet(std::string_view json) {
     const Json set = Json::parse(json);
     SigningKeys keys;
@@ -85,6 +83,8 @@ SigningKeys parseKeySet(std::string_view json) {
     }
     return keys;
 }
+
+}  // namespace
 
 SigningKey IssuerKeys::find(const std::string& id, Instant now) {
     if (const auto key = known(id, now, kKeysFreshFor)) return *key;

@@ -15,9 +15,6 @@ struct SigningKey {
 
 using SigningKeys = std::map<std::string, SigningKey>;  // by key id
 
-// The usable keys in a JSON Web Key Set. Throws std::exception if it is not one.
-SigningKeys parseKeySet(std::string_view json);
-
 class IssuerKeys {
 public:
     IssuerKeys(std::string issuer, Path caDir) : issuer_(std::move(issuer)), caDir_(std::move(caDir)) {}

@@ -1,7 +1,6 @@
 #include "service/auth/passwords.h"
 
-#include <openssl/hmac.h>
-
+#include "system/hmac.h"
 #include "system/random.h"
 
 namespace gridgate {
@@ -9,13 +8,7 @@ namespace gridgate {
 PasswordJudge::PasswordJudge() : key_(randomHex(32)), decoyHash_(hashPassword(randomHex(32))) {}
 
 std::string PasswordJudge::fingerprint(const std::string& hash, const std::string& password) const {
-    const std::string both = join({hash, password}, "\n");
-    unsigned char digest[EVP_MAX_MD_SIZE];
-    unsigned int size = 0;
-    if (HMAC(EVP_sha256(), key_.data(), static_cast<int>(key_.size()),
-             reinterpret_cast<const unsigned char*>(both.data()), both.size(), digest, &size) == nullptr)
-        throw std::bad_alloc();
-    return {digest, digest + size};
+    return hmacOf(join({hash, password}, "\n"), key_);
 }
 
 bool PasswordJudge::isRemembered(const std::string& name, const std::string& print) {

@@ -108,7 +108,9 @@ std::optional<event::Ended> conclude(const Job& job, const Evidence& evidence) {
     if (wrapper.end) {
         end.exitCode = wrapper.end->status;
         end.signal = signalIn(wrapper.end->status);
-        end.cpuTime = std::max(end.cpuTime, wrapper.end->cpuTime);
+        // The wrapper counts only its own children.
+        if (std::max(end.hosts.size(), job.hosts.size()) <= 1)
+            end.cpuTime = std::max(end.cpuTime, wrapper.end->cpuTime);
         if (wrapper.end->time) end.ended = wrapper.end->time;
     } else if (wrapper.claimant && !wrapper.startedAgain) {
         end.signal = scheduler.signal;

@@ -5,6 +5,7 @@
 #include "jsdl/job_definition.h"
 #include "model/sweep_id.h"
 #include "model/url.h"
+#include "service/core/new_job.h"
 #include "service/core/reservation_rights.h"
 #include "service/notify/addresses.h"
 #include "system/random.h"
@@ -35,14 +36,6 @@ void checkQueue(const Snapshot& snapshot, const std::string& name) {
     if (!isAmong(name, names)) refuse("Queue", "{} is unknown; the queues are: {}", excerpt(name), join(names, ", "));
 }
 
-// A short job may end before any poll shows where it went.
-std::string schedulersDefault(const Snapshot& snapshot) {
-    for (const QueueInfo& queue : *snapshot.queues.value) {
-        if (queue.isDefault.value_or(false)) return queue.queueName;
-    }
-    return "";
-}
-
 void checkFitsReservation(const Context& context, const Snapshot& snapshot, const Caller& caller,
                           const JobRequest& request) {
     const std::string& name = request.reservation;
@@ -53,59 +46,6 @@ void checkFitsReservation(const Context& context, const Snapshot& snapshot, cons
     if (const std::optional<int64_t> slots = found->totalSlots(); slots && *slots < request.resources.totalCpus()) {
         refuse("Reservation", "{} has {} slots, but the job needs {}", name, *slots, request.resources.totalCpus());
     }
-}
-
-void planStaging(const JobRequest& request, Job& job) {
-    if (request.staging.empty()) return;
-    const auto any = [&](const auto& holds) {
-        return std::ranges::any_of(request.staging,
-                                   [&](const StagedFile& each) { return static_cast<bool>(std::invoke(holds, each)); });
-    };
-    const bool awaits = any(&StagedFile::isUploaded);
-    job.staging = Staging{.fetches = any(&StagedFile::source) || (awaits && job.isMember()),
-                          .sends = any(&StagedFile::target),
-                          .tidies = any(&StagedFile::deleteOnTermination)};
-    if (job.staging->fetches) job.subState = SubState::StagingIn;
-    if (awaits) job.subState = SubState::AwaitingFiles;
-}
-
-Job newJob(const Context& context, const Caller& caller, const Launch& launch, Time now) {
-    const JobRequest& request = launch.request;
-    Job job;
-    job.id = launch.id;
-    job.owner = caller.identity;
-    job.account = caller.account;
-    job.folder = launch.paths.root;
-    job.name = request.name;
-    job.description = request.description;
-    job.project = request.project;
-    job.queue = request.queue.empty() ? schedulersDefault(*context.board.current()) : request.queue;
-    job.reservation = request.reservation;
-    job.wallTime = request.wallTime;
-    job.accepted = now;
-    job.demand = demandOf(request);
-    if (job.isMember()) job.demand->program = static_cast<uint32_t>(std::hash<std::string>()(sweepOf(job.id)));
-    job.notify.assign(request.notify.begin(), request.notify.end());
-    planStaging(request, job);
-    return job;
-}
-
-// It goes by its first member's name and queue, and tells all whom any member would.
-Job sweepFor(const std::vector<Job>& members) {
-    Job sweep = members.front();
-    sweep.id = sweepOf(sweep.id);
-    sweep.folder = Path(sweep.folder).replace_filename(sweep.id);
-    sweep.size = std::ssize(members);
-    sweep.staging.reset();
-    SweepTally tally;
-    std::set<std::string> notify;
-    for (const Job& member : members) {
-        tally.count(member, +1);
-        notify.insert(member.notify.begin(), member.notify.end());
-    }
-    sweep.notify.assign(notify.begin(), notify.end());
-    tally.describe(sweep);
-    return sweep;
 }
 
 StoredDocument documentFor(const xml::Element& definition) {

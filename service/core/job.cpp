@@ -78,8 +78,11 @@ JobUsage usageOf(const Job& job) {
     usage.endTime = job.ended.value();
     // A job that ends while it is requeued has the start of a run that is counted already.
     usage.wallTime = job.earlierRuns.value_or(Seconds(0));
-    if (job.started && job.started >= job.leftHosts)
-        usage.wallTime += std::max(usage.endTime - *job.started, Seconds(0));
+    if (job.started && job.started >= job.leftHosts) {
+        const bool mayBeNoticedLate = job.outcome == Outcome::Lost || job.outcome == Outcome::NodeFailed;
+        const Seconds most = mayBeNoticedLate ? job.wallTime.value_or(kLongestDuration) : kLongestDuration;
+        usage.wallTime += std::clamp(usage.endTime - *job.started, Seconds(0), most);
+    }
     usage.cpuCount = demand.cpus;
     usage.allocatedCpuTime = usage.wallTime * demand.cpus;
     usage.cpuTime = job.cpuTime;

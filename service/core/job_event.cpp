@@ -114,8 +114,10 @@ struct EventApplier {
         job.cpuTime = end.cpuTime;
         job.nativeState = end.nativeState;
         job.diagnosis = end.diagnosis;
-        job.ended = end.ended.value_or(now);
-        if (end.started) job.started = end.started;
+        // The job can write these times itself, and its host's clock may be wrong.
+        const Time earliest = std::min(job.accepted, now);
+        if (end.started) job.started = std::clamp(*end.started, earliest, now);
+        job.ended = std::clamp(end.ended.value_or(now), std::min(job.started.value_or(earliest), now), now);
         if (!end.hosts.empty()) job.hosts = end.hosts;
         job.hasRun = job.started.has_value();
         if (!job.staging) return;

@@ -168,7 +168,8 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
     int64_t free = 0;
     for (const HostInfo& host : hosts_.records) {
         if (host.state == HostState::up && host.occupancy != Occupancy::full && serves(host, queue.queueName))
-            free += std::max<int64_t>(host.cpuCount.value_or(0) - host.usedCpuCount.value_or(0), 0);
+            free += std::max<int64_t>(
+                host.cpuCount.value_or(0) - host.usedCpuCount.value_or(0) - host.reservedCpuCount.value_or(0), 0);
     }
     writeMember(out_, "FreeSlots", queue.queueEnabled == false ? 0 : free);
     out_.leaf("ReservationPolicy", context_.backend.capabilities().reservations ? "optional" : "none");

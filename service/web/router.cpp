@@ -131,6 +131,8 @@ http::Response Router::read(const http::Request& request, AuditEntry& audit) {
         audit.operation = "GET /";
         if (path == "/" && !pass.empty()) passes_.keepIn(*response, pass);
     } else if (const std::optional<JobRoute> route = jobRouteIn(path)) {
+        if (!pass.empty() && (route->file || route->part.starts_with("std")))
+            fail(ErrorKind::Forbidden, "a pass does not open a job's files; use the token");
         response = route->file ? getJobFile(context, caller, route->id, *route->file)
                                : readOfJob(caller, route->id, route->part);
         if (response) audit.operation = "GET /v1/jobs/ID/" + route->part;

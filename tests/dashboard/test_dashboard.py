@@ -36,7 +36,7 @@ def test_the_pages_show_users_text_as_text_keep_up_to_date_and_say_when_they_can
     service.finish(named)
     browser.open(service)
     browser.shows("#jobs", "<img src=x")
-    browser.shows("#reservations", "<b>mine</b> 1 slots")
+    browser.shows("#reservations", "<b>mine</b> 1 slot,")
     assert browser.driver.current_url == service.url and browser.count("#map .host.idle") == 1
 
     sweep = service.submit(numbered(gate.job(), 30), "--time", "1m")
@@ -52,7 +52,7 @@ def test_the_pages_show_users_text_as_text_keep_up_to_date_and_say_when_they_can
                            ("script", f"# gridgate activity {named}"), ("script", MARKUP)]:
         browser.shows(f"#{part}", expected)
     assert browser.count("main img, main script, main b") == 0 and browser.driver.title != "1"
-    browser.driver.get(f"{service.url}#job/{sweep}")
+    browser.driver.get(f"{service.url}#job={sweep}")
     browser.shows("#why", f"member {sweep}_4 has waited")
 
     backgrounds = set()

@@ -27,7 +27,8 @@ def test_a_pass_only_reads_and_ends_with_the_token(start_service):
     assert get(service.start(), "/v1/jobs", credentials=cookie).status == 200
     assert call(service, create_activity(job("true")), credentials=cookie).status == 401
     assert request(service, "PUT", f"/v1/jobs/{activity}/files/a", b"", credentials=cookie).status == 401
-    assert get(service, "/v1/dashboard", credentials=cookie).status == 403
+    for route in ("dashboard", f"jobs/{activity}/stdout", f"jobs/{activity}/files/"):
+        assert get(service, f"/v1/{route}", credentials=cookie).status == 403
 
     later = {"Cookie": cookie["Cookie"].replace("=1", "=2")}
     assert "gridgate dashboard" in get(service, "/", credentials=later).json["Error"]

@@ -48,6 +48,13 @@ def test_each_member_has_one_record_however_many_pages_they_take(start_service, 
     assert len(get(service, f"/v1/usage?since={end}").json["Usage"]) == 2000
 
 
+def test_times_that_a_job_forges_stay_within_its_life(service):
+    for year in (2001, 9999):
+        service.finish(service.submit(script(f"echo {year}-01-01T00:00:00Z >../control/started")))
+    records = usage(service)
+    assert len(records) == 2 and all(each["SubmissionTime"] <= each["StartTime"] <= each["EndTime"] for each in records)
+
+
 @pytest.mark.parametrize("flags, cause", [
     ("--since 03/04/2031", "give a date"), ("--since 2031-03-04T10:00:00", "with its zone"),
     ("--since 2031-02-30", "give a date"), ("--since 1d --until 2d", "later than"),

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 from contract.records import members
+from harness.feeds import entity, glue2
 from harness.documents import script
 from harness.waiting import eventually
 
@@ -63,3 +64,9 @@ def test_a_running_jobs_memory_is_measured(start_service):
     activity = service.submit(script("dd if=/dev/zero bs=40M count=1 | sleep 120"))
     eventually(lambda: service.status(activity).get("MemUsage", 0) >= 40 * MIB)
     assert service.status(activity)["MemUsage"] < 80 * MIB
+
+
+def test_glue2_does_not_count_reserved_slots_as_free(start_service):
+    service = start_service("[local]\ncpus = 8")
+    service.run("reserve", "--slots", "6", "--duration", "10m")
+    assert entity(glue2(service), "ComputingShare")["FreeSlots"] == "2"

@@ -1,10 +1,12 @@
 #!/usr/bin/python3
 """Runs its arguments as a job, waits for it, and prints its output."""
-import os
 import sys
 import uuid
 
-from connection import connect, wildcard
+from connection import URL, connect, wildcard
+
+if len(sys.argv) < 2:
+    sys.exit("usage: broker.py PROGRAM [ARGUMENT...]")
 
 client = connect()
 program = wildcard(client, "{http://schemas.ggf.org/jsdl/2005/11/jsdl-posix}POSIXApplication",
@@ -21,5 +23,5 @@ while state in ("Pending", "Running"):
     state = client.service.WaitForActivities([activity], Timeout=60)[0].ActivityStatus.state
 
 why = client.service.ExplainActivity(activity)
-print(client.transport.session.get(f"{os.environ['GRIDGATE_URL']}v1/jobs/{why.ActivityID}/stdout").text, end="")
+print(client.transport.session.get(f"{URL}v1/jobs/{why.ActivityID}/stdout").text, end="")
 sys.exit(0 if state == "Finished" else f"{state}: {why.Evidence[0]}")

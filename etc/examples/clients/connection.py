@@ -4,11 +4,13 @@ from typing import Any
 
 import zeep
 
+URL = os.environ["GRIDGATE_URL"].rstrip("/") + "/"
+
 
 def connect() -> Any:
     transport = zeep.Transport()  # type: ignore[no-untyped-call]
     transport.session.headers["Authorization"] = "Bearer " + os.environ["GRIDGATE_TOKEN"]
-    return zeep.Client(os.environ["GRIDGATE_URL"] + "?wsdl", transport=transport)  # type: ignore[no-untyped-call]
+    return zeep.Client(URL + "?wsdl", transport=transport)  # type: ignore[no-untyped-call]
 
 
 def wildcard(client: Any, element: str, *text: str, **children: object) -> Any:

@@ -1,6 +1,7 @@
 #!/bin/sh
 # The calls of the three Python examples, with curl. It needs GRIDGATE_URL and GRIDGATE_TOKEN.
 set -eu
+url=${GRIDGATE_URL%/}/
 
 # The token does not go on the command line, where other users would see it.
 request() {
@@ -11,7 +12,7 @@ END
 
 soap() {
     request --header 'Content-Type: text/xml' --data-binary \
-        "<Envelope xmlns='http://schemas.xmlsoap.org/soap/envelope/'><Body>$1</Body></Envelope>" "$GRIDGATE_URL"
+        "<Envelope xmlns='http://schemas.xmlsoap.org/soap/envelope/'><Body>$1</Body></Envelope>" "$url"
 }
 
 text_of() { sed -n "s|.*<\([a-z]*:\)\{0,1\}$1\( [^>]*\)\{0,1\}>\([^<]*\)<.*|\3|p"; }
@@ -31,12 +32,12 @@ soap "
       <Timeout>600</Timeout>
     </WaitForActivities>" | text_of Outcome
 echo
-request "${GRIDGATE_URL}v1/jobs/${address##*/}/stdout"
+request "${url}v1/jobs/${address##*/}/stdout"
 
 echo '== A monitor'
-request "${GRIDGATE_URL}v1/hosts"
-request "${GRIDGATE_URL}v1/queues"
-request "${GRIDGATE_URL}v1/jobs?state=Pending"
+request "${url}v1/hosts"
+request "${url}v1/queues"
+request "${url}v1/jobs?state=Pending"
 
 echo '== A reservation client'
 name=$(soap "

@@ -44,7 +44,7 @@ TEST(everySlurmJobStateInTheManualHasAPhase) {
 TEST(aSlurmNodesModifiersOutrankItsBaseState) {
     const std::pair<HostState, std::string_view> expected[] = {
         {HostState::up, "idle mixed allocated idle+completing idle+reserved idle+cloud+powered_down mixed+planned"},
-        {HostState::up, "allocated+cloud+not_responding+powering_up"},
+        {HostState::up, "mixed+cloud+not_responding+powering_up"},
         {HostState::offline, "idle+drain allocated+drain mixed+fail idle+maintenance+reserved future idle+invalid_reg"},
         {HostState::down, "down down+drain allocated+not_responding idle+drain+not_responding down+reboot_issued"},
         {HostState::unknown, "unknown unknown+not_responding novel"}};

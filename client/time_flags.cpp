@@ -1,0 +1,40 @@
+#include "client/time_flags.h"
+
+#include "model/error.h"
+#include "model/text.h"
+
+namespace gridgate::client {
+
+std::optional<Milliseconds> durationIn(const std::string& text) {
+    return text.starts_with('P') ? parseXsdDuration(text) : parseDuration(text);
+}
+
+std::string durationFlag(std::string_view flag, const std::string& text) {
+    const std::optional<Milliseconds> duration = durationIn(text);
+    if (!duration || duration->count() == 0) {
+        fail(ErrorKind::Invalid, "{} is \"{}\"; give a duration with its unit, such as 90s, 10m or 1h30m", flag,
+             excerpt(text));
+    }
+    return xsdDuration(std::chrono::ceil<Seconds>(*duration));
+}
+
+std::string timeFlag(std::string_view flag, const std::string& text) {
+    if (!text.starts_with('+')) return text;
+    const Seconds ahead = parseXsdDuration(durationFlag(flag, text.substr(1))).value();
+    return formatTime(std::chrono::ceil<Seconds>(std::chrono::system_clock::now()) + ahead);
+}
+
+std::optional<Time> dateFlag(std::string_view flag, const std::string& text) {
+    if (text.empty()) return std::nullopt;
+    if (const std::optional<Milliseconds> ago = durationIn(text))
+        return std::chrono::floor<Seconds>(std::chrono::system_clock::now() - *ago);
+    const std::optional<Time> time = parseTime(contains(text, "T") ? text : text + "T00:00:00Z");
+    if (!time) {
+        fail(ErrorKind::Invalid,
+             "{} is \"{}\"; give a date in UTC such as 2031-03-01, a time with its zone, or how long ago, such as 7d",
+             flag, excerpt(text));
+    }
+    return time;
+}
+
+}  // namespace gridgate::client
