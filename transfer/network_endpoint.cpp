@@ -1,10 +1,10 @@
 // http, https, ftp, sftp and scp URLs, through libcurl.
-#include <curl/curl.h>
 #include <unistd.h>
 
 #include "model/error.h"
 #include "model/url.h"
 #include "system/accounts.h"
+#include "transfer/curl_request.h"
 #include "transfer/endpoint.h"
 
 namespace gridgate::transfer {
@@ -44,20 +44,15 @@ ErrorKind kindOf(CURLcode code, const ParsedUrl& url, long reply) {
 }
 
 // One request. libcurl's callbacks must not throw, so what they would have thrown is kept for afterwards.
-class Exchange {
+class Exchange : public CurlRequest {
 public:
-    Exchange(const ParsedUrl& url, const Remote& login, const Policy& policy) : url_(url) {
-        set(CURLOPT_URL, url.withoutLogin.c_str());
-        set(CURLOPT_PROTOCOLS_STR, url.scheme.c_str());
-        set(CURLOPT_ERRORBUFFER, complaint_);
-        set(CURLOPT_USERAGENT, "gridgate/" GRIDGATE_VERSION);
-        set(CURLOPT_NOSIGNAL, 1L);
+    Exchange(const ParsedUrl& url, const Remote& login, const Policy& policy)
+        : CurlRequest(url.withoutLogin, url.scheme, policy.caDir), url_(url) {
         set(CURLOPT_FAILONERROR, 1L);
         set(CURLOPT_BUFFERSIZE, 256 * kKiB);
         set(CURLOPT_LOW_SPEED_LIMIT, 1L);
         for (const CURLoption limit : {CURLOPT_CONNECTTIMEOUT, CURLOPT_LOW_SPEED_TIME, CURLOPT_SERVER_RESPONSE_TIMEOUT})
             set(limit, policy.timeout.count());
-        if (!policy.caDir.empty()) set(CURLOPT_CAPATH, policy.caDir.c_str());
         setLogin(login, policy);
         set(CURLOPT_WRITEDATA, this);
         set(
@@ -74,27 +69,9 @@ public:
             });
     }
 
-    template <class Value>
-    void set(CURLoption option, Value value) {
-        if (const CURLcode code = curl_easy_setopt(handle_.get(), option, value); code != CURLE_OK)
-            fail(ErrorKind::Unsupported, "libcurl refuses an option: {}", curl_easy_strerror(code));
-    }
-
-    template <class Value>
-    Value fact(CURLINFO name) const {
-        Value value{};
-        curl_easy_getinfo(handle_.get(), name, &value);
-        return value;
-    }
-
-    void addHeader(const char* line) {
-        headers_.reset(curl_slist_append(headers_.release(), line));
-        set(CURLOPT_HTTPHEADER, headers_.get());
-    }
-
     // Gives the URL that it redirects to, or nothing if it is done.
     std::optional<std::string> perform() {
-        const CURLcode code = curl_easy_perform(handle_.get());
+        const CURLcode code = run();
         if (thrown_) std::rethrow_exception(thrown_);
         const long reply = fact<long>(CURLINFO_RESPONSE_CODE);
         const bool isReceipt = fill && reply == 303;  // it has the file, and points to a page about it
@@ -105,10 +82,11 @@ public:
         if (isSsh(url_) && code == CURLE_PEER_FAILED_VERIFICATION)
             fail(ErrorKind::Invalid, "the host's key is not the one in known_hosts, or it has none there");
         // A signature that does not verify is reported as any other failed handshake, but by OpenSSL's routines.
-        if (code == CURLE_SSL_CONNECT_ERROR && contains(complaint_, " routines:") && !contains(complaint_, "eof"))
+        const std::string_view complaint = complaintOf(code);
+        if (code == CURLE_SSL_CONNECT_ERROR && contains(complaint, " routines:") && !contains(complaint, "eof"))
             fail(ErrorKind::Invalid, "the server's certificate or its TLS is not accepted: {}",
-                 excerpt(complaint_, 200));
-        fail(kindOf(code, url_, reply), "{}", excerpt(complaint_[0] != 0 ? complaint_ : curl_easy_strerror(code), 200));
+                 excerpt(complaint, 200));
+        fail(kindOf(code, url_, reply), "{}", excerpt(complaint, 200));
     }
 
     std::function<void(std::string_view)> onBytes;
@@ -147,10 +125,7 @@ private:
     }
 
     const ParsedUrl& url_;
-    char complaint_[CURL_ERROR_SIZE] = {};
     std::exception_ptr thrown_;
-    std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
-    std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl_easy_init(), curl_easy_cleanup};
 };
 
 class NetworkEndpoint : public Endpoint {
@@ -193,7 +168,7 @@ public:
 
     void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) override {
         request([&](Exchange& exchange) {
-            if (creation == CreationFlag::dontOverwrite) exchange.addHeader("If-None-Match: *");
+            if (creation == CreationFlag::dontOverwrite) exchange.addTo(CURLOPT_HTTPHEADER, {"If-None-Match: *"});
             exchange.set(CURLOPT_UPLOAD, 1L);
             exchange.set(CURLOPT_INFILESIZE_LARGE, curl_off_t{end - offset});
             exchange.set(CURLOPT_APPEND, long{creation == CreationFlag::append});

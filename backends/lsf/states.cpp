@@ -1,16 +1,11 @@
 #include "backends/lsf/states.h"
 
+#include "backends/state_meaning.h"
+
 namespace gridgate::lsf {
 namespace {
 
-struct JobState {
-    JobStatus status = JobStatus::Unknown;  // what monitors are told
-    Phase phase = Phase::Unknown;
-    std::string_view reason{};
-    std::optional<Outcome> verdict{};
-};
-
-constexpr std::pair<std::string_view, JobState> kJobStates[] = {
+constexpr std::pair<std::string_view, StateMeaning> kJobStates[] = {
     {"PEND", {JobStatus::Pending, Phase::Queued}},
     {"PSUSP", {JobStatus::Pending, Phase::Held}},
     {"WAIT", {JobStatus::Pending, Phase::Queued, "it is waiting for its turn in a chunk of jobs"}},
@@ -92,7 +87,7 @@ constexpr std::pair<std::string_view, HostMeaning> kHostStates[] = {
 }  // namespace
 
 void applyJobState(std::string_view state, std::string_view exitReason, SchedulerJob& job) {
-    JobState meaning = lookUp(kJobStates, state).value_or(JobState{});
+    StateMeaning meaning = lookUp(kJobStates, state).value_or(StateMeaning{});
     const std::string_view code = trim(split(exitReason, ":").front());
     // These only echo the exit status, of which the wrapper's record says more.
     const bool saysNothing = code.empty() || code == "TERM_UNKNOWN" || code == "TERM_EXTERNAL_SIGNAL";
@@ -103,11 +98,8 @@ void applyJobState(std::string_view state, std::string_view exitReason, Schedule
         if (code.starts_with("TERM_REQUEUE") || code == "TERM_RERUN")
             meaning = {JobStatus::Pending, Phase::Queued, exitReason};
     }
-    job.phase = meaning.phase;
     job.info.nativeState = state;
-    job.info.jobStatus = meaning.status;
-    job.info.reason = meaning.reason;
-    job.info.outcome = meaning.verdict;
+    meaning.applyTo(job);
 }
 
 Cause causeOf(std::string_view state, std::string_view pendingReason) {

@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "backends/state_meaning.h"
+
 namespace gridgate::pbs {
 namespace {
 
-struct JobState {
-    JobStatus status;
-    Phase phase;
-    std::string_view reason{};
-};
-
-constexpr std::pair<std::string_view, JobState> kJobStates[] = {
+constexpr std::pair<std::string_view, StateMeaning> kJobStates[] = {
     {"Q", {JobStatus::Pending, Phase::Queued}},
     {"W", {JobStatus::Pending, Phase::Queued, "it waits for its start time"}},
     {"T", {JobStatus::Pending, Phase::Queued, "it is in transit to another queue or server"}},
@@ -122,11 +118,7 @@ constexpr std::pair<std::string_view, ReservationState> kReservationStates[] = {
 
 void applyJobState(std::string_view state, SchedulerJob& job) {
     job.info.nativeState = state;
-    const std::optional<JobState> known = lookUp(kJobStates, state);
-    if (!known) return;
-    job.phase = known->phase;
-    job.info.jobStatus = known->status;
-    job.info.reason = known->reason;
+    if (const std::optional<StateMeaning> known = lookUp(kJobStates, state)) known->applyTo(job);
 }
 
 Cause causeOf(std::string_view state, std::string_view holds, std::string_view comment) {

@@ -1,16 +1,11 @@
 #include "backends/slurm/states.h"
 
+#include "backends/state_meaning.h"
+
 namespace gridgate::slurm {
 namespace {
 
-struct JobState {
-    JobStatus status;
-    Phase phase;
-    std::string_view reason{};
-    std::optional<Outcome> verdict{};
-};
-
-constexpr std::pair<std::string_view, JobState> kJobStates[] = {
+constexpr std::pair<std::string_view, StateMeaning> kJobStates[] = {
     {"PENDING", {JobStatus::Pending, Phase::Queued}},
     {"CONFIGURING", {JobStatus::Pending, Phase::Queued, "its nodes are being made ready"}},
     {"POWER_UP_NODE", {JobStatus::Pending, Phase::Queued, "its nodes are being powered up"}},
@@ -127,12 +122,9 @@ constexpr std::pair<std::string_view, HostState> kNodeStates[] = {
 
 void applyJobState(std::string_view state, std::string_view reason, SchedulerJob& job) {
     job.info.nativeState = state;
-    const std::optional<JobState> known = lookUp(kJobStates, state);
+    const std::optional<StateMeaning> known = lookUp(kJobStates, state);
     if (!known) return;
-    job.phase = known->phase;
-    job.info.jobStatus = known->status;
-    job.info.reason = known->reason;
-    job.info.outcome = known->verdict;
+    known->applyTo(job);
     job.info.cause = causeIn(state == "PENDING" ? reason : state);
     // In other states the reason is stale or misleading: a job killed by a signal has "JobLaunchFailure".
     if (state != "PENDING" || reason == "None") return;

@@ -1,6 +1,5 @@
 #include "service/auth/issuer_keys.h"
 
-#include <curl/curl.h>
 #include <openssl/core_names.h>
 #include <openssl/param_build.h>
 #include <openssl/pem.h>
@@ -10,6 +9,7 @@
 #include "system/base64.h"
 #include "system/log.h"
 #include "system/openssl.h"
+#include "transfer/curl_request.h"
 
 namespace gridgate {
 namespace {
@@ -122,20 +122,14 @@ void IssuerKeys::refresh(Instant now) {
 }
 
 std::string IssuerKeys::fetch(const std::string& url) const {
-    const Handle<CURL, curl_easy_cleanup> owned(curl_easy_init());
-    CURL* curl = owned.get();
     std::string reply;
-    char complaint[CURL_ERROR_SIZE] = "";
-    curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https");
-    if (!caDir_.empty()) curl_easy_setopt(curl, CURLOPT_CAPATH, caDir_.c_str());
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT, kFetchSeconds);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, complaint);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, appendToReply);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
-    if (curl_easy_perform(curl) != CURLE_OK) fail(ErrorKind::Unavailable, "{}: {}", url, complaint);
+    transfer::CurlRequest request(url, "https", caDir_);
+    request.set(CURLOPT_TIMEOUT, kFetchSeconds);
+    request.set(CURLOPT_FAILONERROR, 1L);
+    request.set(CURLOPT_WRITEFUNCTION, appendToReply);
+    request.set(CURLOPT_WRITEDATA, &reply);
+    if (const CURLcode code = request.run(); code != CURLE_OK)
+        fail(ErrorKind::Unavailable, "{}: {}", url, request.complaintOf(code));
     return reply;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/sweep_id.h"
+#include "service/core/old_usage.h"
 
 namespace gridgate {
 
@@ -16,25 +17,6 @@ void removeSweepsFolders(const Context& context, const Job& sweep) {
     std::partition(names.begin(), names.end(),
                    [](const std::string& name) { return std::ranges::count(name, '_') > 1; });
     for (const std::string& name : names) owner.remove(above / name);
-}
-
-// Jobs from before format 4 have what their usage needs only in their documents.
-void recordUsageOfOldJobs(const Context& context, const std::vector<JobPtr>& jobs) {
-    std::vector<JobUsage> records;
-    for (const JobPtr& job : jobs) {
-        if (job->demand || !job->isEnded() || job->isSweep() || context.store.hasUsage(*job)) continue;
-        Job whole = *job;
-        whole.demand.emplace();
-        try {
-            const JobRequest request = context.documents.requestOf(*job);
-            whole.demand = demandOf(request);
-            whole.project = request.project;
-        } catch (const Error& error) {
-            log::warning("activity {}: its usage is recorded without its request: {}", job->id, error.what());
-        }
-        records.push_back(usageOf(whole));
-    }
-    if (!records.empty()) context.store.saveUsage(records);
 }
 
 }  // namespace

@@ -1,13 +1,11 @@
 #include "service/notify/sender.h"
 
-#include <curl/curl.h>
-
 #include "model/json.h"
 #include "service/notify/addresses.h"
 #include "service/notify/wording.h"
 #include "system/hmac.h"
-#include "system/openssl.h"
 #include "system/random.h"
+#include "transfer/curl_request.h"
 
 namespace gridgate::notify {
 namespace {
@@ -58,15 +56,11 @@ int stopIfSet(void* flag, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
 }  // namespace
 
 // One request. No redirect is followed, since it could lead past the allow-list.
-class Sender::Exchange {
+class Sender::Exchange : public transfer::CurlRequest {
 public:
-    Exchange(const Sender& sender, const std::string& url, const char* protocols) {
-        set(CURLOPT_URL, url.c_str());
-        set(CURLOPT_PROTOCOLS_STR, protocols);
-        if (!sender.settings_.caDir.empty()) set(CURLOPT_CAPATH, sender.settings_.caDir.c_str());
+    Exchange(const Sender& sender, const std::string& url, const char* protocols)
+        : CurlRequest(url, protocols, sender.settings_.caDir) {
         set(CURLOPT_TIMEOUT, kExchangeSeconds);
-        set(CURLOPT_NOSIGNAL, 1L);
-        set(CURLOPT_ERRORBUFFER, complaint_);
         set(CURLOPT_WRITEFUNCTION, keepStart);
         set(CURLOPT_WRITEDATA, &reply_);
         set(CURLOPT_NOPROGRESS, 0L);
@@ -74,29 +68,16 @@ public:
         set(CURLOPT_XFERINFODATA, &sender.isAbandoned_);
     }
 
-    void set(CURLoption option, auto value) { curl_easy_setopt(curl_.get(), option, value); }
-
-    void setList(CURLoption option, const Strings& items) {
-        for (const std::string& item : items) list_.reset(curl_slist_append(list_.release(), item.c_str()));
-        set(option, list_.get());
-    }
-
     // Gives the server's last status.
     long perform() {
-        if (const CURLcode code = curl_easy_perform(curl_.get()); code != CURLE_OK)
-            fail(ErrorKind::Unavailable, "{}", complaint_[0] != '\0' ? complaint_ : curl_easy_strerror(code));
-        long status = 0;
-        curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
-        return status;
+        if (const CURLcode code = run(); code != CURLE_OK) fail(ErrorKind::Unavailable, "{}", complaintOf(code));
+        return fact<long>(CURLINFO_RESPONSE_CODE);
     }
 
     const std::string& reply() const { return reply_; }
 
 private:
-    char complaint_[CURL_ERROR_SIZE] = "";
     std::string reply_;
-    Handle<curl_slist, curl_slist_free_all> list_;
-    Handle<CURL, curl_easy_cleanup> curl_{curl_easy_init()};
 };
 
 Sender::Sender(const Settings& settings, System& system) : settings_(settings.notify), system_(system) {
@@ -122,7 +103,7 @@ void Sender::mail(const OutgoingMessage& message) const {
     std::string_view rest = email;
     Exchange exchange(*this, settings_.smtp, "smtp,smtps");
     exchange.set(CURLOPT_MAIL_FROM, settings_.from.c_str());
-    exchange.setList(CURLOPT_MAIL_RCPT, {mailboxIn(message.address)});
+    exchange.addTo(CURLOPT_MAIL_RCPT, {mailboxIn(message.address)});
     exchange.set(CURLOPT_UPLOAD, 1L);
     exchange.set(CURLOPT_READFUNCTION, giveNext);
     exchange.set(CURLOPT_READDATA, &rest);
@@ -138,11 +119,9 @@ void Sender::post(const OutgoingMessage& message) const {
     const std::string body = webhookBodyOf(message, settings_);
     const std::string sent = std::to_string(toTime(system_.now()).time_since_epoch().count());
     Exchange exchange(*this, message.address, "http,https");
-    exchange.setList(
-        CURLOPT_HTTPHEADER,
-        {"Content-Type: application/json", "Expect:", "webhook-id: " + message.id, "webhook-timestamp: " + sent,
-         "webhook-signature: v1," + hmacOf(join({message.id, sent, body}, "."), key_)});
-    exchange.set(CURLOPT_USERAGENT, "gridgate/" GRIDGATE_VERSION);
+    exchange.addTo(CURLOPT_HTTPHEADER, {"Content-Type: application/json", "Expect:", "webhook-id: " + message.id,
+                                        "webhook-timestamp: " + sent,
+                                        "webhook-signature: v1," + hmacOf(join({message.id, sent, body}, "."), key_)});
     exchange.set(CURLOPT_POSTFIELDS, body.c_str());
     if (const long status = exchange.perform(); status / 100 != 2)
         fail(ErrorKind::Unavailable, "it answered with status {}", status);
