@@ -17,9 +17,9 @@ JobInfo withListedStatus(JobInfo info, const JobInfo* seen) {
 }
 
 // The last examination may have seen the job in another state.
-std::string latestDiagnosis(const Snapshot& snapshot, const std::string& key, JobStatus status) {
+std::string latestDiagnosis(const Snapshot& snapshot, const std::string& key, Examined state) {
     const auto found = snapshot.diagnoses->find(key);
-    return found == snapshot.diagnoses->end() || found->second.second != status ? "" : nameOf(found->second.first);
+    return found == snapshot.diagnoses->end() || found->second.second != state ? "" : nameOf(found->second.first);
 }
 
 Strings membersOf(const Context& context, const Caller& viewer, const Strings& sweeps) {
@@ -39,7 +39,8 @@ JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& 
     const JobInfo* seen = lastSeen(snapshot, job);
     if (seen == nullptr || job.isPastScheduler()) return info;
 
-    if (!job.diagnosis) info.diagnosis = latestDiagnosis(snapshot, job.id, job.status);
+    if (!job.diagnosis)
+        info.diagnosis = latestDiagnosis(snapshot, job.id, {job.status, job.subState == SubState::Held});
     info.estStartTime = seen->estStartTime;
     info.estEndTime = seen->estEndTime;
     info.memUsage = seen->memUsage;
@@ -49,7 +50,7 @@ JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& 
 
 JobInfo liveInfoOf(const Snapshot& snapshot, const OutsideJob& job) {
     JobInfo info = job.info;
-    info.diagnosis = latestDiagnosis(snapshot, outsideKey(info.jobId), info.jobStatus);
+    info.diagnosis = latestDiagnosis(snapshot, outsideKey(info.jobId), {info.jobStatus, job.phase == Phase::Held});
     return info;
 }
 

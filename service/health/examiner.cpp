@@ -137,7 +137,8 @@ void Examiner::examine(const Patient& patient, ClusterView& cluster, Pass& pass)
     const bool isStuck = isTrouble(diagnosis) && (before.raised == diagnosis || hasLasted(key, assessment, pass));
     const Plan plan = planFor(context_, patient, assessment.remedy, before);
     if (!isOff) countIn(pass.census, patient, assessment, isStuck, plan);
-    if (diagnosis != Diagnosis::Healthy && !patient.listed.jobId.empty()) pass.diagnoses[key] = {diagnosis, job.status};
+    if (diagnosis != Diagnosis::Healthy && !patient.listed.jobId.empty())
+        pass.diagnoses[key] = {diagnosis, {job.status, job.subState == SubState::Held}};
 
     CaseChange change{before};
     Case& next = change.next;

@@ -17,8 +17,16 @@ inline std::string hostKey(const std::string& name) {
     return "host " + name;
 }
 
-// Of the scheduler's jobs that are not Healthy, each with the status that it had.
-using Diagnoses = std::unordered_map<std::string, std::pair<Diagnosis, JobStatus>>;
+// The state for which a diagnosis was made. A held job is Pending too.
+struct Examined {
+    JobStatus status;
+    bool isHeld;
+
+    bool operator==(const Examined&) const = default;
+};
+
+// Of the scheduler's jobs that are not Healthy.
+using Diagnoses = std::unordered_map<std::string, std::pair<Diagnosis, Examined>>;
 
 // It is opened when a job gets stuck, and lasts until the job ends, so that nothing is tried or told without end.
 struct Case {

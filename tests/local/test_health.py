@@ -59,3 +59,14 @@ def test_a_sweep_yields_as_a_whole_and_is_explained_by_a_member(start_service, g
     gate.open()
     service.run("release", sweep)
     assert service.finish(sweep)["Outcome"] == "Succeeded" and gate.arrivals == 5
+
+
+def test_a_released_job_is_not_listed_with_the_diagnosis_of_its_hold(start_service, gate):
+    service = start_service("[local]\ncpus = 1")
+    gate.enter(service)
+    waiting = service.submit(job("true"))
+    service.reaches(waiting, "Queued")
+    service.run("hold", waiting)
+    eventually(lambda: service.status(waiting).get("Diagnosis") == "Held")
+    service.run("release", waiting)
+    assert eventually(lambda: service.status(waiting).get("Diagnosis")) == "WaitingForSlots"
