@@ -8,6 +8,7 @@ from contract.gate import Gate  # noqa: E402
 from harness.inboxes import MailServer, WebhookReceiver  # noqa: E402
 from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402
 from harness.service import Service  # noqa: E402
+from harness.workers import pytest_collection_modifyitems  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")

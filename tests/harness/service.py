@@ -55,11 +55,11 @@ class Service:
         if self.process is None:
             self.start()
         try:
-            unfinished = [job["ActivityID"] for job in self.list("jobs") if job.get("SubState", "Ended") != "Ended"]
+            unfinished = [job["ActivityID"] for job in self.records("jobs") if job.get("SubState", "Ended") != "Ended"]
             if unfinished:
                 self.run("cancel", *unfinished, check=False)
                 self.run("wait", "--timeout", "20", *unfinished, check=False)
-            for reservation in self.list("reservations"):
+            for reservation in self.records("reservations"):
                 self.run("unreserve", "--force", reservation["ReservationName"], check=False)
         finally:
             self.stop()
@@ -88,9 +88,12 @@ class Service:
         """The records of hosts, jobs, queues or reservations."""
         return json.loads(self.run(kind, "--json", *flags).stdout)[kind[:-1].capitalize() + "Info"]
 
+    def records(self, kind, query=""):
+        """Not through the client, for what is asked so often that starting it would take much of the processors."""
+        return soap.get(self, f"/v1/{kind}{query}").json[kind[:-1].capitalize() + "Info"]
+
     def status(self, activity):
-        """Not through the client, since tests ask so often that starting it would take much of the processors."""
-        found = soap.get(self, f"/v1/jobs?name={quote(activity)}").json["JobInfo"]
+        found = self.records("jobs", f"?name={quote(activity)}")
         assert found, f"there is no activity {activity}"
         return found[0]
 

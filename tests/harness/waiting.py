@@ -5,9 +5,10 @@ PATIENCE = 60
 
 
 def eventually(probe, patience=PATIENCE):
-    """Gives the probe's first true result."""
-    deadline = time.monotonic() + patience
+    """Gives the probe's first true result. It asks less often as time passes, since a probe may start a program."""
+    began = time.monotonic()
     while not (result := probe()):
-        assert time.monotonic() < deadline, f"still {result!r} after {patience} s"
-        time.sleep(0.1)
+        waited = time.monotonic() - began
+        assert waited < patience, f"still {result!r} after {patience} s"
+        time.sleep(min(0.1 + waited / 10, 0.5))
     return result
