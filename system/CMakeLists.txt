@@ -5,5 +5,7 @@ gridgate_folder(
   USES gridgate::model gridgate::config OpenSSL::Crypto
   PRIVATE PkgConfig::log4cplus)
 
-# Objects of their own keep these libraries out of gridgate-runner. It forks, and log4cplus starts threads as it loads.
+# Objects of their own, and --as-needed, keep these libraries out of the programs that do not use them.
+# log4cplus starts threads as it loads, so a fork in gridgate-runner or gridgate-transfer could inherit a held lock.
 set_source_files_properties(log.cpp random.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_options(gridgate_system INTERFACE LINKER:--as-needed)

@@ -61,6 +61,12 @@ def test_the_runner_links_no_parser_of_network_input(programs):
     assert "libc.so" in libraries and not re.search("gsoap|xerces", libraries)
 
 
+@pytest.mark.parametrize("program", ["gridgate-runner", "gridgate-transfer"])
+def test_a_program_that_forks_does_not_load_the_logging_librarys_threads(programs, program):
+    libraries = subprocess.check_output(["ldd", programs / program], text=True)
+    assert "libc.so" in libraries and "log4cplus" not in libraries
+
+
 def test_the_state_is_the_services_alone(site):
     status = site.state.stat()
     assert (status.st_uid, status.st_mode & 0o777) == (pwd.getpwnam(SERVICE).pw_uid, 0o700)
