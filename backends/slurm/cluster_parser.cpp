@@ -100,6 +100,7 @@ Parsed<HostInfo> parseNodes(std::string_view text, const Table& table) {
         parsed.records[place->second].queues.emplace_back(cells[kMemberOf]);
         return true;
     });
+    for (HostInfo& host : parsed.records) std::ranges::sort(host.queues);  // sinfo's order varies
     parsed.saysEmpty = parsed.saysEmpty && parsed.unreadable.empty();
     return parsed;
 }

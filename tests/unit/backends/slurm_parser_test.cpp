@@ -118,6 +118,13 @@ TEST(aSlurmReservationsCpusAreSharedOutInOrder) {
     CHECK_EQUAL(parsed.records.at(0).info.resources, {{"n1", 2}, {"n2", 8}, {"n3", 1}});
 }
 
+TEST(aSlurmHostsQueuesDoNotFollowTheOrderOfTheListing) {
+    std::string nodes = slurmRow(Strings(12, "HEADING"));
+    for (const char* partition : {"short", "batch"})
+        nodes += slurmRow({"n1", partition, "idle", "0/4/0/4", "0.00", "1024", "0", "900", "0", "", "", "none"});
+    CHECK_EQUAL(slurm::parseNodes(nodes, slurm::nodeTable("s3")).records.at(0).queues, {"batch", "short"});
+}
+
 TEST(aLargeSlurmClusterIsReadWhole) {
     std::string nodes = slurmRow(Strings(12, "HEADING"));
     std::string details;
