@@ -60,7 +60,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert (explained.Diagnosis, explained.Stuck) == ("Healthy", False) and "running" in explained.Evidence[0]
     assert call.GetActivityEvents(first)[0].Text.startswith("Accepted") and call.GetHealth().Mode == "report"
     assert "not Rerunnable" in listed(call.YieldActivities([first], For=second, Grace=5))[0].Fault.faultstring
-    assert eventually(lambda: call.GetJobInfo(State=["Pending"]).JobInfo[0].Diagnosis) == "WaitingForSlots"
+    eventually(lambda: call.GetJobInfo(State=["Pending"]).JobInfo[0].Diagnosis == "WaitingForSlots")
 
     assert [host.CpuCount for host in call.GetHostInfo().HostInfo] == [1]
     assert [each.ActivityID for each in call.GetJobInfo(State=["Running"]).JobInfo] == [id_of(first.Address._value_1)]

@@ -107,6 +107,7 @@ def test_a_poll_is_one_command_however_many_jobs_there_are(pool, service_with, f
     listed(service, ids)
     calls.write_text("")
     eventually(lambda: calls.read_text().count("condor_status -schedd") >= 3)
+    eventually(lambda: "condor_q" in calls.read_text() and "condor_status -json" in calls.read_text())
     lines = calls.read_text().splitlines()
     assert sorted(line.split()[0] for line in set(lines)) == ["condor_q", "condor_status", "condor_status"]
     assert len(lines) < len(ids)

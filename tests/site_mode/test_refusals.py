@@ -76,7 +76,7 @@ UNWELCOME = {
 @pytest.fixture(scope="module")
 def targets(site):
     """A running job and a reservation of User One's."""
-    activity = site.one.submit(job("sleep", "600", posix="<p:WallTimeLimit>600</p:WallTimeLimit>"))
+    activity = site.one.submit(job("sleep", "3600", posix="<p:WallTimeLimit>3600</p:WallTimeLimit>"))
     reserved = site.one.reserve(reservation(1, tomorrow(), duration=60))
     site.one.reaches(activity, "Running")
     yield activity, reserved

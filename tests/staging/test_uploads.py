@@ -1,4 +1,5 @@
 """PUT on a job's files."""
+import http.client
 import socket
 import time
 from contextlib import closing
@@ -72,7 +73,9 @@ def test_one_connection_makes_and_replaces_files(service, activity):
 
 def test_a_client_that_expects_100_continue_gets_it(service, activity):
     with begin(service, activity, "Content-Length: 4\r\nExpect: 100-continue") as sock:
-        assert sock.recv(4096).startswith(b"HTTP/1.1 100 ")
+        with sock.makefile("rb") as interim:
+            assert interim.readline().startswith(b"HTTP/1.1 100 ")
+            http.client.parse_headers(interim)
         sock.sendall(b"data")
         assert read_reply(sock).status == 201
 
