@@ -151,9 +151,11 @@ std::vector<Removal> Store::removalsAfter(int64_t revision, int64_t most, const 
 }
 
 int64_t Store::lastRemoval(std::optional<Time> before) {
-    const Strings last = before ? read("SELECT max(revision) FROM removals WHERE time < ?", {formatTime(*before)})
-                                : read("SELECT max(revision) FROM removals");
-    return parseNumber(last.at(0)).value_or(0);
+    // From the oldest on, since asking for the latest of the old ones would read all that are kept.
+    const Strings recent =
+        before ? read("SELECT min(revision) FROM removals WHERE time >= ?", {formatTime(*before)}) : Strings{""};
+    const int64_t bound = parseNumber(recent.at(0)).value_or(INT64_MAX);
+    return parseNumber(read("SELECT max(revision) FROM removals WHERE revision < ?", {bound}).at(0)).value_or(0);
 }
 
 void Store::forgetRemovalsUpTo(int64_t revision) {

@@ -113,6 +113,21 @@ TEST(aCursorThatCannotBeHonouredIsRefused) {
     CHECK_FAILS(attentive.fetch(other), Invalid, "is not a Cursor from this service");
 }
 
+TEST(recentRemovalsOutlastOldOnes) {
+    Rig rig;
+    rig.settings.retention = Seconds(1);
+    const auto removeAJob = [&] {
+        rig.core->control().cancel({rig.accept()}, "");
+        expireEndedJobs(rig);
+        return rig.store->lastRemoval();
+    };
+    const int64_t old = removeAJob();
+    rig.system.advance(kRemovalsKept);
+    const int64_t recent = removeAJob();
+    CHECK(old > 0 && recent > old);
+    CHECK_EQUAL(rig.store->removalsKnownAfter(), old);
+}
+
 TEST(aBrokerThatFollowsPagesEndsWithTheWholeListWhateverHappensBetweenThem) {
     std::mt19937 chance(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): repeatable on purpose
     Rig rig;
