@@ -1,4 +1,4 @@
-"""Minutes of mixed traffic leave the service the size that it was. SOAK_SECONDS sets the length."""
+"""Minutes of mixed traffic leave the service the size that it was. SOAK_SECONDS sets the length after the warm-up."""
 import collections
 import os
 import random
@@ -18,8 +18,9 @@ from harness.soap import (about, activities, call, create, create_activity, crea
 from harness.waiting import eventually
 
 CLIENTS = 4
-ROUNDS = 9
-WARM_UP_ROUNDS = 3
+ROUNDS = 6
+WARM_UP_ROUNDS = 3  # at least
+PAGE_CACHE_BYTES = 2000 * 1024  # SQLite's, which fills as usage records lengthen the state file
 MEMORY_SLACK_KIB = 2048  # the allocator's arenas follow the busiest moment so far
 INVALID = "bes:InvalidRequestMessageFault"
 
@@ -112,20 +113,24 @@ def size_at_rest(service):
 
 @pytest.mark.slow
 def test_descriptors_threads_and_memory_stay_flat(start_service, capsys):
-    service = start_service('retention = "2s"\npoll_interval = "1s"\n[local]\ncpus = 32\n')
-    seconds = float(os.environ.get("SOAK_SECONDS", 180)) / ROUNDS
+    service = start_service('retention = "2s"\npoll_interval = "1s"\nhealth.host_rest = "2s"\n[local]\ncpus = 32\n')
+    seconds = float(os.environ.get("SOAK_SECONDS", 120)) / ROUNDS
     done, sizes = collections.Counter(), []
-    with ThreadPoolExecutor(CLIENTS) as clients:
-        for number in range(ROUNDS):
-            for counts in clients.map(lambda client: traffic(service, f"{number}.{client}", seconds), range(CLIENTS)):
-                done += counts
-            sizes.append(size_at_rest(service))
-            with capsys.disabled():
-                print(f"\nafter {done.total()} errands: {sizes[-1]}", end="")
-    with capsys.disabled():
-        print(f"\n{dict(done)}")
 
-    warm = Size(*map(max, zip(*sizes[:WARM_UP_ROUNDS])))
+    def run_a_round():
+        with ThreadPoolExecutor(CLIENTS) as clients:
+            for counts in clients.map(lambda each: traffic(service, f"{len(sizes)}.{each}", seconds), range(CLIENTS)):
+                done.update(counts)
+        sizes.append(size_at_rest(service))
+        with capsys.disabled():
+            print(f"\nafter {done.total()} errands: {sizes[-1]}", end="")
+
+    while len(sizes) < WARM_UP_ROUNDS or (service.state / "state.db").stat().st_size < PAGE_CACHE_BYTES:
+        run_a_round()
+    warm = Size(*map(max, zip(*sizes)))
+    for _ in range(ROUNDS):
+        run_a_round()
+
     assert len(done) == len(ERRANDS)
     eventually(lambda: size_of(service).descriptors <= warm.descriptors and size_of(service).threads <= warm.threads)
     assert sizes[-1].resident_kib <= warm.resident_kib + MEMORY_SLACK_KIB, sizes
