@@ -42,7 +42,7 @@ void removeExpiredJobs(const Context& context) {
     for (const JobPtr& job : expired) {
         if (!job->isMember()) log::info("activity {}: removed after its retention", job->id);
     }
-    if (const int64_t old = context.store.lastRemoval(context.now() - kRemovalsKept))
+    if (const int64_t old = context.store.lastRemovalBefore(context.now() - kRemovalsKept))
         context.store.forgetRemovalsUpTo(old);
 }
 

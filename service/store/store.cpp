@@ -150,10 +150,13 @@ std::vector<Removal> Store::removalsAfter(int64_t revision, int64_t most, const 
         reader_.path());
 }
 
-int64_t Store::lastRemoval(std::optional<Time> before) {
+int64_t Store::lastRemoval() {
+    return parseNumber(read("SELECT max(revision) FROM removals").at(0)).value_or(0);
+}
+
+int64_t Store::lastRemovalBefore(Time time) {
     // From the oldest on, since asking for the latest of the old ones would read all that are kept.
-    const Strings recent =
-        before ? read("SELECT min(revision) FROM removals WHERE time >= ?", {formatTime(*before)}) : Strings{""};
+    const Strings recent = read("SELECT min(revision) FROM removals WHERE time >= ?", {formatTime(time)});
     const int64_t bound = parseNumber(recent.at(0)).value_or(INT64_MAX);
     return parseNumber(read("SELECT max(revision) FROM removals WHERE revision < ?", {bound}).at(0)).value_or(0);
 }

@@ -47,7 +47,8 @@ public:
     void saveOutsideJobs(const std::vector<Removal>& come, const std::vector<Removal>& gone, Time now);
 
     std::vector<Removal> removalsAfter(int64_t revision, int64_t most, const Caller& viewer);
-    int64_t lastRemoval(std::optional<Time> before = {});  // its revision, or 0
+    int64_t lastRemoval();                 // its revision, or 0
+    int64_t lastRemovalBefore(Time time);  // likewise
     int64_t removalsKnownAfter() { return parseNumber(value("removals_known_after")).value_or(0); }
     void forgetRemovalsUpTo(int64_t revision);
 
