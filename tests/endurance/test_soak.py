@@ -20,7 +20,7 @@ from harness.waiting import eventually
 CLIENTS = 4
 ROUNDS = 6
 WARM_UP_ROUNDS = 3  # at least
-PAGE_CACHE_BYTES = 2000 * 1024  # SQLite's, which fills as usage records lengthen the state file
+PAGE_CACHE_BYTES = 2000 * 1024  # SQLite's, which fills as removals and usage records lengthen the state file
 MEMORY_SLACK_KIB = 2048  # the allocator's arenas follow the busiest moment so far
 INVALID = "bes:InvalidRequestMessageFault"
 
@@ -130,6 +130,8 @@ def test_descriptors_threads_and_memory_stay_flat(start_service, capsys):
     warm = Size(*map(max, zip(*sizes)))
     for _ in range(ROUNDS):
         run_a_round()
+    with capsys.disabled():
+        print(f"\n{dict(done)}")
 
     assert len(done) == len(ERRANDS)
     eventually(lambda: size_of(service).descriptors <= warm.descriptors and size_of(service).threads <= warm.threads)

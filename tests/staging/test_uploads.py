@@ -117,7 +117,8 @@ def test_an_upload_that_is_cut_short_leaves_nothing(service, activity, headers, 
     with begin(service, activity, headers) as sock:
         sock.sendall(body)
         sock.shutdown(socket.SHUT_WR)
-        assert not sock.recv(4096).startswith(b"HTTP/1.1 2")
+        with sock.makefile("rb") as reply:
+            assert not reply.readline().startswith(b"HTTP/1.1 2")
     ends(service, job("/bin/true"))
     assert service.status(activity)["SubState"] == "AwaitingFiles"
     assert [path for path in work_of(service, activity).parent.rglob("*")
