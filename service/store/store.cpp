@@ -156,9 +156,12 @@ int64_t Store::lastRemoval() {
 
 int64_t Store::lastRemovalBefore(Time time) {
     // From the oldest on, since asking for the latest of the old ones would read all that are kept.
-    const Strings recent = read("SELECT min(revision) FROM removals WHERE time >= ?", {formatTime(time)});
-    const int64_t bound = parseNumber(recent.at(0)).value_or(INT64_MAX);
-    return parseNumber(read("SELECT max(revision) FROM removals WHERE revision < ?", {bound}).at(0)).value_or(0);
+    // One statement, so that a removal which is written meanwhile cannot pass for an old one.
+    const Strings last = read(
+        "SELECT max(revision) FROM removals "
+        "WHERE revision < coalesce((SELECT min(revision) FROM removals WHERE time >= ?), ?)",
+        {formatTime(time), INT64_MAX});
+    return parseNumber(last.at(0)).value_or(0);
 }
 
 void Store::forgetRemovalsUpTo(int64_t revision) {
