@@ -7,8 +7,8 @@ from slurm.probe import Slurm
 @pytest.fixture
 def slurm(request):
     """A test that is marked with `own_slurm` gets a cluster of its own."""
-    if settings := getattr(request, "param", None):
-        return own_cluster(request, Slurm(**settings))
+    if hasattr(request, "param"):
+        return own_cluster(request, Slurm(**request.param))
     return shared_cluster(request, Slurm)
 
 

@@ -152,7 +152,7 @@ def test_a_host_on_which_jobs_fail_at_once_is_closed_for_a_while(slurm, service_
         service.finish(service.submit(script("exit $BROKEN", environment={"BROKEN": int(name == "n1")},
                                              resources=on(name))))
     eventually(lambda: host(service, "n1").get("Reason") == "gridgate: jobs fail here")
-    assert "2 jobs in a row have failed there" in health(service)["HostFinding"][0]["Evidence"]
+    assert "2 jobs in a row have failed there" in eventually(lambda: health(service)["HostFinding"])[0]["Evidence"]
     assert eventually(lambda: hook.with_cause("FailingHost"))[0]["Items"][0]["HostName"] == "n1"
     assert service.finish(service.submit(job("true")))["ExecutionHosts"] == ["n2"]
     eventually(lambda: host(service, "n1")["State"] == "up")
