@@ -31,6 +31,11 @@ struct SchedulerJob {
     bool isActivity(const std::string& id, const std::string& account) const {
         return tag == id && (info.ownerName.empty() || info.ownerName == account);
     }
+
+    // For a job that has the activity's native id. Schedulers reuse ids, so one with another tag or owner is not it.
+    bool isStill(const std::string& id, const std::string& account) const {
+        return tag.empty() ? !isOutsider && info.ownerName == account : isActivity(id, account);
+    }
 };
 
 struct SchedulerReservation {
@@ -95,8 +100,11 @@ public:
     // Of the scheduler's commands, by program.
     virtual Histograms commandLatencies() const { return {}; }
 
-    // A native id for each, in order.
-    virtual std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) = 0;
+    // Gives the native id. A refusal is only the command's word: the caller must look for the job before believing it.
+    virtual Result<std::string> submit(const Submission& submission) = 0;
+
+    // How many jobs the scheduler can hold, ended ones that it still lists included, if it says.
+    virtual std::optional<int64_t> mostJobs() { return std::nullopt; }
 
     // The id of a task, counted from 1, of the array for which submit() gave that id.
     virtual std::string taskId(const std::string& array, int64_t /*task*/) const { return array; }
@@ -104,11 +112,17 @@ public:
     // Every job that the scheduler has, whoever submitted it.
     virtual Result<Jobs> poll() = 0;
 
-    // The account's jobs, or more, with their tags for certain. Used after a submission whose outcome is unknown.
+    // The next two ask as the jobs' owner, who may see what the operator cannot. Either may give further jobs too.
+    // All of the account's, with their tags for certain. Used after a submission whose outcome is unknown.
     virtual Result<Jobs> findTagged(const std::string& /*account*/) { return poll(); }
 
-    // What accounting knows of jobs that poll() no longer lists.
-    virtual Result<Jobs> finalRecords(const std::vector<JobHandle>& /*jobs*/) { return Jobs{}; }
+    // Those with these ids. One that is left out has left the scheduler, which poll() alone never proves.
+    virtual Result<Jobs> lookUp(const std::string& /*account*/, const Strings& /*nativeIds*/) { return poll(); }
+
+    // What accounting knows of jobs that are no longer listed. It is asked as `account`, or if empty as the operator.
+    virtual Result<Jobs> finalRecords(const std::vector<JobHandle>& /*jobs*/, const std::string& /*account*/) {
+        return Jobs{};
+    }
 
     // These jobs have ended and their endings are stored, so the scheduler need not keep them.
     virtual void forget(const std::vector<JobHandle>& /*jobs*/) {}

@@ -84,34 +84,53 @@ std::optional<std::string> JobFolder::recordIn(std::string_view name) const {
     }
 }
 
+// Only names that the listing has are opened. To ask for a missing one would make NFS deny it for up to a minute.
 WrapperRecord JobFolder::read() const {
     WrapperRecord record;
-    const std::optional<std::string> claim = owner_.readLink(paths_.control() / "claim");
+    Strings names;
+    std::optional<std::string> claim;
+    try {
+        names = owner_.list(paths_.control());
+        if (isAmong("claim", names)) claim = owner_.readLink(paths_.control() / "claim");
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid) throw;
+        record.isSpoilt = true;
+    }
+    record.hasScript = isAmong(paths_.script().filename(), names);
     record.claimedByService = claim == kServiceClaim;
     if (!claim || record.claimedByService) return record;
+
+    const auto textOf = [&](std::string_view name) { return isAmong(name, names) ? recordIn(name).value_or("") : ""; };
     record.claimant = mayBeJobId(*claim) ? *claim : kUnnamedClaimant;
-    record.started = parseTime(recordIn("started").value_or(""));
-    record.startedAgain = recordIn("restarted").has_value();
-    record.end = parseEnd(recordIn("ended").value_or(""));
-    if (!record.end) record.lastAlive = parseTime(recordIn("alive").value_or(""));
-    if (record.end) record.end->problem = excerpt(recordIn("problem").value_or(""), 400);
+    record.started = parseTime(textOf("started"));
+    record.startedAgain = isAmong("restarted", names);
+    record.end = parseEnd(textOf("ended"));
+    if (!record.end) record.lastAlive = parseTime(textOf("alive"));
+    if (record.end) record.end->problem = excerpt(textOf("problem"), 400);
     return record;
 }
 
-bool JobFolder::isClaimed() const {
-    return owner_.readLink(paths_.control() / "claim").has_value();
+void JobFolder::checkLaunchable() const {
+    if (!has(paths_.script().filename().native()))
+        fail(ErrorKind::NotFound, "its folder {} has gone", paths_.root.native());
+    owner_.touch(paths_.log());
+}
+
+bool JobFolder::has(std::string_view name) const {
+    return isAmong(name, owner_.list(paths_.control()));
+}
+
+JobFolder::Progress JobFolder::progress() const {
+    const Strings names = owner_.list(paths_.control());
+    return isAmong("ended", names) ? Progress::Ended : isAmong("claim", names) ? Progress::Claimed : Progress::None;
 }
 
 void JobFolder::askToYield() const {
-    if (!recordIn("yield")) owner_.write(paths_.control() / "yield", "");
+    if (!has("yield")) owner_.write(paths_.control() / "yield", "");
 }
 
 void JobFolder::withdrawYield() const {
     for (const char* name : {"yield", "warned", "yielded"}) owner_.remove(paths_.control() / name);
-}
-
-bool JobFolder::hasEnded() const {
-    return recordIn("ended").has_value();
 }
 
 }  // namespace gridgate

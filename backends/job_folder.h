@@ -18,6 +18,7 @@ struct JobPaths {
     // Whether it has the form of the work folder of one of that account's jobs.
     static bool mayBeWork(std::string_view folder, std::string_view account);
 
+    Path jobsDir() const { return root.parent_path().parent_path(); }  // as it was when the job was accepted
     Path work() const { return root / "work"; }
     Path control() const { return root / "control"; }
     Path script() const { return control() / "script"; }
@@ -38,6 +39,10 @@ struct JobPaths {
 // What a wrapper calls itself if the scheduler gave it no id.
 constexpr std::string_view kUnnamedClaimant = "unnamed";
 
+// The exit code of a wrapper that has not run the program: it could not reach its folder, or has lost the claim.
+// A wrapper never passes this code on from the program.
+constexpr int64_t kRanNothing = 75;
+
 struct WrapperRecord {
     struct End {
         std::optional<Time> time{};
@@ -53,6 +58,8 @@ struct WrapperRecord {
     std::optional<Time> lastAlive{};
     std::optional<End> end{};
     bool startedAgain = false;
+    bool hasScript = false;  // a member of an array never has
+    bool isSpoilt = false;   // its owner has barred it, or put something else in the place of the claim
 
     // Zero if it has left none.
     Seconds gapBetweenSignsOfLife() const;
@@ -72,20 +79,24 @@ public:
 
     WrapperRecord read() const;
 
-    // A cheap look at how far the wrapper has come.
-    bool isClaimed() const;
-    bool hasEnded() const;
+    // Fails unless a wrapper could start here: with NotFound if the script has gone.
+    void checkLaunchable() const;
+
+    // A look at how far the wrapper has come, in one call.
+    enum class Progress { None, Claimed, Ended };
+    Progress progress() const;
 
     // Asks the wrapper of a Rerunnable job to send its program SIGUSR1, and then to wait for a requeue.
     // Safe to repeat.
     void askToYield() const;
     void withdrawYield() const;
-    bool wasWarned() const { return recordIn("warned").has_value(); }
-    bool hasYielded() const { return recordIn("yielded").has_value(); }
+    bool wasWarned() const { return has("warned"); }
+    bool hasYielded() const { return has("yielded"); }
 
     void remove() const { owner_.remove(paths_.root); }
 
 private:
+    bool has(std::string_view name) const;
     std::optional<std::string> recordIn(std::string_view name) const;
 
     Actor& owner_;

@@ -31,6 +31,10 @@ Interval covering(const TimeWindow& window, const ReservationAbility& ability, T
 
 }  // namespace
 
+bool hasRoomToMove(const TimeWindow& window) {
+    return window.duration && (!window.start || (window.end && *window.end - *window.start > window.duration));
+}
+
 std::vector<Interval> windowsToTry(const TimeWindow& window, const ReservationAbility& ability, Time now,
                                    const std::set<Time>& knownEnds) {
     if (window.end && *window.end <= now) {
@@ -38,10 +42,9 @@ std::vector<Interval> windowsToTry(const TimeWindow& window, const ReservationAb
                     formatTime(now));
     }
     const Time soonest = roundedUp(std::max(window.start.value_or(now), now + ability.lead), ability.step);
-    const bool hasRoomToMove =
-        window.duration && (!window.start || (window.end && *window.end - *window.start > window.duration));
+
     std::vector<Interval> windows;
-    if (hasRoomToMove) {
+    if (hasRoomToMove(window)) {
         std::set<Time> starts = {soonest};
         for (const Time end : knownEnds)
             starts.insert(std::max(soonest, roundedUp(end, std::max(ability.step, ability.period))));

@@ -8,6 +8,9 @@ namespace gridgate {
 
 constexpr size_t kMostWindowsTried = 20;
 
+// Whether it may start at more than one time. If not, the known ends do not matter.
+bool hasRoomToMove(const TimeWindow& window);
+
 // Earliest first, on the scheduler's steps, and never empty. Throws Error if the window has passed.
 std::vector<Interval> windowsToTry(const TimeWindow& window, const ReservationAbility& ability, Time now,
                                    const std::set<Time>& knownEnds);

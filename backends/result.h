@@ -12,11 +12,20 @@ enum class Verdict {
     Unknown,   // it may or may not have taken effect
 };
 
+// Which jobs a failure that may pass stands in the way of.
+enum class Scope { Job, Queue, Account, Scheduler };
+
 struct Status {
     Verdict verdict = Verdict::Done;
     std::string reason{};  // in the scheduler's words, where it has any
 
+    // These three are for TryAgain and Unknown.
+    Scope scope = Scope::Scheduler;
+    bool isLackOfRoom = false;  // a full quota or job table, which is no fault
+    std::string cause{};        // the part of the reason that holds for the whole scope, if that is less than all
+
     bool done() const { return verdict == Verdict::Done; }
+    const std::string& generalReason() const { return cause.empty() ? reason : cause; }
 };
 
 // A value, or the Status that says why there is none.

@@ -10,7 +10,10 @@ namespace {
 
 using shell::quote;
 
-// A loser of the claim, or a wrapper that finds no folder, touches nothing.
+static_assert(kRanNothing == 75);
+
+// A loser of the claim, or a wrapper that finds no folder, touches nothing. A winner that cannot write, as on a full
+// share, gives the claim back so that the job can be submitted again; if it cannot even do that, it waits.
 constexpr std::string_view kClaim = R"sh(
 gg_now() { date -u +%Y-%m-%dT%H:%M:%SZ; }
 gg_record() { printf '%s\n' "$2" >"$gg_control/$1.new" && mv -f "$gg_control/$1.new" "$gg_control/$1"; }
@@ -25,13 +28,16 @@ gg_forward() {
 for gg_name in HUP INT QUIT TERM USR1 USR2 XCPU; do trap "gg_forward $gg_name" "$gg_name"; done
 
 # Only the job that makes this link runs the program.
-cd "$gg_work" || exit 0
+cd "$gg_work" || exit 75
 if ! ln -s "$gg_self" "$gg_control/claim" 2>/dev/null; then
-    case $(QUOTING_STYLE=literal ls -ld "$gg_control/claim") in *" -> $gg_self") ;; *) exit 0 ;; esac
-    if [ "$gg_rerunnable" = no ] && [ -f "$gg_control/started" ]; then gg_record restarted "$(gg_now)"; exit 0; fi
+    case $(QUOTING_STYLE=literal ls -ld "$gg_control/claim") in *" -> $gg_self") ;; *) exit 75 ;; esac
+    if [ "$gg_rerunnable" = no ] && [ -f "$gg_control/started" ]; then gg_record restarted "$(gg_now)"; exit 75; fi
     (cd "$gg_control" && rm -f ended problem yield warned yielded)
 fi
-gg_record started "$(gg_now)"
+until gg_record started "$(gg_now)"; do
+    if rm -f "$gg_control/claim" || [ "$gg_signal" = TERM ]; then exit 75; fi
+    sleep 5
+done
 )sh";
 
 // SIGKILL leaves no record, so this shows about when it came: to a tenth of the job's age, and a minute at most.
@@ -110,21 +116,21 @@ while [ -n "$gg_woken" ]; do
 done
 )sh";
 
-// 99 and 100 would make Grid Engine run the job again.
+// 75 would make gridgate submit the job again, and 99 and 100 would make Grid Engine run it again.
 constexpr std::string_view kRecordEnd = R"sh(
 trap '' HUP INT QUIT TERM USR1 USR2 XCPU
 { printf 'status=%s\nsignal=%s\ntime=%s\n' "$gg_status" "$gg_signal" "$(gg_now)"; times; } >"$gg_control/ended.new" &&
     mv -f "$gg_control/ended.new" "$gg_control/ended"
-case $gg_status in 99 | 100) exit 1 ;; esac
+case $gg_status in 75 | 99 | 100) exit 1 ;; esac
 exit "$gg_status"
 )sh";
 
 // The service makes no folder for a member of an array, since that would take longer than the submission.
-constexpr std::string_view kMemberFolder = R"sh(    *) exit 0 ;;
+constexpr std::string_view kMemberFolder = R"sh(    *) exit 75 ;;
 esac
-[ -d "$gg_work" ] || exit 0
+[ -d "$gg_work" ] || exit 75
 gg_work=$gg_folder/work gg_control=$gg_folder/control
-(umask 077; mkdir -p "$gg_work" "$gg_control") || exit 0
+(umask 077; mkdir -p "$gg_work" "$gg_control") || exit 75
 )sh";
 
 std::string runFunction(const ProgramLines& lines, const std::string& limits, const Settings& settings) {
@@ -158,7 +164,8 @@ std::string choiceOfMember(const Launch& array, const Settings& settings, const 
 std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options) {
     const bool isArray = !launch.tasks.empty();
     std::string script = "#!/bin/sh\n" + options.directives;
-    script += fmt::format("\n# gridgate {} {}\n{}", isArray ? "array" : "activity", launch.id, shell::kPreamble);
+    // The braces make the shell read all of the script before it runs any, so a share that fails cannot cut it short.
+    script += fmt::format("\n# gridgate {} {}\n{{\n{}", isArray ? "array" : "activity", launch.id, shell::kPreamble);
     const std::string self =
         isArray ? options.taskId : fmt::format("${{{}:-{}}}", options.idVariable, kUnnamedClaimant);
     script +=
@@ -178,7 +185,8 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     return script.append(mayYield ? "\nwhile :; do" : "")
         .append(kRun)
         .append(mayYield ? kAwaitRequeue : "")
-        .append(kRecordEnd);
+        .append(kRecordEnd)
+        .append("}\n");
 }
 
 }  // namespace gridgate

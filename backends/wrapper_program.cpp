@@ -85,14 +85,48 @@ std::string choice(const JobPaths& paths, const Program& program) {
                          quote(fmt::format("the launcher {} is not on PATH", launcher)), 127);
 }
 
-// Variables go through env, because the shell cannot export every name, and gives some a meaning of its own.
+// Whether a shell can export it, and neither it nor the wrapper gives that name a meaning.
+bool isPlainVariable(const std::string& name) {
+    static const Strings meaningful = words(
+        "gg_* BASH* COMP* HIST* LC_* LD_* OPT* PS* GLIBC_* POSIX* PROMPT* READLINE* "
+        "CHILD_MAX IFS PATH");
+    const auto matches = [&](const std::string& pattern) { return matchesPattern(name, pattern); };
+    return madeOf(name, "_") && std::isalpha(name.front()) != 0 &&
+           name.find_first_of("_0123456789") != std::string::npos && std::ranges::none_of(meaningful, matches);
+}
+
+// The kernel would refuse it with words that do not name the limit, which depends on the node.
+std::string sizeCheck(const Program& program) {
+    constexpr int64_t kAlwaysAllowed = 128 * kKiB;
+    constexpr int64_t kOverheadOfAWord = sizeof(char*) + 1;
+    int64_t size = 0;
+    for (const auto& [name, value] : program.environment)
+        size += std::ssize(name) + 1 + std::ssize(value.text) + kOverheadOfAWord;
+    for (const Word& argument : program.arguments) size += std::ssize(argument.text) + kOverheadOfAWord;
+    if (size <= kAlwaysAllowed) return "";
+    return orFail(
+        fmt::format("gg_most=$(getconf ARG_MAX 2>/dev/null); [ \"${{gg_most:-{0}}}\" -ge {0} ]", size),
+        fmt::format("\"its arguments and variables take {} bytes, but ARG_MAX is $gg_most on this host\"", size));
+}
+
+// Variables go through env, because the shell cannot export every name, and gives some a meaning of its own. But env
+// searches all that it has for each, so when there are many, the shell exports the plain ones.
 std::string execution(const Program& program) {
+    constexpr size_t kFewVariables = 1000;
+    std::string exports;
     Strings parts = {"    exec env $gg_signals --"};
-    for (const auto& [name, value] : program.environment) parts.push_back(quote(join({name, value.text}, "=")));
+    for (const auto& [name, value] : program.environment) {
+        const std::string assignment = quote(join({name, value.text}, "="));
+        if (program.environment.size() > kFewVariables && isPlainVariable(name)) {
+            exports += fmt::format("    export {}\n", assignment);
+        } else {
+            parts.push_back(assignment);
+        }
+    }
     for (const std::string& word : program.launcher) parts.push_back(quote(word));
     parts.emplace_back("\"$@\"");
     for (const Word& argument : program.arguments) parts.push_back(quote(argument.text));
-    return join(parts, " \\\n        ") + "\n";
+    return sizeCheck(program) + exports + join(parts, " \\\n        ") + "\n";
 }
 
 }  // namespace

@@ -45,12 +45,16 @@ Service::Service(const ServiceAddress& address) : address_(address), transport_(
 // is not waited for; one that has gone may be restarting, perhaps on another port.
 int Service::untilAnswered(const std::function<int(const Transport::Sink&)>& request, std::string& reply) {
     constexpr Seconds kLongestOutage(30);
+    const auto busyUntil = std::chrono::steady_clock::now() + kLongestOutage;
     std::optional<std::chrono::steady_clock::time_point> giveUpAt;
     while (true) {
         try {
             if (giveUpAt) transport_ = transportTo(address_);
             reply.clear();
-            return request([&](int, std::string_view bytes) { reply += bytes; });
+            const int status = request([&](int, std::string_view bytes) { reply += bytes; });
+            const bool isBusy = status == 503 && contains(reply, "too many large requests are under way");
+            if (!isBusy || std::chrono::steady_clock::now() > busyUntil) return status;
+            std::this_thread::sleep_for(Seconds(1));
         } catch (const Error&) {
             const auto now = std::chrono::steady_clock::now();
             if (giveUpAt ? now > *giveUpAt : !transport_->hasConnected()) throw;
@@ -85,9 +89,16 @@ void Service::writeReference(xml::Writer& out, std::string_view name, const std:
     protocol::writeReference(out, name, protocol::activityAddress(transport_->url(), id));
 }
 
+// A service that has no room for another waiting request still answers one that does not wait.
 std::vector<ActivityAnswer> Service::waitFor(const Strings& ids, Seconds longest) {
-    return callFor("ctl:WaitForActivities", ids,
-                   [&](xml::Writer& out) { out.leaf("ctl:Timeout", std::to_string(longest.count())); });
+    try {
+        return callFor("ctl:WaitForActivities", ids,
+                       [&](xml::Writer& out) { out.leaf("ctl:Timeout", std::to_string(longest.count())); });
+    } catch (const Error& error) {
+        if (longest == Seconds(0) || !contains(error.what(), "too many requests are waiting")) throw;
+        std::this_thread::sleep_for(std::min(longest, Seconds(2)));
+        return waitFor(ids, Seconds(0));
+    }
 }
 
 std::vector<ActivityAnswer> Service::callFor(const std::string& operation, const Strings& ids, const Content& more) {

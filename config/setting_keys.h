@@ -16,6 +16,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("command_timeout", s.commandTimeout);
     visit("poll_interval", s.pollInterval);
     visit("record_grace", s.recordGrace);
+    visit("give_up_after", s.giveUpAfter);
     visit("retention", s.retention);
     visit("queues", s.queues);
     visit("default_queue", s.defaultQueue);
@@ -47,6 +48,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("auth.reservers", s.auth.reservers);
     visit("auth.suspenders", s.auth.suspenders);
     visit("limits.request_size", s.limits.requestSize);
+    visit("limits.request_memory", s.limits.requestMemory);
     visit("limits.nesting", s.limits.nesting);
     visit("limits.request_time", s.limits.requestTime);
     visit("limits.connections", s.limits.connections);

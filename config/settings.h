@@ -21,6 +21,7 @@ constexpr int64_t kLargestArray = 1000;
 
 struct Limits {
     Bytes requestSize{8 * kMiB};
+    Bytes requestMemory{512 * kMiB};
     int64_t nesting = 64;
     Milliseconds requestTime = Seconds(30);
     int64_t connections = 1'000;
@@ -176,6 +177,7 @@ struct Settings {
     Milliseconds commandTimeout = Seconds(60);
     Milliseconds pollInterval = Seconds(10);
     Milliseconds recordGrace = Seconds(60);
+    Milliseconds giveUpAfter = std::chrono::days(7);
     Milliseconds retention = std::chrono::days(7);
 
     Strings queues;

@@ -13,7 +13,7 @@ GRIDGATE_NAMED_ENUM(Diagnosis,
                     // Someone must act.
                     TooManyCpus, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed, HostsOffline, ReservationEnded,
                     HeldBySystem, HeldByPolicy, HostDown, NoCpuUse, PastLimit, StuckCompleting, StuckStaging,
-                    SuspendedTooLong, RequeuedRepeatedly,
+                    SuspendedTooLong, SiteOutage, RequeuedRepeatedly,
                     // It has ended.
                     OutOfMemory, OutOfTime, MissingProgram, Failed, Cancelled,
                     // Of a host.
@@ -43,6 +43,8 @@ enum class Cause {
     HeldWhileRunning,  // by a person; it takes effect when the job is requeued
     HostLost,
     Completing,
+    SiteFault,     // it cannot be started for a fault of the site
+    LaunchFailed,  // it has ended, and its script was never started
 };
 
 GRIDGATE_NAMED_ENUM(HealthMode, off, report, repair)

@@ -27,6 +27,29 @@ struct FileEntry {
     }
 };
 
+// What is known of a regular file at one moment.
+struct FileFacts {
+    int64_t size = 0;
+    std::string identity{};  // changes when another file takes its name
+    std::string version{};   // changes with its content too
+
+    static void members(auto& self, auto&& visit) {
+        visit("Size", self.size);
+        visit("Identity", self.identity);
+        visit("Version", self.version);
+    }
+};
+
+struct DiskSpace {
+    Bytes free{};
+    Bytes total{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Free", self.free);
+        visit("Total", self.total);
+    }
+};
+
 struct FolderListing {
     std::vector<FileEntry> files{};
 

@@ -87,4 +87,9 @@ std::optional<Number> parseNumber(std::string_view text) {
     return number;
 }
 
+// "1 CPU", "2 CPUs"
+inline std::string counted(int64_t number, const std::string& thing) {
+    return std::to_string(number) + " " + thing + (number == 1 ? "" : "s");
+}
+
 }  // namespace gridgate

@@ -11,6 +11,8 @@ using Seconds = std::chrono::seconds;
 using Milliseconds = std::chrono::milliseconds;
 using Time = std::chrono::sys_seconds;
 using Instant = std::chrono::sys_time<Milliseconds>;
+// A reading of the steady clock, which setting the date does not move. It times durations, and is never stored.
+using Moment = std::chrono::time_point<std::chrono::steady_clock, Milliseconds>;
 
 // No duration that is read is longer, so sums of times cannot overflow.
 constexpr Seconds kLongestDuration = std::chrono::years(100);

@@ -10,7 +10,9 @@
 #include "runner/worker.h"
 #include "system/accounts.h"
 #include "system/answer.h"
+#include "system/roots_files.h"
 #include "system/runner_protocol.h"
+#include "system/system.h"
 
 namespace gridgate::runner {
 namespace {
@@ -23,12 +25,9 @@ enum class Secrecy { Public, Secret };
 
 Descriptor openRootsFile(const path& name, Secrecy secrecy) {
     Descriptor file(::open(name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    struct stat status {};
-    if (!file || ::fstat(file.get(), &status) != 0) failWithErrno("read", name.native());
-    if (!S_ISREG(status.st_mode) || status.st_uid != 0 || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-        fail(ErrorKind::Invalid, "{} must be a file of root's that nobody else can write", name.native());
-    }
-    if (secrecy == Secrecy::Secret && (status.st_mode & S_IROTH) != 0) {
+    if (!file) failWithErrno("read", name.native());
+    checkOnlyRootCanChange(file, name);
+    if (secrecy == Secrecy::Secret && (file.status().st_mode & S_IROTH) != 0) {
         fail(ErrorKind::Invalid, "every user can read {}; give it mode 0600", name.native());
     }
     return file;
@@ -52,21 +51,30 @@ bool hasFolder(const Settings& settings, const UnixAccount& account) {
 }
 
 // The folder lets the last jobs of an account that is no longer mapped be followed after a restart.
-UnixAccount permittedUser(const Settings& settings, const MappedAccounts& mapped, const std::string& name) {
+UnixAccount permittedUser(const Settings& settings, const KnownAccounts& known, const std::string& name) {
     UnixAccount account = findAccountForJobs(name, settings);
-    if (!mapped.cover(name) && !hasFolder(settings, account))
+    if (!known.cover(name) && !hasFolder(settings, account))
         fail(ErrorKind::Forbidden, "{} is not in the gridmap", name);
     return account;
 }
 
-Rights become(const Settings& settings, const UnixAccount& account, Strings programs) {
+// Where root is squashed this makes nothing, and the account makes the folder itself if it may.
+void makeAccountFolder(const Settings& settings, const UnixAccount& account) {
     const path folder = settings.jobsDir / account.name;
-    // Where root is squashed this fails, and the account makes the folder itself.
-    if (::mkdir(folder.c_str(), 0700) == 0 && ::lchown(folder.c_str(), account.uid, account.gid) != 0)
-        ::rmdir(folder.c_str());
-    becomeAccount(account);
-    ::mkdir(folder.c_str(), 0700);
-    return {.folder = folder, .ownsFolder = hasFolder(settings, account), .programs = std::move(programs)};
+    makeOpenFolder(settings.jobsDir);
+    if (::mkdir(folder.c_str(), 0700) == 0) {
+        if (::lchown(folder.c_str(), account.uid, account.gid) != 0) ::rmdir(folder.c_str());
+    } else if (errno != EEXIST && errno != EACCES && errno != EPERM) {  // the last two mean that root is squashed
+        failWithErrno("make", folder.native());
+    }
+}
+
+void markShare(const Settings& settings) {
+    const path marker = settings.jobsDir / kShareMarker;
+    makeOpenFolder(settings.jobsDir);
+    ::umask(022);
+    if (!Descriptor(::open(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644)) && errno != EEXIST)
+        failWithErrno("make", marker.native());
 }
 
 }  // namespace
@@ -78,7 +86,7 @@ Settings trustedSettings(const path& file, const std::string& backend) {
     return settings;
 }
 
-void MappedAccounts::update(const Settings& settings) {
+void KnownAccounts::update(const Settings& settings) {
     struct stat status {};
     if (::stat(settings.auth.gridmap.c_str(), &status) != 0) return;
     const Stamp changed = {status.st_ctim.tv_sec, status.st_ctim.tv_nsec, status.st_size};
@@ -91,29 +99,52 @@ void MappedAccounts::update(const Settings& settings) {
     }
 }
 
-bool MappedAccounts::cover(const std::string& account) const {
+bool KnownAccounts::cover(const std::string& account) const {
     return std::ranges::any_of(mapped_, [&](const std::string& each) { return coversAccount(each, account); });
 }
 
-void serveAsRoot(const Settings& settings, const MappedAccounts& mapped, const Channel& service) {
+const UnixAccount& KnownAccounts::theOperator() const {
+    if (!operator_) fail(ErrorKind::Forbidden, "there is no account named as operator_user");
+    return *operator_;
+}
+
+void KnownAccounts::findOperator(const Settings& settings) {
+    if (!settings.operatorUser.empty()) operator_ = findAccount(settings.operatorUser);
+}
+
+void serveAsRoot(const Settings& settings, const KnownAccounts& known, const Channel& service) {
+    using enum RunnerRequest;
     const Strings request = service.receive(kLongestFirstRequest).value().words;
     const std::optional<RunnerRequest> name = parseName<RunnerRequest>(request.at(0));
     std::optional<Rights> rights;
     answer(service, [&]() -> Message {
-        const SchedulerPrograms programs = programsOf(settings.backend);
-        if (name == RunnerRequest::OpenSiteFile) return {.file = openSiteFile(settings, request.at(1))};
-        if (name == RunnerRequest::BecomeUser) {
-            rights = become(settings, permittedUser(settings, mapped, request.at(1)), programs.forUsers);
-            rights->startsScripts = settings.backend == "local";
-            rights->startsTransfers = true;
-        } else if (name == RunnerRequest::BecomeOperator) {
-            rights = become(settings, findAccount(settings.operatorUser), programs.forOperator);
-        } else {
-            fail(ErrorKind::Forbidden, "{} is not done as root", excerpt(request[0]));
+        if (!name || name > BecomeOperator) fail(ErrorKind::Forbidden, "{} is not done as root", excerpt(request[0]));
+        if (name == OpenSiteFile) return {.file = openSiteFile(settings, request.at(1))};
+        if (name == MakeAccountFolder && request.at(1).empty()) {
+            makeOpenFolder(settings.jobsDir);
+            return {};
         }
-        Account account = ownAccount();
-        account.groups.insert(account.groups.begin(), account.home);
-        return {account.groups};
+        if (name == MarkShare) {
+            markShare(settings);
+            return {};
+        }
+        const bool isOperator = name == BecomeOperator || request.at(1) == settings.operatorUser;
+        const UnixAccount account =
+            isOperator && name != BecomeUser ? known.theOperator() : permittedUser(settings, known, request.at(1));
+        if (name == MakeAccountFolder) {
+            makeAccountFolder(settings, account);
+            return {};
+        }
+        becomeAccount(account);
+        const SchedulerPrograms programs = programsOf(settings.backend);
+        const bool isUser = name == BecomeUser;
+        rights = {.folder = (settings.jobsDir / account.name).lexically_normal(),
+                  .programs = isUser ? programs.forUsers : programs.forOperator,
+                  .startsScripts = isUser && settings.backend == "local",
+                  .startsTransfers = isUser};
+        Strings facts = ownAccount().groups;
+        facts.insert(facts.begin(), account.home);
+        return {facts};
     });
     if (rights) work(settings, *rights, service);
 }

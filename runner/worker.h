@@ -7,8 +7,7 @@
 namespace gridgate::runner {
 
 struct Rights {
-    std::filesystem::path folder{};  // the account's own in jobs_dir; no other path may be named
-    bool ownsFolder = false;         // in a jobs_dir that all may write, someone else may have made it first
+    std::filesystem::path folder{};  // the account's own in jobs_dir; no other path may be named. Empty allows any.
     Strings programs{};
     bool startsScripts = false;
     bool startsTransfers = false;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "backends/catalogue.h"
+#include "backends/share_faults.h"
 #include "backends/site_rules.h"
 #include "backends/translation.h"
 #include "model/error.h"
@@ -13,9 +14,10 @@
 #include "service/http/tls.h"
 #include "service/notify/sender.h"
 #include "service/privileges.h"
+#include "service/store/store.h"
 #include "system/checklist.h"
-#include "system/posix_system.h"
 #include "system/random.h"
+#include "system/worker_systems.h"
 #include "transfer/allow_list.h"
 
 namespace gridgate {
@@ -27,6 +29,47 @@ std::string checkWritable(const Path& folder) {
     if (!is_directory(existing)) fail(ErrorKind::Invalid, "{} is not a folder", existing.native());
     if (::access(existing.c_str(), W_OK | X_OK) != 0) failWithErrno("write in", existing.native());
     return folder;
+}
+
+Path nearestExisting(Actor& observer, const Path& folder) {
+    try {
+        observer.spaceIn(folder);
+        return folder;
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound || !folder.has_relative_path()) throw;
+        return nearestExisting(observer, folder.parent_path());
+    }
+}
+
+// Gives whether it exists. A site's may be a share where root is squashed, and is written by its users.
+bool checkJobsDir(const Settings& settings) {
+    PersonalSystem system(settings.jobsDir);
+    const Path existing = nearestExisting(system.asObserver(), settings.jobsDir);
+    if (!settings.isSite() || existing != settings.jobsDir) system.asObserver().tryWriting(existing);
+    return existing == settings.jobsDir;
+}
+
+std::string checkAccountFolders(const Settings& settings, System& system) {
+    const Strings accounts = SiteFiles(settings, system).accounts.everyAccount();
+    Strings faults;
+    for (const std::string& account : accounts) {
+        try {
+            tryAccountFolder(system, settings.jobsDir, account);
+        } catch (const Error& error) {
+            faults.push_back(fmt::format("{} cannot use jobs_dir: {}", account, error.what()));
+        }
+    }
+    if (!faults.empty()) {
+        fail(ErrorKind::Invalid,
+             "{}. Where root is squashed, make each account's folder on the file server, or give jobs_dir mode 1777",
+             excerpt(join(faults, "; "), 1000));
+    }
+    return fmt::format("{} can use jobs_dir", accounts.size());
+}
+
+std::string checkStore(const Settings& settings) {
+    const Path file = settings.stateDir / kStoreFile;
+    return Store::check(file, settings.backend) ? file.native() : "none yet";
 }
 
 template <class T>
@@ -89,13 +132,15 @@ bool runChecks(const Settings& settings) {
     });
     if (!settings.timezone.empty()) checks.run("timezone", [&] { return Zone(settings.timezone).name(); });
     checks.run("state_dir", [&] { return checkWritable(settings.stateDir); });
-    // A site's may be a share where root is squashed, and is written by its users.
-    if (!settings.isSite() || !is_directory(settings.jobsDir))
-        checks.run("jobs_dir", [&] { return checkWritable(settings.jobsDir); });
+    bool hasJobsDir = false;
+    checks.run("jobs_dir", [&] {
+        hasJobsDir = checkJobsDir(settings);
+        return settings.jobsDir.native();
+    });
     if (!settings.log.file.empty())
         checks.run("log.file", [&] { return checkWritable(settings.log.file.parent_path()); });
 
-    auto owned = std::make_unique<PosixSystem>();
+    std::unique_ptr<PosixSystem> owned = std::make_unique<PersonalSystem>(settings.jobsDir);
     if (settings.isSite()) {
         const bool dropped = checks.run("service_user", [&] {
             checkSiteMode(settings);
@@ -103,8 +148,10 @@ bool runChecks(const Settings& settings) {
             return settings.serviceUser;
         });
         if (!dropped) return false;
-        checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
+        const bool hasMaps = checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
+        if (hasMaps && hasJobsDir) checks.run("accounts", [&] { return checkAccountFolders(settings, *owned); });
     }
+    checks.run("store", [&] { return checkStore(settings); });
     PosixSystem& system = *owned;
     if (settings.tls.isOn()) {
         checks.run("tls", [&] {

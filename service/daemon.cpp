@@ -17,21 +17,16 @@
 #include "service/notify/addresses.h"
 #include "service/privileges.h"
 #include "service/web/router.h"
-#include "system/posix_system.h"
+#include "system/worker_systems.h"
 #include "transfer/allow_list.h"
 
 namespace gridgate {
 namespace {
 
-// Makes the file, for its owner only, if it is not there.
-Descriptor openPrivately(const Path& path) {
-    Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-    if (!file) failWithErrno("open", path.native());
-    return file;
-}
-
 Descriptor lockStateDir(const Path& stateDir) {
-    Descriptor lock = openPrivately(stateDir / "lock");
+    const Path path = stateDir / "lock";
+    Descriptor lock(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    if (!lock) failWithErrno("open", path.native());
     if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
         fail(ErrorKind::Unavailable, "another gridgated is using {}; stop it, or give another --state-dir",
              stateDir.native());
@@ -85,6 +80,21 @@ int awaitSignal(const sigset_t& signals, const PosixSystem& system) {
     return 0;
 }
 
+// Whatever has been acknowledged is on disk, so a part that will not stop can be cut off, as by a crash.
+void exitSoon(int code) {
+    constexpr Seconds kLongestStop(8);
+    const auto cutOff = [=] {
+        std::this_thread::sleep_for(kLongestStop);
+        log::warning("some work has not stopped within {}, and is cut off; nothing is lost", readable(kLongestStop));
+        std::_Exit(code);
+    };
+    try {
+        std::thread(cutOff).detach();
+    } catch (const std::system_error& error) {
+        log::warning("cannot limit the time that stopping takes: {}", error.what());
+    }
+}
+
 std::unique_ptr<Guard> makeGuard(const Settings& settings, PosixSystem& system, Store& store) {
     if (settings.isSite()) return std::make_unique<SiteGuard>(settings, system, store);
     return std::make_unique<TokenGuard>(system, settings.stateDir / "token");
@@ -112,9 +122,7 @@ void reload(const Settings& settings, System& system, http::CurrentTls& tls, Gua
 void serve(const Settings& settings, PosixSystem& system, http::Listener listener, const sigset_t& signals) {
     http::CurrentTls tls;
     tls.set(http::loadTls(settings.tls, system));
-    const Path storeFile = settings.stateDir / "state.db";
-    openPrivately(storeFile);
-    Store store(storeFile, settings.backend);
+    Store store(settings.stateDir / kStoreFile, settings.backend);
     const std::unique_ptr<Guard> guard = makeGuard(settings, system, store);
     AuditLog audit(settings.log.audit);
     const std::unique_ptr<Backend> backend = makeBackend(settings, system);
@@ -135,6 +143,7 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
     while (awaitSignal(signals, system) == SIGHUP && hasFilesToReload(settings)) reload(settings, system, tls, *guard);
     log::info("stopping; jobs carry on");
     tellSystemd("STOPPING=1");
+    exitSoon(system.isWhole() ? 0 : 1);
     core.context().jobs.endWaits();
     system.abandonCommands();
     system.remove(urlFile);
@@ -156,16 +165,18 @@ void runDaemon(const Settings& settings) {
     http::checkListenAddress(settings.listen, settings.tls.isOn());
 
     std::optional<http::Listener> listener;
-    auto system = std::make_unique<PosixSystem>();
+    std::unique_ptr<PosixSystem> system;
     if (settings.isSite()) {
         checkSiteMode(settings);
         listener = http::listenOn(settings.listen, settings.tls.isOn());  // the port may be a privileged one
         makeSiteFolders(settings);
         system = dropPrivileges(settings);
+    } else {
+        system = std::make_unique<PersonalSystem>(settings.jobsDir);
     }
     system->makeFolder(settings.stateDir);
     const Descriptor lock = lockStateDir(settings.stateDir);
-    if (!settings.isSite()) system->makeFolder(settings.jobsDir);
+
     log::open(settings.log);
     serve(settings, *system, listener ? std::move(*listener) : http::listenOn(settings.listen, settings.tls.isOn()),
           signals);

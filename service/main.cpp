@@ -1,5 +1,6 @@
 // gridgated's command line.
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "service/check.h"
 #include "service/daemon.h"
 #include "system/descriptor.h"
+#include "system/roots_files.h"
 
 namespace gridgate {
 namespace {
@@ -23,6 +25,15 @@ std::string askForPassword() {
     password = ::getpass("Password: ");
     if (password != ::getpass("Again: ")) fail(ErrorKind::Invalid, "the two differ; nothing is changed");
     return password;
+}
+
+// At a site root acts on what the file says, so the very file that is parsed must be root's alone.
+Settings loadSettings(const std::string& name) {
+    const Descriptor file(::open(name.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) failWithErrno("read", name);
+    Settings settings = parseSettings(file.readToEnd(name), name);
+    if (settings.isSite() && ::geteuid() == 0) checkOnlyRootCanChange(file, name);
+    return settings;
 }
 
 int run(int argc, char** argv) {
@@ -51,7 +62,7 @@ int run(int argc, char** argv) {
         return app.exit(error) == 0 ? 0 : 2;
     }
 
-    Settings settings = config.empty() ? Settings{} : parseSettings(readFile(config), config);
+    Settings settings = config.empty() ? Settings{} : loadSettings(config);
     if (app.count("--set-password") + app.count("--remove-password") > 0) {
         if (settings.auth.passwords.empty()) fail(ErrorKind::Invalid, "give a --config that has auth.passwords");
         changePassword(settings.auth.passwords, setPassword + removePassword,

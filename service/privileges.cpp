@@ -7,21 +7,15 @@
 
 #include "model/error.h"
 #include "system/accounts.h"
-#include "system/runner_system.h"
+#include "system/roots_files.h"
+#include "system/worker_systems.h"
 
 namespace gridgate {
 namespace {
 
+// By their names alone, since following jobs_dir's links could hang with its share.
 bool liesWithin(const Path& inner, const Path& outer) {
-    return *weakly_canonical(inner).lexically_relative(weakly_canonical(outer)).begin() != "..";
-}
-
-// Users must be able to pass through, whatever root's umask is.
-void makeOpenFolder(const Path& folder) {
-    if (exists(folder)) return;
-    makeOpenFolder(folder.parent_path());
-    if ((::mkdir(folder.c_str(), 0755) != 0 && errno != EEXIST) || ::chmod(folder.c_str(), 0755) != 0)
-        failWithErrno("make the folder", folder.native());
+    return *inner.lexically_normal().lexically_relative(outer.lexically_normal()).begin() != "..";
 }
 
 // Only a new file is given away, since an old name may be a link that the service has left for root to follow.
@@ -40,7 +34,8 @@ void checkSiteMode(const Settings& settings) {
     }
     if (settings.serviceUser == settings.operatorUser)
         fail(ErrorKind::Invalid, "service_user may not be operator_user, since it reads from the network");
-    if (liesWithin(settings.jobsDir, settings.stateDir) || liesWithin(settings.stateDir, settings.jobsDir))
+    if (liesWithin(settings.jobsDir, settings.stateDir) || liesWithin(settings.stateDir, settings.jobsDir) ||
+        liesWithin(settings.jobsDir, weakly_canonical(settings.stateDir)))
         fail(ErrorKind::Invalid,
              "jobs_dir and state_dir must lie outside each other, since only the service may enter state_dir");
     // Its owner and mode are about to be changed.
@@ -57,7 +52,6 @@ void checkSiteMode(const Settings& settings) {
 void makeSiteFolders(const Settings& settings) {
     const UnixAccount service = findAccount(settings.serviceUser);
     const Path& state = settings.stateDir;
-    makeOpenFolder(settings.jobsDir);
     makeOpenFolder(state);
     if (::chown(state.c_str(), service.uid, service.gid) != 0 || ::chmod(state.c_str(), 0700) != 0)
         failWithErrno("hand over", state.native());
@@ -71,7 +65,7 @@ std::unique_ptr<PosixSystem> dropPrivileges(const Settings& settings) {
 #ifdef __SANITIZE_ADDRESS__
     ::prctl(PR_SET_DUMPABLE, 1);  // or the leak checker could not trace its own process
 #endif
-    return std::make_unique<RunnerSystem>(std::move(runner), settings.operatorUser);
+    return std::make_unique<SiteSystem>(std::move(runner), settings);
 }
 
 }  // namespace gridgate

@@ -21,14 +21,15 @@ std::optional<UnixAccount> accountIfAny(const std::string& name) {
     const std::lock_guard lock(accountsMutex);
     const passwd* entry = ::getpwnam(name.c_str());
     if (entry == nullptr || entry->pw_name != name) return std::nullopt;
-    return UnixAccount{name, entry->pw_uid, entry->pw_gid};
+    return UnixAccount{name, entry->pw_uid, entry->pw_gid, entry->pw_dir};
 }
 
 }  // namespace
 
 UnixAccount findAccount(const std::string& name) {
     const std::optional<UnixAccount> account = accountIfAny(name);
-    if (!account) fail(ErrorKind::Forbidden, "there is no account {}", excerpt(name));
+    if (!account)
+        fail(ErrorKind::Forbidden, "there is no account {}, or the user directory is not answering", excerpt(name));
     return *account;
 }
 
@@ -70,7 +71,7 @@ Account ownAccount() {
 }
 
 void becomeAccount(const UnixAccount& account) {
-    const auto& [name, uid, gid] = account;
+    const auto& [name, uid, gid, home] = account;
     if (uid == 0) fail(ErrorKind::Forbidden, "{} is root; name an account without privilege", name);
     if (::initgroups(name.c_str(), gid) != 0 || ::setresgid(gid, gid, gid) != 0 || ::setresuid(uid, uid, uid) != 0) {
         failWithErrno("become", name);

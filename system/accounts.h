@@ -12,9 +12,10 @@ struct UnixAccount {
     std::string name;
     uid_t uid = 0;
     gid_t gid = 0;
+    std::string home{};
 };
 
-// Throws Error if there is none.
+// Throws Error if there is none. Many directory clients say the same during an outage, so that is never final.
 UnixAccount findAccount(const std::string& name);
 
 // The same, and throws Error too for one that may not run jobs in site mode.

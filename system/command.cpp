@@ -3,11 +3,13 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <functional>
+#include <mutex>
 
 #include "model/error.h"
 #include "model/size.h"
@@ -37,23 +39,44 @@ std::string contentOf(const Descriptor& file) {
     return sizeOf(file) > kMostOutput.count ? "" : file.readToEnd("a command's output");
 }
 
+std::string endOf(const Descriptor& file) {
+    std::string text;
+    const int64_t size = sizeOf(file);
+    file.forEachBlock(std::max<int64_t>(size - 4 * kKiB, 0), size, "a command's output",
+                      [&](std::string_view block) { text += block; });
+    return text;
+}
+
+// Not even SIGKILL ends a process that waits for some file systems. Such a one is reaped after a later kill.
+void killAndReap(pid_t pid) {
+    static std::mutex mutex;
+    static std::vector<pid_t> unreaped;
+    ::kill(-pid, SIGKILL);
+    Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))).becomesReadable(Seconds(1));
+    const std::lock_guard lock(mutex);
+    unreaped.push_back(pid);
+    std::erase_if(unreaped, [](pid_t each) { return ::waitpid(each, nullptr, WNOHANG) != 0; });
+}
+
 // Empty if the command ended by itself.
-std::string awaitEnd(pid_t pid, Milliseconds timeout, const Descriptor& abandon,
-                     const std::function<int64_t()>& printed) {
+std::string awaitEnd(pid_t pid, const Command& command, const Descriptor& abandon, const Descriptor& out,
+                     const Descriptor& err) {
     const Descriptor ending = watchProcess(pid);
-    const auto deadline = std::chrono::steady_clock::now() + timeout;
+    const auto deadline = std::chrono::steady_clock::now() + command.timeout;
     while (true) {
         pollfd watched[] = {{ending.get(), POLLIN, 0}, {abandon.get(), POLLIN, 0}};
         ::poll(watched, std::size(watched), kBetweenSizeChecks.count());
-        if (printed() > kMostOutput.count) return "printed more than " + readable(kMostOutput);
+        if (sizeOf(out) + sizeOf(err) > kMostOutput.count) return "printed more than " + readable(kMostOutput);
         if (watched[0].revents != 0) return "";
+        if (!command.stopAt.empty() && contains(endOf(err), command.stopAt)) return "was not left to wait";
         // Its account's other processes can stop it, and would so hold up whatever waits for it.
         siginfo_t stop{};
         if (::waitid(P_PID, pid, &stop, WSTOPPED | WNOHANG) == 0 && stop.si_pid == pid)
             return "was stopped by a signal";
         if (watched[1].revents != 0) return "was stopped because the service is stopping";
         if (std::chrono::steady_clock::now() >= deadline) {
-            return fmt::format("did not answer in {} (command_timeout)", readable(std::chrono::ceil<Seconds>(timeout)));
+            return fmt::format("did not answer in {} (command_timeout)",
+                               readable(std::chrono::ceil<Seconds>(command.timeout)));
         }
     }
 }
@@ -81,13 +104,13 @@ CommandOutput runCommand(const Command& command, const Descriptor& abandon) {
 
     CommandOutput output;
     try {
-        output.cutShort = awaitEnd(pid, command.timeout, abandon, [&] { return sizeOf(out) + sizeOf(err); });
+        output.cutShort = awaitEnd(pid, command, abandon, out, err);
     } catch (const Error& error) {
         output.cutShort = error.what();
     }
-    if (!output.cutShort.empty()) ::kill(-pid, SIGKILL);
+    if (!output.cutShort.empty()) killAndReap(pid);
     int status = 0;
-    TEMP_FAILURE_RETRY(::waitpid(pid, &status, 0));
+    if (output.cutShort.empty()) TEMP_FAILURE_RETRY(::waitpid(pid, &status, 0));
     if (output.cutShort.empty() && WIFSIGNALED(status))
         output.cutShort = fmt::format("died of signal {}", WTERMSIG(status));
     if (output.cutShort.empty()) output.exitCode = WEXITSTATUS(status);

@@ -10,6 +10,7 @@ struct Command {
     Environment environment{};
     std::string input{};
     Milliseconds timeout{};
+    std::string stopAt{};  // words on standard error with which it says that it will sleep and try again
 };
 
 struct CommandOutput {
@@ -21,7 +22,8 @@ struct CommandOutput {
 
 std::optional<std::string> findProgram(const std::string& name, std::string_view path);
 
-// Kills the command's process group at the time limit, at too much output, or when `abandon` becomes readable.
+// Kills the command's process group at the time limit, at too much output, at `stopAt`, or when `abandon` becomes
+// readable.
 // Throws Error if the command cannot be started.
 CommandOutput runCommand(const Command& command, const Descriptor& abandon);
 

@@ -20,7 +20,7 @@ Descriptor openResolving(int from, const std::filesystem::path& path, int flags,
 
 void failOnFile(std::string_view action, const std::filesystem::path& path) {
     const int cause = errno;
-    const auto lasting = {EACCES, EPERM, EINVAL, ELOOP, ENOTDIR, EISDIR, ENXIO, ENAMETOOLONG, EROFS, ETXTBSY, EFBIG};
+    const auto lasting = {EACCES, EPERM, EINVAL, ELOOP, ENOTDIR, EISDIR, ENXIO, ENAMETOOLONG, ETXTBSY, EFBIG};
     const ErrorKind kind = cause == ENOENT           ? ErrorKind::NotFound
                            : isAmong(cause, lasting) ? ErrorKind::Invalid
                                                      : ErrorKind::Unavailable;
@@ -75,8 +75,24 @@ path draftNamed(std::string_view label) {
 
 Descriptor regular(Descriptor file, const ConfinedPath& place) {
     if (!file) failToReach(place);
-    if (!S_ISREG(file.status().st_mode)) fail(ErrorKind::Invalid, "{} is not a regular file", nameIn(place));
+    struct stat status {};
+    if (::fstat(file.get(), &status) != 0) failOnFile("open", place.relative);
+    if (!S_ISREG(status.st_mode)) fail(ErrorKind::Invalid, "{} is not a regular file", nameIn(place));
     return file;
+}
+
+Descriptor openDraftWith(const ConfinedPath& place, std::string_view label, int flags) {
+    const std::string name = place.relative.filename();
+    if (name.empty() || name == "." || name == ".." || name.size() > NAME_MAX || name.starts_with(kDraftPrefix))
+        fail(ErrorKind::Invalid, "\"{}\" cannot be a file's name", nameIn(place));
+    const Descriptor parent = makeParentOf(place);
+    return regular(openResolving(parent.get(), draftNamed(label), flags, RESOLVE_NO_SYMLINKS), place);
+}
+
+FileFacts factsIn(const struct stat& status) {
+    return {status.st_size, fmt::format("{:x}", status.st_ino),
+            fmt::format("{:x}-{:x}-{:x}.{:x}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                        status.st_ctim.tv_nsec)};
 }
 
 void unlinkBeside(const ConfinedPath& place, const path& name) {
@@ -110,6 +126,19 @@ Descriptor open(const ConfinedPath& place, int flags) {
     return regular(openBeneath(place.folder, place.relative, flags), place);
 }
 
+FileFacts factsOf(const ConfinedPath& place) {
+    return factsIn(open(place, O_RDONLY).status());
+}
+
+std::string read(const ConfinedPath& place, const FileFacts& file, int64_t offset, int64_t size) {
+    const Descriptor opened = open(place, O_RDONLY);
+    if (factsIn(opened.status()).identity != file.identity)
+        fail(ErrorKind::Unavailable, "{} was replaced while it was being read", nameIn(place));
+    std::string bytes;
+    opened.forEachBlock(offset, offset + size, nameIn(place), [&](std::string_view block) { bytes += block; });
+    return bytes;
+}
+
 std::vector<FileEntry> list(const ConfinedPath& place) {
     const Descriptor folder = openBeneath(place.folder, place.relative, O_RDONLY | O_DIRECTORY);
     if (!folder && errno == ENOENT && place.relative.empty()) return {};  // the job has not got its folder yet
@@ -132,17 +161,25 @@ void remove(const ConfinedPath& place) {
 }
 
 Descriptor openDraft(const ConfinedPath& place, std::string_view label) {
-    const std::string name = place.relative.filename();
-    if (name.empty() || name == "." || name == ".." || name.size() > NAME_MAX || name.starts_with(kDraftPrefix))
-        fail(ErrorKind::Invalid, "\"{}\" cannot be a file's name", nameIn(place));
-    const Descriptor parent = makeParentOf(place);
-    return regular(openResolving(parent.get(), draftNamed(label), O_RDWR | O_CREAT, RESOLVE_NO_SYMLINKS), place);
+    return openDraftWith(place, label, O_RDWR | O_CREAT);
+}
+
+int64_t writeDraft(const ConfinedPath& place, std::string_view label, int64_t offset, std::string_view bytes) {
+    Descriptor draft = openDraft(place, label);
+    const int64_t size = draft.status().st_size;
+    if (offset > size) fail(ErrorKind::Unavailable, "the start of {} has been lost; send it again", nameIn(place));
+    ::lseek(draft.get(), offset, SEEK_SET);
+    draft.write(bytes, nameIn(place));
+    draft.close(nameIn(place));
+    return std::max(size, offset + std::ssize(bytes));
 }
 
 void closeDraft(const ConfinedPath& place, std::string_view label, DraftFate fate) {
     if (fate == DraftFate::Discard) return unlinkBeside(place, draftNamed(label));
-    if (fate == DraftFate::PublishExecutable && ::fchmod(openDraft(place, label).get(), 0700) != 0)
-        failOnFile("write", place.relative);
+    const Descriptor draft = openDraftWith(place, label, O_RDWR);
+    draft.flush(nameIn(place));
+    if (fate == DraftFate::Keep) return;
+    if (fate == DraftFate::PublishExecutable && ::fchmod(draft.get(), 0700) != 0) failOnFile("write", place.relative);
     const Descriptor parent = parentOf(place);
     const int at = parent.get();
     if (!parent || ::renameat(at, draftNamed(label).c_str(), at, place.relative.filename().c_str()) != 0 ||

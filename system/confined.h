@@ -12,12 +12,17 @@ struct ConfinedPath {
     std::filesystem::path relative{};
 };
 
-GRIDGATE_NAMED_ENUM(DraftFate, Discard, Publish, PublishExecutable)
+GRIDGATE_NAMED_ENUM(DraftFate, Discard, Keep, Publish, PublishExecutable)
 
 namespace confined {
 
 // A regular file. With O_CREAT its folders are made too.
 Descriptor open(const ConfinedPath& place, int flags);
+
+FileFacts factsOf(const ConfinedPath& place);
+
+// Exactly that many bytes. Fails if the file has been replaced since `file` was taken, or has become too short.
+std::string read(const ConfinedPath& place, const FileFacts& file, int64_t offset, int64_t size);
 
 // By name, and without drafts.
 std::vector<FileEntry> list(const ConfinedPath& place);
@@ -26,8 +31,10 @@ std::vector<FileEntry> list(const ConfinedPath& place);
 void remove(const ConfinedPath& place);
 
 // A draft lies hidden beside the file that it is to become, and has a label of letters, digits and "_".
-// Opening makes it, and its folders, if they are missing. Publishing returns when the new name is on disk.
+// Opening or writing makes it, and its folders, if they are missing. Writing gives its size afterwards. Keeping returns
+// when its content is on disk, and publishing when its new name is too.
 Descriptor openDraft(const ConfinedPath& place, std::string_view label);
+int64_t writeDraft(const ConfinedPath& place, std::string_view label, int64_t offset, std::string_view bytes);
 void closeDraft(const ConfinedPath& place, std::string_view label, DraftFate fate);
 
 }  // namespace confined

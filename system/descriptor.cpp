@@ -54,6 +54,10 @@ void Descriptor::flush(std::string_view name) const {
     if (::fsync(number_) != 0) failWithErrno("write", name);
 }
 
+void Descriptor::close(std::string_view name) {
+    if (::close(std::exchange(number_, -1)) != 0) failWithErrno("write", name);
+}
+
 void Descriptor::resize(int64_t size, std::string_view name) const {
     if (::ftruncate(number_, size) != 0 || ::lseek(number_, size, SEEK_SET) != size) failWithErrno("write", name);
 }

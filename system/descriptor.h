@@ -33,6 +33,7 @@ public:
     void write(std::string_view bytes, std::string_view name) const;
     bool holds(int64_t offset, std::string_view bytes, std::string_view name) const;
     void flush(std::string_view name) const;                 // to the disk
+    void close(std::string_view name);                       // where a share reports that it is full
     void resize(int64_t size, std::string_view name) const;  // and goes to its end
     void forEachBlock(int64_t offset, int64_t end, std::string_view name,
                       const std::function<void(std::string_view)>& visit) const;  // fails if the file ends sooner

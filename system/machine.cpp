@@ -46,7 +46,7 @@ HostInfo describeMachine() {
     return host;
 }
 
-HostInfo MachineGauge::read(Instant now) {
+HostInfo MachineGauge::read(Moment now) {
     HostInfo host = describeMachine();
     if (const auto speed = figure(readFile("/proc/cpuinfo"), "cpu MHz")) host.cpuSpeed = std::llround(*speed * 1e6);
 
@@ -59,18 +59,13 @@ HostInfo MachineGauge::read(Instant now) {
         host.queueLength1M = hundredths(loads[0]);
         host.queueLength15M = hundredths(loads[2]);
     }
-    std::error_code error;
-    if (const std::filesystem::space_info space = std::filesystem::space(folder_, error); !error) {
-        host.freeFilesystem = Bytes{static_cast<int64_t>(space.available)};
-        host.totalFilesystem = Bytes{static_cast<int64_t>(space.capacity)};
-    }
     updateRates(now);
     host.cpuUtilization = utilization_;
     host.pagingActivity = paging_;
     return host;
 }
 
-void MachineGauge::updateRates(Instant now) {
+void MachineGauge::updateRates(Moment now) {
     if (previous_ && now - previous_->at < Seconds(1)) return;  // too few ticks to tell
     Counters counters{now};
     const Strings cpu = words(split(readFile("/proc/stat"), "\n").front());

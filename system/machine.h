@@ -12,22 +12,18 @@ HostInfo describeMachine();
 // Reads the figures that change. Rates cover the time since the previous reading. For one thread at a time.
 class MachineGauge {
 public:
-    // Free and total space are those of the file system that holds `folder`.
-    explicit MachineGauge(Path folder) : folder_(std::move(folder)) {}
-
-    HostInfo read(Instant now);
+    HostInfo read(Moment now);
 
 private:
     struct Counters {
-        Instant at;
+        Moment at;
         double busyTicks = 0;
         double allTicks = 0;
         double pagesSwapped = 0;
     };
 
-    void updateRates(Instant now);
+    void updateRates(Moment now);
 
-    Path folder_;
     std::optional<Counters> previous_;
     std::optional<double> utilization_;
     std::optional<double> paging_;

@@ -32,7 +32,8 @@ void makeWritable(const Path& path) {
     std::error_code ignored;
     if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
     fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) makeWritable(entry.path());
+    for (fs::directory_iterator entry(path, ignored); entry != fs::directory_iterator(); entry.increment(ignored))
+        makeWritable(entry->path());
 }
 
 }  // namespace
@@ -47,6 +48,19 @@ Instant PosixSystem::now() const {
     return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now());
 }
 
+Moment PosixSystem::steadyNow() const {
+    return std::chrono::floor<Milliseconds>(std::chrono::steady_clock::now());
+}
+
+void PosixSystem::makeAccountFolder(const Path& jobsDir, const std::string& account) {
+    (account.empty() ? asObserver() : as(account)).makeFolder(jobsDir / account);
+}
+
+void PosixSystem::markShare(const Path& jobsDir) {
+    asObserver().makeFolder(jobsDir);
+    asObserver().touch(jobsDir / kShareMarker);
+}
+
 Actor& PosixSystem::as(const std::string& account) {
     if (account != account_.name) {
         fail(ErrorKind::NotAuthorized, "this service runs as {} and cannot act for {}", account_.name, account);
@@ -58,14 +72,14 @@ void PosixSystem::makeFolder(const Path& path) {
     const auto made = [&] { return ::mkdir(path.c_str(), 0700) == 0 || errno == EEXIST; };
     if (made()) return;
     if (errno == ENOENT && path.has_relative_path()) makeFolder(path.parent_path());
-    if (!made()) failWithErrno("make the folder", path.native());
+    if (!made()) failOnFile("make the folder", path);
 }
 
 void PosixSystem::write(const Path& path, std::string_view text) {
     const std::string draft = path.native() + ".new";
     const Descriptor file(
         ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
-    if (!file) failWithErrno("write", path.native());
+    if (!file) failOnFile("write", path);
     file.write(text, path.native());
     if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) failWithErrno("write", path.native());
     const Descriptor folder(::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -97,23 +111,55 @@ std::optional<std::string> PosixSystem::readLink(const Path& path) {
     return code ? std::nullopt : std::optional(target.native());
 }
 
+// An NFS client remembers for up to a minute that a name is missing, unless the name's folder is opened.
 Strings PosixSystem::list(const Path& folder) {
-    Strings names;
     std::error_code code;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, code))
-        names.push_back(entry.path().filename());
+    fs::directory_iterator entry(folder, code);
+    if (code == std::errc::no_such_file_or_directory) {
+        const Descriptor above(::open(folder.parent_path().parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        const Descriptor parent(::open(folder.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        entry = fs::directory_iterator(folder, code);
+    }
+    Strings names;
+    for (; !code && entry != fs::directory_iterator(); entry.increment(code)) names.push_back(entry->path().filename());
+    if (isOwnersDoing(code.value())) fail(ErrorKind::Invalid, "cannot list {}: {}", folder.native(), code.message());
     check(code, "list", folder);
     return names;
 }
 
 bool PosixSystem::makeLink(const Path& path, const std::string& target) {
     if (::symlink(target.c_str(), path.c_str()) == 0) return true;
-    if (errno != EEXIST) failWithErrno("make the link", path.native());
+    if (errno != EEXIST) failOnFile("make the link", path);
     return false;
 }
 
-Descriptor PosixSystem::openInside(const ConfinedPath& path) {
-    return confined::open(path, O_RDONLY);
+void PosixSystem::touch(const Path& path) {
+    if (!Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0600)))
+        failOnFile("write", path);
+}
+
+void PosixSystem::tryWriting(const Path& folder) {
+    const Path trial = folder / fmt::format("{}-trial-{}", kShareMarker, ::gettid());
+    Descriptor file(::open(trial.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
+    if (!file && errno == ENOENT) {
+        if (::access(folder.parent_path().c_str(), W_OK | X_OK) == 0) return;
+        fail(ErrorKind::NotFound, "the folder {} is missing", folder.native());
+    }
+    if (!file) failOnFile("write in", folder);
+    const bool isWritten = ::write(file.get(), "\n", 1) == 1 && ::fsync(file.get()) == 0;
+    const int cause = errno;
+    file = Descriptor();
+    ::unlink(trial.c_str());
+    errno = cause;
+    if (!isWritten) failOnFile("write in", folder);
+}
+
+DiskSpace PosixSystem::spaceIn(const Path& folder) {
+    std::error_code code;
+    const fs::space_info space = fs::space(folder, code);
+    errno = code.value();
+    if (code) failOnFile("reach", folder);
+    return {{static_cast<int64_t>(space.available)}, {static_cast<int64_t>(space.capacity)}};
 }
 
 Descriptor PosixSystem::startTransfers() {

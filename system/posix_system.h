@@ -1,4 +1,5 @@
-// The real system in personal mode, where whoever started the program is both the only account and the operator.
+// The real system, reached by this process itself with its own rights. Its account is the only one, and the operator.
+// A call waits for as long as the file system does, so the service uses the subclasses in worker_systems.h.
 #pragma once
 
 #include "system/system.h"
@@ -9,16 +10,21 @@ class PosixSystem : public System, public Actor {
 public:
     PosixSystem();
 
-    // Kills the commands that are running and refuses further ones, so that a hung scheduler cannot delay a stop.
+    // Kills the commands that are running, ends all waits for workers, and refuses further ones, so that neither a hung
+    // scheduler nor a hung share can delay a stop.
     void abandonCommands();
 
     // False once it has lost a part that it cannot work without.
     virtual bool isWhole() const { return true; }
 
     Instant now() const override;
+    Moment steadyNow() const override;
     Actor& as(const std::string& account) override;
     Actor& asOperator() override { return *this; }
     Actor& asService() final { return *this; }
+    Actor& asObserver() override { return *this; }
+    void makeAccountFolder(const Path& jobsDir, const std::string& account) override;
+    void markShare(const Path& jobsDir) override;
     std::string readSiteFile(const Path& path) override { return readFile(path); }
 
     Account account() override { return account_; }
@@ -29,10 +35,17 @@ public:
     std::optional<std::string> readLink(const Path& path) override;
     Strings list(const Path& folder) override;
     bool makeLink(const Path& path, const std::string& target) override;
-    Descriptor openInside(const ConfinedPath& path) override;
+    void touch(const Path& path) override;
+    void tryWriting(const Path& folder) override;
+    DiskSpace spaceIn(const Path& folder) override;
+    FileFacts factsInside(const ConfinedPath& path) override { return confined::factsOf(path); }
+    std::string readInside(const ConfinedPath& path, const FileFacts& file, int64_t offset, int64_t size) override {
+        return confined::read(path, file, offset, size);
+    }
     std::vector<FileEntry> listInside(const ConfinedPath& path) override { return confined::list(path); }
-    Descriptor openDraft(const ConfinedPath& path, const std::string& label) override {
-        return confined::openDraft(path, label);
+    int64_t writeDraft(const ConfinedPath& path, const std::string& label, int64_t offset,
+                       std::string_view bytes) override {
+        return confined::writeDraft(path, label, offset, bytes);
     }
     void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) override {
         confined::closeDraft(path, label, fate);

@@ -74,7 +74,6 @@ std::map<int64_t, Usage> ProcessFamily::measureAll() {
 
 void ProcessFamily::proceed() {
     ::send(gate_.get(), "\n", 1, MSG_NOSIGNAL);
-    gate_ = Descriptor();
 }
 
 void ProcessFamily::signal(int number) const {
@@ -82,9 +81,13 @@ void ProcessFamily::signal(int number) const {
 }
 
 std::optional<int> ProcessFamily::finish() {
-    signal(SIGKILL);  // before the leader is reaped, while its pid cannot be reused
+    ::shutdown(gate_.get(), SHUT_WR);
+    try {
+        signal(SIGKILL);      // before the leader is reaped, while its pid cannot be reused
+    } catch (const Error&) {  // an account that cannot be reached must not keep the job's slots
+    }
     int status = 0;
-    if (::waitpid(static_cast<pid_t>(leader_.pid), &status, 0) < 0) return std::nullopt;
+    if (TEMP_FAILURE_RETRY(::waitpid(static_cast<pid_t>(leader_.pid), &status, 0)) < 0) return statusFromWatcher(gate_);
     return status;
 }
 

@@ -52,7 +52,7 @@ public:
     void proceed();
     void signal(int number) const;
 
-    // Kills what is left. Gives the leader's wait status, unless it was adopted or another account's.
+    // Kills what is left. Gives the leader's wait status, unless it was adopted.
     std::optional<int> finish();
 
 private:

@@ -8,10 +8,13 @@
 
 namespace gridgate {
 
-// The first request on a socket is one of the first three. After a Become, the rest mirror Actor's functions.
-GRIDGATE_NAMED_ENUM(RunnerRequest, OpenSiteFile, BecomeUser, BecomeOperator, Run, MakeFolder, Write, Read, ReadLink,
-                    List, MakeLink, OpenInside, ListInside, OpenDraft, CloseDraft, StartTransfers, Remove, StartScript,
-                    SignalSession)
+// The first request on a socket is one of the first five. After a Become, the rest mirror Actor's functions.
+GRIDGATE_NAMED_ENUM(RunnerRequest, OpenSiteFile, MakeAccountFolder, MarkShare, BecomeUser, BecomeOperator, Run,
+                    MakeFolder, Write, Read, ReadLink, List, MakeLink, Touch, TryWriting, SpaceIn, FactsInside,
+                    ReadInside, ListInside, WriteDraft, CloseDraft, StartTransfers, Remove, StartScript, SignalSession)
+
+// Started with this one argument, gridgate-runner is a worker for files alone, with the rights of whoever starts it.
+constexpr const char* kOwnFilesFlag = "--own-files";
 
 constexpr const char* kRunnerDone = "done";
 

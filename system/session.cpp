@@ -1,6 +1,8 @@
 #include "system/session.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,15 +12,58 @@
 
 namespace gridgate {
 
+namespace {
+
+// The shell opens the log, so that a share which hangs holds up only the job.
+pid_t spawnBehindGate(const std::filesystem::path& script, const Environment& environment,
+                      const std::filesystem::path& log, const Descriptor& input) {
+    const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
+    return spawn({"/bin/sh", "-c", R"(read -r go && exec /bin/sh "$0" </dev/null >>"$1" 2>&1)", script, log},
+                 environment, input, nowhere, nowhere);
+}
+
+// Writes the script's pid to the gate, and later its wait status.
+[[noreturn]] void watchScript(const std::filesystem::path& script, const Environment& environment,
+                              const std::filesystem::path& log, const Descriptor& input) {
+    try {
+        const pid_t pid = spawnBehindGate(script, environment, log, input);
+        ::dup2(input.get(), STDIN_FILENO);
+        ::closefrom(STDIN_FILENO + 1);
+        ::send(STDIN_FILENO, &pid, sizeof pid, MSG_NOSIGNAL);
+        int status = 0;
+        if (TEMP_FAILURE_RETRY(::waitpid(pid, &status, 0)) == pid)
+            ::send(STDIN_FILENO, &status, sizeof status, MSG_NOSIGNAL);
+    } catch (const Error&) {  // the closed gate says so
+    }
+    std::_Exit(0);
+}
+
+}  // namespace
+
 GatedScript startGatedScript(const std::filesystem::path& script, const Environment& environment,
                              const std::filesystem::path& log) {
-    // Without O_NONBLOCK, opening a named pipe would wait for a reader.
-    const Descriptor output(::open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0600));
-    if (!output) failWithErrno("write", log.native());
     auto [gate, input] = Channel::newPair();
-    const pid_t pid = spawn({"/bin/sh", "-c", R"(read -r go && exec /bin/sh "$0" </dev/null)", script}, environment,
-                            input, output, output);
+    return {spawnBehindGate(script, environment, log, input), std::move(gate)};
+}
+
+GatedScript startWatchedScript(const std::filesystem::path& script, const Environment& environment,
+                               const std::filesystem::path& log) {
+    auto [gate, input] = Channel::newPair();
+    const pid_t watcher = ::fork();
+    if (watcher < 0) failWithErrno("start", "a job");
+    if (watcher == 0) watchScript(script, environment, log, input);
+    input = Descriptor();
+    pid_t pid = 0;
+    if (::recv(gate.get(), &pid, sizeof pid, MSG_WAITALL) != sizeof pid)
+        fail(ErrorKind::Unavailable, "cannot run /bin/sh: there are too many processes, or too little memory");
     return {pid, std::move(gate)};
+}
+
+std::optional<int> statusFromWatcher(const Descriptor& gate) {
+    int status = 0;
+    const bool isTold = gate && gate.becomesReadable(Milliseconds(500)) &&
+                        ::recv(gate.get(), &status, sizeof status, MSG_DONTWAIT) == sizeof status;
+    return isTold ? std::optional(status) : std::nullopt;
 }
 
 void sendToSession(pid_t leader, int signal, const std::string& variable) {

@@ -14,6 +14,14 @@ struct GatedScript {
 GatedScript startGatedScript(const std::filesystem::path& script, const Environment& environment,
                              const std::filesystem::path& log);
 
+// The same for a script that will not be the service's child. A small process stays as its parent, and writes its wait
+// status to the gate. The calling process must have one thread.
+GatedScript startWatchedScript(const std::filesystem::path& script, const Environment& environment,
+                               const std::filesystem::path& log);
+
+// For a script that has ended. Nothing if its watcher has been killed.
+std::optional<int> statusFromWatcher(const Descriptor& gate);
+
 // With a `variable` (NAME=value), only if one of the processes has that in its environment.
 void sendToSession(pid_t leader, int signal, const std::string& variable);
 

@@ -1,5 +1,6 @@
 // The one way to the clock, to commands and to users' files, so that tests can stop time and inject faults.
-// Threads may share these objects. A failure is an Error that names the path and the cause.
+// Threads may share these objects. A failure is an Error that names the path and the cause. For a file, its kind is
+// NotFound, Invalid for what the file's owner may have caused, or Unavailable for a fault of the disk or share.
 #pragma once
 
 #include <filesystem>
@@ -14,6 +15,9 @@
 namespace gridgate {
 
 using Path = std::filesystem::path;
+
+// The name of an empty file by which jobs_dir is told from an empty mount point.
+constexpr const char* kShareMarker = ".gridgate";
 
 // Acts with one account's rights. What it makes is for that account's eyes only.
 class Actor {
@@ -38,10 +42,20 @@ public:
     // False if the path exists already. Atomic, on NFS too.
     virtual bool makeLink(const Path& path, const std::string& target) = 0;
 
-    // See confined.h. The first opens a file for reading.
-    virtual Descriptor openInside(const ConfinedPath& path) = 0;
+    // Makes the file if it is missing, and fails unless it can be appended to.
+    virtual void touch(const Path& path) = 0;
+
+    // Writes a small file in the folder and removes it again. Fails with NotFound if the folder is missing, unless it
+    // could be made.
+    virtual void tryWriting(const Path& folder) = 0;
+    virtual DiskSpace spaceIn(const Path& folder) = 0;
+
+    // See confined.h. No descriptor is handed out, since a thread that used or closed one could hang with the share.
+    virtual FileFacts factsInside(const ConfinedPath& path) = 0;
+    virtual std::string readInside(const ConfinedPath& path, const FileFacts& file, int64_t offset, int64_t size) = 0;
     virtual std::vector<FileEntry> listInside(const ConfinedPath& path) = 0;
-    virtual Descriptor openDraft(const ConfinedPath& path, const std::string& label) = 0;
+    virtual int64_t writeDraft(const ConfinedPath& path, const std::string& label, int64_t offset,
+                               std::string_view bytes) = 0;
     virtual void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) = 0;
 
     // Starts gridgate-transfer, and gives its socket.
@@ -60,14 +74,24 @@ public:
     virtual ~System() = default;
 
     virtual Instant now() const = 0;
+    virtual Moment steadyNow() const = 0;
 
     // This, or the Actor's first use, throws Error if the service may not act for that account.
     virtual Actor& as(const std::string& account) = 0;
 
     virtual Actor& asOperator() = 0;
 
-    // For the service's own files.
+    // For the service's own files in state_dir.
     virtual Actor& asService() = 0;
+
+    // With the same rights, for looking at jobs_dir. As with any account, a call that hangs fails after a deadline.
+    virtual Actor& asObserver() = 0;
+
+    // Both make what only root could at a site: jobs_dir with an account's folder in it, or with kShareMarker in it.
+    // Where root is squashed, the first leaves the folder to the account, and the second fails.
+    // With an empty account, only jobs_dir is made.
+    virtual void makeAccountFolder(const Path& jobsDir, const std::string& account) = 0;
+    virtual void markShare(const Path& jobsDir) = 0;
 
     // One of the credential files that the configuration names, which only root may be able to read.
     virtual std::string readSiteFile(const Path& path) = 0;

@@ -34,8 +34,12 @@ int main() {
         std::thread(exitAtHangUp).detach();
         while (const std::optional<Message> message = service.receive(64 * kMiB)) {
             answer(service, [&] {
-                transfer::carryOut(fromJson<transfer::Order>(Json::parse(message->words.at(0))));
-                return Message{};
+                try {
+                    transfer::carryOut(fromJson<transfer::Order>(Json::parse(message->words.at(0))));
+                    return Message{};
+                } catch (const transfer::ServerBusy& busy) {
+                    return Message{{busy.what(), std::to_string(busy.rest().count())}};
+                }
             });
         }
     } catch (const std::exception&) {

@@ -77,6 +77,9 @@ public:
         const bool isReceipt = fill && reply == 303;  // it has the file, and points to a page about it
         if (code == CURLE_OK && (!isRedirect() || isReceipt)) return std::nullopt;
         if (const char* next = fact<char*>(CURLINFO_REDIRECT_URL); isRedirect() && next != nullptr) return next;
+        if (const auto rest = fact<curl_off_t>(CURLINFO_RETRY_AFTER);
+            isWeb(url_) && rest > 0 && (reply == 429 || reply == 503))
+            throw ServerBusy(fmt::format("the server answered with HTTP status {}", reply), Seconds(rest));
         if (isWeb(url_) && reply >= 300)
             fail(kindOf(code, url_, reply), "the server answered with HTTP status {}", reply);
         if (isSsh(url_) && code == CURLE_PEER_FAILED_VERIFICATION)

@@ -2,7 +2,9 @@
 // The answer is in the form that system/runner_protocol.h gives; an Unavailable Error is one that may pass.
 #pragma once
 
+#include "model/error.h"
 #include "model/job_request.h"
+#include "model/time.h"
 
 namespace gridgate::transfer {
 
@@ -53,6 +55,19 @@ struct Order {
         visit("FromFile", self.fromFile);
         visit("Policy", self.policy);
     }
+};
+
+// A server has said how long it wants to be left alone. The answer to the order then has two results, where it
+// otherwise has none: the message, and the seconds.
+class ServerBusy : public Error {
+public:
+    ServerBusy(const std::string& message, Seconds rest)
+        : Error(ErrorKind::Unavailable, Problem{message}), rest_(rest) {}
+
+    Seconds rest() const { return rest_; }
+
+private:
+    Seconds rest_;
 };
 
 }  // namespace gridgate::transfer

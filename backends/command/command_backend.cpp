@@ -1,16 +1,35 @@
 #include "backends/command/command_backend.h"
 
 #include <atomic>
+#include <span>
 
 #include "model/error.h"
 #include "system/log.h"
-#include "system/parallel.h"
 
 namespace gridgate {
 namespace {
 
-constexpr size_t kBacklog = 16;
 constexpr size_t kMostIdsInACommand = 200;
+constexpr size_t kMostIdsInALookUp = 500;
+constexpr int kMostCommandsForOneRefusal = 32;
+
+bool isOutage(const Status& status) {
+    return status.verdict == Verdict::TryAgain || status.verdict == Verdict::Unknown;
+}
+
+// `phase` is absent for a job that the scheduler no longer has.
+bool hasTakenEffect(JobAction action, std::optional<Phase> phase) {
+    switch (action) {
+    case JobAction::Cancel: return !phase || phase == Phase::Ended;
+    case JobAction::Hold:
+    case JobAction::Requeue: return phase == Phase::Held;
+    case JobAction::Suspend: return phase == Phase::Suspended;
+    case JobAction::Release:
+    case JobAction::Clear: return phase == Phase::Queued || phase == Phase::Running;
+    case JobAction::Resume: break;
+    }
+    return phase == Phase::Running;
+}
 
 template <class List>
 auto answerOf(List list) -> Result<decltype(list())> {
@@ -39,64 +58,75 @@ Result<std::string> CommandBackend::idOrFailure(const std::optional<std::string>
                                                 std::string_view program) {
     if (id) return *id;
     if (!reply.done()) return Status(reply);
-    return Status{Verdict::Unknown, "there is no id in the answer: " + wordsOf(reply, program)};
+    return Status{Verdict::Unknown, "there is no id in the answer: " + wordsOf(reply, program), Scope::Job};
 }
 
-std::vector<Result<std::string>> CommandBackend::submit(const std::vector<Submission>& batch) {
-    std::vector<Result<std::string>> results(batch.size(), Status{});
-    std::atomic<const Status*> outage = nullptr;
-    // Commands that overlap may overtake each other, which is worth it only for a backlog.
-    const size_t threads = batch.size() < kBacklog ? 1 : limits_.parallelSubmissions;
-    inParallel(batch.size(), threads, [&](size_t i) {
-        // If the scheduler is not answering, each of the rest would only wait for its own timeout.
-        if (const Status* failure = outage) {
-            results[i] = Status{Verdict::TryAgain, failure->reason};
-            return;
-        }
-        Invocation invocation = submitCommand(batch[i]);
-        invocation.account = batch[i].launch.account.name;
-        const Reply reply = run(invocation);
-        results[i] = idOrFailure(submittedId(reply), reply, invocation.arguments.front());
-        if (!results[i].done() && results[i].verdict != Verdict::Refused) outage = &results[i];
-    });
-    confirmRefusals(batch, results);
-    return results;
+Result<std::string> CommandBackend::submit(const Submission& submission) {
+    Invocation invocation = submitCommand(submission);
+    invocation.account = submission.launch.account.name;
+    const Reply reply = run(invocation);
+    return idOrFailure(submittedId(reply), reply, invocation.arguments.front());
 }
 
-// No list of phrases is complete. So a failure ends a job only if the scheduler is answering and does not have it.
-// The refusal of an array ends none.
-void CommandBackend::confirmRefusals(const std::vector<Submission>& batch, std::vector<Result<std::string>>& results) {
-    std::map<std::string, Result<Jobs>> byAccount;
-    for (size_t i = 0; i < batch.size(); ++i) {
-        const Launch& launch = batch[i].launch;
-        if (results[i].verdict != Verdict::Refused || !launch.tasks.empty()) continue;
-        if (!byAccount.contains(launch.account.name))
-            byAccount.emplace(launch.account.name, findTagged(launch.account.name));
-        const Result<Jobs>& listed = byAccount.at(launch.account.name);
-        const auto found = std::ranges::find_if(
-            listed.value, [&](const SchedulerJob& each) { return each.isActivity(launch.id, launch.account.name); });
-        if (!listed.done()) results[i].verdict = Verdict::Unknown;
-        if (found != listed.value.end()) results[i] = found->info.jobId;
-    }
-}
-
+// After an outage, each further command would only wait for its own timeout.
 std::vector<Status> CommandBackend::control(JobAction action, const std::vector<JobHandle>& jobs) {
     std::map<std::string, std::vector<size_t>> byAccount;
     for (size_t i = 0; i < jobs.size(); ++i) byAccount[jobs[i].account].push_back(i);
 
     std::vector<Status> results(jobs.size());
+    std::optional<Status> outage;
     for (const auto& [account, places] : byAccount) {
+        if (outage && outage->scope != Scope::Scheduler) outage.reset();
         for (size_t first = 0; first < places.size(); first += kMostIdsInACommand) {
             Strings ids;
             for (size_t i = first; i < std::min(places.size(), first + kMostIdsInACommand); ++i)
                 ids.push_back(jobs[places[i]].nativeId);
-            const Status together = sendControl(action, account, ids);
-            // One refusal fails the command, and only asking again for each job tells whose it was.
-            const bool unclear = together.verdict == Verdict::Refused && ids.size() > 1;
-            for (size_t i = 0; i < ids.size(); ++i) {
-                results[places[first + i]] = unclear ? sendControl(action, account, {ids[i]}) : together;
-            }
+            const std::vector<Status> some =
+                outage ? std::vector(ids.size(), *outage) : controlSome(action, account, ids);
+            for (size_t i = 0; i < ids.size(); ++i) results[places[first + i]] = some[i];
+            if (const auto failed = std::ranges::find_if(some, isOutage); failed != some.end())
+                outage = {Verdict::TryAgain, failed->reason, failed->scope};
         }
+    }
+    return results;
+}
+
+// One refusal fails the whole command, which may still have moved the other jobs. A look at them tells which it did.
+// The rest are asked for again in halves.
+std::vector<Status> CommandBackend::controlSome(JobAction action, const std::string& account,
+                                                const Strings& nativeIds) {
+    const Status together = sendControl(action, account, nativeIds);
+    std::vector<Status> results(nativeIds.size(), together);
+    if (together.verdict != Verdict::Refused || nativeIds.size() == 1) return results;
+
+    const Result<Jobs> listed = lookUp(account, nativeIds);
+    std::map<std::string, std::optional<Phase>> phases;
+    for (const SchedulerJob& job : listed.value) phases[jobKey(job.info.jobId)] = job.phase;
+    std::vector<size_t> unmoved;
+    for (size_t i = 0; i < nativeIds.size(); ++i) {
+        const bool hasMoved = listed.done() && hasTakenEffect(action, phases[jobKey(nativeIds[i])]);
+        results[i] = hasMoved ? Status{} : Status{Verdict::TryAgain, together.reason, Scope::Job};
+        if (!hasMoved) unmoved.push_back(i);
+    }
+
+    std::vector<std::span<const size_t>> parts;
+    const auto halve = [&](std::span<const size_t> part) {
+        if (!part.empty()) parts.push_back(part.subspan(part.size() / 2));
+        if (part.size() > 1) parts.push_back(part.first(part.size() / 2));
+    };
+    halve(unmoved);
+    for (int sent = 0; sent < kMostCommandsForOneRefusal && !parts.empty(); ++sent) {
+        const std::span<const size_t> part = parts.back();
+        parts.pop_back();
+        Strings ids;
+        for (const size_t i : part) ids.push_back(nativeIds[i]);
+        const Status status = sendControl(action, account, ids);
+        if (status.verdict == Verdict::Refused && part.size() > 1) {
+            halve(part);
+            continue;
+        }
+        for (const size_t i : part) results[i] = status;
+        if (isOutage(status)) break;
     }
     return results;
 }
@@ -139,11 +169,25 @@ Result<Backend::Jobs> CommandBackend::poll() {
 }
 
 Result<Backend::Jobs> CommandBackend::findTagged(const std::string& account) {
-    return answerOf([&] { return listTagged(account); });
+    return answerOf([&] { return listOwn(account, {}); });
 }
 
-Result<Backend::Jobs> CommandBackend::finalRecords(const std::vector<JobHandle>& jobs) {
-    return answerOf([&] { return listEnded(jobs); });
+Result<Backend::Jobs> CommandBackend::lookUp(const std::string& account, const Strings& nativeIds) {
+    Strings possible;
+    std::ranges::copy_if(nativeIds, std::back_inserter(possible),
+                         [&](const std::string& id) { return mayBeJobId(id); });
+    return answerOf([&] {
+        Jobs found;
+        for (std::span left(possible); !left.empty(); left = left.subspan(std::min(left.size(), kMostIdsInALookUp))) {
+            const std::span some = left.first(std::min(left.size(), kMostIdsInALookUp));
+            std::ranges::move(listOwn(account, {some.begin(), some.end()}), std::back_inserter(found));
+        }
+        return found;
+    });
+}
+
+Result<Backend::Jobs> CommandBackend::finalRecords(const std::vector<JobHandle>& jobs, const std::string& account) {
+    return answerOf([&] { return listEnded(jobs, account); });
 }
 
 Result<std::vector<HostInfo>> CommandBackend::hosts() {

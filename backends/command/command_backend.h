@@ -12,7 +12,7 @@ namespace gridgate {
 
 class CommandBackend : public Backend {
 public:
-    std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) final;
+    Result<std::string> submit(const Submission& submission) final;
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) final;
     Result<ReservationInfo> reserve(const ReservationOrder& order) final;
     Status unreserve(const std::string& nativeId) final;
@@ -21,14 +21,18 @@ public:
     Histograms commandLatencies() const final { return runner_.latencies(); }
     Result<Jobs> poll() final;
     Result<Jobs> findTagged(const std::string& account) final;
-    Result<Jobs> finalRecords(const std::vector<JobHandle>& jobs) final;
+    Result<Jobs> lookUp(const std::string& account, const Strings& nativeIds) final;
+    Result<Jobs> finalRecords(const std::vector<JobHandle>& jobs, const std::string& account) final;
     Result<std::vector<HostInfo>> hosts() final;
     Result<std::vector<QueueInfo>> queues() final;
     Result<Reservations> reservations() final;
 
 protected:
     CommandBackend(const Settings& settings, System& system, Habits habits)
-        : limits_(settings.limits), runner_(settings, system, std::move(habits)) {}
+        : runner_(settings, system, std::move(habits)) {}
+
+    // Whether the scheduler's commands would take it for one job's id. A job's owner can forge the id in its claim.
+    virtual bool mayBeJobId(std::string_view text) const = 0;
 
     // The driver runs it as the job's account.
     virtual Invocation submitCommand(const Submission& submission) const = 0;
@@ -43,8 +47,8 @@ protected:
 
     // These throw Error if they cannot answer.
     virtual Jobs listJobs() = 0;
-    virtual Jobs listTagged(const std::string& /*account*/) { return listJobs(); }
-    virtual Jobs listEnded(const std::vector<JobHandle>& /*jobs*/) { return {}; }
+    virtual Jobs listOwn(const std::string& account, const Strings& nativeIds) = 0;  // as that account; all if no ids
+    virtual Jobs listEnded(const std::vector<JobHandle>& /*jobs*/, const std::string& /*account*/) { return {}; }
     virtual std::vector<HostInfo> listHosts() = 0;
     virtual std::vector<QueueInfo> listQueues() = 0;
     virtual Reservations listReservations() = 0;
@@ -69,9 +73,8 @@ protected:
 private:
     void checkListing(const Invocation& invocation, const Reply& reply, bool hasRecords, bool saysEmpty,
                       const Strings& unreadable);
-    void confirmRefusals(const std::vector<Submission>& batch, std::vector<Result<std::string>>& results);
+    std::vector<Status> controlSome(JobAction action, const std::string& account, const Strings& nativeIds);
 
-    const Limits& limits_;
     CommandRunner runner_;
     std::mutex reportedMutex_;
     std::set<std::string> reported_;  // unreadable records, which are logged once

@@ -23,14 +23,37 @@ Strings linesOf(std::string_view output) {
 }
 
 // Where the command marks its own lines, those of a banner or a filter do not count.
-bool saysAny(const Reply& reply, std::string_view program, const Strings& phrases) {
+Strings ownLinesOf(const Reply& reply, std::string_view program) {
     Strings lines = linesOf(reply.err);
     for (std::string& line : linesOf(reply.out)) lines.push_back(std::move(line));
     const auto isOthers = [&](const std::string& line) { return !isFrom(program, line); };
     if (!std::ranges::all_of(lines, isOthers)) std::erase_if(lines, isOthers);
-    const std::string said = lowerCase(join(lines, "\n"));
-    return std::ranges::any_of(phrases, [&](const std::string& phrase) { return contains(said, lowerCase(phrase)); });
+    return lines;
 }
+
+// Null if none has it.
+const std::string* lineWith(const std::string& phrase, const Strings& lines) {
+    const std::string sought = lowerCase(phrase);
+    const auto found =
+        std::ranges::find_if(lines, [&](const std::string& line) { return contains(lowerCase(line), sought); });
+    return found == lines.end() ? nullptr : &*found;
+}
+
+bool saysAny(const Strings& phrases, const Strings& lines) {
+    return std::ranges::any_of(phrases, [&](const std::string& phrase) { return lineWith(phrase, lines) != nullptr; });
+}
+
+// What the C library, the loader or a shell says when this host or one of its file systems is in trouble.
+constexpr const char* kWordsOfTheHost[] = {"Resource temporarily unavailable",
+                                           "Cannot allocate memory",
+                                           "Cannot fork",
+                                           "Too many open files",
+                                           "error while loading shared libraries",
+                                           "No space left on device",
+                                           "Disk quota exceeded",
+                                           "Read-only file system",
+                                           "Stale file handle",
+                                           "Input/output error"};
 
 }  // namespace
 
@@ -61,10 +84,13 @@ CommandRunner::CommandRunner(const Settings& settings, System& system, Habits ha
       transcript_(settings.log.commands) {
     habits_.environment.merge(schedulerEnvironment(settings));
     habits_.environment["TZ"] = zone_.name();
+    for (const char* words : kWordsOfTheHost) habits_.tryAgain.push_back({words, Scope::Account});
 }
 
 bool CommandRunner::hintsAtOutage(const Reply& reply, std::string_view program) const {
-    return saysAny(reply, program, habits_.tryAgain) || saysAny(reply, program, habits_.inDoubt);
+    const Strings lines = ownLinesOf(reply, program);
+    const auto isSaid = [&](const PassingPhrase& phrase) { return lineWith(phrase.words, lines) != nullptr; };
+    return std::ranges::any_of(habits_.tryAgain, isSaid) || saysAny(habits_.inDoubt, lines);
 }
 
 Status CommandRunner::checkSetup() const {
@@ -92,7 +118,8 @@ Reply CommandRunner::run(const Invocation& invocation) const {
 }
 
 Reply CommandRunner::runUntimed(const Invocation& invocation) const {
-    Command command{invocation.arguments, invocation.environment, invocation.input, settings_.commandTimeout};
+    Command command{invocation.arguments, invocation.environment, invocation.input, settings_.commandTimeout,
+                    invocation.stopAt};
     command.environment.insert(habits_.environment.begin(), habits_.environment.end());
     CommandOutput output;
     const Instant begun = system_.now();
@@ -101,7 +128,7 @@ Reply CommandRunner::runUntimed(const Invocation& invocation) const {
         output = (invocation.account.empty() ? system_.asOperator() : system_.as(invocation.account)).run(command);
     } catch (const Error& error) {
         transcript_.add(begun, system_.now(), account, command, {.cutShort = error.what()});
-        return {{error.kind() == ErrorKind::Unavailable ? Verdict::TryAgain : Verdict::Refused, error.what()}};
+        return {{Verdict::TryAgain, error.what(), Scope::Account}};  // the scheduler has not even been asked
     }
     transcript_.add(begun, system_.now(), account, command, output);
     log::debug("ran {}: exit code {}", excerpt(shell::commandLine(command.arguments), 400),
@@ -113,8 +140,26 @@ Reply CommandRunner::runUntimed(const Invocation& invocation) const {
     if (output.exitCode == 0 && std::ranges::none_of(invocation.failsWith, isSaid)) return reply;
     reply.reason = output.exitCode ? wordsOf(reply, program) : fmt::format("{} {}", program, output.cutShort);
     reply.verdict = Verdict::Refused;
-    if (saysAny(reply, program, habits_.tryAgain)) reply.verdict = Verdict::TryAgain;
-    if (!output.exitCode || saysAny(reply, program, habits_.inDoubt)) reply.verdict = Verdict::Unknown;
+    reply.scope = Scope::Job;  // a command that only hangs shows nothing about other jobs
+
+    const Strings lines = ownLinesOf(reply, program);
+    for (const auto& [words, scope, kind] : habits_.tryAgain) {
+        const std::string* line = lineWith(words, lines);
+        if (line == nullptr) continue;
+        reply.verdict = Verdict::TryAgain;
+        reply.scope = scope;
+        reply.isLackOfRoom = kind == kNoRoom;
+        reply.cause = excerpt(*line, 300);
+        if (!output.exitCode) reply.reason = wordsOf(reply, program);
+        break;
+    }
+    if (saysAny(habits_.inDoubt, lines)) {
+        reply.verdict = Verdict::Unknown;
+        reply.scope = Scope::Scheduler;
+    }
+    if (!output.exitCode) reply.verdict = Verdict::Unknown;
+    if (reply.verdict == Verdict::Refused && !invocation.succeedsWith.empty() && isSaid(invocation.succeedsWith))
+        reply.verdict = Verdict::Done;
     return reply;
 }
 

@@ -14,16 +14,35 @@ namespace gridgate {
 struct Invocation {
     Strings arguments{};
     std::string input{};
-    Environment environment{};  // besides the usual one
-    std::string account{};      // who runs it; the operator if empty
-    Strings failsWith{};        // phrases that mean a failure even with exit code 0
+    Environment environment{};   // besides the usual one
+    std::string account{};       // who runs it; the operator if empty
+    Strings failsWith{};         // phrases that mean a failure even with exit code 0
+    std::string succeedsWith{};  // and one that means an answer with any exit code, unless an outage is named too
+    std::string stopAt{};        // see Command
 };
+
+// The same command, run as that account.
+inline Invocation runAs(const std::string& account, Invocation invocation) {
+    invocation.account = account;
+    return invocation;
+}
+
+// Words with which a command fails for a cause that passes, and whose trouble that is.
+struct PassingPhrase {
+    enum class Kind { Fault, NoRoom };
+
+    std::string words;
+    Scope scope = Scope::Scheduler;
+    Kind kind = Kind::Fault;
+};
+
+constexpr PassingPhrase::Kind kNoRoom = PassingPhrase::Kind::NoRoom;
 
 // How one scheduler's commands behave. Phrases are sought in both outputs, in any letter case.
 struct Habits {
     Environment environment{};
-    Strings tryAgain{};  // the request was not heard, or there is no room for it just now
-    Strings inDoubt{};   // the request may have been heard
+    std::vector<PassingPhrase> tryAgain{};  // the request was not heard, or cannot be met now; the first decides
+    Strings inDoubt{};                      // the request may have been heard
     bool refusesRoot = false;
 };
 

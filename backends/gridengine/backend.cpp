@@ -15,8 +15,13 @@ constexpr Milliseconds kCapacitiesLastPerHost(100);
 constexpr Seconds kClockDifferenceAllowed(600);
 
 Habits gridEngineHabits() {
-    return {.tryAgain = {"commlib error", "unable to contact qmaster", "unable to send message to qmaster",
-                         "jobs are allowed per"},
+    return {.tryAgain = {{"jobs are allowed per user", Scope::Account, kNoRoom},
+                         {"jobs are allowed per cluster", Scope::Scheduler, kNoRoom},
+                         {"can't resolve user", Scope::Account},
+                         {"can't resolve group", Scope::Account},
+                         {"commlib error"},
+                         {"unable to contact qmaster"},
+                         {"unable to send message to qmaster"}},
             .inDoubt = {"failed receiving gdi request", "got read error", "send timeout"}};
 }
 
@@ -50,6 +55,10 @@ GridEngineBackend::GridEngineBackend(const Settings& settings, System& system)
       settings_(settings),
       system_(system),
       translator_(settings) {}
+
+bool GridEngineBackend::mayBeJobId(std::string_view text) const {
+    return parseNumber<uint32_t>(split(text, ".").front()) > 0U;
+}
 
 // An sge_request file may set these otherwise, and only the command line can say how the script is to be read.
 Invocation GridEngineBackend::submitCommand(const Submission& submission) const {
@@ -101,8 +110,27 @@ Backend::Jobs GridEngineBackend::listJobs() {
                        settings_.gridEngine.memoryResource);
 }
 
+// Only the listing has a job's state, so one that is found by its number alone is taken to be alive in an unknown one.
+Backend::Jobs GridEngineBackend::listOwn(const std::string& account, const Strings& nativeIds) {
+    Jobs jobs = list(runAs(account, {{"qstat", "-u", account, "-s", "a", "-g", "t", "-xml"}}), ofOutput(parseJobs));
+    if (jobs.empty() && nativeIds.empty()) return jobs;
+    std::set<std::string> numbers;
+    for (const std::string& id : nativeIds) numbers.emplace(split(id, ".").front());
+    const std::string wanted = numbers.empty() ? "*" : join({numbers.begin(), numbers.end()}, ",");
+    const std::vector<JobDetails> details =
+        list(runAs(account, {{"qstat", "-j", wanted, "-xml"}}), ofOutput(parseJobDetails));
+    for (const JobDetails& each : details) {
+        const auto isIt = [&](const SchedulerJob& job) { return job.info.jobId == each.number; };
+        if (!isAmong(each.number, nativeIds) || std::ranges::any_of(jobs, isIt)) continue;
+        JobInfo& unlisted = jobs.emplace_back().info;
+        unlisted.jobId = each.number;
+        unlisted.jobStatus = JobStatus::Unknown;
+    }
+    return withDetails(std::move(jobs), details, settings_.gridEngine.memoryResource);
+}
+
 // qacct takes one job's number or none, and reads its whole file either way.
-Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs) const {
+Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs, const std::string& account) const {
     const Time since = std::ranges::min(jobs, {}, &JobHandle::accepted).accepted - kClockDifferenceAllowed;
     const auto hasFirstAccount = [&](const JobHandle& job) { return job.account == jobs.front().account; };
     const auto numberOf = [](const JobHandle& job) { return std::string(split(job.nativeId, ".").front()); };
@@ -113,7 +141,7 @@ Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs
     if (std::ranges::all_of(jobs, hasFirstAccount)) arguments.insert(arguments.end(), {"-o", jobs.front().account});
 
     // It fails if it has no record yet, and if this host has no accounting file. Neither is worth waiting for for ever.
-    const Reply reply = run(inUtc(arguments));
+    const Reply reply = run(runAs(account, inUtc(arguments)));
     if (!reply.done() && reply.verdict != Verdict::Refused) fail(ErrorKind::Unavailable, "{}", reply.reason);
     std::set<std::string> wanted;
     for (const JobHandle& job : jobs) wanted.insert(job.nativeId);
@@ -123,9 +151,9 @@ Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs
 }
 
 // A job that was deleted while it waited has no accounting record, but the qmaster lists the last few that left it.
-Backend::Jobs GridEngineBackend::listEnded(const std::vector<JobHandle>& jobs) {
+Backend::Jobs GridEngineBackend::listEnded(const std::vector<JobHandle>& jobs, const std::string& account) {
     if (jobs.empty()) return {};
-    Jobs ended = accountingOf(jobs);
+    Jobs ended = accountingOf(jobs, account);
     std::set<std::string> neverRan;
     for (const JobHandle& job : jobs) {
         if (!job.claimed) neverRan.insert(job.nativeId);
@@ -146,11 +174,11 @@ Capacities GridEngineBackend::capacitiesOf(const std::vector<Host>& hosts) {
         if (!host.remaining.empty()) arguments.insert(arguments.end(), {"-se", host.info.hostName});
     }
     const std::lock_guard lock(capacitiesMutex_);
-    const Milliseconds age = system_.now() - capacitiesRead_;
-    if (age >= Milliseconds(0) && age < kCapacitiesLastPerHost * std::ssize(hosts)) return capacities_;
+    if (capacitiesRead_ && system_.steadyNow() - *capacitiesRead_ < kCapacitiesLastPerHost * std::ssize(hosts))
+        return capacities_;
     const Reply reply = run({arguments});
     if (!reply.done()) fail(ErrorKind::Unavailable, "{}", reply.reason);
-    capacitiesRead_ = system_.now();
+    capacitiesRead_ = system_.steadyNow();
     return capacities_ = parseCapacities(reply.out);
 }
 

@@ -21,6 +21,7 @@ public:
     Status reopenHost(const HostHandle& host) override;
 
 private:
+    bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
@@ -28,12 +29,13 @@ private:
     Status removeReservation(const std::string& nativeId) override;
 
     Jobs listJobs() override;
-    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    Jobs listOwn(const std::string& account, const Strings& nativeIds) override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs, const std::string& account) override;
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
 
-    Jobs accountingOf(const std::vector<JobHandle>& jobs) const;
+    Jobs accountingOf(const std::vector<JobHandle>& jobs, const std::string& account) const;
     Capacities capacitiesOf(const std::vector<Host>& hosts);
     HostGroups groupsIn(const std::vector<Quota>& quotas) const;
 
@@ -43,7 +45,7 @@ private:
 
     std::mutex capacitiesMutex_;
     Capacities capacities_;
-    Instant capacitiesRead_{};
+    std::optional<Moment> capacitiesRead_;
 };
 
 }  // namespace gridgate::gridengine

@@ -17,7 +17,10 @@ constexpr size_t kMostIdsInAConstraint = 5000;
 constexpr const char* kMostHistoryRecordsRead = "100000";
 
 Habits htCondorHabits() {
-    return {.tryAgain = {"can't find address", "failed to connect", "would exceed MAX_JOBS"},
+    return {.tryAgain = {{"MAX_JOBS_PER_OWNER", Scope::Account, kNoRoom},
+                         {"MAX_JOBS_SUBMITTED", Scope::Scheduler, kNoRoom},
+                         {"can't find address"},
+                         {"failed to connect"}},
             .inDoubt = {"timed out"},
             .refusesRoot = true};
 }
@@ -38,6 +41,10 @@ HtCondorBackend::HtCondorBackend(const Settings& settings, System& system)
       settings_(settings),
       translator_(settings),
       thisHost_(describeMachine().hostName) {}
+
+bool HtCondorBackend::mayBeJobId(std::string_view text) const {
+    return isJobId(text);
+}
 
 Invocation HtCondorBackend::submitCommand(const Submission& submission) const {
     return {{"condor_submit", "-terse", "-"}, submission.description};
@@ -90,12 +97,18 @@ void HtCondorBackend::forget(const std::vector<JobHandle>& jobs) {
 }
 
 Backend::Jobs HtCondorBackend::listJobs() {
-    return list({{"condor_q", "-allusers", "-json", "-attributes", kJobAttributes}}, [&](const Reply& reply) {
+    return listOwn("", {});
+}
+
+Backend::Jobs HtCondorBackend::listOwn(const std::string& account, const Strings& nativeIds) {
+    Strings command = {"condor_q", "-allusers", "-json", "-attributes", kJobAttributes};
+    if (!nativeIds.empty()) command.insert(command.end(), {"-constraint", amongJobs(nativeIds)});
+    return list(runAs(account, {command}), [&](const Reply& reply) {
         return unlessItComplained(parseJobs(reply.out, onlyOrDefaultQueue(settings_)), reply);
     });
 }
 
-Backend::Jobs HtCondorBackend::listEnded(const std::vector<JobHandle>& jobs) {
+Backend::Jobs HtCondorBackend::listEnded(const std::vector<JobHandle>& jobs, const std::string& account) {
     Strings ids;
     for (const JobHandle& job : jobs) ids.push_back(job.nativeId);
     const bool few = ids.size() <= kMostIdsInAConstraint;
@@ -103,7 +116,7 @@ Backend::Jobs HtCondorBackend::listEnded(const std::vector<JobHandle>& jobs) {
                               kMostHistoryRecordsRead, "-match",
                               few ? std::to_string(ids.size()) : kMostHistoryRecordsRead, "-constraint",
                               few ? amongJobs(ids) : "GridgateId =!= undefined"}};
-    return list(history, [&](const Reply& reply) {
+    return list(runAs(account, history), [&](const Reply& reply) {
         if (reply.mentions("HISTORY is not defined") && !reply.done()) return Parsed<SchedulerJob>{.saysEmpty = true};
         return unlessItComplained(parseJobs(reply.out, onlyOrDefaultQueue(settings_)), reply);
     });

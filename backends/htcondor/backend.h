@@ -19,12 +19,14 @@ public:
     void forget(const std::vector<JobHandle>& jobs) override;
 
 private:
+    bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
 
     Jobs listJobs() override;
-    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    Jobs listOwn(const std::string& account, const Strings& nativeIds) override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs, const std::string& account) override;
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
 

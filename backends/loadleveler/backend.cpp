@@ -12,7 +12,7 @@ constexpr size_t kMostStepsInALongListing = 100;
 
 Habits loadLevelerHabits() {
     return {.environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
-            .tryAgain = {"cannot connect", "unable to connect", "could not connect", "connection refused"},
+            .tryAgain = {{"cannot connect"}, {"unable to connect"}, {"could not connect"}, {"connection refused"}},
             .inDoubt = {"timed out"},
             .refusesRoot = true};
 }
@@ -72,6 +72,10 @@ LoadLevelerBackend::LoadLevelerBackend(const Settings& settings, System& system)
       settings_(settings),
       system_(system),
       translator_(settings) {}
+
+bool LoadLevelerBackend::mayBeJobId(std::string_view text) const {
+    return isStepId(text);
+}
 
 Invocation LoadLevelerBackend::submitCommand(const Submission& submission) const {
     Invocation invocation{{"llsubmit", "-"}, submission.script};
@@ -197,8 +201,8 @@ Backend::Jobs LoadLevelerBackend::listJobs() {
     return jobsOf(std::move(steps));
 }
 
-Backend::Jobs LoadLevelerBackend::listTagged(const std::string& account) {
-    return jobsOf(list({{"llq", "-l", "-u", account}},
+Backend::Jobs LoadLevelerBackend::listOwn(const std::string& account, const Strings& nativeIds) {
+    return jobsOf(list(runAs(account, {withAll({"llq", "-l"}, nativeIds.empty() ? Strings{"-u", account} : nativeIds)}),
                        [&](const Reply& reply) { return parseLongSteps(bothStreams(reply), zone()); }));
 }
 
@@ -235,6 +239,7 @@ Result<std::string> LoadLevelerBackend::makeReservation(const ReservationOrder& 
     const Path needsPath = settings_.jobsDir / actor.account().name / "needs.cmd";
     const ReservationCommand command = reservationCommand(order, settings_, zone(), needsPath);
     if (!command.needsFile.empty()) {
+        system_.makeAccountFolder(settings_.jobsDir, actor.account().name);
         actor.makeFolder(needsPath.parent_path());
         actor.write(needsPath, command.needsFile);
     }

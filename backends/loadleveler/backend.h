@@ -20,6 +20,7 @@ public:
     Status reopenHost(const HostHandle& host) override { return tellStartd("resume", host); }
 
 private:
+    bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
@@ -27,7 +28,7 @@ private:
     Status removeReservation(const std::string& nativeId) override;
 
     Jobs listJobs() override;
-    Jobs listTagged(const std::string& account) override;
+    Jobs listOwn(const std::string& account, const Strings& nativeIds) override;
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;

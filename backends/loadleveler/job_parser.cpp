@@ -11,13 +11,6 @@ namespace {
 
 constexpr std::string_view kNoJobs = "no job status to report";
 
-// host.number.step, where the host may have dots of its own.
-bool isStepId(std::string_view text) {
-    const std::vector<std::string_view> parts = split(text, ".");
-    return madeOf(text, "._-") && parts.size() >= 3 && parseNumber(parts.back()) &&
-           parseNumber(parts[parts.size() - 2]);
-}
-
 // What the two listings share, by llq's format codes.
 Step stepFrom(const std::function<std::string(std::string_view)>& field) {
     Step step{.name = field("%sn"), .parallel = contains(lowerCase(field("%jt")), "par")};
@@ -49,6 +42,13 @@ Strings allocatedHosts(const Labelled& record) {
 }
 
 }  // namespace
+
+// host.number.step, where the host may have dots of its own.
+bool isStepId(std::string_view text) {
+    const std::vector<std::string_view> parts = split(text, ".");
+    return madeOf(text, "._-") && parts.size() >= 3 && parseNumber(parts.back()) &&
+           parseNumber(parts[parts.size() - 2]);
+}
 
 std::optional<std::string> parseSubmission(std::string_view text) {
     for (const std::string_view line : split(text, "\n")) {

@@ -7,6 +7,8 @@
 
 namespace gridgate::loadleveler {
 
+bool isStepId(std::string_view text);
+
 struct Step {
     SchedulerJob job{};
     std::string name{};  // the step's, not the job's

@@ -1,7 +1,7 @@
 #include "backends/local/local_backend.h"
 
 #include "backends/local/booking_rules.h"
-#include "backends/local/placement.h"
+#include "backends/local/starter.h"
 #include "backends/site_rules.h"
 #include "model/error.h"
 #include "system/log.h"
@@ -41,19 +41,25 @@ LocalBackend::LocalBackend(const Settings& settings, System& system)
     : settings_(settings),
       system_(system),
       translator_(settings),
-      gauge_(settings.jobsDir),
       spool_(system.asService(), settings.stateDir / "local"),
       supervisor_(system, spool_, settings.local.killGrace),
       jobs_(spool_.loadJobs()),
-      reservations_(spool_.loadReservations()) {
+      reservations_(spool_.loadReservations()),
+      folders_("starting local jobs", {.widthPerAccount = 4, .width = 16, .backlog = 16}) {
     for (auto& [id, job] : jobs_) {
+        if (job.hasProcesses()) active_.insert(id);
         try {
             supervisor_.recover(job);
-        } catch (const Error& error) {  // one user's folder must not keep the service from starting
+        } catch (const Error& error) {  // one account's trouble must not keep the service from starting
             log::error("local job {}: {}", id, error.what());
         }
     }
+    folders_.start();
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+LocalBackend::~LocalBackend() {
+    folders_.stop();
 }
 
 void LocalBackend::run(const std::stop_token& stop) {
@@ -77,10 +83,10 @@ void LocalBackend::advance() {
     try {
         const Instant now = system_.now();
         const bool jobsEnded = checkRunningJobs();
-        const bool reservationsEnded = expireReservations(now);
-        // Only reservations make the passing of time matter to waiting jobs.
-        const bool due =
-            std::exchange(placementIsDue_, false) || jobsEnded || reservationsEnded || !reservations_.empty();
+        const bool isBoundary = now >= nextBoundary_;
+        const bool reservationsEnded = isBoundary && expireReservations(now);
+        const bool looksAgain = (reasonsAreOld_ || !faults_.isEmpty()) && system_.steadyNow() >= nextFullPass_;
+        const bool due = std::exchange(placementIsDue_, false) || jobsEnded || isBoundary || looksAgain;
         changed = (due && startWhatFits(now)) || jobsEnded || reservationsEnded;
         lastFailure_.clear();
     } catch (const std::exception& error) {
@@ -92,54 +98,149 @@ void LocalBackend::advance() {
 
 bool LocalBackend::checkRunningJobs() {
     bool changed = false;
-    for (auto& [id, job] : jobs_) {
+    std::erase_if(active_, [&](int64_t id) {
+        const auto found = jobs_.find(id);
+        return found == jobs_.end() || !(found->second.hasProcesses() || found->second.isStarting);
+    });
+    for (const int64_t id : active_) {
+        LocalJob& job = jobs_.at(id);
         try {
             changed = (job.hasProcesses() && supervisor_.check(job)) || changed;
         } catch (const Error& error) {
             if (std::exchange(job.reason, error.what()) != error.what())
                 log::error("local job {}: {}", id, error.what());
         }
+        if (job.isUnsettled && faults_.inTheWayOf(job, system_.steadyNow()) == nullptr && settling_.insert(id).second)
+            folders_.post(job.owner, "", [this, copy = job] { settle(copy); });
     }
     return changed;
+}
+
+std::vector<const LocalJob*> LocalBackend::jobsTakingRoom() const {
+    std::vector<const LocalJob*> jobs;
+    for (const int64_t id : active_) {
+        if (const auto found = jobs_.find(id); found != jobs_.end() && found->second.takesRoom())
+            jobs.push_back(&found->second);
+    }
+    return jobs;
 }
 
 bool LocalBackend::expireReservations(Instant now) {
     const auto expire = [&](const auto& entry) {
         const LocalReservation& reservation = entry.second;
         if (now < reservation.end) return false;
-        for (auto& [id, job] : jobs_) {
-            if (job.reservation != reservation.id || !job.hasProcesses()) continue;
-            supervisor_.stop(job, Outcome::TimedOut, fmt::format("reservation {} ended while it ran", reservation.id));
+        for (const LocalJob* job : jobsTakingRoom()) {
+            if (job->reservation != reservation.id || !job->hasProcesses()) continue;
+            supervisor_.stop(jobs_.at(job->id), Outcome::TimedOut,
+                             fmt::format("reservation {} ended while it ran", reservation.id));
         }
         spool_.remove(reservation);
         return true;
     };
-    return std::erase_if(reservations_, expire) > 0;
+    const bool anyEnded = std::erase_if(reservations_, expire) > 0;
+    nextBoundary_ = Instant::max();
+    for (const auto& [id, reservation] : reservations_)
+        nextBoundary_ = std::min<Instant>(nextBoundary_, now < reservation.start ? reservation.start : reservation.end);
+    return anyEnded;
 }
 
+// Only a full pass gives every waiting job its reason. Those are spaced by their cost, so that a deep queue makes no
+// job dearer.
 bool LocalBackend::startWhatFits(Instant now) {
-    Placement placement(translator_.capacity(), jobs_, reservations_, now, settings_.health.memoryFloor);
+    constexpr int kRestAfterFullPass = 50;
+    const Moment began = system_.steadyNow();
+    const bool isFull = began >= nextFullPass_;
+    Placement placement(translator_.capacity(), jobsTakingRoom(), reservations_, now, settings_.health.memoryFloor);
     bool changed = false;
-    for (auto& entry : jobs_) {
-        LocalJob& job = entry.second;
-        if (job.state != LocalState::queued) continue;
-        const Decision decision = placement.place(job);
-        changed = changed || decision.kind != Decision::Kind::Wait || decision.reason != job.reason;
-        job.reason = decision.reason;
-        job.cause = decision.cause;
-        job.estimatedStart = decision.estimatedStart;
-        if (decision.kind == Decision::Kind::Never) supervisor_.stop(job, Outcome::NotRun, decision.reason);
-        if (decision.kind != Decision::Kind::Start) continue;
-        const Status started = asResult([&] {
-            supervisor_.start(job);
-            return Status{};
-        });
-        if (started.done()) continue;
-        // If the spool is what failed, this throws too, and the job goes on waiting.
-        supervisor_.stop(job, Outcome::NotRun, started.reason);
-        placementIsDue_ = true;  // its room has been counted as taken
+    reasonsAreOld_ = false;
+    for (auto& [id, job] : jobs_) {
+        if (job.state != LocalState::queued || job.isStarting) continue;
+        reasonsAreOld_ = !isFull && !placement.hasAFreeCpu();
+        if (reasonsAreOld_) break;
+        changed = place(job, placement) || changed;
     }
+    if (isFull)
+        nextFullPass_ = began + std::min<Milliseconds>(kRestAfterFullPass * (system_.steadyNow() - began), kIdleTick);
     return changed;
+}
+
+// True if anything about the job has changed.
+bool LocalBackend::place(LocalJob& job, Placement& placement) {
+    const Moment now = system_.steadyNow();
+    const StartFaults::Fault* fault = faults_.inTheWayOf(job, now);
+    const Decision decision =
+        fault != nullptr ? Decision{.kind = Decision::Kind::Wait, .reason = fault->reason, .cause = Cause::SiteFault}
+                         : placement.place(job);
+    switch (decision.kind) {
+    case Decision::Kind::Never: supervisor_.stop(job, Outcome::NotRun, decision.reason); return true;
+    case Decision::Kind::TooLarge: defer(job, {Verdict::TryAgain, decision.reason, Scope::Job}); return true;
+    case Decision::Kind::Start:
+        job.isStarting = true;
+        active_.insert(job.id);
+        faults_.noteAttempt(job, now);
+        folders_.post(job.owner, "", [this, copy = job] { start(copy); });
+        return false;
+    case Decision::Kind::Wait: break;
+    }
+    job.cause = decision.cause;
+    job.estimatedStart = decision.estimatedStart;
+    return std::exchange(job.reason, decision.reason) != decision.reason;
+}
+
+void LocalBackend::start(const LocalJob& copy) {
+    Result<std::optional<ProcessFamily>> started = startBehindGate(system_, settings_.jobsDir, copy);
+
+    const std::lock_guard lock(mutex_);
+    const auto found = jobs_.find(copy.id);
+    if (found != jobs_.end()) found->second.isStarting = false;
+    if (found == jobs_.end() || found->second.state != LocalState::queued) {  // it was cancelled or held meanwhile
+        if (started.value) started.value->finish();
+        return reconsider();
+    }
+    LocalJob& job = found->second;
+    const Status result = asResult([&] {
+        if (started.done()) supervisor_.start(job, std::move(*started.value));
+        if (started.verdict == Verdict::Refused) supervisor_.stop(job, Outcome::NotRun, started.reason);
+        return started.verdict == Verdict::TryAgain ? Status(started) : Status{};
+    });
+    if (result.done()) faults_.noteSuccess(job);
+    if (!result.done()) defer(job, result);
+    reconsider();
+    if (listener_) listener_();
+}
+
+void LocalBackend::settle(const LocalJob& copy) {
+    const Result<WrapperRecord> record = readRecord(system_, copy);
+
+    const std::lock_guard lock(mutex_);
+    settling_.erase(copy.id);
+    const auto found = jobs_.find(copy.id);
+    if (found == jobs_.end() || !found->second.isUnsettled) return;
+    if (record.done()) supervisor_.settle(found->second, record.value);
+    if (record.done()) faults_.forget(copy);
+    if (!record.done()) defer(found->second, record);
+    reconsider();
+    if (listener_) listener_();
+}
+
+void LocalBackend::defer(LocalJob& job, const Status& failure) {
+    const auto [fault, isNew] = faults_.noteFailure(job, failure, system_.steadyNow());
+    const bool isForAll = failure.scope != Scope::Job;
+    if (isNew)
+        log::warning("{} cannot start yet: {}", isForAll ? "the local jobs of " + job.owner : "activity " + job.tag,
+                     failure.reason);
+    job.reason = failure.reason;
+    job.cause = Cause::SiteFault;
+    if (fault.backoff.lasted() < settings_.giveUpAfter) return;
+
+    if (job.isUnsettled) return supervisor_.settle(job, std::nullopt);
+    const std::string reason = givenUpFor(settings_.giveUpAfter, failure.reason);
+    if (!isForAll) return supervisor_.stop(job, Outcome::NotRun, reason);
+    for (auto& [id, each] : jobs_) {
+        const bool isOld = system_.now() - each.submitted >= settings_.giveUpAfter;
+        if (each.owner == job.owner && each.state == LocalState::queued && isOld)
+            supervisor_.stop(each, Outcome::NotRun, reason);
+    }
 }
 
 void LocalBackend::announceChangesTo(const std::function<void()>& listener) {
@@ -161,20 +262,28 @@ Result<std::string> LocalBackend::enqueue(const Launch& launch) {
     return std::to_string(job.id);
 }
 
-std::vector<Result<std::string>> LocalBackend::submit(const std::vector<Submission>& batch) {
+Result<std::string> LocalBackend::submit(const Submission& submission) {
     const std::lock_guard lock(mutex_);
-    std::vector<Result<std::string>> results;
-    results.reserve(batch.size());
-    for (const Submission& submission : batch) results.push_back(asResult([&] { return enqueue(submission.launch); }));
+    Result<std::string> result = asResult([&] { return enqueue(submission.launch); });
     reconsider();
     supervisor_.wake();
-    return results;
+    return result;
 }
 
 Result<Backend::Jobs> LocalBackend::poll() {
     const std::lock_guard lock(mutex_);
     Jobs listed;
     for (const auto& [id, job] : jobs_) listed.push_back(describe(job, translator_.hostName()));
+    return listed;
+}
+
+Result<Backend::Jobs> LocalBackend::lookUp(const std::string& /*account*/, const Strings& nativeIds) {
+    const std::lock_guard lock(mutex_);
+    Jobs listed;
+    for (const std::string& id : nativeIds) {
+        if (const auto job = jobs_.find(parseNumber(id).value_or(0)); job != jobs_.end())
+            listed.push_back(describe(job->second, translator_.hostName()));
+    }
     return listed;
 }
 
@@ -187,6 +296,7 @@ void LocalBackend::forget(const std::vector<JobHandle>& jobs) {
             spool_.remove(job->second);
             return Status{};
         });
+        faults_.forget(job->second);
         if (removed.done()) jobs_.erase(job);
     }
 }
@@ -201,7 +311,7 @@ Status LocalBackend::apply(JobAction action, const JobHandle& handle) {
         return {};
     }
     if (job.isRequeuing && !job.verdict && action == JobAction::Requeue) return {};
-    if (job.verdict || job.isRequeuing) return {Verdict::Refused, "the job is being stopped"};
+    if (job.verdict || job.isRequeuing || job.isUnsettled) return {Verdict::Refused, "the job is being stopped"};
     if (action == JobAction::Requeue && job.hasProcesses()) {
         supervisor_.requeue(job);
         return {};
@@ -221,11 +331,26 @@ std::vector<Status> LocalBackend::control(JobAction action, const std::vector<Jo
     return results;
 }
 
-Result<std::vector<HostInfo>> LocalBackend::hosts() {
+void LocalBackend::measureSpace() {
+    const Result<DiskSpace> space =
+        asResult([&]() -> Result<DiskSpace> { return system_.asObserver().spaceIn(settings_.jobsDir); });
     const std::lock_guard lock(mutex_);
+    space_ = space.done() ? std::optional(space.value) : std::nullopt;
+    isMeasuringSpace_ = false;
+    spaceMeasured_.notify_all();
+}
+
+Result<std::vector<HostInfo>> LocalBackend::hosts() {
+    constexpr Milliseconds kPatienceForSpace(500);
+    std::unique_lock lock(mutex_);
+    if (!std::exchange(isMeasuringSpace_, true)) {
+        folders_.post("", "", [this] { measureSpace(); });
+        spaceMeasured_.wait_for(lock, kPatienceForSpace, [&] { return !isMeasuringSpace_; });
+    }
     return asResult([&]() -> Result<std::vector<HostInfo>> {
-        const Room used = roomTakenBy(jobs_);
-        HostInfo host = gauge_.read(system_.now());
+        const Room used = roomTakenBy(jobsTakingRoom());
+        HostInfo host = gauge_.read(system_.steadyNow());
+        if (space_) std::tie(host.freeFilesystem, host.totalFilesystem) = std::pair(space_->free, space_->total);
         host.state = HostState::up;
         host.cpuCount = translator_.capacity().cpus;
         host.usedCpuCount = used.cpus;
@@ -256,7 +381,7 @@ Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
         const Instant now = system_.now();
         const Room machine = translator_.capacity();
         const Room need = translator_.needOf(order);
-        checkUnbooked(need, Placement(machine, jobs_, reservations_, now).unbooked(order.window), machine,
+        checkUnbooked(need, Placement(machine, jobsTakingRoom(), reservations_, now).unbooked(order.window), machine,
                       order.window);
         const ReservationRequest& request = order.request;
         const LocalReservation reservation{.id = "r-" + order.tag.substr(0, 10),
@@ -269,6 +394,8 @@ Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
                                            .groups = {request.groups.begin(), request.groups.end()}};
         spool_.save(reservation);
         reservations_[reservation.id] = reservation;
+        nextBoundary_ = std::min<Instant>(nextBoundary_, reservation.start);
+        reasonsAreOld_ = true;
         supervisor_.wake();
         return describe(reservation, translator_.hostName(), toTime(now)).info;
     });

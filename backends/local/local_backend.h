@@ -1,25 +1,30 @@
 // A small scheduler for the machine that the service runs on. Its jobs outlive a restart of the service.
-// It owns one thread, which notices the ends of jobs and the passing of time.
+// It owns one thread, which notices the ends of jobs and the passing of time, and a pool that looks at job folders.
 #pragma once
 
 #include <mutex>
 #include <thread>
 
 #include "backends/local/local_translator.h"
+#include "backends/local/placement.h"
+#include "backends/local/start_faults.h"
 #include "backends/local/supervisor.h"
 #include "system/machine.h"
+#include "system/task_pool.h"
 
 namespace gridgate::local {
 
 class LocalBackend : public Backend {
 public:
     LocalBackend(const Settings& settings, System& system);
+    ~LocalBackend() override;
 
     const Translator& translator() const override { return translator_; }
     void announceChangesTo(const std::function<void()>& listener) override;
 
-    std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) override;
+    Result<std::string> submit(const Submission& submission) override;
     Result<Jobs> poll() override;
+    Result<Jobs> lookUp(const std::string& account, const Strings& nativeIds) override;
     void forget(const std::vector<JobHandle>& jobs) override;
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) override;
 
@@ -33,6 +38,11 @@ public:
 private:
     void run(const std::stop_token& stop);
 
+    // These run in the pool, with a copy of the job.
+    void start(const LocalJob& copy);
+    void settle(const LocalJob& copy);
+    void measureSpace();
+
     // The rest need the mutex.
     Result<std::string> enqueue(const Launch& launch);
     Status apply(JobAction action, const JobHandle& handle);
@@ -41,6 +51,9 @@ private:
     bool expireReservations(Instant now);
     bool checkRunningJobs();
     bool startWhatFits(Instant now);
+    bool place(LocalJob& job, Placement& placement);
+    void defer(LocalJob& job, const Status& failure);
+    std::vector<const LocalJob*> jobsTakingRoom() const;
 
     const Settings& settings_;
     System& system_;
@@ -52,9 +65,20 @@ private:
     Supervisor supervisor_;
     LocalJobs jobs_;
     LocalReservations reservations_;
+    std::set<int64_t> active_;    // the jobs that are starting, have processes or are unsettled
+    std::set<int64_t> settling_;  // those of them that the pool is reading
+    StartFaults faults_;
+    std::optional<DiskSpace> space_;
+    bool isMeasuringSpace_ = false;
+    std::condition_variable spaceMeasured_;
     std::function<void()> listener_;
     bool placementIsDue_ = true;
+    Instant nextBoundary_;        // when a reservation next starts or ends
+    Moment nextFullPass_;         // before this, a pass stops as soon as no CPU is free
+    bool reasonsAreOld_ = false;  // the last pass stopped early
     std::string lastFailure_;
+
+    TaskPool folders_;
     std::jthread thread_;
 };
 

@@ -22,11 +22,10 @@ std::optional<Time> timeOf(const std::optional<Instant>& instant) {
 
 }  // namespace
 
-Room roomTakenBy(const LocalJobs& jobs) {
+Room roomTakenBy(const std::vector<const LocalJob*>& jobs) {
     Room taken;
-    for (const auto& [id, job] : jobs) {
-        if (job.hasProcesses()) taken = {taken.cpus + job.need.cpus, {taken.memory.count + job.need.memory.count}};
-    }
+    for (const LocalJob* job : jobs)
+        taken = {taken.cpus + job->need.cpus, {taken.memory.count + job->need.memory.count}};
     return taken;
 }
 
@@ -62,7 +61,7 @@ SchedulerJob describe(const LocalJob& job, const std::string& host) {
     info.reservationId = job.reservation;
     info.nativeState = nameOf(job.state);
     info.reason = job.reason;
-    if (job.state == LocalState::queued) info.cause = job.cause;
+    if (job.state == LocalState::queued || job.isUnsettled) info.cause = job.cause;
     info.submissionTime = toTime(job.submitted);
     info.startTime = timeOf(job.started);
     info.endTime = timeOf(job.ended);

@@ -45,11 +45,15 @@ struct LocalJob {
     bool isRequeuing = false;        // it is held once its processes have gone
     std::optional<int64_t> waitStatus;
     std::string reason;
-    Cause cause = Cause::Unstated;  // of a wait; not stored
 
-    std::optional<Instant> estimatedStart;  // these three are not stored
+    // The rest is not stored.
+    Cause cause = Cause::Unstated;  // of a wait
+    std::optional<Instant> estimatedStart;
     std::optional<Usage> usage;
-    bool startedHere = false;  // by this run of the service
+    Moment steadyStart;
+    Moment steadyKillAt;
+    bool isStarting = false;   // it is queued, and its folder is being checked
+    bool isUnsettled = false;  // its processes have gone without a status, and its folder has not been read yet
 
     static void members(auto& self, auto&& visit) {
         visit("Id", self.id);
@@ -77,6 +81,7 @@ struct LocalJob {
     }
 
     bool hasProcesses() const { return state == LocalState::running || state == LocalState::suspended; }
+    bool takesRoom() const { return isStarting || (hasProcesses() && !isUnsettled); }
 };
 
 struct LocalReservation {
@@ -104,7 +109,7 @@ struct LocalReservation {
 using LocalJobs = std::map<int64_t, LocalJob>;
 using LocalReservations = std::map<std::string, LocalReservation>;
 
-Room roomTakenBy(const LocalJobs& jobs);
+Room roomTakenBy(const std::vector<const LocalJob*>& jobs);
 
 LocalJob newJob(const Launch& launch, Room need, Instant now);
 

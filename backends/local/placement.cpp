@@ -13,22 +13,20 @@ bool exceeds(Room need, Room room) {
 
 }  // namespace
 
-Placement::Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now,
-                     std::optional<Bytes> memoryFloor)
+Placement::Placement(Room machine, const std::vector<const LocalJob*>& active, const LocalReservations& reservations,
+                     Instant now, std::optional<Bytes> memoryFloor)
     : capacity_(machine),
       reservations_(reservations),
       now_(now),
       memoryFloor_(memoryFloor),
-      reservedMemory_(roomTakenBy(jobs).memory),
-      machine_(machine) {
-    for (const auto& [id, reservation] : reservations) {
-        const Room room = reservation.room;
-        machine_.book(Booker::Reservation, reservation.start, reservation.end, room);
-        insideReservation_.emplace(id, Room{room.cpus, room.memory.count > 0 ? room.memory : machine.memory});
-    }
-    for (const auto& [id, job] : jobs) {
-        if (!job.hasProcesses()) continue;
-        const Instant end = std::max(endOf(job, *job.started), now + Milliseconds(1));
+      reservedMemory_(roomTakenBy(active).memory),
+      usedCpus_(roomTakenBy(active).cpus),
+      machine_(machine, now) {
+    for (const auto& [id, reservation] : reservations)
+        machine_.book(Booker::Reservation, reservation.start, reservation.end, reservation.room);
+    for (const LocalJob* each : active) {
+        const LocalJob& job = *each;
+        const Instant end = std::max(endOf(job, job.started.value_or(now)), now + Milliseconds(1));
         for (const Share& share : sharesOf(job)) share.calendar->book(Booker::RunningJob, now, end, share.room);
     }
 }
@@ -41,8 +39,10 @@ const LocalReservation* Placement::reservationOf(const LocalJob& job) const {
 std::vector<Placement::Share> Placement::sharesOf(const LocalJob& job) {
     const LocalReservation* reservation = reservationOf(job);
     if (reservation == nullptr) return {{&machine_, job.need}};
-    const Share inside{&insideReservation_.at(reservation->id), job.need};
-    if (reservation->room.memory.count > 0) return {inside};
+    const Room room = reservation->room;
+    const Room usable{room.cpus, room.memory.count > 0 ? room.memory : capacity_.memory};
+    const Share inside{&insideReservation_.try_emplace(reservation->id, usable, now_).first->second, job.need};
+    if (room.memory.count > 0) return {inside};
     return {inside, {&machine_, {0, job.need.memory}}};
 }
 
@@ -58,7 +58,8 @@ Decision Placement::place(const LocalJob& job) {
         return {Decision::Kind::Never, fmt::format("reservation {} ended before the job could start", job.reservation)};
     }
     if (exceeds(job.need, capacity_))
-        return {Decision::Kind::Never, "the machine no longer has the room that it needs"};
+        return {Decision::Kind::TooLarge,
+                "the machine no longer has the room that it needs (local.cpus, local.memory)"};
     if (reservation != nullptr && now_ < reservation->start) {
         const std::string start = formatTime(reservation->start);
         return {Decision::Kind::Wait, fmt::format("reservation {} starts at {}", reservation->id, start),
@@ -77,6 +78,7 @@ Decision Placement::place(const LocalJob& job) {
                                                   readable(left), readable(*memoryFloor_))};
     }
     reservedMemory_.count += job.need.memory.count;
+    usedCpus_ += job.need.cpus;
     for (const Share& share : shares) share.calendar->book(Booker::RunningJob, now_, endOf(job, now_), share.room);
     return {};
 }
@@ -101,7 +103,7 @@ Decision Placement::wait(const LocalJob& job, const Share& lacking, Instant end)
         decision.cause = Cause::Priority;
     }
     if (promised_.insert(&calendar).second) {
-        const Instant start = calendar.earliest(now_, end - now_, need);
+        const Instant start = calendar.earliest(end - now_, need);
         calendar.book(Booker::WaitingJob, start, start + (end - now_), need);
         if (start - now_ <= kLongestDuration) decision.estimatedStart = std::chrono::ceil<Seconds>(start);
     }

@@ -7,7 +7,7 @@
 namespace gridgate::local {
 
 struct Decision {
-    enum class Kind { Start, Wait, Never };
+    enum class Kind { Start, Wait, TooLarge, Never };
 
     Kind kind = Kind::Start;
     std::string reason{};
@@ -18,11 +18,15 @@ struct Decision {
 // One pass at one moment. It refers to the reservations, which must not change meanwhile.
 class Placement {
 public:
-    Placement(Room machine, const LocalJobs& jobs, const LocalReservations& reservations, Instant now,
-              std::optional<Bytes> memoryFloor = {});
+    // `active` are the jobs that take room now.
+    Placement(Room machine, const std::vector<const LocalJob*>& active, const LocalReservations& reservations,
+              Instant now, std::optional<Bytes> memoryFloor = {});
 
     // Call it for the queued jobs in order. It books the room of those that may start.
     Decision place(const LocalJob& job);
+
+    // False when no job at all could start now.
+    bool hasAFreeCpu() const { return usedCpus_ < capacity_.cpus; }
 
     // The slots and memory that no running job or reservation has at any moment of the window.
     Room unbooked(Interval window) const;
@@ -43,6 +47,7 @@ private:
     Instant now_;
     std::optional<Bytes> memoryFloor_;
     Bytes reservedMemory_;
+    int64_t usedCpus_;
     Calendar machine_;
     std::map<std::string, Calendar> insideReservation_;
     std::set<const Calendar*> promised_;

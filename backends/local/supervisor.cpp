@@ -17,8 +17,8 @@ void watch(const Descriptor& events, const Descriptor& source) {
     if (::epoll_ctl(events.get(), EPOLL_CTL_ADD, source.get(), &wanted) != 0) failWithErrno("watch", "local jobs");
 }
 
-std::optional<std::pair<Outcome, std::string>> limitPassed(const LocalJob& job, Instant now) {
-    if (job.wallTime && now >= *job.started + *job.wallTime) {
+std::optional<std::pair<Outcome, std::string>> limitPassed(const LocalJob& job, Moment now) {
+    if (job.wallTime && now >= job.steadyStart + *job.wallTime) {
         return {{Outcome::TimedOut, "it reached its wall time limit of " + readable(*job.wallTime)}};
     }
     if (job.usage && job.cpuTimeLimit && job.usage->cpuTime > *job.cpuTimeLimit) {
@@ -53,32 +53,34 @@ void Supervisor::follow(const LocalJob& job, ProcessFamily family) {
     watch(events_, families_.insert_or_assign(job.id, std::move(family)).first->second.ending());
 }
 
+void Supervisor::signal(const LocalJob& job, int number) {
+    if (const auto family = families_.find(job.id); family != families_.end()) family->second.signal(number);
+}
+
 void Supervisor::recover(LocalJob& job) {
     if (!job.hasProcesses()) return;
+    const auto steady = [&](Instant stored) { return system_.steadyNow() + (stored - system_.now()); };
+    job.steadyStart = std::min(steady(job.started.value()), system_.steadyNow());
+    if (job.killAt) job.steadyKillAt = std::min(steady(*job.killAt), system_.steadyNow() + killGrace_);
+
     std::optional<ProcessFamily> family = ProcessFamily::adopt(system_.as(job.owner), job.leader);
     if (!family) {
-        ProcessFamily::killOrphans(system_.as(job.owner), job.leader, fmt::format("{}={}", kIdVariable, job.id));
-        if (!holdIfRequeuing(job)) settleUnwatched(job, false);
-        return;
+        job.isUnsettled = !holdIfRequeuing(job);
+        return ProcessFamily::killOrphans(system_.as(job.owner), job.leader, fmt::format("{}={}", kIdVariable, job.id));
     }
     // The service may have gone between storing a change and sending its signal.
     follow(job, std::move(*family));
-    families_.at(job.id).signal(job.state == LocalState::suspended ? SIGSTOP : SIGCONT);
+    signal(job, job.state == LocalState::suspended ? SIGSTOP : SIGCONT);
 }
 
-// There is no wait status for a job that an earlier run of the service started, or that another account's process
-// did, so the wrapper's record decides. One that was seen to end is not started again, or it could be for ever.
-void Supervisor::settleUnwatched(LocalJob& job, bool seenToEnd) {
-    WrapperRecord record;
-    try {
-        record = JobFolder(system_.as(job.owner), {job.folder}).read();
-    } catch (const Error&) {  // the core goes on trying to read it, and the job's slots need not wait for that
-        return commit(job, [](LocalJob& next) { next.state = LocalState::ended; });
-    }
+// There is no wait status for a job that an earlier run of the service started, so the wrapper's record decides.
+void Supervisor::settle(LocalJob& job, const std::optional<WrapperRecord>& record) {
     const bool rebooted = !job.leader.isFromThisBoot();
-    const bool cutShort = !record.end || (rebooted && !record.end->signalReceived.empty());
-    const bool neverBegan = !record.claimant && !record.claimedByService && !seenToEnd;
+    const bool cutShort = record && (!record->end || (rebooted && !record->end->signalReceived.empty()));
+    const bool neverBegan = record && record->hasScript && !record->claimant && !record->claimedByService;
     commit(job, [&](LocalJob& next) {
+        next.isUnsettled = false;
+        if (!next.verdict) next.reason.clear();
         if (!next.verdict && (neverBegan || (cutShort && rebooted && next.rerunnable))) {
             next.state = LocalState::queued;
             next.started.reset();
@@ -91,19 +93,13 @@ void Supervisor::settleUnwatched(LocalJob& job, bool seenToEnd) {
     });
 }
 
-void Supervisor::start(LocalJob& job) {
-    const JobPaths paths{job.folder};
-    if (!isAmong(paths.script().filename(), system_.as(job.owner).list(paths.control())))
-        fail(ErrorKind::NotFound, "its folder {} has gone", job.folder);
-    const Environment environment = {{kIdVariable, std::to_string(job.id)},
-                                     {"GRIDGATE_CPUS", std::to_string(job.need.cpus)}};
-    ProcessFamily family = ProcessFamily::start(system_.as(job.owner), paths.script(), environment, paths.log());
+void Supervisor::start(LocalJob& job, ProcessFamily family) {
     try {
         commit(job, [&](LocalJob& next) {
             next.state = LocalState::running;
             next.started = system_.now();
+            next.steadyStart = system_.steadyNow();
             next.leader = family.identity();
-            next.startedHere = true;
             next.reason.clear();
         });
     } catch (const Error&) {
@@ -116,19 +112,21 @@ void Supervisor::start(LocalJob& job) {
 
 void Supervisor::stop(LocalJob& job, Outcome verdict, const std::string& reason) {
     if (job.verdict || job.state == LocalState::ended) return;
-    const bool running = job.hasProcesses();
+    const bool running = job.hasProcesses() && !job.isUnsettled;
     commit(job, [&](LocalJob& next) {
         next.verdict = verdict;
         next.reason = reason;
         next.state = running ? LocalState::running : LocalState::ended;
+        next.isUnsettled = false;
         if (running) next.killAt = system_.now() + killGrace_;
+        next.steadyKillAt = system_.steadyNow() + killGrace_;
     });
     if (running) terminate(job);
 }
 
 void Supervisor::terminate(const LocalJob& job) {
-    families_.at(job.id).signal(SIGTERM);
-    families_.at(job.id).signal(SIGCONT);
+    signal(job, SIGTERM);
+    signal(job, SIGCONT);
 }
 
 void Supervisor::requeue(LocalJob& job) {
@@ -136,6 +134,7 @@ void Supervisor::requeue(LocalJob& job) {
         next.isRequeuing = true;
         next.state = LocalState::running;
         next.killAt = system_.now() + killGrace_;
+        next.steadyKillAt = system_.steadyNow() + killGrace_;
     });
     terminate(job);
 }
@@ -157,12 +156,12 @@ void Supervisor::move(LocalJob& job, LocalState state) {
         next.state = state;
         next.reason.clear();
     });
-    if (job.hasProcesses()) families_.at(job.id).signal(state == LocalState::suspended ? SIGSTOP : SIGCONT);
+    if (job.hasProcesses()) signal(job, state == LocalState::suspended ? SIGSTOP : SIGCONT);
 }
 
-void Supervisor::measure(LocalJob& job, Instant now) {
-    if (now - *job.started < kMeasuringInterval) return;
-    if (std::chrono::abs(now - measuredAt_) >= kMeasuringInterval) {
+void Supervisor::measure(LocalJob& job, Moment now) {
+    if (now - job.steadyStart < kMeasuringInterval) return;
+    if (now - measuredAt_ >= kMeasuringInterval) {
         usage_ = ProcessFamily::measureAll();
         measuredAt_ = now;
     }
@@ -170,7 +169,8 @@ void Supervisor::measure(LocalJob& job, Instant now) {
 }
 
 bool Supervisor::check(LocalJob& job) {
-    const Instant now = system_.now();
+    if (job.isUnsettled) return false;
+    const Moment now = system_.steadyNow();
     const auto family = families_.find(job.id);
     if (family != families_.end() && family->second.ending().becomesReadable(Milliseconds(0))) {
         job.waitStatus = family->second.finish();
@@ -179,12 +179,14 @@ bool Supervisor::check(LocalJob& job) {
     if (!families_.contains(job.id)) {
         const auto end = [&](LocalJob& next) {
             next.state = LocalState::ended;
-            next.ended = now;
+            next.ended = system_.now();
         };
-        if (!holdIfRequeuing(job)) job.waitStatus ? commit(job, end) : settleUnwatched(job, job.startedHere);
+        if (holdIfRequeuing(job)) return true;
+        job.isUnsettled = !job.waitStatus && !job.verdict;
+        if (!job.isUnsettled) commit(job, end);
         return true;
     }
-    if (job.killAt && now >= *job.killAt) family->second.signal(SIGKILL);
+    if (job.killAt && now >= job.steadyKillAt) family->second.signal(SIGKILL);
     measure(job, now);
     const auto limit = job.killAt ? std::nullopt : limitPassed(job, now);
     if (limit) stop(job, limit->first, limit->second);

@@ -1,5 +1,6 @@
 // Starts, watches, limits and stops the processes of local jobs. Each change to a job is in the spool before it takes
-// effect, so a restart finds every process. Failures are thrown as Error. Only await() is safe without a lock.
+// effect, so a restart finds every process. Failures are thrown as Error. Nothing here touches a job's folder.
+// Only await() and wake() are safe without a lock.
 #pragma once
 
 #include "backends/local/spool.h"
@@ -10,10 +11,14 @@ class Supervisor {
 public:
     Supervisor(System& system, Spool& spool, Milliseconds killGrace);
 
-    // After a restart: follows a job's processes, or settles the job if they have gone.
+    // After a restart: follows a job's processes, or marks the job as unsettled if they have gone.
     void recover(LocalJob& job);
 
-    void start(LocalJob& job);
+    // Decides what became of an unsettled job, from its folder. Without a record, it has simply ended.
+    void settle(LocalJob& job, const std::optional<WrapperRecord>& record);
+
+    // Lets the processes go ahead, which are waiting at their gate.
+    void start(LocalJob& job, ProcessFamily family);
 
     // Ends a job with this verdict: at once if it is waiting, and otherwise by SIGTERM and later SIGKILL.
     void stop(LocalJob& job, Outcome verdict, const std::string& reason);
@@ -36,8 +41,8 @@ private:
     void follow(const LocalJob& job, ProcessFamily family);
     void terminate(const LocalJob& job);
     bool holdIfRequeuing(LocalJob& job);
-    void settleUnwatched(LocalJob& job, bool seenToEnd);
-    void measure(LocalJob& job, Instant now);
+    void signal(const LocalJob& job, int number);
+    void measure(LocalJob& job, Moment now);
 
     System& system_;
     Spool& spool_;
@@ -46,7 +51,7 @@ private:
     Descriptor alarm_;
     std::map<int64_t, ProcessFamily> families_;
     std::map<int64_t, Usage> usage_;
-    Instant measuredAt_;
+    Moment measuredAt_;
 };
 
 }  // namespace gridgate::local

@@ -13,8 +13,14 @@ namespace {
 
 Habits lsfHabits() {
     return {.environment = {{"LSB_NTRIES", "1"}},  // or a command waits for ever for LSF to come back
-            .tryAgain = {"LSF is down", "cannot connect to LSF", "LIM is down", "cannot locate master LIM", "try later",
-                         "threshold reached"},
+            .tryAgain = {{"threshold reached", Scope::Account, kNoRoom},
+                         {"Queue has been closed", Scope::Queue},
+                         {"Bad user ID", Scope::Account},
+                         {"LSF is down"},
+                         {"cannot connect to LSF"},
+                         {"LIM is down"},
+                         {"cannot locate master LIM"},
+                         {"try later"}},
             .inDoubt = {"not responding", "timed out", "time out", "sending/receiving a message"}};
 }
 
@@ -32,6 +38,10 @@ Strings withIds(Strings command, const Strings& ids) {
 
 LsfBackend::LsfBackend(const Settings& settings, System& system)
     : CommandBackend(settings, system, lsfHabits()), settings_(settings), system_(system), translator_(settings) {}
+
+bool LsfBackend::mayBeJobId(std::string_view text) const {
+    return isJobId(text);
+}
 
 // bsub reads #BSUB lines only from its standard input. At some sites it refuses with status 0.
 Invocation LsfBackend::submitCommand(const Submission& submission) const {
@@ -109,11 +119,20 @@ Status LsfBackend::reopenHost(const HostHandle& host) {
     return administer({"badmin", "hopen"}, host);
 }
 
-Backend::Jobs LsfBackend::listTagged(const std::string& account) {
+Backend::Jobs LsfBackend::listOwn(const std::string& account, const Strings& nativeIds) {
     bool lacksRsvid = false;
     const auto listWith = [&](bool rsvid) {
-        return list({{"bjobs", "-a", "-X", "-u", account, "-o", jobFields(rsvid), "-json"}}, [&](const Reply& reply) {
+        const Strings command = {"bjobs",          "-a",   "-X", "-u", account.empty() ? "all" : account, "-o",
+                                 jobFields(rsvid), "-json"};
+        Invocation bjobs = runAs(account, {withIds(command, nativeIds)});
+        if (!nativeIds.empty()) bjobs.succeedsWith = "is not found";  // it still prints the others
+        return list(bjobs, [&](const Reply& reply) {
             Parsed<SchedulerJob> parsed = parseJobs(bothStreams(reply), calendar());
+            if (!nativeIds.empty()) {  // an id that it does not have may get a record too
+                std::erase_if(parsed.unreadable,
+                              [](const std::string& each) { return contains(each, "is not found"); });
+                parsed.saysEmpty = parsed.saysEmpty || (reply.mentions("is not found") && parsed.unreadable.empty());
+            }
             lacksRsvid =
                 rsvid && reply.verdict == Verdict::Refused && parsed.records.empty() && reply.mentions("rsvid");
             return parsed;

@@ -19,14 +19,15 @@ public:
     Status reopenHost(const HostHandle& host) override;
 
 private:
+    bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
     Result<std::string> makeReservation(const ReservationOrder& order) override;
     Status removeReservation(const std::string& nativeId) override;
 
-    Jobs listJobs() override { return listTagged("all"); }
-    Jobs listTagged(const std::string& account) override;
+    Jobs listJobs() override { return listOwn("", {}); }
+    Jobs listOwn(const std::string& account, const Strings& nativeIds) override;
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;

@@ -11,8 +11,15 @@ namespace {
 
 Habits pbsHabits() {
     return {
-        .tryAgain = {"cannot connect to server", "maximum number of jobs", "'s per-user limit", "'s per-group limit",
-                     "'s per-project limit"},
+        .tryAgain = {{"'s per-user limit", Scope::Account, kNoRoom},
+                     {"'s per-group limit", Scope::Account, kNoRoom},
+                     {"'s per-project limit", Scope::Account, kNoRoom},
+                     {"maximum number of jobs for user", Scope::Account, kNoRoom},
+                     {"maximum number of jobs already in queue", Scope::Queue, kNoRoom},
+                     {"maximum number of jobs", Scope::Scheduler, kNoRoom},
+                     {"Queue is not enabled", Scope::Queue},
+                     {"No Password Entry", Scope::Account},
+                     {"cannot connect to server"}},
         .inDoubt = {"end of file", "protocol error", "premature end of message", "communication failure", "timed out"}};
 }
 
@@ -34,6 +41,10 @@ Status PbsBackend::checkSetup() const {
 
 std::string PbsBackend::jobKey(const std::string& nativeId) const {
     return lowerCase(nativeId.substr(0, nativeId.find('.', nativeId.find('.') + 1)));
+}
+
+bool PbsBackend::mayBeJobId(std::string_view text) const {
+    return isJobId(text) && parseNumber(withoutServer(std::string(text)));
 }
 
 // Without -f, qsub leaves a process behind that submits later jobs for it.

@@ -20,22 +20,26 @@ public:
 private:
     using Parser = Parsed<Attributes> (*)(std::string_view);
 
+    bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
     Result<std::string> makeReservation(const ReservationOrder& order) override;
     Status removeReservation(const std::string& nativeId) override;
 
-    Jobs listJobs() override;
-    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    Jobs listJobs() override { return listOwn("", {}); }
+    Jobs listOwn(const std::string& account, const Strings& nativeIds) override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs, const std::string& account) override;
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
 
-    std::vector<Attributes> listAll(const Strings& command, Parser parse);
-    std::vector<Attributes> listNamed(Strings command, const Strings& ids, Parser parse) const;
-    std::vector<Attributes> withoutForgeries(std::vector<Attributes> listed, const Strings& command,
-                                             Parser parse) const;
+    // These three run as the account, or if it is empty as the operator.
+    std::vector<Attributes> listAll(const Strings& command, Parser parse, const std::string& account = "");
+    std::vector<Attributes> listNamed(Strings command, const Strings& ids, Parser parse,
+                                      const std::string& account = "") const;
+    std::vector<Attributes> withoutForgeries(std::vector<Attributes> listed, const Strings& command, Parser parse,
+                                             const std::string& account = "") const;
     Result<std::vector<Attributes>> jobsNamed(const Strings& nativeIds) const;
     bool isInPhase(const std::string& nativeId, Phase phase) const;
     std::map<std::string, int64_t> cpusReservedIn(const Interval& window);

@@ -40,8 +40,8 @@ bool isAnswer(const Reply& reply, const std::string& program) {
 }  // namespace
 
 // An empty list is no output at all.
-std::vector<Attributes> PbsBackend::listAll(const Strings& command, Parser parse) {
-    return list(inUtc(command), [&](const Reply& reply) {
+std::vector<Attributes> PbsBackend::listAll(const Strings& command, Parser parse, const std::string& account) {
+    return list(runAs(account, inUtc(command)), [&](const Reply& reply) {
         Parsed<Attributes> parsed = parse(reply.out);
         parsed.saysEmpty = trim(reply.out).empty() && isAnswer(reply, command.front());
         return parsed;
@@ -49,9 +49,10 @@ std::vector<Attributes> PbsBackend::listAll(const Strings& command, Parser parse
 }
 
 // An id may come from a job's claim, which its owner can forge, and the command would call on any server in it.
-std::vector<Attributes> PbsBackend::listNamed(Strings command, const Strings& ids, Parser parse) const {
+std::vector<Attributes> PbsBackend::listNamed(Strings command, const Strings& ids, Parser parse,
+                                              const std::string& account) const {
     for (const std::string& id : ids) command.push_back(withoutServer(id));
-    const Reply reply = run(inUtc(command));
+    const Reply reply = run(runAs(account, inUtc(command)));
     std::vector<Attributes> listed = parse(reply.out).records;
     if (!isAnswer(reply, command.front()) || (listed.empty() && !trim(reply.out).empty()))
         fail(ErrorKind::Unavailable, "{}", reply.done() ? wordsOf(reply, command.front()) : reply.reason);
@@ -61,7 +62,7 @@ std::vector<Attributes> PbsBackend::listNamed(Strings command, const Strings& id
 // Where newlines are printed raw, a user's text can pass for another's record. That one is then listed twice, and the
 // first record in the answer about it alone is the true one.
 std::vector<Attributes> PbsBackend::withoutForgeries(std::vector<Attributes> listed, const Strings& command,
-                                                     Parser parse) const {
+                                                     Parser parse, const std::string& account) const {
     std::set<std::string> seen;
     std::map<std::string, std::string> twice;
     for (const Attributes& each : listed) {
@@ -73,7 +74,7 @@ std::vector<Attributes> PbsBackend::withoutForgeries(std::vector<Attributes> lis
     }
     std::erase_if(listed, [&](const Attributes& each) { return twice.contains(jobKey(each.name)); });
     for (const auto& [key, id] : twice) {
-        const std::vector<Attributes> alone = listNamed(command, {id}, parse);
+        const std::vector<Attributes> alone = listNamed(command, {id}, parse, account);
         if (!alone.empty() && jobKey(alone.front().name) == key) listed.push_back(alone.front());
     }
     return listed;
@@ -94,17 +95,19 @@ bool PbsBackend::isInPhase(const std::string& nativeId, Phase phase) const {
 }
 
 // Without -x, since the history may hold weeks of jobs.
-Backend::Jobs PbsBackend::listJobs() {
+Backend::Jobs PbsBackend::listOwn(const std::string& account, const Strings& nativeIds) {
+    std::vector<Attributes> listed = nativeIds.empty() ? listAll(qstat(), parseJobListing, account)
+                                                       : listNamed(qstat(), nativeIds, parseJobListing, account);
     Jobs jobs;
-    for (const Attributes& each : withoutForgeries(listAll(qstat(), parseJobListing), qstat(), parseJobListing))
+    for (const Attributes& each : withoutForgeries(std::move(listed), qstat(), parseJobListing, account))
         jobs.push_back(jobFrom(each, settings_));
     return jobs;
 }
 
-Backend::Jobs PbsBackend::listEnded(const std::vector<JobHandle>& jobs) {
+Backend::Jobs PbsBackend::listEnded(const std::vector<JobHandle>& jobs, const std::string& account) {
     std::vector<Strings> batches;
     for (const JobHandle& job : jobs) {
-        if (!isJobId(job.nativeId) || !parseNumber(withoutServer(job.nativeId))) continue;
+        if (!mayBeJobId(job.nativeId)) continue;
         if (batches.empty() || batches.back().size() == kMostNamedInACommand) batches.emplace_back();
         if (!isAmong(job.nativeId, batches.back())) batches.back().push_back(job.nativeId);
     }
@@ -112,7 +115,7 @@ Backend::Jobs PbsBackend::listEnded(const std::vector<JobHandle>& jobs) {
     const Strings command = qstat("-x");
     for (const Strings& ids : batches) {
         for (const Attributes& each :
-             withoutForgeries(listNamed(command, ids, parseJobListing), command, parseJobListing)) {
+             withoutForgeries(listNamed(command, ids, parseJobListing, account), command, parseJobListing, account)) {
             SchedulerJob job = jobFrom(each, settings_);
             if (job.info.nativeState == "M") {  // only the history lists it
                 job.phase = Phase::Ended;

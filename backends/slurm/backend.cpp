@@ -13,8 +13,24 @@ namespace {
 constexpr size_t kMostIdsInAnArgument = 10'000;
 
 Habits slurmHabits() {
-    return {.tryAgain = {"connect failure", "connection refused", "temporarily", "in standby mode", "MaxSubmitJob",
-                         "GrpSubmitJob", "authentication error"},
+    return {.tryAgain = {{"MaxSubmitJob", Scope::Account, kNoRoom},
+                         {"GrpSubmitJob", Scope::Account, kNoRoom},
+                         {"sleeping and retrying", Scope::Scheduler, kNoRoom},
+                         {"MaxJobCount limit", Scope::Scheduler, kNoRoom},
+                         {"Unable to create job record", Scope::Scheduler, kNoRoom},
+                         {"Required node not available", Scope::Job},
+                         {"Required partition not available", Scope::Queue},
+                         {"Invalid user id", Scope::Account},
+                         {"Invalid group id", Scope::Account},
+                         {"System submissions disabled"},
+                         {"I/O error writing script"},
+                         {"Unable to process configuration file"},
+                         {"Could not establish a configuration source"},
+                         {"connect failure"},
+                         {"connection refused"},
+                         {"temporarily"},
+                         {"in standby mode"},
+                         {"authentication error"}},
             .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"}};
 }
 
@@ -25,6 +41,15 @@ Invocation listing(Strings arguments) {
 
 Invocation show(const std::string& entity) {
     return listing({"scontrol", "--all", "--oneliner", "show", entity});
+}
+
+// An array's number gives all its tasks.
+std::string jobNumbersIn(const Strings& nativeIds) {
+    std::set<std::string> numbers;
+    for (const std::string& id : nativeIds) {
+        if (numbers.size() < kMostIdsInAnArgument) numbers.emplace(split(id, "_").front());
+    }
+    return join({numbers.begin(), numbers.end()}, ",");
 }
 
 // A heading with nothing under it means an empty list only if the command went on to succeed.
@@ -39,8 +64,13 @@ Parsed<T> ifComplete(const Reply& reply, Parsed<T> parsed) {
 SlurmBackend::SlurmBackend(const Settings& settings, System& system)
     : CommandBackend(settings, system, slurmHabits()), settings_(settings), translator_(settings) {}
 
+bool SlurmBackend::mayBeJobId(std::string_view text) const {
+    return parseNumber<uint32_t>(split(text, "_").front()) > 0U;
+}
+
+// While Slurm's table of jobs is full, sbatch would go on trying for two minutes.
 Invocation SlurmBackend::submitCommand(const Submission& submission) const {
-    return {{"sbatch", "--parsable"}, submission.script};
+    return {.arguments = {"sbatch", "--parsable"}, .input = submission.script, .stopAt = "retrying"};
 }
 
 std::optional<std::string> SlurmBackend::submittedId(const Reply& reply) const {
@@ -105,38 +135,50 @@ Status SlurmBackend::reopenHost(const HostHandle& host) {
     return run({{"scontrol", "update", "NodeName=" + host.name, "State=UNDRAIN"}});
 }
 
-// Not --json, which needs a plugin, changes with each version, and exits 0 when the controller is down.
-Backend::Jobs SlurmBackend::listJobs() {
-    const Table table = jobTable(randomHex(6));
-    return list(listing({"squeue", "--all", "--array", "--states=all", "--Format=" + table.format()}),
-                [&](const Reply& reply) { return ifComplete(reply, parseJobs(reply.out, table)); });
+std::optional<int64_t> SlurmBackend::mostJobs() {
+    return parseMaxJobCount(run({{"scontrol", "show", "config"}}).out);
 }
 
-// Slurm lists some of the jobs that it has refused, as having failed without a node.
-Backend::Jobs SlurmBackend::listTagged(const std::string& /*account*/) {
-    Jobs jobs = listJobs();
+// Not --json, which needs a plugin, changes with each version, and exits 0 when the controller is down.
+Backend::Jobs SlurmBackend::squeue(const std::string& account, const Strings& options) {
+    const Table table = jobTable(randomHex(6));
+    Strings command = {"squeue", "--all", "--array", "--states=all", "--Format=" + table.format()};
+    command.insert(command.end(), options.begin(), options.end());
+    return list(runAs(account, listing(command)), [&](const Reply& reply) {
+        Parsed<SchedulerJob> parsed = ifComplete(reply, parseJobs(reply.out, table));
+        if (!options.empty() && reply.mentions("Invalid job id specified")) parsed.saysEmpty = true;
+        return parsed;
+    });
+}
+
+Backend::Jobs SlurmBackend::listJobs() {
+    return squeue("", {});
+}
+
+Backend::Jobs SlurmBackend::listOwn(const std::string& account, const Strings& nativeIds) {
+    if (!nativeIds.empty()) return squeue(account, {"--jobs=" + jobNumbersIn(nativeIds)});
+
+    // Slurm lists some of the jobs that it has refused, as having failed without a node.
+    Jobs jobs = squeue(account, {"--user=" + account});
     std::erase_if(jobs, [](const SchedulerJob& job) {
         return job.info.outcome == Outcome::Failed && job.info.executionHosts.empty();
     });
     return jobs;
 }
 
-Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs) {
-    std::set<std::string> ids;
+Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs, const std::string& account) {
+    Strings ids;
     for (const JobHandle& job : jobs) {
-        // A job's owner can forge its claim, and sacct would then fail for everyone.
-        const std::string_view number = split(job.nativeId, "_").front();  // an array's number gives all its tasks
-        if (parseNumber<uint32_t>(number) > 0U && ids.size() < kMostIdsInAnArgument) ids.emplace(number);
+        if (mayBeJobId(job.nativeId)) ids.push_back(job.nativeId);  // or sacct would fail for everyone
     }
     if (ids.empty()) return {};
-    return list(
-        listing({"sacct", "--allusers", "--allocations", "--parsable2", "--jobs=" + join({ids.begin(), ids.end()}, ","),
-                 fmt::format("--format={}", kAccountingFormat)}),
-        [](const Reply& reply) {
-            Parsed<SchedulerJob> parsed = ifComplete(reply, parseAccounting(reply.out));
-            if (reply.mentions("accounting storage is disabled")) parsed.saysEmpty = true;
-            return parsed;
-        });
+    const Invocation sacct = listing({"sacct", "--allusers", "--allocations", "--parsable2",
+                                      "--jobs=" + jobNumbersIn(ids), fmt::format("--format={}", kAccountingFormat)});
+    return list(runAs(account, sacct), [](const Reply& reply) {
+        Parsed<SchedulerJob> parsed = ifComplete(reply, parseAccounting(reply.out));
+        if (reply.mentions("accounting storage is disabled")) parsed.saysEmpty = true;
+        return parsed;
+    });
 }
 
 std::vector<HostInfo> SlurmBackend::listHosts() {

@@ -17,12 +17,14 @@ public:
     std::string taskId(const std::string& array, int64_t task) const override {
         return fmt::format("{}_{}", array, task);
     }
+    std::optional<int64_t> mostJobs() override;
     void hurry(const std::vector<JobHandle>& jobs) override;
     std::map<std::string, CpuUse> cpuTimes(const Strings& nativeIds) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
 
 private:
+    bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
@@ -30,12 +32,13 @@ private:
     Status removeReservation(const std::string& nativeId) override;
 
     Jobs listJobs() override;
-    Jobs listTagged(const std::string& account) override;
-    Jobs listEnded(const std::vector<JobHandle>& jobs) override;
+    Jobs listOwn(const std::string& account, const Strings& nativeIds) override;
+    Jobs listEnded(const std::vector<JobHandle>& jobs, const std::string& account) override;
     std::vector<HostInfo> listHosts() override;
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
 
+    Jobs squeue(const std::string& account, const Strings& options);
     std::set<std::string> hostsBusyIn(const Interval& window);
     void startWithoutPause(const std::string& account, const Strings& nativeIds);
 

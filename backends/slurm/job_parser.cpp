@@ -27,7 +27,7 @@ enum JobColumn {
 
 // "7", an array's task "7_1", or a heterogeneous job's part "7+1".
 bool isJobId(std::string_view text) {
-    return !text.empty() && text.front() >= '0' && text.front() <= '9' && madeOf(text, "_+[]-,%");
+    return !text.empty() && text.front() >= '0' && text.front() <= '9' && madeOf(text, "_+[]-,%:");
 }
 
 // sacct and newer versions of squeue print "code:signal"; older ones, a wait status.
@@ -41,11 +41,33 @@ void applyExit(std::string_view text, JobInfo& info) {
     const int64_t signal = parts.size() == 1 ? *number & 0x7F : parseNumber(parts.back()).value_or(0);
     if (signal == kLaunchFailure && info.outcome == Outcome::Failed) {
         info.reason = "Slurm could not launch it; do the nodes see its folder and its output file?";
+        info.cause = Cause::LaunchFailed;
     } else if (signal > 0 && signal <= kLastSignal) {
         info.signal = signal;
     } else if (signal == 0 && (code != 0 || info.outcome == Outcome::Succeeded)) {  // a lost job has code 0
         info.exitCode = code;
     }
+}
+
+// sacct keeps the tasks of an array that never started on one line, as "7_[3-9,12]" or "7_[1-9:2%4]". Only as many are
+// given as one of gridgate's arrays can have.
+Strings tasksIn(std::string_view id) {
+    const size_t open = id.find("_[");
+    if (open == std::string_view::npos) return {std::string(id)};
+    std::set<int64_t> tasks;
+    const std::string_view list = id.substr(open + 2, id.find_first_of("%]") - open - 2);
+    for (const std::string_view range : split(list, ",")) {
+        const Cells stepped = split(range, ":");
+        const Cells ends = split(stepped.front(), "-");
+        const int64_t step =
+            std::max<int64_t>(stepped.size() > 1 ? parseNumber<int16_t>(stepped[1]).value_or(1) : 1, 1);
+        const int64_t last = std::min(parseNumber(ends.back()).value_or(-1), kLargestArray);
+        for (int64_t task = parseNumber<uint32_t>(ends.front()).value_or(last + 1); task <= last; task += step)
+            tasks.insert(task);
+    }
+    Strings ids;
+    for (const int64_t task : tasks) ids.push_back(fmt::format("{}_{}", id.substr(0, open), task));
+    return ids;
 }
 
 SchedulerJob jobIn(const Cells& cells, std::string_view reason) {
@@ -112,12 +134,21 @@ Parsed<SchedulerJob> parseAccounting(std::string_view text) {
             parsed.saysEmpty = true;
         } else if (cells.size() > kPartition && isJobId(cells[kId])) {
             SchedulerJob job = jobIn(cells, "");
-            if (job.phase == Phase::Ended) parsed.records.push_back(std::move(job));
+            if (job.phase != Phase::Ended) continue;
+            for (std::string& id : tasksIn(cells[kId])) parsed.records.emplace_back(job).info.jobId = std::move(id);
         } else if (!trim(line).empty()) {
             parsed.unreadable.emplace_back(line);
         }
     }
     return parsed;
+}
+
+std::optional<int64_t> parseMaxJobCount(std::string_view text) {
+    for (const std::string_view line : split(text, "\n")) {
+        const Cells sides = split(line, "=");
+        if (sides.size() == 2 && trim(sides[0]) == "MaxJobCount") return parseNumber<uint32_t>(sides[1]);
+    }
+    return std::nullopt;
 }
 
 // "1-02:03:04", "02:03:04" or "03:04.567". Where usage is not gathered, it is empty or absurd.

@@ -23,6 +23,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot read its scheduler; run gridgated --check"
 
+      # The store and the scheduler have the two alerts above.
+      - alert: GridgateWorkStuck
+        expr: gridgate_troubles{part!~"store|scheduler"} > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Jobs on {{ $labels.instance }} wait for a fault of the site ({{ $labels.part }}); /healthz names it"
+
       - alert: GridgateSchedulerSlow
         expr: >
           histogram_quantile(0.9, sum without (command) (rate(gridgate_scheduler_command_duration_seconds_bucket[10m])))

@@ -26,6 +26,8 @@ tests:
     input_series:
       - {series: 'up{job="gridgate", instance="gate"}', values: '0+0x90'}
       - {series: 'gridgate_store_writable{instance="gate"}', values: '0+0x90'}
+      - {series: 'gridgate_troubles{instance="gate", part="store"}', values: '1+0x90'}
+      - {series: 'gridgate_troubles{instance="gate", part="share"}', values: '1+0x90'}
       - {series: 'gridgate_snapshot_stale{instance="gate", list="jobs"}', values: '1+0x90'}
       - {series: 'gridgate_snapshot_stale{instance="gate", list="hosts"}', values: '1+0x90'}
       - {series: 'gridgate_hosts{instance="gate", state="up"}', values: '3+0x90'}
@@ -44,7 +46,7 @@ tests:
     promql_expr_test:
       - expr: 'count(ALERTS{alertstate="firing"})'
         eval_time: 80m
-        exp_samples: [{labels: '{}', value: 9}]
+        exp_samples: [{labels: '{}', value: 10}]
     alert_rule_test:
       - alertname: GridgateHostsDown
         eval_time: 11m

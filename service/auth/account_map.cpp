@@ -63,6 +63,15 @@ Strings AccountMap::unusableAccounts() const {
     return {faults.begin(), faults.end()};
 }
 
+Strings AccountMap::everyAccount() const {
+    std::set<std::string> accounts;
+    for (const MapLine& line : names_.lines()) {
+        if (!pools_.contains(line.account)) accounts.insert(line.account);
+    }
+    for (const auto& [pool, members] : pools_) accounts.insert(members.begin(), members.end());
+    return {accounts.begin(), accounts.end()};
+}
+
 std::string AccountMap::accountOf(const Identity& identity, Leases& leases) const {
     const MapLine* line = names_.find(identity);
     if (line == nullptr) {

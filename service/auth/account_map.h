@@ -35,6 +35,9 @@ public:
     // Why each account or pool in the map that nobody could be given is so.
     Strings unusableAccounts() const;
 
+    // Those that the map can give, the members of its pools included.
+    Strings everyAccount() const;
+
 private:
     const Settings& settings_;
     NameMap names_;

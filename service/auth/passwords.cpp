@@ -26,12 +26,12 @@ Identity PasswordJudge::identify(const PasswordHashes& hashes, const http::Secre
     const std::string print = fingerprint(hash, secret.text);
     Identity identity{"user:" + name};
 
-    throttle_.check(address, name, system.now());
+    throttle_.check(address, name, system.steadyNow());
     if (isRemembered(name, print)) return identity;
     const std::lock_guard turn(hashing_);
-    throttle_.check(address, name, system.now());  // others may have failed, or succeeded, while this one waited
+    throttle_.check(address, name, system.steadyNow());  // others may have failed, or succeeded, while this one waited
     if (!isRemembered(name, print) && !matchesHash(secret.text, hash)) {
-        throttle_.noteFailure(address, name, system.now());
+        throttle_.noteFailure(address, name, system.steadyNow());
         fail(ErrorKind::NotAuthorized, "wrong name or password");
     }
     const std::lock_guard lock(mutex_);

@@ -17,7 +17,7 @@ std::array<std::pair<std::string, int64_t>, 3> talliesFor(const std::string& add
 
 }  // namespace
 
-void Throttle::check(const std::string& address, const std::string& name, Instant now) {
+void Throttle::check(const std::string& address, const std::string& name, Moment now) {
     const std::lock_guard lock(mutex_);
     for (const auto& [key, free] : talliesFor(address, name)) {
         const auto found = failures_.find(key);
@@ -27,7 +27,7 @@ void Throttle::check(const std::string& address, const std::string& name, Instan
     }
 }
 
-void Throttle::noteFailure(const std::string& address, const std::string& name, Instant now) {
+void Throttle::noteFailure(const std::string& address, const std::string& name, Moment now) {
     const std::lock_guard lock(mutex_);
     if (now - swept_ > std::chrono::minutes(1)) {
         std::erase_if(failures_, [&](const auto& entry) { return now - entry.second.last > kForgottenAfter; });

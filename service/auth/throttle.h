@@ -11,20 +11,20 @@ namespace gridgate {
 class Throttle {
 public:
     // Throws a NotAuthorized Error while attempts at that name, or from that address, must wait.
-    void check(const std::string& address, const std::string& name, Instant now);
+    void check(const std::string& address, const std::string& name, Moment now);
 
-    void noteFailure(const std::string& address, const std::string& name, Instant now);
+    void noteFailure(const std::string& address, const std::string& name, Moment now);
 
 private:
     struct Failures {
         int64_t count = 0;
-        Instant last;
-        Instant refusedUntil;
+        Moment last;
+        Moment refusedUntil;
     };
 
     std::mutex mutex_;
     std::map<std::string, Failures> failures_;
-    Instant swept_;
+    Moment swept_;
 };
 
 }  // namespace gridgate

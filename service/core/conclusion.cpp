@@ -43,12 +43,23 @@ bool stoppedAtItsLimit(const Job& job, const Evidence& evidence) {
     return evidence.graceOver && std::max(wrapper.lastAlive, wrapper.started) >= limit - 2 * margin;
 }
 
+// A wrapper passes on its program's exit code, and has one of its own for having run nothing.
+std::optional<int64_t> programsExitCode(const Evidence& evidence) {
+    const WrapperRecord& wrapper = evidence.wrapper;
+    const std::optional<int64_t> code = evidence.scheduler ? evidence.scheduler->exitCode : std::nullopt;
+    // An untouched folder belies it. One that has lost its script has been cleared by the job.
+    const bool mayHaveRun = wrapper.claimant || (!wrapper.hasScript && code != kRanNothing);
+    return mayHaveRun ? code : std::nullopt;
+}
+
 Judgement withoutRecord(const Evidence& evidence, const JobInfo& scheduler) {
     const bool began = evidence.wrapper.claimant.has_value();
     if (scheduler.signal && (evidence.schedulerReportsTimeOuts || evidence.graceOver))
         return {{Outcome::Failed, scheduler.reason.empty() ? deathBy(*scheduler.signal) : scheduler.reason}};
     if (!evidence.graceOver) return std::nullopt;
-    if (began && scheduler.exitCode) return byStatus(*scheduler.exitCode, "");
+    if (const std::optional<int64_t> code = programsExitCode(evidence)) return byStatus(*code, "");
+    if (evidence.wrapper.claimedByService && scheduler.exitCode == kRanNothing)
+        return {{Outcome::NotRun, "gridgate had begun to end it when it was interrupted, so it could not start"}};
     if (began) return {{Outcome::Lost, "it started, and then left the scheduler with no record of its end"}};
     if (evidence.scheduler) {
         return {{Outcome::Lost,
@@ -112,11 +123,35 @@ std::optional<event::Ended> conclude(const Job& job, const Evidence& evidence) {
         if (std::max(end.hosts.size(), job.hosts.size()) <= 1)
             end.cpuTime = std::max(end.cpuTime, wrapper.end->cpuTime);
         if (wrapper.end->time) end.ended = wrapper.end->time;
-    } else if (wrapper.claimant && !wrapper.startedAgain) {
+    } else if ((wrapper.claimant || programsExitCode(evidence)) && !wrapper.startedAgain) {
         end.signal = scheduler.signal;
         if (end.outcome == Outcome::Succeeded || end.outcome == Outcome::Failed) end.exitCode = scheduler.exitCode;
     }
     return end;
+}
+
+std::optional<event::Ended> concludeByScheduler(const Job& job, const JobInfo& scheduler) {
+    // With twins, the one that is followed may not be the one that ran.
+    if (job.copies > 1 || scheduler.exitCode == kRanNothing || scheduler.cause == Cause::LaunchFailed)
+        return std::nullopt;
+    Job uncancelled = job;
+    uncancelled.subState = SubState::Running;
+    const WrapperRecord presumed{.claimant = job.nativeId, .started = job.started};
+    std::optional<event::Ended> end =
+        conclude(uncancelled, {.scheduler = scheduler, .wrapper = presumed, .graceOver = true});
+    return end && end->outcome != Outcome::Lost ? end : std::nullopt;
+}
+
+// A job that has run and then cleared its folder would look the same after a restart, and must not run again.
+bool hasFailedToLaunch(const Job& job, const Evidence& evidence) {
+    const WrapperRecord& wrapper = evidence.wrapper;
+    if (!evidence.scheduler || job.subState == SubState::Cancelling || job.restarts > 0) return false;
+    if (wrapper.claimant || wrapper.claimedByService || wrapper.isSpoilt || !(wrapper.hasScript || job.isMember()))
+        return false;
+    const JobInfo& scheduler = *evidence.scheduler;
+    if (scheduler.outcome == Outcome::Cancelled) return false;
+    return scheduler.exitCode == kRanNothing || scheduler.cause == Cause::LaunchFailed ||
+           (scheduler.outcome == Outcome::NodeFailed && wrapper.hasScript);
 }
 
 }  // namespace gridgate

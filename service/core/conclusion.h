@@ -17,4 +17,10 @@ struct Evidence {
 // Nothing if it is too early to tell.
 std::optional<event::Ended> conclude(const Job& job, const Evidence& evidence);
 
+// For a job whose folder cannot be read. Nothing unless the scheduler says how it ended.
+std::optional<event::Ended> concludeByScheduler(const Job& job, const JobInfo& scheduler);
+
+// Whether the scheduler has ended the job for a fault of the site, before its program could start.
+bool hasFailedToLaunch(const Job& job, const Evidence& evidence);
+
 }  // namespace gridgate

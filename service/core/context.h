@@ -1,7 +1,9 @@
 // What the parts of the core share. Core owns it all, and it outlives them.
 #pragma once
 
+#include "service/core/deferrals.h"
 #include "service/core/job_documents.h"
+#include "service/core/job_share.h"
 #include "service/core/job_table.h"
 #include "service/core/routine.h"
 #include "service/core/snapshot.h"
@@ -17,19 +19,26 @@ struct Context {
     JobTable& jobs;
     JobDocuments& documents;
     SnapshotBoard& board;
-    Routine& dispatching;  // submits jobs
-    Routine& following;    // polls jobs
-    Routine& surveying;    // polls hosts, queues and reservations
-    Routine& awaiting;     // looks for uploads
-    Routine& staging;      // starts transfers
-    Routine& examining;    // diagnoses and repairs
-    Routine& yielding;     // takes yielding jobs a step further
+    JobShare& share;
+    Deferrals& deferrals;
+
+    TaskPool& folderWork;   // for all that touches a job's folder
+    TaskPool& commandWork;  // for the scheduler's commands about one account's jobs, apart from submitting
+    Routine& dispatching;   // submits jobs
+    Routine& following;     // polls jobs
+    Routine& concluding;    // stores what has been found out about jobs that have left
+    Routine& cancelling;    // sends cancels
+    Routine& surveying;     // polls hosts, queues and reservations
+    Routine& awaiting;      // looks for uploads
+    Routine& staging;       // starts transfers
+    Routine& examining;     // diagnoses and repairs
+    Routine& yielding;      // takes yielding jobs a step further
 
     Time now() const { return toTime(system.now()); }
     template <class T>
     bool isStale(const Reading<T>& reading) const {
         const Milliseconds overdue = 2 * settings.pollInterval + Seconds(10);
-        return !reading.failure.empty() || !reading.begun || system.now() - *reading.begun > overdue;
+        return !reading.failure.empty() || !reading.begun || system.steadyNow() - reading.steadyBegun > overdue;
     }
     bool isStale(const Snapshot& known) const {
         return isStale(known.jobs) || isStale(known.hosts) || isStale(known.queues);

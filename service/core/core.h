@@ -6,6 +6,7 @@
 #include "service/core/intake.h"
 #include "service/core/record_watcher.h"
 #include "service/core/reservation_desk.h"
+#include "service/core/retention.h"
 #include "service/health/reporter.h"
 #include "service/notify/courier.h"
 #include "service/staging/stager.h"
@@ -22,7 +23,12 @@ public:
     // Returns after a first look at the scheduler, or a short wait for one.
     void start();
 
+    // What keeps the service from doing its work. It waits for nothing but a store that has failed.
+    Troubles troubles();
+
     const Context& context() const { return context_; }
+    Retention& retention() { return retention_; }
+    JobShare& share() { return share_; }
     Intake& intake() { return intake_; }
     UploadWatch& uploads() { return uploads_; }
     const JobControl& control() const { return control_; }
@@ -34,13 +40,23 @@ public:
 private:
     void survey();
     void stage();
+    std::vector<Routine*> routines();
 
     Revisions revisions_;
     JobTable jobs_;
     JobDocuments documents_;
     SnapshotBoard board_;
+    TaskPool folderWork_;
+    TaskPool commandWork_;
+    TaskPool submitting_;
+    JobShare share_;
+    Deferrals deferrals_;
+    Moment nextLookAtCapacity_{};
     Routine dispatching_;
     Routine following_;
+    Routine concluding_;
+    Routine cancelling_;
+    Routine checkingShare_;
     Routine surveying_;
     Routine awaiting_;
     Routine staging_;
@@ -55,7 +71,10 @@ private:
     Stager stager_;
     Intake intake_;
     Dispatcher dispatcher_;
+    Canceller canceller_;
+    Concluder concluder_;
     Follower follower_;
+    Retention retention_;
     RecordWatcher watcher_;
     JobControl control_;
     Monitor monitor_;

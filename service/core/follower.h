@@ -1,39 +1,28 @@
-// Follows jobs through the scheduler: one poll covers them all. It settles twins by the claim, sends cancels until
-// they work, and concludes the jobs that have gone. For one thread.
+// Follows jobs through the scheduler: one poll covers them all. It touches no job's folder, and leaves the jobs that
+// are not plainly alive to the Concluder. For one thread.
 #pragma once
 
-#include "service/core/conclusion.h"
+#include "service/core/concluder.h"
 #include "service/core/outside_jobs.h"
 
 namespace gridgate {
 
 class Follower {
 public:
-    explicit Follower(const Context& context) : context_(context), outside_(context) {}
+    Follower(const Context& context, Concluder& concluder, Canceller& canceller)
+        : context_(context), concluder_(concluder), canceller_(canceller), outside_(context) {}
 
     // Polls once, and acts on the answer. A failed poll changes nothing.
     void step();
 
 private:
-    struct Round;
-
-    // Of a job that the scheduler no longer has alive.
-    struct Silence {
-        Instant since;
-        std::optional<Time> lastSignOfLife;
-    };
-
-    void publish(Backend::Jobs& listing, Round& round);
-    void examine(const JobPtr& job, Round& round);
-    void concludeDeparted(Round& round);
-    void tidyEnded(Round& round);
-    void sendCancels(const Round& round);
+    void publish(Backend::Jobs& listing, const Asked& asked);
+    void tidyEnded(const Backend::Jobs& listing);
 
     const Context& context_;
+    Concluder& concluder_;
+    Canceller& canceller_;
     OutsideJobs outside_;
-    std::map<std::string, Silence> silences_;      // by activity id
-    std::map<std::string, Instant> cancelSentAt_;  // by native id
-    std::set<std::string> cancelDelivered_;        // activity ids
     std::map<std::string, JobStatus> lastStatuses_;
 };
 

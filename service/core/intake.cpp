@@ -20,14 +20,14 @@ namespace {
 template <class T>
 void checkAgainstFresh(const Context& context, Reading<T> Snapshot::*part,
                        const std::function<void(const Snapshot&)>& check) {
-    const Instant asked = context.system.now();
+    const Moment asked = context.system.steadyNow();
     try {
         return check(*context.board.current());
     } catch (const Error&) {
         if (((*context.board.current()).*part).failure.empty()) context.surveying.refresh(kLongestRefresh);
     }
     const std::shared_ptr<const Snapshot> snapshot = context.board.current();
-    if (((*snapshot).*part).begun >= asked) check(*snapshot);
+    if (((*snapshot).*part).steadyBegun >= asked) check(*snapshot);
 }
 
 void checkQueue(const Snapshot& snapshot, const std::string& name) {

@@ -11,6 +11,10 @@ Strings partsOf(const Job& job) {
     return ids;
 }
 
+std::string groupOf(const Job& job) {
+    return job.isSweep() ? job.id : sweepOf(job.id);
+}
+
 Demand demandOf(const JobRequest& request) {
     const Resources& resources = request.resources;
     const auto least = [](const std::optional<MinimumSize>& size) {

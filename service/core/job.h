@@ -21,6 +21,8 @@ struct Staging {
     std::vector<int64_t> unsent{};  // those of them that failed
     std::string note{};             // what it is waiting for
     std::optional<Time> finished{};
+    uint32_t sources = 0;  // the same for jobs that fetch from the same servers
+    uint32_t targets = 0;
 
     static void members(auto& self, auto&& visit) {
         visit("Fetches", self.fetches);
@@ -32,6 +34,8 @@ struct Staging {
         visit("Unsent", self.unsent);
         visit("Note", self.note);
         visit("Finished", self.finished);
+        visit("Sources", self.sources);
+        visit("Targets", self.targets);
     }
 
     bool operator==(const Staging&) const = default;
@@ -108,8 +112,12 @@ struct Job {
     Strings notify;
 
     SubState subState = SubState::Accepted;
-    std::optional<Time> since;  // when it last moved on, if it has
-    bool attempted = false;     // the scheduler may have been given it
+    std::optional<Time> since;   // when it last moved on, if it has
+    bool attempted = false;      // its submission has been begun at least once
+    int64_t copies = 0;          // how many of its submissions may have reached the scheduler, and may start
+    int64_t failedLaunches = 0;  // how often the scheduler has ended it without starting its wrapper
+    bool awaitsSite = false;     // its reason is a fault of the site
+    Rare<JobInfo> lastWord;      // how the scheduler says it ended, kept while its folder cannot be read
     bool hasRun = false;
     std::string nativeId;
     std::string nativeState;
@@ -151,6 +159,10 @@ struct Job {
         visit("SubState", self.subState);
         visit("Since", self.since);
         visit("Attempted", self.attempted);
+        visit("Copies", self.copies);
+        visit("FailedLaunches", self.failedLaunches);
+        visit("AwaitsSite", self.awaitsSite);
+        visit("LastWord", self.lastWord);
         visit("HasRun", self.hasRun);
         visit("NativeId", self.nativeId);
         visit("NativeState", self.nativeState);
@@ -199,6 +211,9 @@ using JobPtr = std::shared_ptr<const Job>;
 
 // The ids of a sweep's members, or of any other job itself.
 Strings partsOf(const Job& job);
+
+// Under this name its work takes turns with its account's other work. A sweep's members have one between them.
+std::string groupOf(const Job& job);
 
 Demand demandOf(const JobRequest& request);
 

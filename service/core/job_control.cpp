@@ -1,6 +1,7 @@
 #include "service/core/job_control.h"
 
 #include "model/sweep_id.h"
+#include "service/core/checked_control.h"
 
 namespace gridgate {
 namespace {
@@ -85,21 +86,28 @@ Strings JobControl::withMembers(const Strings& ids) const {
     return jobs;
 }
 
-std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest,
-                                        const std::function<bool()>& isAbandoned) const {
+std::vector<JobAnswer> JobControl::wait(const Strings& ids, Seconds longest, const Waiter& waiter) const {
     const JobTable::Deadline deadline = after(longest);
     const auto hasEnded = [](const Job& job) { return job.isEnded(); };
+    if (waiter.begin && longest > Seconds(0) && !context_.jobs.await(ids, hasEnded, after({}))) waiter.begin();
     while (!context_.jobs.await(ids, hasEnded, std::min(deadline, after(Seconds(1))))) {
-        if (after({}) >= deadline || (isAbandoned && isAbandoned())) break;
+        if (after({}) >= deadline || (waiter.isGone && waiter.isGone())) break;
     }
     return look(ids);
 }
 
 std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string& reason) const {
     const std::vector<JobAnswer> before = look(ids);
-    std::vector<JobChange> changes;
-    for (const std::string& id : withMembers(ids)) changes.push_back({id, event::CancelRequested{reason}});
-    context_.jobs.apply(changes);
+    // A few thousand at a time, since a change is large and a sweep may have 100,000 members.
+    constexpr size_t kAtOnce = 2000;
+    const Strings all = withMembers(ids);
+    for (size_t first = 0; first < all.size(); first += kAtOnce) {
+        std::vector<JobChange> changes;
+        for (size_t i = first; i < std::min(all.size(), first + kAtOnce); ++i)
+            changes.push_back({all[i], event::CancelRequested{reason}});
+        context_.jobs.apply(changes);
+        context_.cancelling.nudge();
+    }
     std::vector<JobAnswer> answers = look(ids);
     for (Routine* routine : {&context_.following, &context_.staging}) routine->nudge();
     for (size_t i = 0; i < answers.size(); ++i) {
@@ -165,15 +173,15 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
 
     std::vector<JobAnswer> answers = look(ids);
     std::vector<JobAnswer*> asked;
-    std::vector<JobHandle> handles;
-    std::vector<JobHandle> takenOver;
+    std::vector<JobPtr> toMove;
+    std::vector<JobPtr> takenOver;
     std::vector<JobChange> changes;
     for (JobAnswer& answer : answers) {
         // A hold that was the scheduler's, or a yield's, is a person's from now on.
         if (answer.job && action == JobAction::Hold && answer.job->subState == SubState::Held) {
             changes.push_back({answer.job->id, event::Moved{SubState::Held, SubState::Held}});
             if (context_.board.current()->jobs.value->listingOf(answer.job->id).cause != Cause::Unstated)
-                takenOver.push_back({answer.job->nativeId, answer.job->account});
+                takenOver.push_back(answer.job);
         }
         if (!answer.job || hasArrived(*answer.job, transition)) continue;
         if (answer.job->subState != transition.from) {
@@ -181,20 +189,20 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
             continue;
         }
         asked.push_back(&answer);
-        handles.push_back({answer.job->nativeId, answer.job->account});
+        toMove.push_back(answer.job);
     }
     context_.jobs.apply(std::exchange(changes, {}));
-    if (!takenOver.empty())
-        context_.backend.control(action, takenOver);  // a scheduler with one kind of hold may refuse
-    if (handles.empty()) return answers;
+    checkedControl(context_.backend, action, takenOver);  // a scheduler with one kind of hold may refuse
+    if (toMove.empty()) return answers;
 
-    const std::vector<Status> results = context_.backend.control(action, handles);
+    const std::vector<std::optional<Status>> results = checkedControl(context_.backend, action, toMove);
     std::vector<JobHandle> reruns;
     for (size_t i = 0; i < asked.size(); ++i) {
         auto& [job, error] = *asked[i];
-        const Status& result = results.at(i);
+        const Status result = results.at(i).value_or(Status{Verdict::Refused, "it has left the scheduler"});
         if (result.done()) changes.push_back({job->id, event::Moved{transition.from, transition.to}});
-        if (result.done() && action == JobAction::Release && job->hasRun) reruns.push_back(handles[i]);
+        if (result.done() && action == JobAction::Release && job->hasRun)
+            reruns.push_back({job->nativeId, job->account});
         if (!result.done()) error = wrongState(*job, transition.participle, result.reason);
         if (!result.done() && result.verdict != Verdict::Refused)
             error = Error(ErrorKind::Unavailable, error->problems());
@@ -210,8 +218,8 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
         const Job& job = *answer->job;
         // Others take it for a suspension.
         const bool isStopped = job.subState == SubState::Suspended;
-        if (isStopped && context_.backend.control(JobAction::Resume, {{job.nativeId, job.account}}).at(0).done())
-            context_.following.nudge();
+        if (isStopped) checkedControl(context_.backend, JobAction::Resume, {answer->job});
+        if (isStopped) context_.following.nudge();
         if (isStopped || job.subState == SubState::Running)
             answer->error = wrongState(job, transition.participle, "it started first");
     }

@@ -11,6 +11,12 @@ struct JobAnswer {
     std::optional<Error> error{};
 };
 
+// The caller of a wait. Either function may be empty.
+struct Waiter {
+    std::function<void()> begin{};  // called if there is anything to wait for, and may throw
+    std::function<bool()> isGone{};
+};
+
 class JobControl {
 public:
     explicit JobControl(const Context& context) : context_(context) {}
@@ -22,8 +28,7 @@ public:
     std::vector<JobAnswer> look(const Strings& ids) const;
 
     // Returns when all have ended, the time is up, or the caller has gone.
-    std::vector<JobAnswer> wait(const Strings& ids, Seconds longest,
-                                const std::function<bool()>& isAbandoned = {}) const;
+    std::vector<JobAnswer> wait(const Strings& ids, Seconds longest, const Waiter& waiter = {}) const;
 
     // Returns once the request is stored; it is then repeated until each job has gone.
     std::vector<JobAnswer> cancel(const Strings& ids, const std::string& reason) const;

@@ -34,6 +34,7 @@ void settle(const Job& before, Job& job, Time now) {
         filesMoved(before) != filesMoved(job)) {
         job.since = now;
     }
+    if (before.staging && !before.staging->note.empty() && job.staging->note.empty()) job.awaitsSite = false;
     if (!changesState) return;
     if (job.subState != SubState::Held) job.isHeldOnRequest = false;
     if (!job.isYielding() || job.subState == SubState::Cancelling || job.isPastScheduler()) job.yield.reset();
@@ -47,16 +48,49 @@ struct EventApplier {
         if (!job.awaitsSubmission()) return;
         job.subState = SubState::Submitting;
         job.attempted = true;
+        ++job.copies;
     }
 
-    void operator()(const event::SubmitDeferred& deferred) const {
+    void operator()(const event::SubmitFailed& failed) const {
+        if (failed.inDoubt || job.copies == 0) return;
+        --job.copies;
+        if (job.subState == SubState::Submitting) job.subState = SubState::Accepted;
+        if (job.subState == SubState::Cancelling && job.copies == 0)
+            (*this)(event::Ended{Outcome::Cancelled, job.reason});
+    }
+
+    void operator()(const event::Deferred& deferred) const {
         if (!job.awaitsSubmission()) return;
-        job.subState = deferred.inDoubt ? SubState::Submitting : SubState::Accepted;
         job.reason = deferred.reason;
+        job.awaitsSite = deferred.isFault;
+    }
+
+    // The dead copy still counts, since a claim of its own might only be slow to show.
+    void operator()(const event::LaunchFailed& failed) const {
+        if (job.nativeId.empty() || job.subState == SubState::Cancelling) return;
+        job.subState = SubState::Accepted;
+        job.status = JobStatus::Pending;
+        job.reason = failed.reason;
+        job.awaitsSite = true;
+        job.hasRun = false;
+        ++job.failedLaunches;
+        job.nativeId.clear();
+        job.nativeState.clear();
+        job.hosts.clear();
+        job.started.reset();
+        job.lastWord.reset();
+    }
+
+    void operator()(const event::Stalled& stalled) const {
+        if (stalled.lastWord) job.lastWord = *stalled.lastWord;
+        job.awaitsSite = true;
+        if (job.subState != SubState::Cancelling) job.reason = stalled.reason;
     }
 
     void operator()(const event::Submitted& submitted) const {
         job.nativeId = submitted.nativeId;
+        job.awaitsSite = false;
+        job.lastWord.reset();
         if (job.subState == SubState::Cancelling) return;
         job.subState = SubState::Queued;
         job.reason.clear();
@@ -71,6 +105,8 @@ struct EventApplier {
             job.leftHosts = end;
         }
         if (observed.seen.wallTime) job.wallTime = observed.seen.wallTime;
+        job.awaitsSite = info.cause == Cause::SiteFault;
+        job.lastWord.reset();
         job.nativeId = info.jobId;
         job.nativeState = info.nativeState;
         job.status = info.jobStatus;
@@ -91,6 +127,7 @@ struct EventApplier {
         if (job.subState != moved.from) return;
         job.subState = moved.to;
         if (moved.from != moved.to) job.reason.clear();
+        job.awaitsSite = false;
         if (moved.to != SubState::Held) return;
         job.isHeldOnRequest = true;
         if (job.yield) job.yield->forgetReturn();
@@ -98,7 +135,7 @@ struct EventApplier {
 
     void operator()(const event::CancelRequested& cancel) const {
         if (job.subState == SubState::Cancelling) return;
-        if (!job.attempted) return (*this)(event::Ended{Outcome::Cancelled, cancel.reason});
+        if (job.copies == 0 && job.nativeId.empty()) return (*this)(event::Ended{Outcome::Cancelled, cancel.reason});
         job.subState = SubState::Cancelling;
         job.reason = cancel.reason;
     }
@@ -114,6 +151,8 @@ struct EventApplier {
         job.cpuTime = end.cpuTime;
         job.nativeState = end.nativeState;
         job.diagnosis = end.diagnosis;
+        job.awaitsSite = false;
+        job.lastWord.reset();
         // The job can write these times itself, and its host's clock may be wrong.
         const Time earliest = std::min(job.accepted, now);
         if (end.started) job.started = std::clamp(*end.started, earliest, now);
@@ -135,7 +174,9 @@ struct EventApplier {
     }
 
     void operator()(const event::StagingNoted& noted) const {
-        if (job.subState == noted.during) job.staging->note = noted.note;
+        if (job.subState != noted.during) return;
+        job.staging->note = noted.note;
+        job.awaitsSite = noted.isSiteFault;
     }
 
     void operator()(const event::InputFetched& input) const {
@@ -182,7 +223,9 @@ struct OutputApplier {
     void addReason(const std::string& text) const { job.reason += (job.reason.empty() ? "" : "; ") + text; }
 
     void operator()(const event::StagingNoted& noted) const {
-        if (noted.during == SubState::StagingOut) staging.note = noted.note;
+        if (noted.during != SubState::StagingOut) return;
+        staging.note = noted.note;
+        job.awaitsSite = noted.isSiteFault;
     }
 
     void operator()(const event::OutputTried& output) const {

@@ -13,9 +13,26 @@ namespace event {
 // Stored before the scheduler is asked, so that a crash leaves a job that is known to be in doubt.
 struct SubmitBegun {};
 
-struct SubmitDeferred {
-    std::string reason;
+// What became of a submission that was begun. If it is in doubt, the scheduler may have the job.
+struct SubmitFailed {
     bool inDoubt = false;
+};
+
+// Why a job waits for submission.
+struct Deferred {
+    std::string reason;
+    bool isFault = true;  // a full quota is none
+};
+
+// The scheduler has ended the job without running its program, so it is to be submitted again.
+struct LaunchFailed {
+    std::string reason;
+};
+
+// The job has left the scheduler, but a fault of the site keeps its end from being judged.
+struct Stalled {
+    std::string reason;
+    std::optional<JobInfo> lastWord{};
 };
 
 // The scheduler took the job, or the job was found there, or a twin won the claim.
@@ -56,6 +73,7 @@ struct FilesArrived {};
 struct StagingNoted {
     SubState during;
     std::string note;
+    bool isSiteFault = false;
 };
 
 struct InputFetched {
@@ -98,11 +116,11 @@ struct Noted {};
 
 }  // namespace event
 
-using JobEvent =
-    std::variant<event::SubmitBegun, event::SubmitDeferred, event::Submitted, event::Observed, event::Moved,
-                 event::CancelRequested, event::Ended, event::FilesArrived, event::StagingNoted, event::InputFetched,
-                 event::StagedIn, event::OutputTried, event::StagedOut, event::Recounted, event::Diagnosed,
-                 event::YieldAsked, event::YieldAdvanced, event::Noted>;
+using JobEvent = std::variant<event::SubmitBegun, event::SubmitFailed, event::Deferred, event::LaunchFailed,
+                              event::Stalled, event::Submitted, event::Observed, event::Moved, event::CancelRequested,
+                              event::Ended, event::FilesArrived, event::StagingNoted, event::InputFetched,
+                              event::StagedIn, event::OutputTried, event::StagedOut, event::Recounted, event::Diagnosed,
+                              event::YieldAsked, event::YieldAdvanced, event::Noted>;
 
 // An event that does not fit the job's state changes nothing, and nothing changes a job that has ended.
 Job applied(const Job& before, const JobEvent& event, Time now);

@@ -33,9 +33,17 @@ Strings membersOf(const Context& context, const Caller& viewer, const Strings& s
 
 }  // namespace
 
-JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job) {
+JobInfo currentInfoOf(const Context& context, const Job& job) {
     JobInfo info = infoOf(job);
+    if (!job.awaitsSubmission() || job.isSweep()) return info;
+    const std::optional<Deferrals::Cause> cause = context.deferrals.causeFor(job);
+    if (cause && !contains(info.reason, cause->text)) info.reason = cause->text;
     if (info.reason.empty()) info.reason = context.jobs.whyHeldBack(job);
+    return info;
+}
+
+JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job) {
+    JobInfo info = currentInfoOf(context, job);
     const JobInfo* seen = lastSeen(snapshot, job);
     if (seen == nullptr || job.isPastScheduler()) return info;
 

@@ -5,6 +5,9 @@
 
 namespace gridgate {
 
+// With what holds it back from the scheduler just now, as its reason.
+JobInfo currentInfoOf(const Context& context, const Job& job);
+
 JobInfo liveInfoOf(const Context& context, const Snapshot& snapshot, const Job& job);
 JobInfo liveInfoOf(const Snapshot& snapshot, const OutsideJob& job);
 

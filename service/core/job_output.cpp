@@ -11,7 +11,7 @@ Program programOf(const Context& context, const Job& job) {
     return std::move(request.program);
 }
 
-Descriptor openPrinted(const Context& context, const Job& job, const Path& file) {
+UserFile openPrinted(const Context& context, const Job& job, const Path& file) {
     const Path work = JobPaths{job.folder}.work();
     const Path relative = file.lexically_normal().lexically_relative(work.lexically_normal());
     if (*relative.begin() == "..") {
@@ -19,22 +19,21 @@ Descriptor openPrinted(const Context& context, const Job& job, const Path& file)
              file.lexically_normal().native());
     }
     try {
-        return context.system.as(job.account).openInside({work, relative});
+        return {context.system.as(job.account), {work, relative}};
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) throw;
-        return Descriptor();
+        return {};
     }
 }
 
-void addLastLines(const std::function<Descriptor()>& open, Strings& lines) {
+void addLastLines(const std::function<UserFile()>& open, Strings& lines) {
     constexpr int64_t kMostBytes = 2048;
     constexpr size_t kMostLines = 3;
     std::string tail;
     try {
-        const Descriptor file = open();
-        const int64_t size = file.status().st_size;
-        file.forEachBlock(std::max<int64_t>(size - kMostBytes, 0), size, "output",
-                          [&](std::string_view block) { tail += block; });
+        const UserFile file = open();
+        const int64_t size = std::min(file.facts().size, kMostBytes);
+        tail = file.read(file.facts().size - size, size);
     } catch (const Error&) {
         return;
     }
@@ -47,10 +46,10 @@ void addLastLines(const std::function<Descriptor()>& open, Strings& lines) {
 
 }  // namespace
 
-Descriptor openOutput(const Context& context, const Job& job, Stream stream) {
+UserFile openOutput(const Context& context, const Job& job, Stream stream) {
     const Program program = programOf(context, job);
     const auto fileOf = [&](Stream each) { return JobPaths{job.folder}.file(each, program).lexically_normal(); };
-    if (stream == Stream::Error && fileOf(stream) == fileOf(Stream::Output)) return Descriptor();
+    if (stream == Stream::Error && fileOf(stream) == fileOf(Stream::Output)) return {};
     return openPrinted(context, job, fileOf(stream));
 }
 
@@ -60,7 +59,7 @@ Strings lastWordsOf(const Context& context, const Job& job) {
     addLastLines([&] { return openPrinted(context, job, paths.file(Stream::Error, programOf(context, job))); }, lines);
     addLastLines(
         [&] {
-            return context.system.as(job.account).openInside({paths.control(), paths.log().filename()});
+            return UserFile(context.system.as(job.account), {paths.control(), paths.log().filename()});
         },
         lines);
     return lines;

@@ -1,5 +1,8 @@
 #include "service/core/job_pages.h"
 
+#include <deque>
+#include <unordered_set>
+
 #include "model/error.h"
 #include "service/core/job_listing.h"
 
@@ -39,12 +42,53 @@ struct ListChange {
     const RemovedJob* removed = nullptr;
 };
 
-std::vector<ListChange> changesAfter(int64_t position, const Context& context, const Snapshot& snapshot,
-                                     const Caller& viewer) {
-    std::vector<ListChange> changes;
-    for (const JobPtr& job : context.jobs.changedAfter(position)) {
-        if (viewer.sees(*job)) changes.push_back({job->revision, job});
+// The changes after a position, in order. Activities are fetched a few at a time, so a page costs only what it reads.
+class ChangeReader {
+public:
+    ChangeReader(const JobTable& jobs, const Caller& viewer, int64_t position, std::vector<ListChange> others)
+        : jobs_(jobs), viewer_(viewer), position_(position), others_(std::move(others)) {
+        std::ranges::make_heap(others_, std::greater(), &ListChange::revision);
     }
+
+    std::optional<ListChange> next() {
+        fetchActivities();
+        if (!activities_.empty() && (others_.empty() || activities_.front()->revision < others_.front().revision)) {
+            ListChange change{activities_.front()->revision, activities_.front()};
+            activities_.pop_front();
+            return change;
+        }
+        if (others_.empty()) return std::nullopt;
+        std::ranges::pop_heap(others_, std::greater(), &ListChange::revision);
+        ListChange change = std::move(others_.back());
+        others_.pop_back();
+        return change;
+    }
+
+private:
+    // One that changes meanwhile would come twice, and is left for the next page.
+    void fetchActivities() {
+        constexpr size_t kAtOnce = 500;
+        while (activities_.empty() && !isAtEnd_) {
+            const std::vector<JobPtr> some = jobs_.changedAfter(position_, kAtOnce);
+            isAtEnd_ = some.size() < kAtOnce;
+            for (const JobPtr& job : some) {
+                position_ = job->revision;
+                if (viewer_.sees(*job) && fetched_.insert(job->sequence).second) activities_.push_back(job);
+            }
+        }
+    }
+
+    const JobTable& jobs_;
+    const Caller& viewer_;
+    int64_t position_;
+    bool isAtEnd_ = false;
+    std::deque<JobPtr> activities_;
+    std::unordered_set<int64_t> fetched_;  // their sequence numbers
+    std::vector<ListChange> others_;       // a heap, with the earliest on top
+};
+
+std::vector<ListChange> outsideChangesAfter(int64_t position, const Snapshot& snapshot, const Caller& viewer) {
+    std::vector<ListChange> changes;
     for (const OutsideJob& job : snapshot.jobs.value->others) {
         if (job.revision > position && viewer.seesOutside(job.info))
             changes.push_back({.revision = job.revision, .outside = &job});
@@ -67,18 +111,19 @@ JobPage pageOfJobs(const Context& context, const Caller& viewer, const Matcher<J
     const int64_t settled = context.revisions.settled();
     const Cursor from = cursorFrom(trim(paging.changedSince.value_or("")), context.store.id(), settled);
     const std::shared_ptr<const Snapshot> snapshot = context.board.current();
-    std::vector<ListChange> changes = changesAfter(from.position, context, *snapshot, viewer);
+    std::vector<ListChange> changes = outsideChangesAfter(from.position, *snapshot, viewer);
     const std::vector<Removal> removals = context.store.removalsAfter(from.removalsAfter(), limit + 1, viewer);
     for (const Removal& removal : removals) changes.push_back({.revision = removal.revision, .removed = &removal.job});
     if (from.removalsAfter() < context.store.removalsKnownAfter()) {
         failElement(ErrorKind::Invalid, "ChangedSince",
                     "is too old to tell what has been removed since; start with an empty one");
     }
-    std::ranges::sort(changes, {}, &ListChange::revision);
+    ChangeReader reader(context.jobs, viewer, from.position, std::move(changes));
 
     JobPage page{.more = false};
     int64_t reached = settled;
-    for (const ListChange& change : changes) {
+    while (const std::optional<ListChange> next = reader.next()) {
+        const ListChange& change = *next;
         if (std::ssize(page.listing.records) + std::ssize(page.removed) == limit) {
             page.more = true;
             reached = std::min(settled, change.revision - 1);

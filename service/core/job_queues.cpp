@@ -1,26 +1,18 @@
 #include "service/core/job_queues.h"
 
 #include "model/error.h"
-#include "model/sweep_id.h"
 
 namespace gridgate {
 namespace {
 
 constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 
-// A queue from which jobs are being taken in turn with others.
-struct Line {
-    std::map<int64_t, JobPtr>::const_iterator next;
-    int64_t left;
-
-    // One job, or a run of one sweep's members.
-    void takeTurn(int64_t most, std::vector<JobPtr>& taken) {
-        const std::string sweep = sweepOf(next->second->id);
-        do {
-            taken.push_back(next++->second);
-        } while (--left > 0 && --most > 0 && !sweep.empty() && sweepOf(next->second->id) == sweep);
-    }
-};
+std::vector<JobPtr> jobsIn(const std::map<int64_t, JobPtr>& queue) {
+    std::vector<JobPtr> jobs;
+    jobs.reserve(queue.size());
+    for (const auto& [sequence, job] : queue) jobs.push_back(job);
+    return jobs;
+}
 
 }  // namespace
 
@@ -29,8 +21,7 @@ JobQueues::InOrder* JobQueues::queueFor(const Job& job, Owned& owned) {
     if (job.movesFiles()) return &owned.transferring;
     if (job.subState == SubState::StagingOut) return &owned.tidying;
     if (!job.nativeId.empty() || job.subState == SubState::Cancelling) return &followed_;
-    if (job.subState == SubState::Held) return nullptr;
-    return job.reservation.empty() ? &owned.waiting : &waitingInReservations_;
+    return nullptr;
 }
 
 void JobQueues::enter(const JobPtr& job, int sign) {
@@ -39,9 +30,12 @@ void JobQueues::enter(const JobPtr& job, int sign) {
     unfinished_ += sign;
     owned.unfinished += sign;
     InOrder* queue = queueFor(*job, owned);
-    if (queue == &followed_) owned.followed += sign;
-    if (queue != nullptr && sign > 0) queue->emplace_hint(queue->end(), job->sequence, job);
-    if (queue != nullptr && sign < 0) queue->erase(job->sequence);
+    if (queue == &followed_) lines_.enterSubmitted(*job, sign);
+    if (queue == nullptr && job->awaitsSubmission()) lines_.enterWaiting(job, sign);
+    for (InOrder* each : {queue, job->subState == SubState::Cancelling ? &cancelling_ : nullptr}) {
+        if (each != nullptr && sign > 0) each->emplace_hint(each->end(), job->sequence, job);
+        if (each != nullptr && sign < 0) each->erase(job->sequence);
+    }
 }
 
 void JobQueues::takeRoom(const std::string& owner, int64_t jobs) {
@@ -60,48 +54,11 @@ void JobQueues::takeRoom(const std::string& owner, int64_t jobs) {
 }
 
 std::vector<JobPtr> JobQueues::followed() const {
-    std::vector<JobPtr> jobs;
-    jobs.reserve(followed_.size());
-    for (const auto& [sequence, job] : followed_) jobs.push_back(job);
-    return jobs;
+    return jobsIn(followed_);
 }
 
-std::vector<JobPtr> JobQueues::nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip,
-                                            int64_t membersAtOnce) {
-    std::vector<JobPtr> batch;
-    const auto isFull = [&](size_t turns) {
-        return turns >= most || std::ssize(batch) >= std::max<int64_t>(static_cast<int64_t>(most), 4 * membersAtOnce);
-    };
-    size_t turns = 0;
-    for (Line line{waitingInReservations_.begin(), std::ssize(waitingInReservations_)};
-         line.left > 0 && !isFull(turns);) {
-        if (ownersToSkip.contains(line.next->second->owner)) {
-            line = {std::next(line.next), line.left - 1};
-        } else {
-            line.takeTurn(membersAtOnce, batch);
-            ++turns;
-        }
-    }
-
-    std::vector<Line> lines;
-    auto owner = byOwner_.upper_bound(lastOwnerServed_);
-    for (size_t visited = 0; visited < byOwner_.size(); ++visited, ++owner) {
-        if (owner == byOwner_.end()) owner = byOwner_.begin();
-        const Owned& owned = owner->second;
-        const int64_t room = limits_.maxSubmittedPerUser.value_or(kUnlimited) - owned.followed;
-        if (ownersToSkip.contains(owner->first)) continue;
-        lines.push_back({owned.waiting.begin(), std::min<int64_t>(room, std::ssize(owned.waiting))});
-    }
-    while (!lines.empty()) {
-        std::erase_if(lines, [](const Line& line) { return line.left <= 0; });
-        for (Line& line : lines) {
-            const int64_t room = limits_.maxSubmitted - std::ssize(followed_) - std::ssize(batch);
-            if (room <= 0 || isFull(turns++)) return batch;
-            line.takeTurn(std::min(membersAtOnce, divideRoundingUp(room, std::ssize(lines))), batch);
-            lastOwnerServed_ = batch.back()->owner;
-        }
-    }
-    return batch;
+std::vector<JobPtr> JobQueues::cancelling() const {
+    return jobsIn(cancelling_);
 }
 
 std::vector<JobPtr> JobQueues::nextToStage(int64_t mostOfEach, const Filter& isFree) const {
@@ -124,14 +81,6 @@ std::vector<JobPtr> JobQueues::awaitingFiles(Time acceptedBy) const {
     for (auto at = awaitingFiles_.begin(); at != awaitingFiles_.end() && at->second->accepted <= acceptedBy; ++at)
         jobs.push_back(at->second);
     return jobs;
-}
-
-std::string JobQueues::whyHeldBack(const Job& job) const {
-    const char* limit = nullptr;
-    if (std::ssize(followed_) >= limits_.maxSubmitted) limit = "max_submitted";
-    if (byOwner_.at(job.owner).followed >= limits_.maxSubmittedPerUser.value_or(kUnlimited))
-        limit = "max_submitted_per_user";
-    return limit == nullptr ? "" : fmt::format("waiting until the scheduler has fewer jobs (limits.{})", limit);
 }
 
 }  // namespace gridgate

@@ -3,10 +3,9 @@
 
 #include <functional>
 #include <map>
-#include <set>
 
 #include "config/settings.h"
-#include "service/core/job.h"
+#include "service/core/waiting_lines.h"
 
 namespace gridgate {
 
@@ -14,7 +13,10 @@ class JobQueues {
 public:
     using Filter = std::function<bool(const Job&)>;
 
-    explicit JobQueues(const Limits& limits) : limits_(limits) {}
+    explicit JobQueues(const Limits& limits) : limits_(limits), lines_(limits) {}
+
+    WaitingLines& lines() { return lines_; }
+    const WaitingLines& lines() const { return lines_; }
 
     // `sign` is +1 for a job's new state, and -1 for the one that it replaces.
     void enter(const JobPtr& job, int sign);
@@ -24,19 +26,17 @@ public:
 
     // JobTable's functions of the same names.
     std::vector<JobPtr> followed() const;
-    std::vector<JobPtr> nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip, int64_t membersAtOnce);
+    std::vector<JobPtr> cancelling() const;
     std::vector<JobPtr> nextToStage(int64_t mostOfEach, const Filter& isFree) const;
     std::vector<JobPtr> awaitingFiles(Time acceptedBy) const;
-    std::string whyHeldBack(const Job& job) const;
 
 private:
     using InOrder = std::map<int64_t, JobPtr>;
 
     struct Owned {
-        InOrder waiting;
         InOrder transferring;
         InOrder tidying;
-        int64_t followed = 0;
+
         int64_t unfinished = 0;
     };
 
@@ -44,10 +44,11 @@ private:
 
     const Limits& limits_;
     InOrder followed_;
-    InOrder waitingInReservations_;
+    InOrder cancelling_;
+    WaitingLines lines_;
     InOrder awaitingFiles_;
     std::map<std::string, Owned> byOwner_;
-    std::string lastOwnerServed_;
+
     int64_t unfinished_ = 0;
 };
 

@@ -16,13 +16,14 @@ void logEvents(const std::vector<JobWrite>& writes) {
     }
 }
 
+// A job that is tried again and again gets a line only when its reason changes.
 bool isWorthLogging(const Job& before, const Job& after) {
-    const bool deferredAnew =
-        after.subState == SubState::Submitting && before.reason != after.reason && !after.isSweep();
+    const bool hasNewReason = before.reason != after.reason && !after.isSweep();
+    if (before.awaitsSubmission() && after.awaitsSubmission())
+        return hasNewReason || (after.attempted && !before.attempted && !after.isMember());
     const bool notedAnew = after.staging && !after.staging->note.empty() && before.staging->note != after.staging->note;
-    const bool isRoutine = after.isMember() && after.subState == SubState::Submitting;
-    return (before.subState != after.subState && !isRoutine) || before.nativeId != after.nativeId || deferredAnew ||
-           notedAnew;
+    return before.subState != after.subState || before.nativeId != after.nativeId || notedAnew ||
+           (hasNewReason && after.awaitsSite);
 }
 
 }  // namespace
@@ -122,7 +123,14 @@ JobPtr JobTable::add(std::vector<Job> jobs, const StoredDocument& document) {
 }
 
 std::vector<JobPtr> JobTable::apply(const std::vector<JobChange>& changes) {
-    std::vector<JobPtr> results = change(changes);
+    constexpr size_t kMostInACommit = 2000;  // bounds the memory, and how long other writers wait
+    std::vector<JobPtr> results;
+    for (std::span left(changes); !left.empty();) {
+        size_t count = std::min(left.size(), kMostInACommit);
+        while (count < left.size() && left[count].id == left[count - 1].id) ++count;
+        std::ranges::move(change(left.first(count)), std::back_inserter(results));
+        left = left.subspan(count);
+    }
     if (std::ranges::any_of(results, [](const JobPtr& job) { return job && job->isMember(); })) recountSweeps();
     return results;
 }
@@ -140,7 +148,7 @@ void JobTable::recountSweeps() {
     }
 }
 
-std::vector<JobPtr> JobTable::change(const std::vector<JobChange>& changes) {
+std::vector<JobPtr> JobTable::change(std::span<const JobChange> changes) {
     Strings ids;
     for (const JobChange& change : changes) ids.push_back(change.id);
     std::unique_lock lock(mutex_);
@@ -173,12 +181,19 @@ std::vector<JobPtr> JobTable::change(const std::vector<JobChange>& changes) {
 }
 
 void JobTable::remove(const std::vector<JobPtr>& ended) {
+    Strings ids;
+    for (const JobPtr& job : ended) ids.push_back(job->id);
+    std::unique_lock lock(mutex_);
+    const Turn turn(*this, lock, std::move(ids));
+    lock.unlock();
+
     const Revisions::Pending changes(revisions_);
     std::vector<Removal> removals;
     removals.reserve(ended.size());
     for (const JobPtr& job : ended) removals.push_back({changes.next(), {.activityId = job->id}, job->owner});
     store_.removeJobs(removals, toTime(system_.now()));
-    const std::lock_guard lock(mutex_);
+
+    lock.lock();
     for (const JobPtr& job : ended) {
         idsByKey_.erase({job->owner, job->key});
         byRevision_.erase(job->revision);
@@ -215,10 +230,11 @@ size_t JobTable::size() const {
     return jobs_.size();
 }
 
-std::vector<JobPtr> JobTable::changedAfter(int64_t revision) const {
+std::vector<JobPtr> JobTable::changedAfter(int64_t revision, size_t most) const {
     std::vector<JobPtr> jobs;
     const std::lock_guard lock(mutex_);
-    for (auto at = byRevision_.upper_bound(revision); at != byRevision_.end(); ++at) jobs.push_back(at->second);
+    for (auto at = byRevision_.upper_bound(revision); at != byRevision_.end() && jobs.size() < most; ++at)
+        jobs.push_back(at->second);
     return jobs;
 }
 
@@ -227,10 +243,9 @@ std::vector<JobPtr> JobTable::followed() const {
     return queues_.followed();
 }
 
-std::vector<JobPtr> JobTable::nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip,
-                                           int64_t membersAtOnce) {
+std::vector<JobPtr> JobTable::cancelling() const {
     const std::lock_guard lock(mutex_);
-    return queues_.nextToSubmit(most, ownersToSkip, membersAtOnce);
+    return queues_.cancelling();
 }
 
 std::vector<JobPtr> JobTable::nextToStage(int64_t mostOfEach, const JobQueues::Filter& isFree) const {
@@ -246,7 +261,7 @@ std::vector<JobPtr> JobTable::awaitingFiles(Time acceptedBy) const {
 std::string JobTable::whyHeldBack(const Job& job) const {
     if (job.subState != SubState::Accepted || !job.reservation.empty() || job.isSweep()) return "";
     const std::lock_guard lock(mutex_);
-    return queues_.whyHeldBack(job);
+    return queues_.lines().whyHeldBack(job);
 }
 
 bool JobTable::await(const Strings& ids, bool (*reached)(const Job&), Deadline deadline) const {

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <span>
 #include <unordered_map>
 
 #include "config/settings.h"
@@ -34,7 +35,7 @@ public:
     // key. Throws Error at a limit on unfinished jobs.
     JobPtr add(std::vector<Job> jobs, const StoredDocument& document);
 
-    // One commit for all. Gives each job as it now is, or null for an unknown id.
+    // One commit for all, or for each few thousand. Gives each job as it now is, or null for an unknown id.
     std::vector<JobPtr> apply(const std::vector<JobChange>& changes);
 
     // Brings sweeps up to date with their members. apply() does this, so it is needed only after a failure or a start.
@@ -49,16 +50,19 @@ public:
     std::vector<JobPtr> all(const Caller& viewer = Caller::theService()) const;
     size_t size() const;
 
-    // In the order of their last change.
-    std::vector<JobPtr> changedAfter(int64_t revision) const;
+    // The first few, in the order of their last change.
+    std::vector<JobPtr> changedAfter(int64_t revision, size_t most) const;
 
     // Those that the scheduler has, and those that are being cancelled.
     std::vector<JobPtr> followed() const;
 
-    // Up to `most` that wait for submission and are within the limits: each owner's in order, owners in turn.
-    // Jobs in a reservation come first and pass the limits, since their time is running.
-    // A run of up to `membersAtOnce` of a sweep's members counts as one.
-    std::vector<JobPtr> nextToSubmit(size_t most, const std::set<std::string>& ownersToSkip, int64_t membersAtOnce = 1);
+    std::vector<JobPtr> cancelling() const;
+
+    // Calls `use` with the jobs that wait for submission. It must be quick, and must not call the table.
+    auto withLines(const auto& use) {
+        const std::lock_guard lock(mutex_);
+        return use(queues_.lines());
+    }
 
     // Each owner's first few that have files to move, and first few that only have some to remove.
     std::vector<JobPtr> nextToStage(int64_t mostOfEach, const JobQueues::Filter& isFree) const;
@@ -86,7 +90,7 @@ private:
     void index(const JobPtr& job, int sign);
     void publish(const JobPtr& job);
 
-    std::vector<JobPtr> change(const std::vector<JobChange>& changes);
+    std::vector<JobPtr> change(std::span<const JobChange> changes);
 
     Store& store_;
     Revisions& revisions_;

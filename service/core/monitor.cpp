@@ -147,10 +147,4 @@ std::string Monitor::version(bool withJobs) const {
                        context_.isStale(snapshot->queues));
 }
 
-std::optional<std::string> Monitor::trouble() const {
-    if (!context_.store.isWorking()) return "the store cannot be written";
-    if (context_.isStale(*context_.board.current())) return "the scheduler cannot be read";
-    return std::nullopt;
-}
-
 }  // namespace gridgate

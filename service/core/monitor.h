@@ -27,9 +27,6 @@ public:
     // While this stays the same, so do the lists of hosts; and, `withJobs`, those of jobs and queues.
     std::string version(bool withJobs) const;
 
-    // Why the service is unhealthy, if it is.
-    std::optional<std::string> trouble() const;
-
 private:
     template <class Info, class T>
     Listing<Info> listing(const Reading<T>& reading, std::vector<Info> records,

@@ -1,6 +1,7 @@
 #include "service/core/new_job.h"
 
 #include "model/sweep_id.h"
+#include "model/url.h"
 
 namespace gridgate {
 namespace {
@@ -13,6 +14,18 @@ std::string schedulersDefault(const Snapshot& snapshot) {
     return "";
 }
 
+uint32_t serversOf(const JobRequest& request, auto remote) {
+    std::set<std::string> servers;
+    for (const StagedFile& staged : request.staging) {
+        if (!(staged.*remote)) continue;
+        const std::string url = showable((staged.*remote)->url);
+        servers.insert(url.substr(0, url.find('/', url.find("//") + 2)));
+    }
+    return servers.empty()
+               ? 0
+               : static_cast<uint32_t>(std::hash<std::string>()(join(Strings(servers.begin(), servers.end()), " ")));
+}
+
 void planStaging(const JobRequest& request, Job& job) {
     if (request.staging.empty()) return;
     const auto any = [&](const auto& holds) {
@@ -22,7 +35,9 @@ void planStaging(const JobRequest& request, Job& job) {
     const bool awaits = any(&StagedFile::isUploaded);
     job.staging = Staging{.fetches = any(&StagedFile::source) || (awaits && job.isMember()),
                           .sends = any(&StagedFile::target),
-                          .tidies = any(&StagedFile::deleteOnTermination)};
+                          .tidies = any(&StagedFile::deleteOnTermination),
+                          .sources = serversOf(request, &StagedFile::source),
+                          .targets = serversOf(request, &StagedFile::target)};
     if (job.staging->fetches) job.subState = SubState::StagingIn;
     if (awaits) job.subState = SubState::AwaitingFiles;
 }

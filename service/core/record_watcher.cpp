@@ -3,26 +3,60 @@
 namespace gridgate {
 
 void RecordWatcher::step() {
-    constexpr int kFoldersPerStep = 100;
-    if (toVisit_.empty()) {
-        toVisit_ = context_.jobs.followed();
-        lastSweep_ = std::exchange(thisSweep_, {});
+    constexpr size_t kFoldersPerStep = 25;
+    constexpr Milliseconds kShortestGap(50);
+    constexpr Milliseconds kGapPerJob(20);  // so that jobs which do not change cost 50 looks a second between them
+
+    const std::vector<JobPtr> followed = context_.jobs.followed();
+    const Milliseconds longestGap = std::max(kShortestGap, kGapPerJob * std::ssize(followed));
+    const Moment now = context_.system.steadyNow();
+    std::map<Group, std::vector<JobPtr>> toLookAt;
+
+    std::unique_lock lock(mutex_);
+    for (const JobPtr& job : followed) {
+        Watch& watch = watches_.try_emplace(job->id, Watch{.changed = now}).first->second;
+        watch.lastStep = now;
+        if (now < watch.due || watch.progress == JobFolder::Progress::Ended || job->subState == SubState::Cancelling)
+            continue;
+        const Group group{job->account, groupOf(*job)};
+        if (!busy_.contains(group)) toLookAt[group].push_back(job);
     }
-    for (int visited = 0; visited < kFoldersPerStep && !toVisit_.empty(); ++visited) {
-        const JobPtr job = std::move(toVisit_.back());
-        toVisit_.pop_back();
-        const Progress progress = thisSweep_[job->id] = progressOf(*job);
-        if (progress > lastSweep_[job->id]) context_.following.nudge();
+    for (auto& [group, jobs] : toLookAt) {
+        // Those that run are the likeliest to change.
+        std::ranges::stable_partition(jobs, &Job::hasRun);
+        jobs.resize(std::min(jobs.size(), kFoldersPerStep));
+        for (const JobPtr& job : jobs) {
+            Watch& watch = watches_.at(job->id);
+            watch.due = now + std::clamp((now - watch.changed) / 10, kShortestGap, longestGap);
+        }
+    }
+    std::erase_if(watches_, [&](const auto& each) { return each.second.lastStep != now; });
+    for (const auto& [group, jobs] : toLookAt) busy_.insert(group);
+    lock.unlock();
+
+    for (auto& [group, jobs] : toLookAt) {
+        context_.folderWork.post(group.first, "watch " + group.second, [this, own = group, jobs = std::move(jobs)] {
+            look(jobs);
+            const std::lock_guard again(mutex_);
+            busy_.erase(own);
+        });
     }
 }
 
-RecordWatcher::Progress RecordWatcher::progressOf(const Job& job) const {
-    try {
-        const JobFolder folder = context_.folderOf(job);
-        if (!job.hasRun && !folder.isClaimed()) return Progress::None;
-        return folder.hasEnded() ? Progress::Ended : Progress::Claimed;
-    } catch (const Error&) {
-        return Progress::None;  // the next poll deals with it
+void RecordWatcher::look(const std::vector<JobPtr>& jobs) {
+    for (const JobPtr& job : jobs) {
+        JobFolder::Progress progress = JobFolder::Progress::None;
+        try {
+            progress = context_.folderOf(*job).progress();
+        } catch (const std::exception&) {
+            continue;  // a poll deals with it
+        }
+        const std::lock_guard lock(mutex_);
+        const auto watch = watches_.find(job->id);
+        if (watch == watches_.end() || progress <= watch->second.progress) continue;
+        watch->second.progress = progress;
+        watch->second.changed = watch->second.due = context_.system.steadyNow();
+        context_.following.nudge();
     }
 }
 

@@ -1,5 +1,5 @@
-// Brings the next poll forward when a wrapper starts or ends. It looks at a few folders at a time, because
-// notification does not cross a shared file system. For one thread.
+// Brings the next poll forward when a wrapper starts or ends. It lists folders in turn, because notification does not
+// cross a shared file system. A job is looked at less often the longer it has been as it is. One thread steps it.
 #pragma once
 
 #include "service/core/context.h"
@@ -13,14 +13,21 @@ public:
     void step();
 
 private:
-    enum class Progress { None, Claimed, Ended };
+    struct Watch {
+        JobFolder::Progress progress = JobFolder::Progress::None;
+        Moment changed{};
+        Moment due{};
+        Moment lastStep{};  // in which the job was still followed
+    };
 
-    Progress progressOf(const Job& job) const;
+    using Group = std::pair<std::string, std::string>;  // an account, and its name for some of its jobs
+
+    void look(const std::vector<JobPtr>& jobs);
 
     const Context& context_;
-    std::vector<JobPtr> toVisit_;
-    std::map<std::string, Progress> thisSweep_;
-    std::map<std::string, Progress> lastSweep_;
+    std::mutex mutex_;
+    std::unordered_map<std::string, Watch> watches_;
+    std::set<Group> busy_;
 };
 
 }  // namespace gridgate

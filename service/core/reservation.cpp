@@ -27,39 +27,63 @@ void countWholeHosts(ReservationInfo& info, const std::vector<HostInfo>& hosts) 
     }
 }
 
+// What the scheduler lists, completed by what we know. Either may be null, but not both.
+ReservationInfo combine(const ReservationInfo* listed, const Reservation* own, const Snapshot& snapshot, Time now) {
+    ReservationInfo info = listed != nullptr ? *listed : own->info;
+    if (own != nullptr) {
+        const std::optional<Instant>& asked = snapshot.reservations.begun;
+        info.label = own->info.label;
+        info.owner = own->info.owner;
+        const bool removedOutside = listed == nullptr && asked > own->changed && now < own->info.endTime;
+        const bool survivedItsCancel = listed != nullptr && asked > own->changed + kRemovalTime;
+        if ((own->cancelled && !survivedItsCancel) || removedOutside) info.state = ReservationState::Cancelled;
+    }
+    countWholeHosts(info, *snapshot.hosts.value);
+    settleState(info, now);
+    return info;
+}
+
 }  // namespace
 
+OwnReservations::OwnReservations(const ByTag& byTag) {
+    all_.reserve(byTag.size());
+    byName_.reserve(byTag.size());
+    for (const auto& [tag, own] : byTag) {
+        all_.push_back(own);
+        if (!own->granted) continue;
+        const Reservation*& latest = byName_[own->info.reservationName];
+        if (latest == nullptr || own->changed > latest->changed) latest = own.get();
+    }
+}
+
+const Reservation* OwnReservations::named(std::string_view name) const {
+    const auto found = byName_.find(name);
+    return found == byName_.end() ? nullptr : found->second;
+}
+
 std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now) {
-    const Reading<Backend::Reservations>& listing = snapshot.reservations;
-    std::map<std::string, ReservationInfo> byName;
-    for (const SchedulerReservation& listed : *listing.value) byName[listed.info.reservationName] = listed.info;
-
-    for (const Reservation& own : *snapshot.ownReservations) {
-        if (!own.granted) continue;
-        const auto [entry, unlisted] = byName.try_emplace(own.info.reservationName, own.info);
-        ReservationInfo& info = entry->second;
-        info.label = own.info.label;
-        info.owner = own.info.owner;
-        const bool removedOutside = unlisted && listing.begun > own.changed && now < own.info.endTime;
-        const bool survivedItsCancel = !unlisted && listing.begun > own.changed + kRemovalTime;
-        if ((own.cancelled && !survivedItsCancel) || removedOutside) info.state = ReservationState::Cancelled;
+    std::map<std::string_view, const ReservationInfo*> listed;
+    for (const SchedulerReservation& each : *snapshot.reservations.value)
+        listed[each.info.reservationName] = &each.info;
+    for (const auto& own : snapshot.ownReservations->all()) {
+        if (own->granted) listed.try_emplace(own->info.reservationName);
     }
-
     std::vector<ReservationInfo> all;
-    for (auto& [name, info] : byName) {
-        countWholeHosts(info, *snapshot.hosts.value);
-        settleState(info, now);
-        all.push_back(std::move(info));
-    }
+    all.reserve(listed.size());
+    for (const auto& [name, info] : listed)
+        all.push_back(combine(info, snapshot.ownReservations->named(name), snapshot, now));
     std::ranges::stable_sort(all, {}, &ReservationInfo::startTime);
     return all;
 }
 
 std::optional<ReservationInfo> findReservation(const Snapshot& snapshot, const std::string& name, Time now) {
-    for (ReservationInfo& info : allReservations(snapshot, now)) {
-        if (info.reservationName == name) return std::move(info);
+    const ReservationInfo* listed = nullptr;
+    for (const SchedulerReservation& each : *snapshot.reservations.value) {
+        if (each.info.reservationName == name) listed = &each.info;
     }
-    return std::nullopt;
+    const Reservation* own = snapshot.ownReservations->named(name);
+    if (listed == nullptr && own == nullptr) return std::nullopt;
+    return combine(listed, own, snapshot, now);
 }
 
 }  // namespace gridgate

@@ -1,6 +1,9 @@
 // A reservation that was made, or tried, through this service.
 #pragma once
 
+#include <memory>
+#include <unordered_map>
+
 #include "backends/backend.h"
 
 namespace gridgate {
@@ -32,6 +35,24 @@ struct Reservation {
 };
 
 struct Snapshot;
+
+// All that this service made or tried, at one moment.
+class OwnReservations {
+public:
+    using ByTag = std::map<std::string, std::shared_ptr<const Reservation>>;
+
+    OwnReservations() = default;
+    explicit OwnReservations(const ByTag& byTag);
+
+    const std::vector<std::shared_ptr<const Reservation>>& all() const { return all_; }
+
+    // Null if it was made outside gridgate. If the scheduler has reused the name, this is the latest to have it.
+    const Reservation* named(std::string_view name) const;
+
+private:
+    std::vector<std::shared_ptr<const Reservation>> all_;
+    std::unordered_map<std::string_view, const Reservation*> byName_;
+};
 
 // Ours and the scheduler's in one list, those that are over included, in order of start.
 std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now);

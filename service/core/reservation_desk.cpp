@@ -33,7 +33,8 @@ bool fulfils(const SchedulerReservation& listed, const Reservation& intent) {
 
 ReservationDesk::ReservationDesk(const Context& context, const Monitor& monitor, const JobControl& control)
     : context_(context), monitor_(monitor), control_(control) {
-    for (const Reservation& reservation : context.store.loadReservations()) byTag_[reservation.tag] = reservation;
+    for (const Reservation& reservation : context.store.loadReservations())
+        byTag_[reservation.tag] = std::make_shared<Reservation>(reservation);
     publish();
 }
 
@@ -63,7 +64,7 @@ void ReservationDesk::takeBackIfTooLarge(const Caller& caller, const Reservation
     try {
         checkReserversSlots(context_, caller, granted.totalSlots().value_or(0));
     } catch (const Error&) {
-        Reservation excessive = byTag_.at(tag);
+        Reservation excessive = *byTag_.at(tag);
         excessive.key.clear();
         excessive.cancelled = context_.backend.unreserve(granted.reservationName).done();
         if (!excessive.cancelled)
@@ -76,10 +77,10 @@ void ReservationDesk::takeBackIfTooLarge(const Caller& caller, const Reservation
 std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, const ReservationRequest& request,
                                                          const std::string& key) {
     const auto found = std::ranges::find_if(byTag_, [&](const auto& entry) {
-        return !key.empty() && entry.second.key == key && entry.second.owner == caller.identity;
+        return !key.empty() && entry.second->key == key && entry.second->owner == caller.identity;
     });
     if (found == byTag_.end()) return std::nullopt;
-    Reservation earlier = found->second;
+    Reservation earlier = *found->second;
     if (ardl::read(xml::parse(earlier.document, xml::kNoLimits), context_.settings.ignoredNamespaces) != request) {
         fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different reservation{}; use a new key",
              excerpt(key), earlier.granted ? ", " + earlier.info.reservationName : "");
@@ -100,7 +101,8 @@ std::optional<ReservationInfo> ReservationDesk::repeatOf(const Caller& caller, c
 ReservationInfo ReservationDesk::search(Reservation reservation, const Account& account,
                                         const ReservationRequest& request) {
     const ReservationAbility& ability = reservationAbility(context_.backend.capabilities());
-    const std::vector<Interval> windows = windowsToTry(request.window, ability, context_.now(), knownEnds());
+    const std::set<Time> ends = hasRoomToMove(request.window) ? knownEnds() : std::set<Time>();
+    const std::vector<Interval> windows = windowsToTry(request.window, ability, context_.now(), ends);
     const Result<Backend::Reservations> listing = context_.backend.reservations();
     if (!listing.done()) fail(ErrorKind::Unavailable, "cannot reserve now: {}", listing.reason);
     std::string refusal;
@@ -147,7 +149,7 @@ Status ReservationDesk::attempt(Reservation& reservation, const ReservationOrder
 const ReservationInfo* ReservationDesk::findFor(const Reservation& intent, const Backend::Reservations& listing) const {
     for (const SchedulerReservation& listed : listing) {
         const auto hasIt = [&](const auto& own) {
-            return own.second.info.reservationName == listed.info.reservationName;
+            return own.second->info.reservationName == listed.info.reservationName;
         };
         if (fulfils(listed, intent) && std::ranges::none_of(byTag_, hasIt)) return &listed.info;
     }
@@ -188,8 +190,9 @@ ReservationInfo ReservationDesk::cancel(const Caller& caller, const std::string&
              "cannot cancel reservation {}: {}", name, result.reason);
     }
     std::unique_lock lock(mutex_);
-    for (auto [tag, own] : byTag_) {
-        if (own.info.reservationName != name) continue;
+    for (const auto& [tag, known] : byTag_) {
+        if (known->info.reservationName != name) continue;
+        Reservation own = *known;
         own.cancelled = true;
         save(own);
     }
@@ -236,14 +239,15 @@ void ReservationDesk::tidy() {
     const std::unique_lock lock(mutex_, std::try_to_lock);  // a caller that holds it may be waiting for this thread
     if (!lock) return;
     const Reading<Backend::Reservations> listing = context_.board.current()->reservations;
-    for (auto [tag, own] : std::map(byTag_)) {
-        if (own.granted) {
-            const Instant over = own.cancelled ? own.changed : own.info.endTime.value_or(context_.now());
+    for (const auto& [tag, known] : std::map(byTag_)) {
+        if (known->granted) {
+            const Instant over = known->cancelled ? known->changed : known->info.endTime.value_or(context_.now());
             if (context_.system.now() - over > context_.settings.retention) drop(tag);
-        } else if (const ReservationInfo* landed = findFor(own, *listing.value)) {
-            if (!own.superseded) grant(own, *landed);
-            if (own.superseded && context_.backend.unreserve(landed->reservationName).done()) drop(tag);
-        } else if (listing.begun > own.changed + kIntentLifetime) {
+        } else if (const ReservationInfo* landed = findFor(*known, *listing.value)) {
+            Reservation intent = *known;
+            if (!intent.superseded) grant(intent, *landed);
+            if (intent.superseded && context_.backend.unreserve(landed->reservationName).done()) drop(tag);
+        } else if (listing.begun > known->changed + kIntentLifetime) {
             drop(tag);
         }
     }
@@ -252,7 +256,7 @@ void ReservationDesk::tidy() {
 void ReservationDesk::save(Reservation& reservation) {
     reservation.changed = context_.system.now();
     context_.store.saveReservation(reservation);
-    byTag_[reservation.tag] = reservation;
+    byTag_[reservation.tag] = std::make_shared<Reservation>(reservation);
     publish();
 }
 
@@ -263,8 +267,7 @@ void ReservationDesk::drop(const std::string& tag) {
 }
 
 void ReservationDesk::publish() const {
-    auto all = std::make_shared<std::vector<Reservation>>();
-    for (const auto& [tag, reservation] : byTag_) all->push_back(reservation);
+    const auto all = std::make_shared<const OwnReservations>(byTag_);
     context_.board.update([&](Snapshot& snapshot) { snapshot.ownReservations = all; });
 }
 

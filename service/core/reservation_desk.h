@@ -47,7 +47,7 @@ private:
     const Monitor& monitor_;
     const JobControl& control_;
     std::mutex mutex_;
-    std::map<std::string, Reservation> byTag_;
+    OwnReservations::ByTag byTag_;
 };
 
 }  // namespace gridgate

@@ -5,15 +5,11 @@
 namespace gridgate {
 namespace {
 
-// Empty if it was made outside gridgate. A scheduler may have reused the name of one that is over.
+// Empty if it was made outside gridgate.
 std::string makerOf(const Context& context, const ReservationInfo& reservation) {
     const std::shared_ptr<const Snapshot> snapshot = context.board.current();
-    const Reservation* latest = nullptr;
-    for (const Reservation& own : *snapshot->ownReservations) {
-        const bool isIt = own.granted && own.info.reservationName == reservation.reservationName;
-        if (isIt && (latest == nullptr || own.changed > latest->changed)) latest = &own;
-    }
-    return latest == nullptr ? "" : latest->owner;
+    const Reservation* own = snapshot->ownReservations->named(reservation.reservationName);
+    return own == nullptr ? "" : own->owner;
 }
 
 bool isOpenTo(const Context& context, const std::string& account, const ReservationInfo& reservation) {
@@ -35,9 +31,9 @@ int64_t reservationsOf(const Context& context, const Caller& caller) {
     for (const ReservationInfo& each : allReservations(*snapshot, context.now())) {
         if (!isOver(each.state)) standing.insert(each.reservationName);
     }
-    return std::ranges::count_if(*snapshot->ownReservations, [&](const Reservation& own) {
-        if (own.owner != caller.identity || own.superseded) return false;
-        return !own.granted || standing.contains(own.info.reservationName);
+    return std::ranges::count_if(snapshot->ownReservations->all(), [&](const auto& own) {
+        if (own->owner != caller.identity || own->superseded) return false;
+        return !own->granted || standing.contains(own->info.reservationName);
     });
 }
 

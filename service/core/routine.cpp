@@ -57,13 +57,27 @@ void Routine::awaitFirstStep(Milliseconds longest) {
     changed_.wait_for(lock, longest, [&] { return lastCompletedBegan_ != Clock::time_point(); });
 }
 
+std::optional<std::string> Routine::trouble(Milliseconds patience) const {
+    const std::lock_guard lock(mutex_);
+    if (stepBegan_ && Clock::now() - *stepBegan_ > patience) return name_ + " is stuck";
+    if (failuresInARow_ > 1) return name_ + " keeps failing; the log says why";
+    return std::nullopt;
+}
+
 void Routine::runStep() {
+    std::unique_lock lock(mutex_);
+    stepBegan_ = Clock::now();
+    lock.unlock();
+    std::string failure;
     try {
         step_();
-        lastFailure_.clear();
     } catch (const std::exception& error) {
-        if (std::exchange(lastFailure_, error.what()) != error.what()) log::error("{}: {}", name_, error.what());
+        failure = error.what();
     }
+    lock.lock();
+    stepBegan_.reset();
+    failuresInARow_ = failure.empty() ? 0 : failuresInARow_ + 1;
+    if (std::exchange(lastFailure_, failure) != failure && !failure.empty()) log::error("{}: {}", name_, failure);
 }
 
 void Routine::run(const std::stop_token& stop) {

@@ -47,6 +47,9 @@ public:
 
     void awaitFirstStep(Milliseconds longest);
 
+    // Says so if its steps keep failing, or one has taken longer than `patience`.
+    std::optional<std::string> trouble(Milliseconds patience) const;
+
 private:
     using Clock = std::chrono::steady_clock;
 
@@ -56,9 +59,11 @@ private:
     const std::string name_;
     const Pace pace_;
     const std::function<void()> step_;
-    std::string lastFailure_;
 
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
+    std::string lastFailure_;
+    int failuresInARow_ = 0;
+    std::optional<Clock::time_point> stepBegan_;  // while one is under way
     std::condition_variable_any changed_;
     std::optional<Clock::time_point> news_;
     Clock::time_point lastCompletedBegan_;

@@ -11,12 +11,21 @@
 
 namespace gridgate {
 
+// When a question was put, by both clocks.
+struct Asked {
+    explicit Asked(const System& system) : time(system.now()), moment(system.steadyNow()) {}
+
+    Instant time;
+    Moment moment;
+};
+
 // The last good answer to one question.
 template <class T>
 struct Reading {
     std::shared_ptr<const T> value = std::make_shared<const T>();
     std::optional<Instant> begun;  // when it was asked; absent if it never got an answer
     std::string failure;           // of the latest attempt
+    Moment steadyBegun{};          // the same on the steady clock, which gives its age
 };
 
 // A job that was not submitted through this service.
@@ -30,6 +39,7 @@ struct OutsideJob {
 struct ListedJobs {
     std::unordered_map<std::string, JobInfo> ours;  // by activity id
     std::vector<OutsideJob> others;
+    int64_t ourEnded = 0;  // how many of ours it lists although they have ended
 
     // Empty if the scheduler does not list that activity.
     const JobInfo& listingOf(const std::string& id) const {
@@ -44,10 +54,17 @@ struct Snapshot {
     Reading<std::vector<HostInfo>> hosts;
     Reading<std::vector<QueueInfo>> queues;
     Reading<Backend::Reservations> reservations;
-    std::shared_ptr<const std::vector<Reservation>> ownReservations = std::make_shared<std::vector<Reservation>>();
+    std::shared_ptr<const OwnReservations> ownReservations = std::make_shared<OwnReservations>();
     std::shared_ptr<const Diagnoses> diagnoses = std::make_shared<Diagnoses>();
     std::shared_ptr<const Closures> closures = std::make_shared<Closures>();
+    std::optional<int64_t> mostJobs;  // that the scheduler can hold
     uint64_t version = 0;
+
+    // How many unfinished jobs of ours fit in the scheduler, beside all else that it lists.
+    std::optional<int64_t> roomForOurJobs() const {
+        if (!mostJobs) return std::nullopt;
+        return std::max<int64_t>(*mostJobs - std::ssize(jobs.value->others) - jobs.value->ourEnded, 0);
+    }
 };
 
 // Threads may share it.
@@ -69,14 +86,15 @@ public:
 
     // A failure leaves the last good answer in place, and is logged when it begins and ends.
     template <class T>
-    void publish(Reading<T> Snapshot::*part, std::string_view what, Instant begun, Result<T> result) {
+    void publish(Reading<T> Snapshot::*part, std::string_view what, const Asked& asked, Result<T> result) {
         update([&](Snapshot& snapshot) {
             Reading<T>& reading = snapshot.*part;
             const std::string failure = result.done() ? "" : fmt::format("cannot list {}: {}", what, result.reason);
             if (!failure.empty() && reading.failure.empty()) log::error("{}", failure);
             if (failure.empty() && !reading.failure.empty()) log::info("the scheduler lists {} again", what);
             reading.failure = failure;
-            if (result.done()) reading = {std::make_shared<const T>(std::move(result.value)), begun, ""};
+            if (result.done())
+                reading = {std::make_shared<const T>(std::move(result.value)), asked.time, "", asked.moment};
         });
     }
 

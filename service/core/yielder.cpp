@@ -1,5 +1,6 @@
 #include "service/core/yielder.h"
 
+#include "service/core/checked_control.h"
 #include "service/core/reservation_rights.h"
 
 namespace gridgate {
@@ -114,6 +115,7 @@ std::vector<JobPtr> Yielder::underWay() {
     const std::lock_guard lock(mutex_);
     std::erase_if(ids_, [&](const std::string& id) {
         const JobPtr job = context_.jobs.find(id);
+        if (!job || !job->yield || job->yield->stage > YieldStage::Warned) glances_.erase(id);
         if (!job || !job->yield || job->yield->stage == YieldStage::Failed) return true;
         jobs.push_back(job);
         return false;
@@ -122,7 +124,7 @@ std::vector<JobPtr> Yielder::underWay() {
 }
 
 void Yielder::step() {
-    std::erase_if(restsUntil_, [&](const auto& each) { return each.second <= context_.system.now(); });
+    std::erase_if(restsUntil_, [&](const auto& each) { return each.second <= context_.system.steadyNow(); });
     if (context_.isStale(context_.board.current()->jobs)) return;
     Round round{context_.now()};
     for (const JobPtr& job : underWay()) {
@@ -136,11 +138,11 @@ void Yielder::step() {
     for (const auto& [job, error] : control_.move(JobAction::Release, round.toRelease)) {
         if (!job || !error) continue;
         log::warning("{}", error->what());
-        restsUntil_[job->id] = context_.system.now() + kRestAfterFailure;
+        restsUntil_[job->id] = context_.system.steadyNow() + kRestAfterFailure;
     }
 }
 
-void Yielder::advance(const JobPtr& job, Round& round) const {
+void Yielder::advance(const JobPtr& job, Round& round) {
     const Yield& yield = *job->yield;
     if (yield.stage == YieldStage::Held) {
         if (yield.returnsAtOnce || (!yield.forJob.empty() && hasHadItsTurn(context_.jobs.find(yield.forJob))))
@@ -162,21 +164,42 @@ void Yielder::advance(const JobPtr& job, Round& round) const {
     }
 }
 
+// Has the folder looked at anew, and gives the latest that is known without waiting for that.
+Yielder::Glance Yielder::glanceAt(const JobPtr& job) {
+    std::unique_lock lock(mutex_);
+    if (std::exchange(glances_[job->id].isBusy, true)) return glances_[job->id];
+    lock.unlock();
+    context_.folderWork.post(job->account, groupOf(*job), [this, job] {
+        const bool isWarned = job->yield->stage == YieldStage::Warned;
+        Glance seen;
+        try {
+            const JobFolder folder = context_.folderOf(*job);
+            if (!isWarned) context_.share.writeFor(*job, [&] { folder.askToYield(); });
+            seen = {.wasWarned = isWarned || folder.wasWarned(), .hasYielded = isWarned && folder.hasYielded()};
+        } catch (const std::exception& error) {
+            log::debug("activity {}: {}", job->id, error.what());
+        }
+        const std::lock_guard again(mutex_);
+        const auto known = glances_.find(job->id);
+        if (known == glances_.end()) return;
+        if (seen.wasWarned > known->second.wasWarned || seen.hasYielded > known->second.hasYielded)
+            context_.yielding.nudge();
+        known->second = seen;
+    });
+    lock.lock();
+    return glances_[job->id];
+}
+
 // A wrapper that cannot be reached does not keep the job's resources for longer than a record may take.
-void Yielder::warn(const JobPtr& job, Round& round) const {
+void Yielder::warn(const JobPtr& job, Round& round) {
     const Yield& yield = *job->yield;
     const bool isWarned = yield.stage == YieldStage::Warned;
     bool isReady =
         round.now - yield.changed > (isWarned ? yield.grace : context_.settings.recordGrace + kWrappersGlance);
-    try {
-        const JobFolder folder = context_.folderOf(*job);
-        if (!isWarned) folder.askToYield();
-        if (!isWarned && folder.wasWarned())
-            return round.changes.push_back(advanced(*job, YieldStage::Warned, "it has been sent SIGUSR1"));
-        isReady = isReady || (isWarned && folder.hasYielded());
-    } catch (const Error& error) {
-        log::debug("activity {}: {}", job->id, error.what());
-    }
+    const Glance glance = glanceAt(job);
+    if (!isWarned && glance.wasWarned)
+        return round.changes.push_back(advanced(*job, YieldStage::Warned, "it has been sent SIGUSR1"));
+    isReady = isReady || (isWarned && glance.hasYielded);
     if (isReady) return round.ready.push_back(job->id);
     if (!isWarned && job->subState == SubState::Suspended) round.commands[JobAction::Resume].push_back(job);
 }
@@ -201,14 +224,11 @@ void Yielder::commit(Round& round) const {
 }
 
 void Yielder::send(JobAction action, const std::vector<JobPtr>& jobs, Round& round) {
-    std::vector<JobHandle> handles;
-    handles.reserve(jobs.size());
-    for (const JobPtr& job : jobs) handles.push_back({job->nativeId, job->account});
-    const std::vector<Status> results = context_.backend.control(action, handles);
+    const std::vector<std::optional<Status>> results = checkedControl(context_.backend, action, jobs);
     for (size_t i = 0; i < jobs.size(); ++i) {
         const Job& job = *jobs[i];
-        const Status& result = results.at(i);
-        if (!result.done()) restsUntil_[job.id] = context_.system.now() + kRestAfterFailure;
+        const Status result = results.at(i).value_or(Status{Verdict::TryAgain});  // a poll will show its end
+        if (!result.done()) restsUntil_[job.id] = context_.system.steadyNow() + kRestAfterFailure;
         if (action == JobAction::Hold) continue;  // the next poll shows whether it came in time
         if (action == JobAction::Resume) {
             if (result.done()) round.changes.push_back({job.id, event::Moved{SubState::Suspended, SubState::Running}});
@@ -216,11 +236,8 @@ void Yielder::send(JobAction action, const std::vector<JobPtr>& jobs, Round& rou
             round.changes.push_back(advanced(job, YieldStage::Requeued, "the scheduler is requeuing it"));
         } else if (result.verdict == Verdict::Refused) {
             round.changes.push_back(advanced(job, YieldStage::Failed, "the scheduler refused: " + result.reason));
-            try {
-                context_.folderOf(job).withdrawYield();
-            } catch (const Error& error) {
-                log::warning("activity {}: {}", job.id, error.what());
-            }
+            context_.folderWork.post(job.account, groupOf(job),
+                                     [this, own = jobs[i]] { context_.folderOf(*own).withdrawYield(); });
         }
     }
 }

@@ -18,20 +18,29 @@ public:
 private:
     struct Round;
 
+    // What a job's folder last showed.
+    struct Glance {
+        bool isBusy = false;
+        bool wasWarned = false;
+        bool hasYielded = false;
+    };
+
     void checkTerms(const Caller& caller, const Strings& ids, const Yield& terms) const;
     std::string obstacleFor(const Caller& caller, const Job& job, const Yield& terms) const;
     std::vector<JobPtr> underWay();
-    void advance(const JobPtr& job, Round& round) const;
-    void warn(const JobPtr& job, Round& round) const;
+    void advance(const JobPtr& job, Round& round);
+    void warn(const JobPtr& job, Round& round);
+    Glance glanceAt(const JobPtr& job);
     void commit(Round& round) const;
     void send(JobAction action, const std::vector<JobPtr>& jobs, Round& round);
 
     const Context& context_;
     const JobControl& control_;
-    std::map<std::string, Instant> restsUntil_;  // after a command that failed
+    std::map<std::string, Moment> restsUntil_;  // after a command that failed
 
     std::mutex mutex_;
     std::set<std::string> ids_;
+    std::map<std::string, Glance> glances_;
 };
 
 bool isRerunnable(const Context& context, const Job& job);

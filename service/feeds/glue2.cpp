@@ -65,11 +65,20 @@ private:
     xml::Writer out_{xml::Layout::Indented};
 };
 
+// A broker should not shun the site for the trouble of some jobs or of one account.
+std::optional<std::string> troubleOfAll(Core& core) {
+    for (const Trouble& trouble : core.troubles()) {
+        if (isAmong(trouble.part, std::array{TroubledPart::store, TroubledPart::scheduler, TroubledPart::share}))
+            return trouble.text;
+    }
+    return std::nullopt;
+}
+
 Glue2Document::Glue2Document(Core& core, const std::string& url)
     : context_(core.context()),
       url_(url),
       isAccepting_(core.intake().isAccepting()),
-      trouble_(core.monitor().trouble()),
+      trouble_(troubleOfAll(core)),
       hosts_(core.monitor().hosts()),
       snapshot_(context_.board.current()),
       queues_(offeredQueues(*snapshot_, context_.settings)),

@@ -98,6 +98,22 @@ void addHealth(const HealthSummary& health, Exposition& out) {
         .sample({}, health.undelivered.value_or(0));
 }
 
+void addTroubles(Core& core, Exposition& out) {
+    const Troubles troubles = core.troubles();
+    out.gauge("troubles", "The lines of /healthz, by the part of the service that is stuck.");
+    for (const std::string& part : namesOf(TroubledPart{}))
+        out.sample({{"part", part}},
+                   std::ranges::count(troubles, parseName<TroubledPart>(part).value(), &Trouble::part));
+    std::map<Scope, int64_t> deferrals = core.context().deferrals.counts();
+    out.gauge("deferrals",
+              "What submission is put off for: single jobs, queues of an account, accounts, or the scheduler.");
+    for (const auto& [scope, name] : {std::pair(Scope::Job, "job"),
+                                      {Scope::Queue, "queue"},
+                                      {Scope::Account, "account"},
+                                      {Scope::Scheduler, "scheduler"}})
+        out.sample({{"scope", name}}, deferrals[scope]);
+}
+
 void addFreshness(const Context& context, const Snapshot& snapshot, Exposition& out) {
     const auto forEachList = [&](const auto& add) {
         add("hosts", snapshot.hosts);
@@ -108,7 +124,8 @@ void addFreshness(const Context& context, const Snapshot& snapshot, Exposition& 
     out.gauge("snapshot_age_seconds", "Time since the scheduler gave this list. Absent if it never has.");
     forEachList([&](const char* list, const auto& reading) {
         if (reading.begun)
-            out.sample({{"list", list}}, std::chrono::duration<double>(context.system.now() - *reading.begun).count());
+            out.sample({{"list", list}},
+                       std::chrono::duration<double>(context.system.steadyNow() - reading.steadyBegun).count());
     });
     out.gauge("snapshot_stale", "1 if the last attempt to read this list failed, or it is overdue.");
     forEachList([&](const char* list, const auto& reading) {
@@ -144,6 +161,7 @@ std::string metricsOf(Core& core, const Histograms& requests) {
         .sample({{"version", GRIDGATE_VERSION}, {"backend", context.backend.capabilities().name}}, 1);
     out.gauge("store_writable", "0 while the store is failing.").sample({}, int{context.store.isWorking()});
     out.gauge("accepting", "0 after StopAcceptingNewActivities.").sample({}, int{core.intake().isAccepting()});
+    addTroubles(core, out);
     addFreshness(context, *snapshot, out);
     if (snapshot->hosts.begun) addHosts(hostsOf(context, *snapshot), out);
     addJobs(context, *snapshot, out);

@@ -7,15 +7,16 @@ namespace gridgate::health {
 void CpuWatch::sample(const ListedJobs& jobs) {
     const HealthSettings& settings = context_.settings.health;
     const Seconds age = ageFor(Diagnosis::NoCpuUse, settings);
-    const Time now = context_.now();
+    const Moment now = context_.system.steadyNow();
     if (settings.off.contains(Diagnosis::NoCpuUse) || now - sampled_ < std::max(age / 6, Seconds(1))) return;
     sampled_ = now;
 
     // Not every scheduler counts what a job uses on its other hosts.
     std::map<std::string, CpuUse> times;
     Strings untold;
+    const Time latestStart = context_.now() - age / 6;
     const auto add = [&](const JobInfo& job) {
-        if (job.jobStatus != JobStatus::Running || job.executionHosts.size() != 1 || job.startTime > now - age / 6)
+        if (job.jobStatus != JobStatus::Running || job.executionHosts.size() != 1 || job.startTime > latestStart)
             return;
         if (job.cpuTime) times[job.jobId] = {*job.cpuTime};
         if (!job.cpuTime) untold.push_back(job.jobId);
@@ -39,7 +40,7 @@ void CpuWatch::sample(const ListedJobs& jobs) {
 Seconds CpuWatch::idleTimeOf(const std::string& nativeId) const {
     const std::lock_guard lock(mutex_);
     const auto found = uses_.find(nativeId);
-    return found == uses_.end() ? Seconds(0) : found->second.sampled - found->second.grew;
+    return found == uses_.end() ? Seconds(0) : std::chrono::floor<Seconds>(found->second.sampled - found->second.grew);
 }
 
 }  // namespace gridgate::health

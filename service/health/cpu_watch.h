@@ -17,12 +17,12 @@ public:
 private:
     struct Use {
         CpuUse cpu{};  // when it last grew
-        Time grew{};
-        Time sampled{};
+        Moment grew{};
+        Moment sampled{};
     };
 
     const Context& context_;
-    Time sampled_{};
+    Moment sampled_{};
     mutable std::mutex mutex_;
     std::unordered_map<std::string, Use> uses_;
 };

@@ -8,7 +8,7 @@ namespace gridgate::health::evidence {
 using Test = MaybeFinding(const Patient& patient, ClusterView& cluster);
 
 // In waiting.cpp.
-Test reservationEnded, tooMuchTime, tooManyCpus, tooMuchMemory, unsatisfiable, hostsOffline, queueClosed;
+Test siteOutage, reservationEnded, tooMuchTime, tooManyCpus, tooMuchMemory, unsatisfiable, hostsOffline, queueClosed;
 Test forSubmission, forQuota, forReservation, forTime, forDependency, forMemory, forSuspendedJobs, forPriority,
     forSlots, forAnything;
 

@@ -36,7 +36,7 @@ std::vector<Notice> alarmFor(const Strings& addresses, NoticeKind kind, const Ne
 struct Examiner::Pass {
     Census census;
     Diagnoses diagnoses{};
-    std::unordered_map<std::string, std::pair<Diagnosis, Time>> suspects{};
+    std::unordered_map<std::string, std::pair<Diagnosis, Moment>> suspects{};
     std::unordered_set<std::string> openCases{};
     std::vector<CaseChange> cases{};
     std::vector<JobChange> changes{};
@@ -59,15 +59,15 @@ std::shared_ptr<const Census> Examiner::census() const {
 
 Patient Examiner::patientFor(const Job& job, const JobInfo& listed) const {
     if (job.subState == SubState::Running) return {job, listed, cpu_.idleTimeOf(job.nativeId)};
-    const std::optional<Time> busy = job.movesFiles() ? stager_.busySince(job.id) : std::nullopt;
-    return {job, listed, busy ? context_.now() - std::max(*busy, job.lastMove()) : Seconds(0)};
+    const std::optional<Time> busy = job.staging ? stager_.busySince(job.id) : std::nullopt;
+    return {job, listed, busy ? context_.now() - std::max(*busy, job.lastMove()) : Seconds(0), busy.has_value()};
 }
 
 // Only what has changed is taken from the table, whose lock requests need.
 void Examiner::catchUp() {
     const int64_t settled = context_.revisions.settled();
     const Time now = context_.now();
-    for (const JobPtr& job : context_.jobs.changedAfter(revisionSeen_)) {
+    for (const JobPtr& job : context_.jobs.changedAfter(revisionSeen_, SIZE_MAX)) {
         if (job->isSweep()) continue;
         if (!job->isEnded()) unfinished_[job->sequence] = job;
         if (job->isEnded()) unfinished_.erase(job->sequence);
@@ -121,9 +121,10 @@ void Examiner::examineHosts(Pass& pass) {
 bool Examiner::hasLasted(const std::string& key, const Assessment& assessment, Pass& pass) const {
     const auto earlier = suspects_.find(key);
     const bool isKnown = earlier != suspects_.end() && earlier->second.first == assessment.diagnosis;
-    const Time found = isKnown ? earlier->second.second : pass.census.time;
+    const Moment now = context_.system.steadyNow();
+    const Moment found = isKnown ? earlier->second.second : now;
     pass.suspects[key] = {assessment.diagnosis, found};
-    return pass.census.time - found >= assessment.patience;
+    return now - found >= assessment.patience;
 }
 
 void Examiner::examine(const Patient& patient, ClusterView& cluster, Pass& pass) {

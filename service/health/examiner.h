@@ -54,8 +54,8 @@ private:
     HostKeeper keeper_;
 
     int64_t revisionSeen_ = 0;
-    std::map<int64_t, JobPtr> unfinished_;                                  // in order of arrival
-    std::unordered_map<std::string, std::pair<Diagnosis, Time>> suspects_;  // with when the trouble was first found
+    std::map<int64_t, JobPtr> unfinished_;                                    // in order of arrival
+    std::unordered_map<std::string, std::pair<Diagnosis, Moment>> suspects_;  // with when the trouble was first found
 
     mutable std::mutex mutex_;
     std::shared_ptr<const Census> census_ = std::make_shared<const Census>();

@@ -30,12 +30,12 @@ void HostKeeper::publish() const {
 
 std::vector<HostFinding> HostKeeper::step(const Snapshot& snapshot, const std::map<std::string, std::string>& failing) {
     const std::vector<HostInfo>& hosts = *snapshot.hosts.value;
-    std::erase_if(restsUntil_, [&](const auto& each) { return each.second <= context_.now(); });
+    std::erase_if(restsUntil_, [&](const auto& each) { return each.second <= context_.system.steadyNow(); });
     const int64_t resting = std::ranges::count_if(
         closures_, [](const auto& each) { return each.second.diagnosis == Diagnosis::FailingHost; });
     const int64_t up = std::ranges::count(hosts, HostState::up, &HostInfo::state);
     const int64_t mostResting = std::max<int64_t>(std::ssize(hosts) / kHostsForEachFailing, 1);
-    Round round{failing, snapshot.hosts.begun >= lastCommand_, std::min(mostResting - resting, up - 1)};
+    Round round{failing, snapshot.hosts.steadyBegun >= lastCommand_, std::min(mostResting - resting, up - 1)};
     for (const HostInfo& host : hosts) {
         const auto closure = closures_.find(host.hostName);
         if (closure != closures_.end()) review(host, closure->second, round);
@@ -52,7 +52,7 @@ void HostKeeper::review(const HostInfo& host, const Closure& closure, Round& rou
         !restsUntil_.contains(host.hostName)) {
         log::info("host {} is no longer closed by gridgate, which leaves it alone for {}", host.hostName,
                   readable(settings.coolDown));
-        restsUntil_[host.hostName] = context_.now() + settings.coolDown;
+        restsUntil_[host.hostName] = context_.system.steadyNow() + settings.coolDown;
         // Where there are no notes, a host is closed part by part, and the person may have opened only one.
         if (!context_.backend.capabilities().notesOnHosts) return round.toReopen.push_back(closure);
         return round.toForget.push_back(host.hostName);
@@ -127,7 +127,7 @@ void HostKeeper::send(const Round& round) {
     }
     context_.store.saveClosures({}, open);
     for (const std::string& host : open) closures_.erase(host);
-    lastCommand_ = context_.system.now();
+    lastCommand_ = context_.system.steadyNow();
     context_.surveying.refresh(kLongestRefresh);  // or a reopened host would seem offline for a moment
     publish();
 }
@@ -136,7 +136,7 @@ void HostKeeper::note(const std::string& host, std::string_view deed, const Stat
     failures_.erase(host);
     if (result.done()) return;
     failures_[host] = fmt::format("gridgate could not {} it: {}", deed, excerpt(result.reason, 300));
-    restsUntil_[host] = context_.now() + context_.settings.health.coolDown;
+    restsUntil_[host] = context_.system.steadyNow() + context_.settings.health.coolDown;
     log::warning("host {}: {}", host, failures_[host]);
 }
 

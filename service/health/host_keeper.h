@@ -29,9 +29,9 @@ private:
 
     const Context& context_;
     Closures closures_;
-    std::map<std::string, Time> restsUntil_;  // after a command has failed, or a person has reopened it
+    std::map<std::string, Moment> restsUntil_;  // after a command has failed, or a person has reopened it
     std::map<std::string, std::string> failures_;
-    Instant lastCommand_{};
+    Moment lastCommand_{};
 };
 
 }  // namespace gridgate::health

@@ -17,9 +17,11 @@ inline std::optional<Diagnosis> troubleOf(const Job& job) {
 Demand demandOf(const Job& job, const JobInfo& listed);
 
 struct Patient {
-    const Job& job;         // made up, and without an id, if it was submitted outside gridgate
-    const JobInfo& listed;  // empty if the scheduler does not list it
-    Seconds stalled{};      // how long it has used next to no CPU, or has been at one transfer
+    const Job& job;              // made up, and without an id, if it was submitted outside gridgate
+    const JobInfo& listed;       // empty if the scheduler does not list it
+    Seconds stalled{};           // how long it has used next to no CPU, or has been at one transfer
+    bool isMovingFiles = false;  // and not waiting for its turn to
+
     Demand demand = demandOf(job, listed);
     std::optional<Seconds> wallTime = job.wallTime ? job.wallTime : listed.askedTime;
 
@@ -36,10 +38,5 @@ struct Finding {
 using MaybeFinding = std::optional<Finding>;
 
 Job asJob(const OutsideJob& outside);
-
-// "1 CPU", "2 CPUs"
-inline std::string counted(int64_t number, std::string_view thing) {
-    return fmt::format("{} {}{}", number, thing, number == 1 ? "" : "s");
-}
 
 }  // namespace gridgate::health

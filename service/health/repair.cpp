@@ -1,5 +1,7 @@
 #include "service/health/repair.h"
 
+#include "service/core/checked_control.h"
+
 namespace gridgate::health {
 namespace {
 
@@ -14,6 +16,29 @@ std::string obstacleTo(Remedy remedy, const Context& context, const Patient& pat
         return "it was not submitted through gridgate";
     if (isRerun && !isRerunnable(context, patient.job)) return "it is not Rerunnable";
     return "";
+}
+
+// An outside job is not looked up as its owner, for whom gridgate may not act. The poll that showed its fault vouches
+// for its id.
+std::vector<Status> clear(const Context& context, const std::vector<Job>& jobs) {
+    std::vector<JobPtr> ours;
+    std::vector<JobHandle> outside;
+    for (const Job& job : jobs) {
+        if (job.id.empty()) outside.push_back({job.nativeId, job.account});
+        if (!job.id.empty()) ours.push_back(std::make_shared<const Job>(job));
+    }
+    const std::vector<std::optional<Status>> ofOurs = checkedControl(context.backend, JobAction::Clear, ours);
+    const std::vector<Status> ofOutside =
+        outside.empty() ? std::vector<Status>() : context.backend.control(JobAction::Clear, outside);
+    auto nextOfOurs = ofOurs.begin();
+    auto nextOfOutside = ofOutside.begin();
+    std::vector<Status> results;
+    results.reserve(jobs.size());
+    for (const Job& job : jobs)
+        results.push_back(job.id.empty()
+                              ? *nextOfOutside++
+                              : nextOfOurs++->value_or(Status{Verdict::Refused, "it no longer has the job"}));
+    return results;
 }
 
 }  // namespace
@@ -45,17 +70,13 @@ Plan planFor(const Context& context, const Patient& patient, Remedy remedy, cons
 
 Strings carryOut(const Context& context, Yielder& yielder, Remedy remedy, const std::vector<Job>& jobs) {
     Strings ids;
-    std::vector<JobHandle> handles;
-    for (const Job& job : jobs) {
-        ids.push_back(job.id);
-        handles.push_back({job.nativeId, job.account});
-    }
+    for (const Job& job : jobs) ids.push_back(job.id);
     Strings failures;
     if (remedy == Remedy::Requeue) {
         for (const JobAnswer& answer : yielder.ask(Caller::theService(), ids, {.returnsAtOnce = true}))
             failures.emplace_back(answer.error ? answer.error->what() : "");
     } else {
-        for (const Status& result : context.backend.control(JobAction::Clear, handles))
+        for (const Status& result : clear(context, jobs))
             failures.push_back(result.done() ? "" : "the scheduler said: " + excerpt(result.reason, 300));
     }
     context.following.nudge();

@@ -25,13 +25,23 @@ void addCircumstances(const Context& context, const Patient& patient, Explanatio
     const std::string& reason = patient.listed.reason;
     if (!job.isPastScheduler() && !contains(lines.front(), excerpt(reason, 400)))
         lines.push_back("the scheduler says: " + excerpt(reason, 600));
-    if (const std::string limit = job.id.empty() ? "" : context.jobs.whyHeldBack(job); !limit.empty())
+    if (const std::string limit = job.id.empty() ? "" : context.jobs.whyHeldBack(job);
+        !limit.empty() && !contains(lines.front(), limit))
         lines.push_back(limit);
+    if (!job.id.empty() && !job.isEnded()) {
+        for (const Trouble& trouble : context.share.troubles()) {
+            if (trouble.part != TroubledPart::share) continue;
+            if (!job.awaitsSite) lines.push_back(trouble.text);
+            if (explanation.diagnosis == nameOf(Diagnosis::Healthy))
+                explanation.advice = "Tell the administrator: it cannot finish until the share is back.";
+            return;
+        }
+    }
     if (job.yield && job.yield->stage == YieldStage::Failed)
         lines.push_back("it could not yield: " + job.yield->failure);
     const bool wentWrong = job.isEnded() ? job.outcome != Outcome::Succeeded && job.outcome != Outcome::Cancelled
                                          : troubleOf(job).has_value();
-    if (job.id.empty() || !wentWrong || !job.attempted) return;
+    if (job.id.empty() || !wentWrong || !job.attempted || job.awaitsSite) return;
     for (const std::string& line : lastWordsOf(context, job)) lines.push_back("it printed: " + line);
 }
 

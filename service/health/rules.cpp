@@ -34,6 +34,7 @@ struct Rule {
 constexpr Rule kRules[] = {
     {Diagnosis::StuckCompleting, kRunning | in(SubState::Cancelling), evidence::stuckCompleting, 10min},
     {Diagnosis::Yielding, kAnyState, evidence::yielding},
+    {Diagnosis::SiteOutage, kAnyState, evidence::siteOutage, 5min},
     {Diagnosis::ReservationEnded, kWaiting | kHeld, evidence::reservationEnded, 1min},
 
     {Diagnosis::Yielded, kHeld, evidence::yielded},

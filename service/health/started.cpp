@@ -22,6 +22,25 @@ std::string commandFor(const Patient& patient, std::string_view verb) {
                                : fmt::format("run gridgate {} {}", verb, patient.job.id);
 }
 
+// Only a job that is seen to be moving is said to need nothing.
+std::string adviceWithoutTrouble(const Patient& patient, const ClusterView& cluster) {
+    const Job& job = patient.job;
+    if (job.subState == SubState::AwaitingFiles) return "Upload them; it starts when the last has come.";
+    if (job.subState == SubState::Cancelling)
+        return "Wait: gridgate repeats the cancel until the scheduler has dropped it.";
+    if (job.subState != SubState::Running) {
+        if (!job.staging->note.empty()) return "Wait: gridgate tries again by itself.";
+        if (!patient.isMovingFiles)
+            return "Wait: other transfers have the places (staging.parallel, staging.parallel_per_user).";
+        return "Wait: the transfer is under way.";
+    }
+    if (cluster.context.isStale(cluster.snapshot->jobs))
+        return "Wait: the scheduler cannot be read, so this may be out of date.";
+    if (patient.listed.jobId.empty() || patient.listed.jobStatus == JobStatus::Done)
+        return "Wait: it has left the scheduler, and gridgate is waiting for the record in its folder.";
+    return "Nothing needs doing.";
+}
+
 }  // namespace
 
 MaybeFinding heldBySystem(const Patient& patient, ClusterView& /*cluster*/) {
@@ -153,9 +172,7 @@ MaybeFinding healthy(const Patient& patient, ClusterView& cluster) {
     const Job& job = patient.job;
     const std::string text = fmt::format("has been {}{} for {}", doings.at(job.subState),
                                          job.isOnHosts() ? onHosts(job) : "", readable(timeInState(patient, cluster)));
-    return Finding{withReason(text, job.staging ? job.staging->note : ""),
-                   job.subState == SubState::AwaitingFiles ? "Upload them; it starts when the last has come."
-                                                           : "Nothing needs doing."};
+    return Finding{withReason(text, job.staging ? job.staging->note : ""), adviceWithoutTrouble(patient, cluster)};
 }
 
 }  // namespace gridgate::health::evidence

@@ -1,4 +1,5 @@
 // Why a job has not started.
+#include "service/core/job_listing.h"
 #include "service/health/evidence.h"
 
 namespace gridgate::health::evidence {
@@ -66,6 +67,17 @@ std::string startsWhen(const Patient& patient, std::string_view event) {
 }
 
 }  // namespace
+
+MaybeFinding siteOutage(const Patient& patient, ClusterView& cluster) {
+    const Job& job = patient.job;
+    const std::optional<Deferrals::Cause> cause =
+        job.awaitsSubmission() ? cluster.context.deferrals.causeFor(job) : std::nullopt;
+    if (cause ? !cause->isFault : !job.awaitsSite) return std::nullopt;
+    const std::string reason = job.subState == SubState::Cancelling ? "its cancellation cannot be confirmed"
+                                                                    : currentInfoOf(cluster.context, job).reason;
+    return Finding{"waits for a fault of the site to pass: " + excerpt(reason, 600),
+                   "Tell the administrator if this lasts. It goes on by itself afterwards, so do not submit it again."};
+}
 
 MaybeFinding reservationEnded(const Patient& patient, ClusterView& cluster) {
     const std::string& name = patient.job.reservation;
@@ -171,10 +183,10 @@ MaybeFinding queueClosed(const Patient& patient, ClusterView& cluster) {
                    "Ask the administrator to open it" + orUse(cluster.otherQueue(name, suits))};
 }
 
-MaybeFinding forSubmission(const Patient& patient, ClusterView& /*cluster*/) {
-    return Finding{patient.job.reason.empty()
-                       ? "is accepted, and not yet with the scheduler"
-                       : "has not reached the scheduler yet: " + excerpt(patient.job.reason, 400),
+MaybeFinding forSubmission(const Patient& patient, ClusterView& cluster) {
+    const std::string reason = currentInfoOf(cluster.context, patient.job).reason;
+    return Finding{reason.empty() ? "is accepted, and not yet with the scheduler"
+                                  : "has not reached the scheduler yet: " + excerpt(reason, 400),
                    "Wait: gridgate submits it as soon as it can."};
 }
 

@@ -71,6 +71,12 @@ size_t Body::size() const {
     return total;
 }
 
+size_t Body::unsharedSize() const {
+    size_t size = 0;
+    for (const SharedPiece& piece : pieces_) size += piece.use_count() == 1 ? piece->text().size() : 0;
+    return size;
+}
+
 Body Body::gzipped() const {
     Body packed;
     packed.gzipped_ = true;

@@ -44,6 +44,7 @@ public:
     void frame(std::string before, std::string after);
 
     size_t size() const;
+    size_t unsharedSize() const;  // of the pieces that only this body holds
     const std::vector<std::string_view>& parts() const { return parts_; }
 
     Body gzipped() const;

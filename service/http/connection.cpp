@@ -13,6 +13,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int64_t kLongestHeaders = 64 * kKiB;
 constexpr Seconds kLinger(2);
+constexpr std::string_view kOutOfMemory = "too many large requests are under way (limits.request_memory); try again";
 
 std::string queryDecoded(std::string text) {
     std::ranges::replace(text, '+', ' ');
@@ -31,11 +32,12 @@ const char* methodName(int status) {
 
 class Connection {
 public:
-    Connection(const Descriptor& socket, Stream& stream, Peer peer, const Limits& limits)
+    Connection(const Descriptor& socket, Stream& stream, Peer peer, const Limits& limits, Budget& budget)
         : socket_(socket),
           stream_(stream),
           peer_(std::move(peer)),
           limits_(limits),
+          budget_(budget),
           soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER)),
           defaultHeader_(soap_->fparsehdr) {
         soap_->socket = socket.get();
@@ -74,7 +76,12 @@ public:
             pollfd hangUp{socket_.get(), POLLRDHUP, 0};
             return keptAlive && ::poll(&hangUp, 1, 0) > 0;
         };
+        request_.beginWaiting = [this] { beginWaiting(); };
         Response response = handler(request_);
+        std::string().swap(request_.body);
+        shares_.clear();
+        const Allowance::Share reply = accountFor(response);
+        if (isTurnedAway_) response.status = 503;
         // The engine sends through the buffer that it reads into, so a pipelining client must ask again.
         const bool inputUnread =
             request_.refusal || request_.method == "other" || putUnread_ || soap_->bufidx < soap_->buflen;
@@ -101,6 +108,35 @@ private:
     int stopForSize() {
         return stop(ErrorKind::TooLarge, "the request is larger than {} (limits.request_size)",
                     readable(limits_.requestSize));
+    }
+
+    // Refuses the request if it cannot have that much in time.
+    bool hold(Allowance& allowance, int64_t amount) {
+        shares_.push_back(allowance.take(amount, limits_.requestTime));
+        isTurnedAway_ = !shares_.back();
+        if (isTurnedAway_) stop(ErrorKind::Unavailable, "{}", kOutOfMemory);
+        return !isTurnedAway_;
+    }
+
+    void beginWaiting() {
+        const auto keep = [&](Allowance::Share share, const char* limit) {
+            isTurnedAway_ = !share;
+            if (!share) fail(ErrorKind::Unavailable, "too many requests are waiting already ({}); try again", limit);
+            shares_.push_back(std::move(share));
+        };
+        keep(budget_.waiters.take(1), "limits.connections");
+        if (const int64_t size = std::ssize(request_.body); size > Budget::kFreeBytes)
+            keep(budget_.waitersWork.take(size * Budget::kWorkPerByte), "limits.request_memory");
+    }
+
+    // Only the reply to a GET may be dropped, since any other request may have acted.
+    Allowance::Share accountFor(Response& response) {
+        const auto size = static_cast<int64_t>(response.body.unsharedSize());
+        if (size <= Budget::kFreeBytes) return {nullptr, {}};
+        if (request_.method != "GET") return budget_.transit.overdraw(size);
+        Allowance::Share share = budget_.transit.take(size);
+        if (!share) response = {.status = 503, .body = fmt::format("{}\n", kOutOfMemory)};
+        return share;
     }
 
     // gSOAP's own timeouts are for each read, so a trickle could go on far longer.
@@ -134,6 +170,7 @@ private:
         request_.peer = &peer_;
         soap_->bearer = soap_->userid = soap_->passwd = nullptr;
         headerBytes_ = 0;
+        isTurnedAway_ = false;
         soap_->recv_maxlength = limits_.requestSize.count + kLongestHeaders;
         deadline_ = Clock::now() + limits_.requestTime;
         soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // the engine takes chunks out of this for HTTP/1.0
@@ -142,7 +179,7 @@ private:
         request_.method = methodName(soap_->status);
         const bool pathWasCut = std::strlen(soap_->path) + 2 >= sizeof soap_->path;
         if (code == 414 || code == SOAP_HDR || pathWasCut)
-            stop(ErrorKind::TooLarge, "the request line is over 1 KiB, or a header over 8 KiB");
+            stop(ErrorKind::TooLarge, "the request line is over 1,000 bytes, or a header over 8 KiB");
         if (soap_->status < SOAP_POST && request_.refusal) request_.method = "POST";
         if (soap_->status == 0 && code == SOAP_EOF && !request_.refusal) return false;
         if (soap_->status < SOAP_POST || (code != SOAP_OK && code != SOAP_STOP && code != SOAP_NO_DATA)) {
@@ -173,14 +210,27 @@ private:
     void readBody() {
         const bool sized = soap_->length > 0 && (soap_->mode & SOAP_ENC_ZLIB) == 0;
         const size_t expected = soap_->length;
+        const bool isEmpty = expected == 0 && (soap_->mode & SOAP_IO) != SOAP_IO_CHUNK && soap_->keep_alive != 0;
+        const int64_t most = sized || isEmpty ? static_cast<int64_t>(expected) : limits_.requestSize.count;
+        if (most > Budget::kFreeBytes) {
+            const Clock::time_point began = Clock::now();
+            if (!hold(budget_.transit, most)) return;
+            deadline_ += Clock::now() - began;
+        }
         size_t length = 0;
-        const char* body = soap_http_get_body(soap_, &length);
+        char* body = soap_http_get_body(soap_, &length);
         const bool overLimit = soap_->count > soap_->recv_maxlength || soap_->error == SOAP_HTTP_ERROR;
         if (overLimit || static_cast<int64_t>(length) > limits_.requestSize.count) stopForSize();
         if (body == nullptr || (sized && length < expected) || soap_end_recv(soap_) != SOAP_OK) {
             stop(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
         }
-        if (!request_.refusal) request_.body.assign(body, length);
+        if (request_.refusal) return;
+        request_.body.assign(body, length);
+        if (length > 0) soap_dealloc(soap_, body);
+        const auto size = static_cast<int64_t>(length);
+        if (size <= Budget::kFreeBytes) return shares_.clear();
+        shares_.back() = budget_.transit.overdraw(size);
+        if (hold(budget_.work, size * Budget::kWorkPerByte)) shares_.erase(shares_.begin());
     }
 
     void streamBody(const std::function<void(std::string_view)>& sink) {
@@ -203,6 +253,7 @@ private:
     bool send(Response response) {
         negotiate(request_, response);
         response.headers.emplace_back("X-Content-Type-Options: nosniff");
+        if (response.status == 503) response.headers.emplace_back("Retry-After: 5");
         if (response.status == 401) response.headers.emplace_back("WWW-Authenticate: Basic realm=\"gridgate\"");
         const std::string headers = join(response.headers, "\r\n");
         const bool hasBody = request_.method != "HEAD" && response.status != kNotModified;
@@ -216,7 +267,7 @@ private:
         if (chunked) soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // from here on it affects only the headers
         if (soap_->fresponse(soap_, soap_->status, length) != SOAP_OK) return false;
         if (chunked) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
-        const bool sent = !hasBody || (response.file ? sendFile(response) : sendBody(response.body));
+        const bool sent = !hasBody || (response.file ? sendFile(*response.file, response) : sendBody(response.body));
         return soap_end_send(soap_) == SOAP_OK && sent;
     }
 
@@ -230,11 +281,11 @@ private:
         return std::ranges::all_of(body.parts(), [&](std::string_view part) { return sendPart(part); });
     }
 
-    bool sendFile(const Response& response) {
+    bool sendFile(const UserFile& file, const Response& response) {
         try {
-            response.file.forEachBlock(response.fileStart, response.fileEnd, "the file", [&](std::string_view block) {
-                if (!sendPart(block)) fail(ErrorKind::Unavailable, "the client has gone");
-            });
+            for (int64_t at = response.fileStart; at < response.fileEnd; at += UserFile::kPieceBytes) {
+                if (!sendPart(file.read(at, std::min(UserFile::kPieceBytes, response.fileEnd - at)))) return false;
+            }
             return true;
         } catch (const Error&) {
             return false;
@@ -253,9 +304,12 @@ private:
     Stream& stream_;
     const Peer peer_;
     const Limits& limits_;
+    Budget& budget_;
     ::soap* soap_;
     int (*defaultHeader_)(::soap*, const char*, const char*);
     Request request_;
+    std::vector<Allowance::Share> shares_;  // what the request holds of the budget
+    bool isTurnedAway_ = false;             // the budget had no room for it
     int64_t headerBytes_ = 0;
     bool putUnread_ = false;
     bool hasEnded_ = false;  // nothing more will come
@@ -264,11 +318,12 @@ private:
 
 }  // namespace
 
-void serveConnection(const Descriptor& socket, const TlsContext& tls, const Limits& limits, const Handler& handler) {
+void serveConnection(const Descriptor& socket, const TlsContext& tls, const Limits& limits, Budget& budget,
+                     const Handler& handler) {
     Stream stream(socket, tls);
     std::optional<Peer> peer = stream.open(Clock::now() + limits.requestTime);
     if (!peer) return;
-    Connection connection(socket, stream, std::move(*peer), limits);
+    Connection connection(socket, stream, std::move(*peer), limits, budget);
     while (connection.serveOne(handler)) {
     }
 }

@@ -8,7 +8,7 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "service/http/body.h"
-#include "system/descriptor.h"
+#include "system/user_file.h"
 
 namespace gridgate::http {
 
@@ -39,6 +39,8 @@ struct Request {
     std::function<void(const std::function<void(std::string_view)>&)> streamBody;
     std::optional<Error> refusal;       // why the request could not be read whole; it must only be answered with that
     std::function<bool()> isAbandoned;  // whether the client has gone
+    // To be called before a long wait. Throws Error if too many requests are waiting already.
+    std::function<void()> beginWaiting;
 
     std::string header(const std::string& name) const {
         const auto found = headers.find(name);
@@ -53,7 +55,7 @@ struct Response {
     int status = 200;
     std::string contentType = "text/plain; charset=utf-8";
     Body body{};
-    Descriptor file{};  // sent in place of the body, if it is open
+    std::optional<UserFile> file{};  // sent in place of the body
     int64_t fileStart = 0;
     int64_t fileEnd = 0;
     std::string version{};  // if given, it changes whenever the content does, and becomes the ETag

@@ -13,6 +13,7 @@ Server::Server(Descriptor listening, const CurrentTls& tls, const Limits& limits
     : listening_(std::move(listening)),
       tls_(tls),
       limits_(limits),
+      budget_(limits),
       handler_(std::move(handler)),
       acceptor_([this](const std::stop_token& stop) { acceptClients(stop); }) {}
 
@@ -20,6 +21,8 @@ Server::~Server() {
     acceptor_.request_stop();
     ::shutdown(listening_.get(), SHUT_RDWR);
     acceptor_.join();
+    budget_.transit.endWaits();
+    budget_.work.endWaits();
     std::unique_lock lock(mutex_);
     for (const int direction : {SHUT_RD, SHUT_RDWR}) {
         for (const Client& client : clients_) ::shutdown(client.socket.get(), direction);
@@ -42,31 +45,37 @@ void Server::acceptClients(const std::stop_token& stop) {
 void Server::admit(Descriptor socket) {
     const std::lock_guard lock(mutex_);
     departed_.clear();
-    if (std::ssize(clients_) >= limits_.connections) {
-        constexpr size_t kMostTurnedAway = 32;
-        constexpr std::string_view kBusy =
-            "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 42\r\n\r\n"
-            "too many connections (limits.connections)\n";
-        if (!tls_.get()) ::send(socket.get(), kBusy.data(), kBusy.size(), MSG_NOSIGNAL);
-        ::shutdown(socket.get(), SHUT_WR);
-        turnedAway_.push_back(std::move(socket));
-        if (turnedAway_.size() > kMostTurnedAway) turnedAway_.pop_front();
-        return;
-    }
+    if (std::ssize(clients_) >= limits_.connections)
+        return turnAway(std::move(socket), "too many connections (limits.connections)");
     const int on = 1;
     ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     const auto client = clients_.insert(clients_.end(), Client{std::move(socket)});
     try {
         client->thread = std::jthread([this, client] { serve(client); });
     } catch (const std::system_error& error) {
-        log::error("cannot serve a connection: {}", error.what());
+        turnAway(std::move(client->socket), fmt::format("no thread can be made for a connection: {}", error.what()));
         clients_.erase(client);
+    }
+}
+
+void Server::turnAway(Descriptor socket, const std::string& why) {
+    constexpr size_t kMostKeptOpen = 32;
+    const std::string reply = fmt::format(
+        "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 5\r\nContent-Length: {}\r\n\r\n{}\n",
+        why.size() + 1, why);
+    if (!tls_.get()) ::send(socket.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
+    ::shutdown(socket.get(), SHUT_WR);
+    turnedAway_.push_back(std::move(socket));
+    if (turnedAway_.size() > kMostKeptOpen) turnedAway_.pop_front();
+    if (const auto now = std::chrono::steady_clock::now(); now >= nextWarning_) {
+        log::warning("clients are being turned away: {}", why);
+        nextWarning_ = now + std::chrono::minutes(1);
     }
 }
 
 void Server::serve(std::list<Client>::iterator client) {
     try {
-        serveConnection(client->socket, tls_.get(), limits_, handler_);
+        serveConnection(client->socket, tls_.get(), limits_, budget_, handler_);
     } catch (const std::exception& error) {
         log::error("a connection failed: {}", error.what());
     }

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "config/settings.h"
+#include "service/http/budget.h"
 #include "service/http/message.h"
 #include "service/http/tls.h"
 
@@ -27,11 +28,13 @@ private:
 
     void acceptClients(const std::stop_token& stop);
     void admit(Descriptor socket);
+    void turnAway(Descriptor socket, const std::string& why);
     void serve(std::list<Client>::iterator client);
 
     Descriptor listening_;
     const CurrentTls& tls_;
     const Limits& limits_;
+    Budget budget_;
     Handler handler_;
 
     std::mutex mutex_;
@@ -39,6 +42,7 @@ private:
     std::list<Client> clients_;
     std::list<Client> departed_;        // their threads are ending, and have yet to be joined
     std::list<Descriptor> turnedAway_;  // kept open a while, since closing would reset them before they read why
+    std::chrono::steady_clock::time_point nextWarning_;
     std::jthread acceptor_;
 };
 

@@ -36,10 +36,10 @@ void Courier::step() {
 }
 
 void Courier::takeTurn(const std::string& server, std::vector<OutgoingMessage> messages) {
-    const Instant end = context_.system.now() + kLongestTurn;
+    const Moment end = context_.system.steadyNow() + kLongestTurn;
     std::ranges::stable_sort(messages, {}, &OutgoingMessage::attempts);
     try {
-        for (auto at = messages.begin(); at != messages.end() && context_.system.now() < end; ++at) deliver(*at);
+        for (auto at = messages.begin(); at != messages.end() && context_.system.steadyNow() < end; ++at) deliver(*at);
     } catch (const std::exception& error) {
         log::error("delivering messages: {}", error.what());
         std::this_thread::sleep_for(kLongestTurn);

@@ -4,6 +4,7 @@
 #include "protocol/activity.h"
 #include "protocol/fault.h"
 #include "protocol/record_xml.h"
+#include "service/core/job_listing.h"
 #include "service/core/reservation_rights.h"
 #include "service/soap/call.h"
 
@@ -55,7 +56,7 @@ void respond(const Call& call, const std::string& prefix, const Identifiers& ide
 void respondWithStatuses(const Call& call, const std::string& prefix, const Identifiers& identifiers,
                          const Action& action) {
     respond(call, prefix, identifiers, action, [&](const JobAnswer& answer) {
-        if (answer.job) writeActivityStatus(call.out, infoOf(*answer.job));
+        if (answer.job) writeActivityStatus(call.out, currentInfoOf(call.core.context(), *answer.job));
     });
 }
 
@@ -164,7 +165,7 @@ void waitForActivities(const Call& call) {
     };
     const Identifiers identifiers = readIdentifiers(call, {{"Timeout", readTimeout}});
     respondWithStatuses(call, "ctl:", identifiers, [&](const Strings& ids) {
-        return call.core.control().wait(ids, timeout, call.request.isAbandoned);
+        return call.core.control().wait(ids, timeout, {call.request.beginWaiting, call.request.isAbandoned});
     });
 }
 

@@ -5,8 +5,10 @@
 #include "model/json.h"
 #include "model/sweep_id.h"
 #include "model/url.h"
+#include "service/core/unstarted.h"
 #include "service/staging/uploads.h"
 #include "system/answer.h"
+#include "transfer/allow_list.h"
 
 namespace gridgate {
 
@@ -27,9 +29,9 @@ std::optional<Setback> Errand::run() {
         try {
             files_ = stagedFilesOf(context_, *job_);
         } catch (const Error& error) {  // the site's settings have changed under it
-            if (error.kind() == ErrorKind::Unavailable) throw;
-            if (isInward) record(event::Ended{Outcome::StagingFailed, error.what()});
-            if (!isInward) record(event::OutputTried{job_->staging->sent, error.what()});
+            const std::string failure = deferFor({error.what()});
+            if (isInward) record(endUnstarted(context_, *job_, {Outcome::NotRun, failure}));
+            if (!isInward) record(event::OutputTried{job_->staging->sent, failure});
         }
         if (isInward) stageIn();
         if (!isInward) stageOut();
@@ -55,7 +57,9 @@ void Errand::stageIn() {
         } else {
             continue;
         }
-        if (!failure.empty()) return record(event::Ended{Outcome::StagingFailed, failure});
+        if (!failure.empty())
+            return record(
+                endUnstarted(context_, *job_, {hasGivenUp_ ? Outcome::NotRun : Outcome::StagingFailed, failure}));
         record(event::InputFetched{index});
     }
     record(event::StagedIn{});
@@ -125,36 +129,116 @@ transfer::Order Errand::orderFor(Task task, int64_t index) const {
 
 std::string Errand::attempt(const transfer::Order& order, const std::string& action) {
     const int64_t most = context_.settings.staging.attempts;
+    const auto failureOf = [&](const std::string& cause) {
+        return fmt::format("cannot {}: {}", action, excerpt(cause, 600));
+    };
     try {
-        perform(order);
-        return "";
+        try {
+            perform(order);
+            earlier_.siteFault.reset();
+            return "";
+        } catch (const Error& error) {
+            checkWanted();
+            checkSite(order, error);
+            if (order.task == Task::Send) awaitOutput(order);
+            throw;
+        }
+    } catch (const SiteFault& fault) {
+        return deferFor({failureOf(fault.reason)});
     } catch (const Error& error) {
-        checkWanted();
         const std::string label = nameOf(order.task) + order.label;
         const int64_t failures = (earlier_.label == label ? earlier_.failures : 0) + 1;
-        std::string failure = fmt::format("cannot {}: {}", action, excerpt(error.what(), 600));
+        std::string failure = failureOf(error.what());
         if (error.kind() != ErrorKind::Unavailable || most == 1) return failure;
         if (failures >= most) return fmt::format("{} (tried {} times)", failure, failures);
         record(event::StagingNoted{job_->subState,
                                    fmt::format("{}; trying again after attempt {} of {}", failure, failures, most)});
-        throw Setback{label, failures};
+        const auto* busy = dynamic_cast<const transfer::ServerBusy*>(&error);
+        throw Setback{label, failures, busy != nullptr ? busy->rest() : Seconds(0)};
+    }
+}
+
+// Throws SiteFault if the failure of a transfer may have come from the site.
+void Errand::checkSite(const transfer::Order& order, const Error& error) const {
+    try {
+        // It was allowed when the job was accepted, so the setting may be mistyped. An output can still be fetched.
+        if (!order.remote.url.empty() && job_->subState == SubState::StagingIn)
+            transfer::checkAllowed(transfer::parseUrl(order.remote.url), policy_);
+        context_.share.checkAccount(*job_);
+    } catch (const Error& fault) {
+        throw SiteFault{fault.what()};
+    }
+    if (error.kind() != ErrorKind::Unavailable) return;
+    try {
+        context_.system.as(job_->account).tryWriting(JobPaths{job_->folder}.control());
+    } catch (const Error& fault) {
+        if (fault.kind() == ErrorKind::Unavailable) throw SiteFault{context_.share.blame(*job_, fault).reason};
+    }
+}
+
+// A file that another host has written may take a while to show here.
+void Errand::awaitOutput(const transfer::Order& order) {
+    const Seconds age = context_.now() - job_->ended.value_or(Time{});
+    if (context_.backend.capabilities().isEmbedded || age < Seconds(0) || age >= context_.settings.recordGrace) return;
+    try {
+        context_.system.as(job_->account).factsInside({order.folder, order.file});
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) return;
+        record(event::StagingNoted{job_->subState,
+                                   fmt::format("waiting for {} to show (record_grace)", excerpt(order.file))});
+        throw Setback{};
+    }
+}
+
+// Throws the Setback, unless the fault has lasted until give_up_after.
+std::string Errand::deferFor(const SiteFault& fault) {
+    Setback setback = earlier_;
+    if (!setback.siteFault) setback.siteFault.emplace();
+    setback.siteFault->noteFailure(context_.system.steadyNow());
+    hasGivenUp_ = hasGivenUp_ || setback.siteFault->lasted() >= context_.settings.giveUpAfter;
+    if (hasGivenUp_) return givenUpFor(context_.settings.giveUpAfter, fault.reason);
+    record(event::StagingNoted{job_->subState, fault.reason, true});
+    throw Setback(setback);
+}
+
+// False if there is nothing for it to do.
+bool Errand::startMover(const transfer::Order& order) {
+    const bool movesBytes = order.task != Task::Remove && order.task != Task::Discard;
+    try {
+        context_.share.confirm(*job_);
+        Actor& owner = context_.system.as(job_->account);
+        if (!movesBytes && !job_->attempted && owner.list(job_->folder).empty()) return false;  // it never began
+        if (mover_) return true;
+        if (movesBytes) context_.share.makeFolderOf(*job_);
+        mover_.emplace(owner.startTransfers()).limitWaitsTo(Seconds(10));
+        return true;
+    } catch (const Error& error) {
+        const Status blame = context_.share.blame(*job_, error);
+        if (blame.verdict == Verdict::Refused) throw;
+        throw SiteFault{blame.reason};
     }
 }
 
 void Errand::perform(const transfer::Order& order) {
+    constexpr Seconds kLookAtFolderEvery(20);
     checkWanted();
-    const bool movesBytes = order.task != Task::Remove && order.task != Task::Discard;
-    Actor& owner = context_.system.as(job_->account);
-    if (!movesBytes && !job_->attempted && owner.list(job_->folder).empty()) return;  // nothing of it ever began
-    if (!mover_) {
-        if (movesBytes) context_.folderOf(*job_).make();
-        mover_.emplace(owner.startTransfers()).limitWaitsTo(Seconds(10));
-    }
+    if (!startMover(order)) return;
     mover_->send({{toJson(order).dump()}});
-    while (!mover_->socket().becomesReadable(Milliseconds(100))) checkWanted();
+    // A transfer may take hours, so it has no deadline. One whose folder hangs gives up its place.
+    for (Moment looked = context_.system.steadyNow(); !mover_->socket().becomesReadable(Milliseconds(100));) {
+        checkWanted();
+        if (context_.system.steadyNow() - looked < kLookAtFolderEvery) continue;
+        try {
+            context_.system.as(job_->account).spaceIn(job_->folder);
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Unavailable) throw SiteFault{context_.share.blame(*job_, error).reason};
+        }
+        looked = context_.system.steadyNow();
+    }
     std::optional<Message> answer = mover_->receive(kMiB);
     if (!answer) mover_.reset();
-    resultsIn(std::move(answer), "gridgate-transfer");
+    const Strings busy = resultsIn(std::move(answer), "gridgate-transfer").words;
+    if (!busy.empty()) throw transfer::ServerBusy(busy.front(), Seconds(parseNumber(busy.back()).value_or(0)));
 }
 
 void Errand::checkWanted() const {

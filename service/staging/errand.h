@@ -10,10 +10,12 @@
 
 namespace gridgate {
 
-// How often one file has failed in a way that may pass.
+// What an errand has stopped for, and how that has gone so far.
 struct Setback {
-    std::string label{};
-    int64_t failures = 0;
+    std::string label{};                 // of one file
+    int64_t failures = 0;                // how often it has failed in a way that may pass
+    Seconds rest{};                      // that its server has asked for
+    std::optional<Backoff> siteFault{};  // which uses up no attempts
 };
 
 class Errand {
@@ -27,6 +29,11 @@ public:
 private:
     struct Interruption {};
 
+    // The site's share, accounts or settings are at fault, and not the file or its server.
+    struct SiteFault {
+        std::string reason;
+    };
+
     void stageIn();
     void stageOut();
     void tidy();
@@ -34,6 +41,10 @@ private:
 
     transfer::Order orderFor(transfer::Task task, int64_t index) const;
     std::string attempt(const transfer::Order& order, const std::string& action);  // gives a failure that is final
+    void checkSite(const transfer::Order& order, const Error& error) const;
+    void awaitOutput(const transfer::Order& order);
+    std::string deferFor(const SiteFault& fault);
+    bool startMover(const transfer::Order& order);
     void perform(const transfer::Order& order);
     void checkWanted() const;
     void record(JobEvent event);
@@ -41,9 +52,10 @@ private:
     const Context& context_;
     const transfer::Policy& policy_;
     const JobPtr begun_;
-    const Setback earlier_;
+    Setback earlier_;
     const std::stop_token stop_;
     JobPtr job_;
+    bool hasGivenUp_ = false;  // on a fault of the site
     std::vector<StagedFile> files_;
     std::optional<Channel> mover_;
 };

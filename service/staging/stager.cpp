@@ -5,8 +5,16 @@
 namespace gridgate {
 namespace {
 
-Seconds restAfter(int64_t failures) {
-    return std::min(Seconds(int64_t{1} << std::clamp<int64_t>(failures - 1, 0, 6)), Seconds(60));
+Seconds restAfter(const Setback& setback) {
+    constexpr Seconds kLongestAskedFor = std::chrono::hours(1);
+    if (setback.siteFault)
+        return std::clamp(std::chrono::ceil<Seconds>(setback.siteFault->lasted()), Seconds(1), Seconds(30));
+    const Seconds growing(int64_t{1} << std::clamp<int64_t>(setback.failures - 1, 0, 6));
+    return std::max(std::min(growing, Seconds(60)), std::min(setback.rest, kLongestAskedFor));
+}
+
+uint32_t serversOf(const Job& job) {
+    return job.subState == SubState::StagingIn ? job.staging->sources : job.staging->targets;
 }
 
 }  // namespace
@@ -23,6 +31,7 @@ void Stager::step() {
                                                                [&](const Job& job) { return isFree(job); });
     // Tidying up has places of its own, so that a cancel never waits for another job's transfer.
     for (const bool movingFiles : {true, false}) startSome(jobs, movingFiles);
+    startBesideSlowServers();
 }
 
 std::optional<Time> Stager::busySince(const std::string& id) const {
@@ -41,7 +50,7 @@ void Stager::collectFinished() {
         }
         rests_.erase(id);
         if (const std::optional<Setback> setback = errand.result.get())
-            rests_[id] = {errand.job, *setback, context_.system.now() + restAfter(setback->failures)};
+            rests_[id] = {errand.job, *setback, context_.system.steadyNow() + restAfter(*setback)};
         const std::lock_guard lock(mutex_);
         at = running_.erase(at);
     }
@@ -49,7 +58,7 @@ void Stager::collectFinished() {
 
 bool Stager::isFree(const Job& job) const {
     const auto rest = rests_.find(job.id);
-    const bool isResting = rest != rests_.end() && rest->second.until > context_.system.now() &&
+    const bool isResting = rest != rests_.end() && rest->second.until > context_.system.steadyNow() &&
                            rest->second.job->movesFiles() == job.movesFiles();
     return !isResting && !running_.contains(job.id);
 }
@@ -73,10 +82,41 @@ void Stager::startSome(std::vector<JobPtr> jobs, bool movingFiles) {
     }
 }
 
+// When slow transfers have the places, a job whose servers none of them uses gets a place of its own. There are as many
+// such places as ordinary ones.
+void Stager::startBesideSlowServers() {
+    constexpr Seconds kSlow(1);
+    const StagingSettings& limits = context_.settings.staging;
+    std::map<std::string, int64_t> byOwner;
+    std::set<uint32_t> inUse;
+    int64_t total = 0;
+    bool isAnySlow = false;
+    for (const auto& [id, each] : running_) {
+        if (!each.job->movesFiles()) continue;
+        ++byOwner[each.job->owner];
+        ++total;
+        inUse.insert(serversOf(*each.job));
+        isAnySlow = isAnySlow || context_.system.steadyNow() - each.steadyBegan >= kSlow;
+    }
+    if (!isAnySlow) return;
+    const auto mayGo = [&](const Job& job) {
+        return job.movesFiles() && !inUse.contains(serversOf(job)) && isFree(job) && total < 2 * limits.parallel &&
+               byOwner[job.owner] < 2 * limits.parallelPerUser;
+    };
+    for (const JobPtr& job : context_.jobs.nextToStage(1, mayGo)) {
+        if (!mayGo(*job)) continue;
+        ++byOwner[job->owner];
+        ++total;
+        inUse.insert(serversOf(*job));
+        start(job);
+    }
+}
+
 void Stager::start(const JobPtr& job) {
     const auto rest = rests_.find(job->id);
     const std::lock_guard lock(mutex_);
-    Running& running = running_.try_emplace(job->id, Running{job, context_.now()}).first->second;
+    Running& running =
+        running_.try_emplace(job->id, Running{job, context_.now(), context_.system.steadyNow()}).first->second;
     const auto work = [this, job, &running](const std::stop_token& stop, const Setback& earlier) {
         std::optional<Setback> setback = earlier;
         try {

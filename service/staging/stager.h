@@ -24,6 +24,7 @@ private:
     struct Running {
         JobPtr job;
         Time began;
+        Moment steadyBegan;
         std::promise<std::optional<Setback>> promise{};
         std::future<std::optional<Setback>> result = promise.get_future();
         std::jthread thread{};
@@ -33,12 +34,13 @@ private:
     struct Rest {
         JobPtr job;
         Setback setback;
-        Instant until;
+        Moment until;
     };
 
     void collectFinished();
     bool isFree(const Job& job) const;
     void startSome(std::vector<JobPtr> jobs, bool movingFiles);
+    void startBesideSlowServers();
     void start(const JobPtr& job);
 
     const Context& context_;

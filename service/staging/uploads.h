@@ -21,11 +21,16 @@ public:
     void step();
 
 private:
-    std::optional<JobChange> look(const Job& job, bool isOverdue, std::map<Path, bool>& seen) const;
+    // Gives the fault of the site that has kept it from telling, if any.
+    std::optional<std::string> lookAtAll(const Job& whole, Time lastOverdue, bool givesUp) const;
+    void lookAt(const JobPtr& whole, Time lastOverdue);
+    JobEvent look(const Job& job, bool isOverdue, std::map<Path, bool>& seen) const;
 
     const Context& context_;
     std::mutex mutex_;
-    std::set<std::string> touched_;
+    std::set<std::string> touched_;  // a sweep stands for its members
+    std::set<std::string> busy_;
+    std::map<std::string, Backoff> faults_;
 };
 
 }  // namespace gridgate

@@ -8,6 +8,11 @@ namespace gridgate {
 
 constexpr int kPatienceInMs = 5000;
 
+void failAsDamaged(const std::string& path, std::string_view how) {
+    fail(ErrorKind::Unavailable,
+         "the store {} is damaged ({}); restore it from a backup, or move it away to start with no jobs", path, how);
+}
+
 Database::Database(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
     sqlite3* connection = nullptr;
     const int code = sqlite3_open_v2(path_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
@@ -18,6 +23,10 @@ Database::Database(std::string path) : path_(std::move(path)), connection_(nullp
 
 void Database::check(int code) const {
     if (code == SQLITE_OK || code == SQLITE_DONE) return;
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        isDamaged_ = true;
+        failAsDamaged(path_, sqlite3_errmsg(connection_.get()));
+    }
     fail(ErrorKind::Unavailable, "the store {} failed: {}", path_, sqlite3_errmsg(connection_.get()));
 }
 
@@ -62,6 +71,20 @@ bool Database::emptyLog() {
         sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
     sqlite3_busy_timeout(connection_.get(), kPatienceInMs);
     return code == SQLITE_OK;
+}
+
+std::optional<std::string> Database::attempt(const std::function<void()>& work) {
+    std::optional<std::string> failure;
+    run("SAVEPOINT attempt");
+    try {
+        work();
+    } catch (const std::exception& error) {
+        if (sqlite3_get_autocommit(connection_.get()) != 0) throw;
+        failure = error.what();
+        run("ROLLBACK TO attempt");
+    }
+    run("RELEASE attempt");
+    return failure;
 }
 
 void Database::transaction(const std::function<void()>& work) {

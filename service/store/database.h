@@ -1,9 +1,11 @@
 // A connection to an SQLite file. For one thread at a time. Failures are thrown as an Unavailable Error.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <variant>
 
 #include "model/text.h"
@@ -12,6 +14,8 @@ struct sqlite3;       // NOLINT(readability-identifier-naming): the library's na
 struct sqlite3_stmt;  // NOLINT(readability-identifier-naming)
 
 namespace gridgate {
+
+[[noreturn]] void failAsDamaged(const std::string& path, std::string_view how);
 
 class Database {
 public:
@@ -31,6 +35,12 @@ public:
     // Commits what `work` did, or undoes it if it throws.
     void transaction(const std::function<void()>& work);
 
+    // Inside a transaction: undoes `work` alone if it throws, and gives why. Throws if the whole transaction is lost.
+    std::optional<std::string> attempt(const std::function<void()>& work);
+
+    // Whether SQLite has found the file to be corrupt. Any thread may ask.
+    bool isDamaged() const { return isDamaged_; }
+
     // Moves the write-ahead log into the file. False, without waiting, if a reader is in the way or the disk fails.
     bool emptyLog();
 
@@ -40,6 +50,7 @@ private:
     void check(int code) const;
 
     std::string path_;
+    mutable std::atomic<bool> isDamaged_ = false;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
     std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
 };

@@ -37,20 +37,31 @@ CREATE INDEX notices_by_gathering ON notices (gathering, time, batch);
 CREATE TABLE messages (id TEXT PRIMARY KEY, address TEXT NOT NULL, due TEXT NOT NULL,
                        failure TEXT NOT NULL, record TEXT NOT NULL);
 )sql",
+    R"sql(
+UPDATE jobs SET record = json_set(record, '$.Copies', 2) WHERE record ->> 'Attempted' AND record ->> 'SubState' != 'Ended';
+CREATE TABLE leftovers (folder TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+)sql",
 };
 
 }  // namespace
 
-void migrate(Database& database) {
+int64_t checkFormat(Database& database) {
     const int64_t latest = std::ssize(kMigrations);
     const int64_t found = parseNumber(database.run("PRAGMA user_version").at(0)).value();
     if (found > latest) {
         fail(ErrorKind::Unavailable, "{} has format version {}, but this gridgate knows only up to {}; use a newer one",
              database.path(), found, latest);
     }
+    if (const std::string verdict = database.run("PRAGMA quick_check(1)").at(0); verdict != "ok")
+        failAsDamaged(database.path(), oneLine(verdict));
+    return found;
+}
+
+void migrate(Database& database) {
+    const int64_t found = checkFormat(database);
     database.script(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
-    for (int64_t version = found; version < latest; ++version) {
+    for (int64_t version = found; version < std::ssize(kMigrations); ++version) {
         database.transaction(
             [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });
     }

@@ -8,4 +8,7 @@ namespace gridgate {
 // Brings a new or older file to the present version. Throws Error, and leaves the file untouched, if it is newer.
 void migrate(Database& database);
 
+// Gives the format version. Throws Error if that is too new, or the file is damaged.
+int64_t checkFormat(Database& database);
+
 }  // namespace gridgate

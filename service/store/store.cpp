@@ -1,24 +1,69 @@
 #include "service/store/store.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "model/error.h"
 #include "model/json.h"
 #include "service/store/decoding.h"
 #include "service/store/schema.h"
+#include "system/descriptor.h"
 
 namespace gridgate {
-Store::Store(const Path& file, const std::string& backend) : writer_(file), reader_(file) {
-    migrate(writer_);
-    id_ = value("id");
-    const std::string previous = value("backend");
-    if (previous == backend) return;
-    if (!read("SELECT id FROM jobs WHERE record ->> 'SubState' != 'Ended' LIMIT 1").empty()) {
-        fail(ErrorKind::Invalid, "{} has unfinished jobs of the {} backend; let them end, or use another state_dir",
-             file.native(), previous);
+namespace {
+
+// SQLite takes an empty file for a new database, which would forget every job without a word.
+bool existsWhole(const Path& file) {
+    if (!exists(file)) return false;
+    if (file_size(file) == 0) failAsDamaged(file, "the file is empty");
+    return true;
+}
+
+// A new store gets its name only when it is complete, so a crash never leaves one that looks emptied.
+const Path& madeIfMissing(const Path& file) {
+    if (existsWhole(file)) return file;
+    const Path draft = file.native() + ".new";
+    for (const char* suffix : {"", "-journal", "-wal", "-shm"}) std::filesystem::remove(draft.native() + suffix);
+    if (!Descriptor(::open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600))) failWithErrno("make", file.native());
+    {
+        Database database(draft);
+        migrate(database);
     }
-    setValue("backend", backend);
+    for (const char* suffix : {"-wal", "-shm"}) std::filesystem::remove(file.native() + suffix);
+    std::filesystem::rename(draft, file);
+    return file;
+}
+
+void checkBackend(Database& database, const std::string& backend) {
+    const std::string previous = join(database.run("SELECT value FROM service WHERE name = 'backend'"), "");
+    if (previous == backend ||
+        database.run("SELECT id FROM jobs WHERE record ->> 'SubState' != 'Ended' LIMIT 1").empty())
+        return;
+    fail(ErrorKind::Invalid, "{} has unfinished jobs of the {} backend; let them end, or use another state_dir",
+         database.path(), previous);
+}
+
+}  // namespace
+
+Store::Store(const Path& file, const std::string& backend) : writer_(madeIfMissing(file)), reader_(file) {
+    migrate(writer_);
+    checkBackend(writer_, backend);
+    id_ = value("id");
+    if (value("backend") != backend) setValue("backend", backend);
+}
+
+bool Store::check(const Path& file, const std::string& backend) {
+    if (!existsWhole(file)) return false;
+    Database database(file);
+    if (checkFormat(database) == 0) return true;
+    checkBackend(database, backend);
+    database.forEachRow("SELECT record FROM jobs", {}, [&](std::string_view record) { decode<Job>(record, file); });
+    decodeAll<Reservation>(database.run("SELECT record FROM reservations"), file);
+    return true;
 }
 
 // Whoever finds no flush under way commits all the work that has gathered since the last one began.
+// Work that fails is undone alone, unless the commit itself fails.
 void Store::write(const std::function<void()>& work) {
     std::unique_lock lock(groupMutex_);
     const std::shared_ptr<Group> group = nextGroup_;
@@ -30,18 +75,22 @@ void Store::write(const std::function<void()>& work) {
         lock.unlock();
         try {
             writer_.transaction([&] {
-                for (const auto* each : group->work) (*each)();
+                if (group->work.size() == 1) return work();
+                for (const auto* each : group->work) {
+                    if (const std::optional<std::string> failure = writer_.attempt(*each))
+                        group->failures[each] = *failure;
+                }
             });
         } catch (const std::exception& error) {
-            group->failure = error.what();
+            for (const auto* each : group->work) group->failures[each] = error.what();
         }
         lock.lock();
-        failing_ = !group->failure.empty();
+        failing_ = !group->failures.empty();
         flushing_ = false;
         group->finished = true;
         groupFinished_.notify_all();
     }
-    if (!group->failure.empty()) fail(ErrorKind::Unavailable, "{}", group->failure);
+    if (group->failures.contains(&work)) fail(ErrorKind::Unavailable, "{}", group->failures.at(&work));
 }
 
 Strings Store::read(const char* sql, Database::Parameters parameters) {
@@ -89,9 +138,25 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
 }
 
 std::vector<LoggedEvent> Store::eventsOf(const std::string& id) {
+    constexpr int64_t kFromEachEnd = 500;
     return decodeAll<LoggedEvent>(
-        read("SELECT json_object('Time', time, 'Text', text) FROM events WHERE job = ? ORDER BY rowid", {id}),
+        read("SELECT json_object('Time', time, 'Text', text) FROM events WHERE rowid IN ("
+             "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid LIMIT ?2) UNION "
+             "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid DESC LIMIT ?2)) ORDER BY rowid",
+             {id, kFromEachEnd}),
         reader_.path());
+}
+
+std::vector<Leftover> Store::loadLeftovers() {
+    return decodeAll<Leftover>(read("SELECT record FROM leftovers"), reader_.path());
+}
+
+void Store::saveLeftovers(const std::vector<Leftover>& come, const Strings& goneFolders) {
+    write([&] {
+        for (const Leftover& each : come)
+            writer_.run("INSERT OR REPLACE INTO leftovers VALUES (?, ?)", {each.folder, toJson(each).dump()});
+        for (const std::string& folder : goneFolders) writer_.run("DELETE FROM leftovers WHERE folder = ?", {folder});
+    });
 }
 
 void Store::insertDocument(const std::string& id, const StoredDocument& document) {

@@ -16,6 +16,8 @@
 
 namespace gridgate {
 
+constexpr const char* kStoreFile = "state.db";  // in state_dir
+
 struct StoredDocument {
     std::string xml;
     std::string withCredentials{};  // if it has any; they are masked in `xml`
@@ -28,16 +30,38 @@ struct JobWrite {
     std::vector<Notice> notices{};
 };
 
+// The folder of a job that has been removed, which could not be removed with it.
+struct Leftover {
+    std::string folder;
+    std::string account;
+    bool isSweep = false;
+    Time since{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Folder", self.folder);
+        visit("Account", self.account);
+        visit("Sweep", self.isSweep);
+        visit("Since", self.since);
+    }
+};
+
 class Store {
 public:
-    // Makes or upgrades the file. Refuses one whose unfinished jobs belong to another backend.
+    // Makes or upgrades the file. Refuses one that is emptied or damaged, or whose unfinished jobs belong to another
+    // backend.
     Store(const Path& file, const std::string& backend);
+
+    // Throws what opening the file and loading its jobs would, but changes nothing. False if there is no file.
+    static bool check(const Path& file, const std::string& backend);
 
     void forEachJob(const std::function<void(Job)>& visit);
     std::string jobDocument(const std::string& id);  // with its credentials, until it ends
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
     void removeJobs(const std::vector<Removal>& removals, Time now);
-    std::vector<LoggedEvent> eventsOf(const std::string& id);
+    std::vector<LoggedEvent> eventsOf(const std::string& id);  // of a very long log, the start and the end
+
+    std::vector<Leftover> loadLeftovers();
+    void saveLeftovers(const std::vector<Leftover>& come, const Strings& goneFolders);
 
     // Erased credentials linger in the write-ahead log until this is called.
     void scrubLog();
@@ -84,6 +108,12 @@ public:
     bool isAccepting() { return value("accepting") != "false"; }
     void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }
 
+    // Small things that outlast a restart, by name. One that was never set is empty.
+    std::string value(std::string_view name);
+    void setValue(std::string_view name, std::string_view value);
+
+    bool isDamaged() const { return reader_.isDamaged() || writer_.isDamaged(); }
+
     // After a failure, tries a write to find out.
     bool isWorking();
 
@@ -91,7 +121,7 @@ private:
     struct Group {
         std::vector<const std::function<void()>*> work;
         bool finished = false;
-        std::string failure;
+        std::map<const std::function<void()>*, std::string> failures;
     };
 
     void write(const std::function<void()>& work);
@@ -100,8 +130,6 @@ private:
     void insertUsage(const JobUsage& usage);
     void insertRemoval(const Removal& removal, Time now);
     Strings read(const char* sql, Database::Parameters parameters = {});
-    std::string value(std::string_view name);
-    void setValue(std::string_view name, std::string_view value);
 
     Database writer_;
     std::mutex groupMutex_;

@@ -1,9 +1,27 @@
 // The store's outbox: notices that are gathering, and messages that are not yet delivered.
 #include "service/store/decoding.h"
 #include "service/store/store.h"
+#include "system/log.h"
 #include "system/random.h"
 
 namespace gridgate {
+
+namespace {
+
+// A damaged one is dropped, or it would hold up the others for ever.
+std::vector<Notice> soundNoticesIn(const Strings& records, const std::string& file) {
+    std::vector<Notice> notices;
+    for (const std::string& record : records) {
+        try {
+            notices.push_back(decode<Notice>(record, file));
+        } catch (const Error& error) {
+            log::error("a notice is dropped: {}", error.what());
+        }
+    }
+    return notices;
+}
+
+}  // namespace
 
 // A job is in a gathering once. All of an address's changes of state are one batch, which is sealed together.
 void Store::insertNotice(Notice notice, Time now) {
@@ -23,17 +41,18 @@ void Store::sealRipeNotices(Time quietSince, Time begunBy, Time now) {
     const Strings gatherings = read(
         "SELECT gathering FROM notices WHERE batch IN "
         "(SELECT batch FROM notices GROUP BY gathering HAVING max(time) <= ? OR min(time) <= ?) "
-        "GROUP BY gathering ORDER BY max(record ->> '$.Item.Outcome' IS NOT NULL), max(rowid)",
+        "GROUP BY gathering "
+        "ORDER BY max(iif(json_valid(record), record ->> '$.Item.Outcome', NULL) IS NOT NULL), max(rowid)",
         {formatTime(quietSince), formatTime(begunBy)});
     for (const std::string& gathering : gatherings) {
         for (bool isFull = true; isFull;) {
             write([&] {
-                const auto notices =
-                    decodeAll<Notice>(writer_.run("DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE "
-                                                  "gathering = ? ORDER BY rowid LIMIT ?) RETURNING record",
-                                                  {gathering, kMostInAMessage}),
-                                      writer_.path());
-                isFull = std::ssize(notices) == kMostInAMessage;
+                const Strings records = writer_.run(
+                    "DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE "
+                    "gathering = ? ORDER BY rowid LIMIT ?) RETURNING record",
+                    {gathering, kMostInAMessage});
+                isFull = std::ssize(records) == kMostInAMessage;
+                const std::vector<Notice> notices = soundNoticesIn(records, writer_.path());
                 if (notices.empty()) return;
                 OutgoingMessage message{randomHex(16), notices[0].address, notices[0].kind, notices[0].cause, now};
                 for (const Notice& notice : notices) message.items.push_back(notice.item);

@@ -15,13 +15,11 @@ JobPtr knownJob(const Context& context, const Caller& caller, const std::string&
     return job;
 }
 
-http::Response fileResponse(Descriptor file) {
-    const struct stat status = file.status();
+http::Response fileResponse(const UserFile& file) {
     return {.contentType = "application/octet-stream",
-            .file = std::move(file),
-            .fileEnd = status.st_size,
-            .version = fmt::format("{:x}-{:x}-{:x}.{:x}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                                   status.st_ctim.tv_nsec)};
+            .file = file,
+            .fileEnd = file.facts().size,
+            .version = file.facts().version};
 }
 
 }  // namespace
@@ -35,7 +33,7 @@ http::Response getJobFile(const Context& context, const Caller& caller, const st
     const JobPtr job = knownJob(context, caller, id);
     Actor& owner = context.system.as(job->account);
     const ConfinedPath place{JobPaths{job->folder}.work(), path};
-    if (!path.empty() && !path.ends_with('/')) return fileResponse(owner.openInside(place));
+    if (!path.empty() && !path.ends_with('/')) return fileResponse({owner, place});
     return {.contentType = http::kJsonType, .body = toJsonText(FolderListing{owner.listInside(place)})};
 }
 
@@ -46,7 +44,7 @@ http::Response putJobFile(Core& core, const Caller& caller, const std::string& i
     const JobPtr job = knownJob(context, caller, id);
     if (job->subState != SubState::AwaitingFiles) caller.require(Right::Modify);
 
-    context.folderOf(*job).make();
+    context.share.makeFolderOf(*job);
     const UploadResult result = receiveUpload(context.system.as(job->account), {JobPaths{job->folder}.work(), path},
                                               request, context.settings.staging.maxSize);
     if (result == UploadResult::Gap)
@@ -68,7 +66,7 @@ http::Response getJobScript(const Context& context, const Caller& caller, const 
     const JobPaths paths{job->folder};
     Actor& owner = context.system.as(job->account);
     try {
-        if (job->attempted) return fileResponse(owner.openInside({paths.control(), paths.script().filename()}));
+        if (job->attempted) return fileResponse({owner, {paths.control(), paths.script().filename()}});
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) throw;
     }

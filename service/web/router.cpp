@@ -79,6 +79,10 @@ http::Response Router::answer(const http::Request& request) {
     } catch (const Error& error) {
         audit.result = error.what();
         response = errorResponse(statusFor(error.kind()), error.what());
+    } catch (const std::exception& error) {
+        audit.result = fmt::format("internal error: {}", error.what());
+        log::error("{} failed: {}", audit.action, audit.result);
+        response = errorResponse(500, audit.result);
     }
     audit_.write(audit);
     latencies_.add(audit.operation, began, response.status >= 400);
@@ -91,8 +95,9 @@ std::optional<http::Response> Router::openRoute(const http::Request& request) {
         return http::Response{200, soap::kXmlType, wsdl_};
     }
     if (request.path != "/healthz") return std::nullopt;
-    const std::optional<std::string> trouble = core_.monitor().trouble();
-    return http::Response{.status = trouble ? 503 : 200, .body = trouble.value_or("ok") + "\n"};
+    std::string lines;
+    for (const Trouble& trouble : core_.troubles()) lines += oneLine(trouble.text) + "\n";
+    return lines.empty() ? http::Response{.body = std::string("ok\n")} : http::Response{.status = 503, .body = lines};
 }
 
 http::Response Router::guardedRoute(const http::Request& request, AuditEntry& audit) {

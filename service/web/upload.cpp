@@ -1,7 +1,5 @@
 #include "service/web/upload.h"
 
-#include <unistd.h>
-
 #include "service/http/ranges.h"
 #include "system/random.h"
 
@@ -21,17 +19,45 @@ DraftFate fateOf(const http::Request& request) {
     return request.query.empty() ? DraftFate::Publish : DraftFate::PublishExecutable;
 }
 
+// Gathers what arrives into pieces that are worth a call to the file system.
+class DraftWriter {
+public:
+    DraftWriter(Actor& owner, const ConfinedPath& path, const std::string& label, int64_t offset)
+        : owner_(owner), path_(path), label_(label), offset_(offset) {}
+
+    void add(std::string_view bytes) {
+        gathered_ += bytes;
+        if (std::ssize(gathered_) >= UserFile::kPieceBytes) flush();
+    }
+
+    // Gives the draft's size.
+    int64_t flush() {
+        const int64_t size = owner_.writeDraft(path_, label_, offset_, gathered_);
+        offset_ += std::ssize(gathered_);
+        gathered_.clear();
+        return size;
+    }
+
+private:
+    Actor& owner_;
+    const ConfinedPath& path_;
+    const std::string& label_;
+    int64_t offset_;
+    std::string gathered_;
+};
+
 void receiveWhole(Actor& owner, const ConfinedPath& path, const http::Request& request, Bytes largest) {
     checkUploadSize(parseNumber(request.header("content-length")).value_or(0), largest);
     const std::string label = randomHex(8);
-    const Descriptor draft = owner.openDraft(path, label);
+    DraftWriter draft(owner, path, label, 0);
+    draft.flush();  // a path that cannot be written is refused before the body is read
     try {
         int64_t size = 0;
         request.streamBody([&](std::string_view bytes) {
             checkUploadSize(size += std::ssize(bytes), largest);
-            draft.write(bytes, "the file");
+            draft.add(bytes);
         });
-        draft.flush("the file");
+        draft.flush();
         owner.closeDraft(path, label, fateOf(request));
     } catch (const Error&) {
         owner.closeDraft(path, label, DraftFate::Discard);
@@ -56,15 +82,15 @@ void forEachPart(const http::Request& request, const http::FilePiece& piece,
 // A client that missed the reply to its last piece sends that again.
 bool repeatsWhatIsThere(Actor& owner, const ConfinedPath& path, const http::Request& request,
                         const http::FilePiece& piece) {
-    Descriptor file;
+    UserFile file;
     try {
-        file = owner.openInside(path);
+        file = UserFile(owner, path);
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::Unavailable) throw;
     }
-    bool isSame = file.status().st_size == piece.whole;
+    bool isSame = file.facts().size == piece.whole;
     forEachPart(request, piece, [&](int64_t offset, std::string_view bytes) {
-        isSame = isSame && file.holds(offset, bytes, "the file");
+        isSame = isSame && file.read(offset, std::ssize(bytes)) == bytes;
     });
     return isSame;
 }
@@ -72,18 +98,17 @@ bool repeatsWhatIsThere(Actor& owner, const ConfinedPath& path, const http::Requ
 UploadResult receivePiece(Actor& owner, const ConfinedPath& path, const http::Request& request,
                           const http::FilePiece& piece) {
     const std::string label = fmt::format("{:x}_{}", std::hash<std::string>()(path.relative.filename()), piece.whole);
-    const Descriptor draft = owner.openDraft(path, label);
-    const int64_t had = draft.status().st_size;
+    const int64_t had = DraftWriter(owner, path, label, 0).flush();
     if (piece.first > had) {
         if (had == 0) owner.closeDraft(path, label, DraftFate::Discard);
         return had == 0 && repeatsWhatIsThere(owner, path, request, piece) ? UploadResult::Whole : UploadResult::Gap;
     }
-    ::lseek(draft.get(), piece.first, SEEK_SET);
-    forEachPart(request, piece, [&](int64_t, std::string_view bytes) { draft.write(bytes, "the file"); });
-    draft.flush("the file");
-    if (piece.end < piece.whole) return UploadResult::Piece;
-    owner.closeDraft(path, label, fateOf(request));
-    return UploadResult::Whole;
+    DraftWriter draft(owner, path, label, piece.first);
+    forEachPart(request, piece, [&](int64_t, std::string_view bytes) { draft.add(bytes); });
+    draft.flush();
+    const bool isLast = piece.end >= piece.whole;
+    owner.closeDraft(path, label, isLast ? fateOf(request) : DraftFate::Keep);
+    return isLast ? UploadResult::Whole : UploadResult::Piece;
 }
 
 }  // namespace

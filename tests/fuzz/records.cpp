@@ -50,9 +50,13 @@ public:
     void write(const Path&, std::string_view) override { std::abort(); }
     Strings list(const Path&) override { std::abort(); }
     bool makeLink(const Path&, const std::string&) override { std::abort(); }
-    Descriptor openInside(const ConfinedPath&) override { std::abort(); }
+    void touch(const Path&) override { std::abort(); }
+    void tryWriting(const Path&) override { std::abort(); }
+    DiskSpace spaceIn(const Path&) override { std::abort(); }
+    FileFacts factsInside(const ConfinedPath&) override { std::abort(); }
+    std::string readInside(const ConfinedPath&, const FileFacts&, int64_t, int64_t) override { std::abort(); }
     std::vector<FileEntry> listInside(const ConfinedPath&) override { std::abort(); }
-    Descriptor openDraft(const ConfinedPath&, const std::string&) override { std::abort(); }
+    int64_t writeDraft(const ConfinedPath&, const std::string&, int64_t, std::string_view) override { std::abort(); }
     void closeDraft(const ConfinedPath&, const std::string&, DraftFate) override { std::abort(); }
     Descriptor startTransfers() override { std::abort(); }
     void remove(const Path&) override { std::abort(); }

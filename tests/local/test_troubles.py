@@ -39,6 +39,7 @@ def test_a_prologue_that_exits_with_zero_is_no_success(start_service):
     assert (ended["Outcome"], ended["ExitCode"], ended["Reason"]) == ("Failed", 126, "job_prologue ended the job")
 
 
-def test_a_job_that_removes_its_own_folder_is_lost_at_once(start_service):
+def test_a_job_that_removes_its_own_folder_has_its_exit_code_at_once(start_service):
     service = start_service('record_grace = "1h"')
-    assert service.finish(service.submit(job("sh", "-c", "rm -r ../control")))["Outcome"] == "Lost"
+    ended = service.finish(service.submit(job("sh", "-c", "rm -r ../control; exit 3")))
+    assert (ended["Outcome"], ended["ExitCode"]) == ("Failed", 3)

@@ -100,13 +100,17 @@ class Cut(NamedTuple):
     after: int
 
 
+class Busy(NamedTuple):
+    seconds: int
+
+
 class Web(Server):
     """HTTP, or HTTPS with the certificate and key in that file."""
 
     def __init__(self, root, certificate=None, host="127.0.0.1"):
         super().__init__(root)
         self.requests = []
-        self.faults = collections.defaultdict(list)  # for a name: a status or a Cut for each coming GET or PUT
+        self.faults = collections.defaultdict(list)  # for a name: a status, Cut or Busy for each coming GET or PUT
         self.redirects = {}  # from a name to a URL
         self.authorization = None  # the header that it demands
         self.obeys_ranges = self.tells_length = True
@@ -152,6 +156,8 @@ class _WebHandler(http.server.BaseHTTPRequestHandler):
             self._refuse(401, {"WWW-Authenticate": web.authorization.split()[0] + ' realm="test"'})
         elif name in web.redirects:
             self._refuse(307, {"Location": web.redirects[name]})
+        elif isinstance(fault, Busy):
+            self._refuse(429, {"Retry-After": fault.seconds})
         elif isinstance(fault, int):
             self._refuse(fault)
         elif not path.is_relative_to(web.root):

@@ -21,7 +21,7 @@ struct LocalQueue {
     }
 
     std::vector<local::Decision> decide() const {
-        local::Placement placement({4, {4 * kGiB}}, jobs, reservations, now);
+        local::Placement placement({4, {4 * kGiB}}, {}, reservations, now);
         std::vector<local::Decision> decisions;
         for (const auto& [id, job] : jobs) decisions.push_back(placement.place(job));
         return decisions;
@@ -30,7 +30,7 @@ struct LocalQueue {
     // A letter for each job: it Starts, Waits or Never will.
     std::string outcome() const {
         std::string letters;
-        for (const local::Decision& decision : decide()) letters += "SWN"[static_cast<int>(decision.kind)];
+        for (const local::Decision& decision : decide()) letters += "SWLN"[static_cast<int>(decision.kind)];
         return letters;
     }
 

@@ -57,7 +57,7 @@ TEST(noLineOfAQuotedWordCanBeADirectiveOrTooLong) {
 TEST(aTwinRunsNothingAndTouchesNothing) {
     WrapperRun run("echo ran >>log; echo out; exit 3");
     CHECK_EQUAL(run.runAs("1"), 3);
-    CHECK_EQUAL(run.runAs("11"), 0);
+    CHECK_EQUAL(run.runAs("11"), kRanNothing);
     const WrapperRecord record = run.folder.read();
     CHECK_EQUAL(run.file("log") + run.file("stdout"), "ran\nout\n");
     CHECK(record.claimant == "1" && record.end->status == 3 && !record.startedAgain);

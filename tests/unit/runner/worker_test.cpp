@@ -29,30 +29,33 @@ std::string askedOfWorker(const runner::Rights& rights, const Strings& request) 
 
 TEST(aWorkerRunsOnlyItsProgramsAndTakesOnlyHarmlessVariables) {
     const runner::Rights rights{.programs = {"env"}};
-    CHECK_CONTAINS(askedOfWorker(rights, {"Run", "60000", "", "1", "id"}), "does not run id");
-    CHECK_CONTAINS(askedOfWorker(rights, {"Run", "60000", "", "1", "/usr/bin/env"}), "does not run");
-    const std::string printed = askedOfWorker(rights, {"Run", "60000", "", "1", "env", "LD_PRELOAD", "planted",
+    CHECK_CONTAINS(askedOfWorker(rights, {"Run", "60000", "", "", "1", "id"}), "does not run id");
+    CHECK_CONTAINS(askedOfWorker(rights, {"Run", "60000", "", "", "1", "/usr/bin/env"}), "does not run");
+    const std::string printed = askedOfWorker(rights, {"Run", "60000", "", "", "1", "env", "LD_PRELOAD", "planted",
                                                        "SLURM_CONF", "planted", "PATH", "planted", "TZ", "UTC"});
     CHECK(contains(printed, "TZ=UTC") && !contains(printed, "planted"));
 }
 
 TEST(aWorkerTouchesOnlyItsAccountsFolder) {
     TestSystem system;
-    runner::Rights rights{.folder = system.folder / "ann", .ownsFolder = true};
+    const runner::Rights rights{.folder = system.folder / "ann"};
     system.makeFolder(rights.folder);
     CHECK_EQUAL(askedOfWorker(rights, {"Write", rights.folder / "file", "text"}), kRunnerDone);
     for (const Path& path : {system.folder / "anne/file", rights.folder / "../file", Path("file")}) {
-        for (const char* request : {"MakeFolder", "Write", "Read", "ReadLink", "List", "MakeLink", "OpenInside",
-                                    "ListInside", "OpenDraft", "CloseDraft", "Remove"})
+        for (const char* request :
+             {"MakeFolder", "Write", "Read", "ReadLink", "List", "MakeLink", "Touch", "TryWriting", "SpaceIn",
+              "FactsInside", "ReadInside", "ListInside", "WriteDraft", "CloseDraft", "Remove"})
             CHECK_CONTAINS(askedOfWorker(rights, {request, path, "x", "x", "Discard"}), "is outside");
     }
     CHECK_CONTAINS(askedOfWorker(rights, {"StartScript", rights.folder / "file", rights.folder / "log"}),
                    "only the local backend");
     CHECK_CONTAINS(askedOfWorker(rights, {"StartTransfers"}), "only a job's account");
-    CHECK_CONTAINS(askedOfWorker(rights, {"OpenDraft", rights.folder, "file", "../../x"}), "no label");
+    CHECK_CONTAINS(askedOfWorker(rights, {"WriteDraft", rights.folder, "file", "../../x", "0", ""}), "no label");
     CHECK_CONTAINS(askedOfWorker(rights, {"BecomeUser", "root"}), "needs root");
-    rights.ownsFolder = false;
-    CHECK_CONTAINS(askedOfWorker(rights, {"Read", rights.folder / "file"}), "not a folder of that account's");
+
+    const runner::Rights linked{.folder = system.folder / "bob"};
+    system.makeLink(linked.folder, rights.folder);
+    CHECK_CONTAINS(askedOfWorker(linked, {"Read", linked.folder / "file"}), "not a folder of that account's");
 }
 
 TEST(rootOpensOnlyConfiguredFilesAndBecomesNoSystemAccount) {

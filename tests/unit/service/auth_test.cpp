@@ -38,7 +38,7 @@ TEST(guessesAtAPasswordAreRefusedUnheardForLongerAndLonger) {
 
 TEST(guessesSpreadOverNamesOrAddressesAreThrottledToo) {
     Throttle throttle;
-    const Instant now = at("2031-03-04T09:00:00Z");
+    const Moment now(Seconds(100));
     for (int i = 0; i < 50; ++i) {
         throttle.noteFailure("192.0.2.1", std::to_string(i), now);
         throttle.noteFailure(fmt::format("198.51.100.{}", i), "ann", now);

@@ -62,9 +62,19 @@ TEST(absenceIsNeverSuccess) {
     CHECK_EQUAL(Departure().outcome(), std::nullopt);
     CHECK_EQUAL(Departure().longAgo().outcome(), Outcome::Lost);
     Departure neverRan;
-    neverRan.evidence.wrapper.claimant.reset();
+    neverRan.evidence.wrapper = {.hasScript = true};
     CHECK_EQUAL(neverRan.judged(Outcome::Succeeded, 0).longAgo().outcome(), Outcome::Lost);
     CHECK_EQUAL(Departure().judged({}, 0).longAgo().outcome(), Outcome::Succeeded);
+}
+
+TEST(aJobThatHasClearedItsFolderGoesByTheSchedulersExitCodeAndIsNotLaunchedAgain) {
+    Departure cleared;
+    cleared.evidence.wrapper = {};
+    CHECK_EQUAL(cleared.judged(Outcome::Failed, 3).outcome(), std::nullopt);
+    CHECK_EQUAL(conclude(cleared.job, cleared.longAgo().evidence).value().exitCode, 3);
+    CHECK(!hasFailedToLaunch(cleared.job, cleared.judged(Outcome::Failed, kRanNothing).evidence));
+    cleared.evidence.wrapper.hasScript = true;
+    CHECK(hasFailedToLaunch(cleared.job, cleared.evidence));
 }
 
 TEST(aJobThatFinishedBeforeItsCancelKeepsItsResult) {

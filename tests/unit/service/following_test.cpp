@@ -1,4 +1,3 @@
-#include "service/core/retention.h"
 #include "support/rig.h"
 
 namespace gridgate::test {
@@ -13,7 +12,7 @@ TEST(aFailedPollChangesNothingButMarksTheListStale) {
         rig.poll();
     }
     CHECK_EQUAL(rig.job(id).subState, SubState::Queued);
-    CHECK(rig.core->monitor().jobs().stale && rig.core->monitor().trouble());
+    CHECK(rig.core->monitor().jobs().stale && !rig.core->troubles().empty());
 }
 
 TEST(aJobThatVanishesIsLostAfterTheGraceAndCanNoLongerStart) {
@@ -147,7 +146,7 @@ TEST(endedJobsAndTheirFoldersGoAfterTheRetention) {
     rig.backend.jobs.pop_back();
     rig.poll();
     rig.system.advance(rig.settings.retention);
-    removeExpiredJobs(rig.core->context());
+    rig.core->retention().step();
     rig.restart();
     CHECK_EQUAL(rig.core->context().jobs.all().size(), 1);
     CHECK(!std::filesystem::exists(ended.folder) && std::filesystem::exists(rig.job(running).folder));

@@ -1,6 +1,5 @@
 #include <random>
 
-#include "service/core/retention.h"
 #include "support/rig.h"
 
 namespace gridgate::test {
@@ -31,7 +30,7 @@ struct Broker {
 
 void expireEndedJobs(Rig& rig) {
     rig.system.advance(rig.settings.retention);
-    removeExpiredJobs(rig.core->context());
+    rig.core->retention().step();
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "service/core/retention.h"
 #include "support/rig.h"
 
 namespace gridgate::test {
@@ -29,16 +28,16 @@ static void checkReadWhole(const Strings& stored, const std::vector<T>& loaded) 
     }
 }
 
-static Database storeOfVersion(int version, const Path& file) {
-    Database original(file);
-    original.script(readFile(fmt::format(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-{}.sql", version)));
-    return original;
+static Path storeOfVersion(int version, const Path& file) {
+    Database(file).script(
+        readFile(fmt::format(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-{}.sql", version)));
+    return file;
 }
 
 TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
     for (const auto& [version, backend] : {std::pair(1, "local"), std::pair(2, "slurm")}) {
         const TestSystem system;
-        Database original = storeOfVersion(version, system.folder / "state.db");
+        Database original(storeOfVersion(version, system.folder / "state.db"));
         const Strings jobs = original.run("SELECT record FROM jobs");
         const Strings reservations = original.run("SELECT record FROM reservations");
         CHECK(jobs.size() == 4 && reservations.size() == 1);
@@ -56,7 +55,7 @@ TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
 
 TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
     const TestSystem system;
-    Database original = storeOfVersion(2, system.folder / "state.db");
+    Database original(storeOfVersion(2, system.folder / "state.db"));
     const Strings removals = original.run("SELECT record FROM removals");
     const Strings outside = original.run("SELECT record FROM outside_jobs");
     CHECK(!removals.empty() && !outside.empty());
@@ -69,7 +68,7 @@ TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
 
 TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
     Rig rig;
-    Database original = storeOfVersion(3, rig.system.folder / "old.db");
+    Database original(storeOfVersion(3, rig.system.folder / "old.db"));
     Store store(original.path(), "local");
     checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
     JobDocuments documents(store, rig.settings);
@@ -83,7 +82,7 @@ TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
 
 TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
     const TestSystem system;
-    Database original = storeOfVersion(4, system.folder / "state.db");
+    Database original(storeOfVersion(4, system.folder / "state.db"));
     Store store(original.path(), "slurm");
     const Time later = at("2031-01-01T00:00:00Z");
     checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
@@ -97,12 +96,12 @@ TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
 
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
     Rig rig;
-    Database original = storeOfVersion(2, rig.system.folder / "old.db");
+    Database original(storeOfVersion(2, rig.system.folder / "old.db"));
     const size_t ended = original.run("SELECT id FROM jobs WHERE record ->> 'SubState' = 'Ended'").size();
     Store store(original.path(), "slurm");
     rig.settings.retention = kLongestDuration;
-    const Core core(rig.settings, rig.system, rig.backend, store);
-    for (int step = 0; step < 2; ++step) removeExpiredJobs(core.context());
+    Core core(rig.settings, rig.system, rig.backend, store);
+    for (int step = 0; step < 2; ++step) core.retention().step();
     CHECK(ended > 0 && store.usage({}, Caller::theService()).records.size() == ended);
 }
 

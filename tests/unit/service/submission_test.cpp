@@ -59,13 +59,14 @@ TEST(aRefusalEndsTheJobInTheSchedulersWords) {
     CHECK_EQUAL(activityStateOf(job), ActivityState::Failed);
 }
 
-TEST(oneOwnersFullQuotaHoldsUpNobodyElse) {
+TEST(aJobThatIsDeferredAloneHoldsUpNoOther) {
     Rig rig;
-    rig.backend.answers = {{Verdict::TryAgain, false}};
+    rig.backend.answers = {{.verdict = Verdict::TryAgain, .takesEffect = false, .scope = Scope::Job}};
     const std::string waiting = rig.submitted();
-    const std::string other = rig.accept("bob");
+    const std::string other = rig.accept();
     rig.dispatch();
     CHECK(rig.job(waiting).subState == SubState::Accepted && rig.job(other).subState == SubState::Queued);
+
     rig.system.advance(Seconds(1));
     rig.dispatch();
     CHECK_EQUAL(rig.job(waiting).subState, SubState::Queued);

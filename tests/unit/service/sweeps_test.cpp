@@ -77,8 +77,8 @@ TEST(aSweepTakesNoMoreThanItsShareOfTheRoomInTheScheduler) {
     rig.settings.limits.maxSubmitted = 10;
     acceptSweep(rig, 50);
     const std::string other = rig.accept("bob");
-    const std::vector<JobPtr> next = rig.core->context().jobs.nextToSubmit(64, {}, 1000);
-    CHECK(next.size() == 10 && std::ranges::count(next, other, &Job::id) == 1);
+    rig.dispatch();
+    CHECK(rig.backend.jobs.size() == 9 && rig.job(other).subState == SubState::Queued);
 }
 
 }  // namespace gridgate::test

@@ -16,16 +16,12 @@ Status ScriptedBackend::answer(const std::function<void()>& effect) {
     if (!answers.empty()) answers.pop_front();
     if (next.takesEffect) effect();
     if (next.crashes) throw Crash{};
-    return {next.verdict, "the scheduler's words"};
+    return {next.verdict, "the scheduler's words", next.scope, next.isLackOfRoom};
 }
 
-std::vector<Result<std::string>> ScriptedBackend::submit(const std::vector<Submission>& batch) {
-    std::vector<Result<std::string>> results;
-    for (const Submission& submission : batch) {
-        const Status status = answer([&] { enqueue(submission.launch.id); });
-        results.push_back(status.done() ? Result(jobs.back().info.jobId) : Result<std::string>(status));
-    }
-    return results;
+Result<std::string> ScriptedBackend::submit(const Submission& submission) {
+    const Status status = answer([&] { enqueue(submission.launch.id); });
+    return status.done() ? Result(jobs.back().info.jobId) : Result<std::string>(status);
 }
 
 std::vector<Status> ScriptedBackend::control(JobAction action, const std::vector<JobHandle>& handles) {
@@ -63,6 +59,12 @@ Status ScriptedBackend::unreserve(const std::string& nativeId) {
     return answer([&] {
         std::erase_if(reservationList, [&](const auto& each) { return each.info.reservationName == nativeId; });
     });
+}
+
+void pollOnce(const Core& core) {
+    const Context& context = core.context();
+    for (Routine* routine : {&context.cancelling, &context.following, &context.concluding, &context.cancelling})
+        routine->refresh({});
 }
 
 Rig::Rig() {

@@ -19,6 +19,8 @@ public:
         Verdict verdict = Verdict::Done;
         bool takesEffect = true;
         bool crashes = false;
+        Scope scope = Scope::Scheduler;
+        bool isLackOfRoom = false;
     };
 
     const Capabilities& capabilities() const override { return capabilities_; }
@@ -26,7 +28,7 @@ public:
     std::string reservationText(const ReservationOrder& order) const override { return order.tag; }
 
     const Translator& translator() const override { return *this; }
-    std::vector<Result<std::string>> submit(const std::vector<Submission>& batch) override;
+    Result<std::string> submit(const Submission& submission) override;
     Result<Jobs> poll() override { return whenUp(jobs); }
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& handles) override;
     Result<std::vector<HostInfo>> hosts() override { return whenUp(hostList); }
@@ -67,6 +69,9 @@ private:
     int lastId_ = 0;
 };
 
+// Sends the cancels that are due, polls, and stores all that comes of it.
+void pollOnce(const Core& core);
+
 struct Rig {
     Rig();
 
@@ -75,7 +80,7 @@ struct Rig {
     std::string accept(const std::string& owner = "ann", const std::string& extensions = "");
     std::string submitted();
     void dispatch() const { core->context().dispatching.refresh({}); }
-    void poll() const { core->context().following.refresh({}); }
+    void poll() const { pollOnce(*core); }
     void survey() const { core->context().surveying.refresh({}); }
     Job job(const std::string& id) const { return *core->context().jobs.find(id); }
 

@@ -18,7 +18,12 @@ public:
     }
 
     Instant now() const override { return clock; }
-    void advance(Milliseconds time) { clock = clock.load() + time; }
+    Moment steadyNow() const override { return steadyClock; }
+
+    void advance(Milliseconds time) {
+        clock = clock.load() + time;
+        steadyClock = steadyClock.load() + time;
+    }
 
     void write(const Path& path, std::string_view text) override {
         if (diskIsFull) fail(ErrorKind::Unavailable, "cannot write {}: No space left on device", path.native());
@@ -27,6 +32,7 @@ public:
 
     const Path folder = std::filesystem::temp_directory_path() / ("gg-unit-" + randomHex(6));
     std::atomic<Instant> clock{at("2031-03-04T09:00:00Z")};
+    std::atomic<Moment> steadyClock{Moment(Seconds(1000))};
     bool diskIsFull = false;
 };
 

@@ -1,0 +1,28 @@
+// Schedulers reuse ids, so a control action goes only to a job that the scheduler has just shown to be still ours.
+#pragma once
+
+#include "service/core/context.h"
+
+namespace gridgate {
+
+// An answer for each job, in order. It is empty for one that has ended or left the scheduler, and got no command.
+std::vector<std::optional<Status>> checkedControl(Backend& backend, JobAction action, const std::vector<JobPtr>& jobs);
+
+// The jobs of a listing by id. Of one that is listed twice, a line that has it alive outranks one that has it ended.
+class ListingIndex {
+public:
+    ListingIndex(const Backend& backend, const Backend::Jobs& listing);
+
+    // Null if the id is not listed, or is another job's now.
+    const SchedulerJob* find(const Job& job) const;
+
+private:
+    const Backend& backend_;
+    std::unordered_multimap<std::string, const SchedulerJob*> byKey_;
+};
+
+inline bool isAlive(const SchedulerJob* listed) {
+    return listed != nullptr && listed->phase != Phase::Ended;
+}
+
+}  // namespace gridgate

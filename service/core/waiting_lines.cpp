@@ -1,0 +1,187 @@
+#include "service/core/waiting_lines.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "model/sweep_id.h"
+
+namespace gridgate {
+namespace {
+
+constexpr int64_t kUnlimited = std::numeric_limits<int32_t>::max();
+constexpr int64_t kWindowAfterAProbe = 4;
+constexpr size_t kMostTurnsAtOnce = 512;
+
+template <class Map>
+void addTo(Map& counts, const typename Map::key_type& key, int64_t amount) {
+    if ((counts[key] += amount) == 0) counts.erase(key);
+}
+
+template <class Map>
+int64_t countIn(const Map& counts, const typename Map::key_type& key) {
+    const auto found = counts.find(key);
+    return found == counts.end() ? 0 : found->second;
+}
+
+}  // namespace
+
+// A job's queue is filled in by the scheduler later, which must not move it to another lane.
+Lane Lane::of(const Job& job) {
+    const bool namesQueue = !job.demand || job.demand->namesQueue;
+    return {job.account, namesQueue ? job.queue : "", job.owner, !job.reservation.empty()};
+}
+
+void WaitingLines::enterWaiting(const JobPtr& job, int sign) {
+    if (const auto absent = absent_.find(job->id); absent != absent_.end()) {
+        absent->second.job = sign > 0 ? job : nullptr;
+        return;
+    }
+    std::map<int64_t, JobPtr>& jobs = lines_[Lane::of(*job)].jobs;
+    if (sign > 0) jobs.emplace_hint(jobs.end(), job->sequence, job);
+    if (sign < 0) jobs.erase(job->sequence);
+}
+
+void WaitingLines::enterSubmitted(const Job& job, int sign) {
+    if (const auto absent = absent_.find(job.id); absent != absent_.end() && absent->second.holdsPlace) {
+        releasePlace(job.id, absent->second);
+        int64_t& window = lines_[absent->second.lane].window;
+        window = std::min(window + 1, kWidestWindow);
+    }
+    countPlace(Lane::of(job), sign);
+}
+
+void WaitingLines::countPlace(const Lane& lane, int sign) {
+    held_ += sign;
+    addTo(heldByAccount_, lane.account, sign);
+    addTo(heldByQueue_, {lane.account, lane.queue}, sign);
+    addTo(heldByOwner_, lane.owner, sign);
+}
+
+void WaitingLines::releasePlace(const std::string& id, Absent& absent) {
+    if (!std::exchange(absent.holdsPlace, false)) return;
+    countPlace(absent.lane, -1);
+    addTo(lines_[absent.lane].picked, sweepOf(id), -1);
+}
+
+void WaitingLines::setAside(const std::string& id) {
+    if (const auto absent = absent_.find(id); absent != absent_.end()) releasePlace(id, absent->second);
+}
+
+void WaitingLines::putBack(const std::string& id) {
+    auto absent = absent_.extract(id);
+    if (!absent) return;
+    releasePlace(id, absent.mapped());
+    if (absent.mapped().job) enterWaiting(absent.mapped().job, +1);
+}
+
+void WaitingLines::bringBack(const std::string& id) {
+    if (const auto absent = absent_.find(id); absent != absent_.end() && !absent->second.holdsPlace) putBack(id);
+}
+
+WaitingLines::Held WaitingLines::heldFor(const Lane& lane) const {
+    return {countIn(heldByAccount_, lane.account), countIn(heldByQueue_, {lane.account, lane.queue}),
+            countIn(heldByOwner_, lane.owner)};
+}
+
+// Of the tenth that is kept, a queue may take places until it has as many as are left. An account that has many
+// already leaves half of the tenth to others, however many queues it uses.
+int64_t WaitingLines::roomAmong(int64_t places, const Held& held) const {
+    const int64_t kept = places / 10;
+    const int64_t free = places - held_;
+    const int64_t forOthers = held.byAccount >= kept ? kept / 2 : 0;
+    return std::max(free - kept, std::min(free - forOthers, (free - held.byQueue + 1) / 2));
+}
+
+// A queue with no job in the scheduler may always try one, since the scheduler's room is only an estimate.
+std::pair<int64_t, const char*> WaitingLines::roomFor(const Lane& lane) const {
+    if (lane.isInReservation) return {kUnlimited, ""};
+    const Held held = heldFor(lane);
+    const int64_t inScheduler =
+        std::max<int64_t>(roomAmong(schedulersRoom_.value_or(kUnlimited), held), held.byQueue == 0 ? 1 : 0);
+    using Room = std::pair<int64_t, const char*>;
+    return std::ranges::min({Room{std::max<int64_t>(limits_.maxSubmittedPerUser.value_or(kUnlimited) - held.byOwner, 0),
+                                  "limits.max_submitted_per_user"},
+                             Room{roomAmong(limits_.maxSubmitted, held), "limits.max_submitted"},
+                             Room{inScheduler, "its own table of jobs is nearly full"}},
+                            {}, [](const Room& room) { return std::max<int64_t>(room.first, 0); });
+}
+
+bool WaitingLines::isReady(const Lines::value_type& line) const {
+    const auto& [jobs, picked, lastTurn, window] = line.second;
+    return !jobs.empty() && countIn(picked, sweepOf(jobs.begin()->second->id)) < window &&
+           roomFor(line.first).first > 0;
+}
+
+Pick WaitingLines::takeTurn(Lines::value_type& line, int64_t most) {
+    auto& [jobs, picked, lastTurn, window] = line.second;
+    lastTurn = ++turns_;
+    const std::string sweep = sweepOf(jobs.begin()->second->id);
+    Pick pick;
+    do {
+        const JobPtr& job = pick.jobs.emplace_back(std::move(jobs.extract(jobs.begin()).mapped()));
+        absent_[job->id] = {line.first, job};
+        countPlace(line.first, +1);
+        ++picked[sweep];
+    } while (--most > 0 && !sweep.empty() && !jobs.empty() && sweepOf(jobs.begin()->second->id) == sweep);
+    return pick;
+}
+
+std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
+    schedulersRoom_ = terms.schedulersRoom;
+    std::erase_if(lines_, [](const auto& line) { return line.second.jobs.empty() && line.second.picked.empty(); });
+    std::vector<Lines::value_type*> inTurn;
+    for (Lines::value_type& line : lines_) inTurn.push_back(&line);
+    std::ranges::stable_sort(inTurn, {}, [](const auto* line) { return line->second.lastTurn; });
+
+    std::vector<Pick> picks;
+    std::vector<Lines::value_type*> open;
+    for (Lines::value_type* line : inTurn) {
+        const Passage passage = isReady(*line) ? terms.passageOf(line->first) : Passage::Closed;
+        if (passage == Passage::Open) open.push_back(line);
+        if (passage != Passage::Probe) continue;
+        picks.push_back({takeTurn(*line, 1).jobs, true});
+        line->second.window = kWindowAfterAProbe;
+    }
+
+    const auto rank = [&](const Lines::value_type* line) {
+        const Held held = heldFor(line->first);
+        return std::tuple(!line->first.isInReservation, held.byAccount, held.byQueue, held.byOwner,
+                          line->second.lastTurn);
+    };
+    while (!open.empty() && picks.size() < kMostTurnsAtOnce) {
+        const auto next = std::ranges::min_element(open, {}, rank);
+        if (!isReady(**next)) {
+            open.erase(next);
+            continue;
+        }
+        const std::string sweep = sweepOf((*next)->second.jobs.begin()->second->id);
+        const int64_t share = divideRoundingUp(roomFor((*next)->first).first, std::ssize(open));
+        picks.push_back(takeTurn(**next, std::min(terms.membersAtOnce(sweep), share)));
+    }
+    return picks;
+}
+
+std::vector<Lane> WaitingLines::busyLanes() const {
+    std::vector<Lane> lanes;
+    for (const auto& [lane, line] : lines_) {
+        if (!line.jobs.empty() || !line.picked.empty()) lanes.push_back(lane);
+    }
+    return lanes;
+}
+
+std::vector<JobPtr> WaitingLines::waitingIn(const Lane& lane) const {
+    std::vector<JobPtr> jobs;
+    if (const auto line = lines_.find(lane); line != lines_.end()) {
+        for (const auto& [sequence, job] : line->second.jobs) jobs.push_back(job);
+    }
+    return jobs;
+}
+
+std::string WaitingLines::whyHeldBack(const Job& job) const {
+    const auto [room, limit] = roomFor(Lane::of(job));
+    if (room > 0 || absent_.contains(job.id)) return "";
+    return fmt::format("waiting until the scheduler has fewer jobs ({})", limit);
+}
+
+}  // namespace gridgate

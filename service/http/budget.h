@@ -1,0 +1,29 @@
+// What all the requests in flight may use together: limits.request_memory, and the connections that may wait.
+#pragma once
+
+#include "config/settings.h"
+#include "service/http/allowance.h"
+
+namespace gridgate::http {
+
+// The memory is in two parts. A request takes from the second only while it has all that it needs of the first, so
+// requests never wait for each other in a circle, and a slow sender holds no more than the size of its body.
+struct Budget {
+    // A body or a reply of up to this size is not counted, so that a cancel or a status call never waits.
+    static constexpr int64_t kFreeBytes = 16 * kKiB;
+    // The memory for parsing and answering one byte of a dense SOAP request.
+    static constexpr int64_t kWorkPerByte = 20;
+
+    explicit Budget(const Limits& limits)
+        : transit(limits.requestMemory.count / 4),
+          work(limits.requestMemory.count / 4 * 3),
+          waitersWork(limits.requestMemory.count / 4),
+          waiters(std::max<int64_t>(limits.connections - (limits.connections + 9) / 10, 1)) {}
+
+    Allowance transit;      // bytes of bodies and replies
+    Allowance work;         // bytes for answering
+    Allowance waitersWork;  // the part of that which requests may keep through a long wait
+    Allowance waiters;      // connections in a long wait
+};
+
+}  // namespace gridgate::http

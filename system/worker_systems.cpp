@@ -1,0 +1,162 @@
+#include "system/worker_systems.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "config/schedulers.h"
+#include "model/error.h"
+#include "system/answer.h"
+
+namespace gridgate {
+
+class PersonalSystem::OwnActor : public WorkerActor {
+public:
+    OwnActor(PersonalSystem& system, const Path& jobsDir)
+        : WorkerActor(system.account().name, jobsDir, system.abandonment()), direct_(system) {}
+
+    Account account() override { return direct_.account(); }
+    CommandOutput run(const Command& command) override { return direct_.run(command); }
+    Descriptor startTransfers() override { return direct_.startTransfers(); }
+    GatedScript startScript(const Path& script, const Environment& environment, const Path& log) override {
+        return direct_.startScript(script, environment, log);
+    }
+    void signalSession(pid_t leader, int signal, const std::string& variable) override {
+        direct_.signalSession(leader, signal, variable);
+    }
+
+private:
+    Channel spawnWorker() override {
+        auto [ours, its] = Channel::newPair();
+        const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
+        const pid_t first = spawn({programBeside("gridgate-runner"), kOwnFilesFlag}, {}, its, nowhere, nowhere);
+        int status = 0;
+        TEMP_FAILURE_RETRY(::waitpid(first, &status, 0));  // it forks at once
+        if (status != 0)
+            fail(ErrorKind::Unavailable, "cannot start gridgate-runner: too many processes, or too little memory");
+        Channel worker(std::move(ours));
+        worker.limitWaitsTo(WorkerPool::kPatience);
+        return worker;
+    }
+
+    Actor& direct_;
+};
+
+PersonalSystem::PersonalSystem(const Path& jobsDir) : own_(std::make_unique<OwnActor>(*this, jobsDir)) {
+    const Path runner = programBeside("gridgate-runner");
+    if (::access(runner.c_str(), X_OK) != 0)
+        failWithErrno("run", runner.native() + ", which must lie beside gridgated");
+}
+
+PersonalSystem::~PersonalSystem() = default;
+
+Actor& PersonalSystem::as(const std::string& account) {
+    PosixSystem::as(account);  // refuses any other
+    return *own_;
+}
+
+Actor& PersonalSystem::asObserver() {
+    return *own_;
+}
+
+class SiteSystem::UserActor : public WorkerActor {
+public:
+    UserActor(SiteSystem& system, RunnerRequest become, const std::string& name)
+        : WorkerActor(name, system.jobsDir_, system.abandonment()), system_(system), become_(become), name_(name) {}
+
+    Account account() override {
+        std::unique_lock lock(mutex_);
+        if (!account_) {
+            lock.unlock();
+            workers().giveBack(workers().take());
+            lock.lock();
+        }
+        return account_.value();
+    }
+
+private:
+    Channel spawnWorker() override {
+        Channel worker = system_.connect();
+        const Strings facts =
+            resultsIn(workers().exchange(worker, runnerRequest(become_, {name_}), WorkerPool::kPatience)).words;
+        const std::lock_guard lock(mutex_);
+        account_ = {name_, facts.at(0), {facts.begin() + 1, facts.end()}};
+        return worker;
+    }
+
+    SiteSystem& system_;
+    const RunnerRequest become_;
+    const std::string name_;
+    std::mutex mutex_;
+    std::optional<Account> account_;
+};
+
+Descriptor startRunner(const Settings& settings) {
+    auto [ours, its] = Channel::newPair();
+    const Descriptor errors(::dup(STDERR_FILENO));
+    Settings withoutBinDir = settings;  // the runner adds that itself
+    withoutBinDir.binDir.clear();
+    spawn({programBeside("gridgate-runner"), settings.file, settings.backend}, schedulerEnvironment(withoutBinDir), its,
+          errors, errors);
+    its = Descriptor();
+    Channel runner(std::move(ours));
+    resultsIn(runner.receive(kMiB));  // it says whether it can trust the configuration
+    return runner.release();
+}
+
+SiteSystem::SiteSystem(Descriptor runner, const Settings& settings)
+    : PersonalSystem(settings.jobsDir),
+      jobsDir_(settings.jobsDir),
+      runner_(std::move(runner)),
+      root_(
+          "root", [this] { return connect(); }, abandonment(), WorkerPool::Reuse::Never) {
+    runner_.limitWaitsTo(WorkerPool::kPatience);
+    if (!settings.operatorUser.empty())
+        operator_ = std::make_unique<UserActor>(*this, RunnerRequest::BecomeOperator, settings.operatorUser);
+}
+
+SiteSystem::~SiteSystem() = default;
+
+Channel SiteSystem::connect() {
+    auto [ours, its] = Channel::newPair();
+    Channel worker(std::move(ours));
+    worker.limitWaitsTo(WorkerPool::kPatience);
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, user] : users_) user->workers().dismissIdle();
+    runner_.send({.file = std::move(its)});
+    return worker;
+}
+
+Actor& SiteSystem::as(const std::string& account) {
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<UserActor>& user = users_[account];
+    if (!user) user = std::make_unique<UserActor>(*this, RunnerRequest::BecomeUser, account);
+    return *user;
+}
+
+Actor& SiteSystem::asOperator() {
+    return operator_ ? *operator_ : asObserver();
+}
+
+void SiteSystem::askRoot(RunnerRequest name, const std::string& account) {
+    root_.ask(runnerRequest(name, {account}), jobsDir_ / (account.empty() ? kShareMarker : account));
+}
+
+// The runner goes by root's configuration, so it makes nothing in a jobs_dir that the site has left.
+void SiteSystem::makeAccountFolder(const Path& jobsDir, const std::string& account) {
+    if (jobsDir / account == jobsDir_ / account) askRoot(RunnerRequest::MakeAccountFolder, account);
+}
+
+void SiteSystem::markShare(const Path& jobsDir) {
+    if (jobsDir / kShareMarker != jobsDir_ / kShareMarker)
+        fail(ErrorKind::Unavailable, "{} is not the jobs_dir that is configured now", jobsDir.native());
+    askRoot(RunnerRequest::MarkShare, "");
+}
+
+std::string SiteSystem::readSiteFile(const Path& path) {
+    const Channel runner = connect();
+    runner.send(runnerRequest(RunnerRequest::OpenSiteFile, {path}));
+    return resultsIn(runner.receive(kMiB)).file.readToEnd(path.native());
+}
+
+}  // namespace gridgate

@@ -1,0 +1,47 @@
+"""Calls to the share that do not return."""
+from bad_days.asking import healthz, outcomes, unwell, waits_for, well
+from contract.gate import Gate
+from harness.documents import job
+from harness.health import why
+from harness.waiting import eventually
+
+
+def test_one_hung_folder_holds_up_no_other_job_and_no_restart(personal, share, folder):
+    service = personal("local.cpus = 4")
+    struck_gate, cancelled_gate, ending_gate = (Gate(folder) for _ in range(3))
+    struck, cancelled, ending = (each.enter(service) for each in (struck_gate, cancelled_gate, ending_gate))
+    share.fail(hangs=True, under=f"{struck}/", service_only=True)
+    struck_gate.open()
+    eventually(struck_gate.is_deserted)
+
+    service.run("cancel", cancelled)
+    ending_gate.open()
+    assert outcomes(service, cancelled, ending, service.submit(job("true"))) == ["Cancelled", "Succeeded", "Succeeded"]
+    waits_for(service, struck, "its folder cannot be read")
+    assert why(service, struck)["Diagnosis"] == "SiteOutage"
+    unwell(service, "jobs_dir")
+    assert b"scheduler" not in healthz(service).content
+
+    service.stop()
+    service.start()
+    assert outcomes(service, service.submit(job("true"))) == ["Succeeded"]
+    share.mend()
+    assert outcomes(service, struck) == ["Succeeded"]
+    well(service)
+
+
+def test_with_the_whole_share_hung_a_cancel_works_and_the_service_stops(personal, share, gate):
+    service = personal()
+    activity = gate.enter(service)
+    share.fail(hangs=True, service_only=True)
+    waiting = service.submit(job("true"))
+    service.run("cancel", activity)
+    eventually(gate.is_deserted)
+    unwell(service, "share")
+    assert b"scheduler" not in healthz(service).content
+
+    service.stop()
+    assert "is cut off" not in service.log
+    service.start()
+    share.mend()
+    assert outcomes(service, activity, waiting) == ["Cancelled", "Succeeded"]
