@@ -19,10 +19,11 @@ struct Status {
     Verdict verdict = Verdict::Done;
     std::string reason{};  // in the scheduler's words, where it has any
 
-    // These three are for TryAgain and Unknown.
+    // These four are for TryAgain and Unknown.
     Scope scope = Scope::Scheduler;
-    bool isLackOfRoom = false;  // a full quota or job table, which is no fault
-    std::string cause{};        // the part of the reason that holds for the whole scope, if that is less than all
+    bool isLackOfRoom = false;    // a full quota or job table, which is no fault
+    std::string cause{};          // the part of the reason that holds for the whole scope, if that is less than all
+    bool isScopeGuessed = false;  // it was read from words, which a submit filter may say of one job alone
 
     bool done() const { return verdict == Verdict::Done; }
     const std::string& generalReason() const { return cause.empty() ? reason : cause; }

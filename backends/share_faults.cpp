@@ -22,10 +22,11 @@ ShareMark findShareMark(System& system, const Path& jobsDir, const std::string& 
 }
 
 Error shareIsMissing(const Path& jobsDir) {
-    return {ErrorKind::Unavailable,
-            Problem{fmt::format("jobs_dir has lost the file {}, so its share does not seem to be mounted; if it was "
-                                "emptied on purpose, make that file again",
-                                (jobsDir / kShareMarker).native())}};
+    return {
+        ErrorKind::Unavailable,
+        Problem{fmt::format("jobs_dir has lost the file {}, so its share does not seem to be mounted; if it was "
+                            "emptied on purpose, make that file again, or where root is squashed, an account's folder",
+                            (jobsDir / kShareMarker).native())}};
 }
 
 void tryAccountFolder(System& system, const Path& jobsDir, const std::string& account) {

@@ -14,12 +14,20 @@ static_assert(kRanNothing == 75);
 
 // A loser of the claim, or a wrapper that finds no folder, touches nothing. A winner that cannot write, as on a full
 // share, gives the claim back so that the job can be submitted again; if it cannot even do that, it waits.
+// gg_cannot_make is for a file that the program needs. If no file can be made at all, it tells the main shell by
+// SIGALRM that the program has not started, and the claim is given back in the same way.
 constexpr std::string_view kClaim = R"sh(
 gg_now() { date -u +%Y-%m-%dT%H:%M:%SZ; }
 gg_record() { printf '%s\n' "$2" >"$gg_control/$1.new" && mv -f "$gg_control/$1.new" "$gg_control/$1"; }
 gg_fail() { printf 'gridgate: %s\n' "$2" >&2; gg_record problem "$2"; exit "$1"; }
+gg_cannot_make() {
+    if [ -w "$gg_work" ] && ! true >"$gg_work/.gridgate-trial"; then kill -s ALRM $$; exit 75; fi
+    rm -f "$gg_work/.gridgate-trial"
+    gg_fail "$@"
+}
 
-gg_child='' gg_signal='' gg_helpers=''
+gg_child='' gg_signal='' gg_helpers='' gg_share_failed=''
+trap 'gg_share_failed=yes gg_woken=yes' ALRM
 gg_forward() {
     gg_signal=$1 gg_woken=yes
     case $gg_unforwarded in *"$1"*) return ;; esac
@@ -119,6 +127,7 @@ done
 // 75 would make gridgate submit the job again, and 99 and 100 would make Grid Engine run it again.
 constexpr std::string_view kRecordEnd = R"sh(
 trap '' HUP INT QUIT TERM USR1 USR2 XCPU
+if [ "$gg_share_failed$gg_status" = yes75 ] && rm -f "$gg_control/started" "$gg_control/claim"; then exit 75; fi
 { printf 'status=%s\nsignal=%s\ntime=%s\n' "$gg_status" "$gg_signal" "$(gg_now)"; times; } >"$gg_control/ended.new" &&
     mv -f "$gg_control/ended.new" "$gg_control/ended"
 case $gg_status in 75 | 99 | 100) exit 1 ;; esac

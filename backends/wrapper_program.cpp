@@ -28,8 +28,9 @@ constexpr LimitCommand kLimitCommands[] = {
     {Feature::OpenDescriptorsLimit, 1, "ulimit -n {0}"},
 };
 
-std::string orFail(std::string_view command, std::string_view quotedProblem, int status = 126) {
-    return fmt::format("    {} ||\n        gg_fail {} {}\n", command, status, quotedProblem);
+std::string orFail(std::string_view command, std::string_view quotedProblem, int status = 126,
+                   std::string_view function = "gg_fail") {
+    return fmt::format("    {} ||\n        {} {} {}\n", command, function, status, quotedProblem);
 }
 
 std::string quoteInJob(std::string_view text, const JobPaths& paths) {
@@ -42,13 +43,14 @@ std::string quoteInJob(std::string_view text, const JobPaths& paths) {
 std::string directoryAndFiles(const JobPaths& paths, const Program& program) {
     const auto redirection = [&](std::string_view operation, std::string_view element, const std::string& file) {
         return orFail(fmt::format("command exec {}{}", operation, quoteInJob(file, paths)),
-                      quoteInJob(fmt::format("cannot open the {} file {}", element, file), paths));
+                      quoteInJob(fmt::format("cannot open the {} file {}", element, file), paths), 126,
+                      operation == "<" ? "gg_fail" : "gg_cannot_make");
     };
     std::string text;
     if (!program.directory.text.empty()) {
         const std::string directory = quoteInJob(paths.directory(program).native(), paths);
         if (Path(program.directory.text).is_relative()) text += fmt::format("    mkdir -p {}\n", directory);
-        text += orFail("cd " + directory, "'cannot enter the WorkingDirectory '" + directory);
+        text += orFail("cd " + directory, "'cannot enter the WorkingDirectory '" + directory, 126, "gg_cannot_make");
     }
     const Path output = paths.file(Stream::Output, program);
     const Path error = paths.file(Stream::Error, program);

@@ -38,7 +38,9 @@ public:
         default: break;
         }
         const Path path = inFolder(words.at(1));
-        if (name == MakeFolder) ::mkdir(rights_.folder.c_str(), 0700);  // where root is squashed, it could not
+        // Where root is squashed, it could not make the folder. A needless mkdir would lock jobs_dir against all
+        // accounts.
+        if (name == MakeFolder && !hasFolder()) ::mkdir(rights_.folder.c_str(), 0700);
         if (hasFolder() || name == TryWriting) return performOnFile(name, path, words);
         if (isAmong(name, std::array{Read, ReadLink, List, ListInside, Remove})) return {};
         fail(name == FactsInside ? ErrorKind::NotFound : ErrorKind::Unavailable,

@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "model/error.h"
+#include "model/sweep_id.h"
 #include "system/answer.h"
 
 namespace gridgate {
@@ -13,6 +14,7 @@ namespace {
 constexpr size_t kLongestAnswer = 1100 * kMiB;  // both outputs of a command
 constexpr size_t kMostCalls = 64;
 constexpr int64_t kMostCallsInAnArea = 4;
+constexpr int64_t kMostCallsInASweep = 16;
 
 // After this, an area that has hung is tried again, in case only that one call is stuck.
 constexpr Seconds kHungFor(30);
@@ -22,6 +24,12 @@ constexpr Seconds kWorkerReusedWithin(8);
 
 bool liesIn(const Path& inner, const Path& outer) {
     return (inner.native() + "/").starts_with(outer.native() + "/");
+}
+
+// The folder of the sweep that a member's folder belongs to. Empty for any other.
+std::string sweepAreaOf(const Path& area) {
+    const std::string sweep = sweepOf(area.filename().native());
+    return sweep.empty() ? "" : (area.parent_path() / sweep).native();
 }
 
 [[noreturn]] void failHung(const Path& area) {
@@ -37,7 +45,8 @@ Message WorkerPool::ask(const Message& request, const Path& area, Milliseconds p
     const auto call = beginCall(area);
     const auto endCall = [&](std::optional<Channel> hungWorker) {
         const std::lock_guard lock(mutex_);
-        if (hungWorker) *call = {area, std::move(hungWorker), Clock::now()};
+        call->hungWorker = std::move(hungWorker);
+        call->hungSince = Clock::now();
         if (!call->hungWorker) calls_.erase(call);
         callEnded_.notify_all();
     };
@@ -64,6 +73,7 @@ Message WorkerPool::ask(const Message& request, const Path& area, Milliseconds p
 
 std::list<WorkerPool::Call>::iterator WorkerPool::beginCall(const Path& area) {
     const Clock::time_point deadline = Clock::now() + kPatience;
+    const std::string sweep = sweepAreaOf(area);
     std::unique_lock lock(mutex_);
     while (true) {
         calls_.remove_if([](const Call& each) {
@@ -71,15 +81,20 @@ std::list<WorkerPool::Call>::iterator WorkerPool::beginCall(const Path& area) {
         });
         int64_t inArea = 0;
         int64_t hungInArea = 0;
+        int64_t inSweep = 0;
+        int64_t hungInSweep = 0;
         for (const Call& each : calls_) {
             if (each.hungWorker && liesIn(area, each.area) && Clock::now() - each.hungSince < kHungFor)
                 failHung(each.area);
+            if (!sweep.empty() && each.sweep == sweep) ++(each.hungWorker ? hungInSweep : inSweep);
             if (each.area.native() != area.native()) continue;
             ++inArea;
             if (each.hungWorker) ++hungInArea;
         }
         if (hungInArea >= kMostCallsInAnArea) failHung(area);
-        if (inArea < kMostCallsInAnArea && calls_.size() < kMostCalls) return calls_.insert(calls_.end(), {area});
+        if (hungInSweep >= kMostCallsInASweep) failHung(sweep);
+        if (inArea < kMostCallsInAnArea && inSweep + hungInSweep < kMostCallsInASweep && calls_.size() < kMostCalls)
+            return calls_.insert(calls_.end(), {area, sweep});
         const bool allHang = std::ranges::all_of(calls_, [](const Call& each) { return each.hungWorker.has_value(); });
         if (allHang || callEnded_.wait_until(lock, deadline) == std::cv_status::timeout)
             fail(ErrorKind::Unavailable, "too many calls to the files of {} are waiting for an answer", account_);

@@ -3,7 +3,7 @@
 // A call to a file system that has hung cannot be interrupted, and a thread that made one could even keep the service
 // from exiting. So every such call is made by a worker, and the service waits for the answer only until a deadline.
 // A worker that misses its deadline is remembered as hung until it answers. Meanwhile requests for the same area (a
-// job's folder, or all of an account's) fail at once, so one bad folder takes up only a few workers.
+// job's folder, or all of an account's) fail at once, so one bad folder or sweep takes up only a few workers.
 #pragma once
 
 #include <condition_variable>
@@ -43,6 +43,7 @@ private:
 
     struct Call {
         Path area;
+        std::string sweep;  // its folder, if the area is a member's
         std::optional<Channel> hungWorker{};
         Clock::time_point hungSince{};
     };

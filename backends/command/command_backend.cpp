@@ -31,10 +31,17 @@ bool hasTakenEffect(JobAction action, std::optional<Phase> phase) {
     return phase == Phase::Running;
 }
 
+// A listing that has failed for the account that ran it, and may work for others.
+struct AccountError : Error {
+    using Error::Error;
+};
+
 template <class List>
 auto answerOf(List list) -> Result<decltype(list())> {
     try {
         return list();
+    } catch (const AccountError& error) {
+        return Status{Verdict::TryAgain, error.what(), Scope::Account};
     } catch (const Error& error) {
         return Status{Verdict::TryAgain, error.what()};
     }
@@ -207,6 +214,9 @@ void CommandBackend::checkListing(const Invocation& invocation, const Reply& rep
     const std::string& program = invocation.arguments.front();
     // Some commands count having nothing to list as a failure.
     const bool answered = reply.done() || (reply.verdict == Verdict::Refused && saysEmpty && !hasRecords);
+    if (!answered && !invocation.account.empty() &&
+        (reply.scope == Scope::Account || reply.verdict == Verdict::Refused))
+        throw AccountError(ErrorKind::Unavailable, Problem{reply.reason});
     if (!answered) fail(ErrorKind::Unavailable, "{}", reply.reason);
     if (!hasRecords && (!saysEmpty || runner_.hintsAtOutage(reply, program)))
         fail(ErrorKind::Unavailable, "the answer is not a listing: {}", wordsOf(reply, program));

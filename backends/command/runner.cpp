@@ -1,5 +1,7 @@
 #include "backends/command/runner.h"
 
+#include <csignal>
+
 #include "backends/shell.h"
 #include "config/schedulers.h"
 #include "model/error.h"
@@ -54,6 +56,11 @@ constexpr const char* kWordsOfTheHost[] = {"Resource temporarily unavailable",
                                            "Read-only file system",
                                            "Stale file handle",
                                            "Input/output error"};
+
+// A site's wrapper script exits so when it cannot run the real command, and when that has been killed. Other codes
+// above 128 are not signals here: PBS and LSF use them for refusals.
+constexpr std::array kCannotRun{126, 127};
+constexpr std::array kKilled{128 + SIGABRT, 128 + SIGBUS, 128 + SIGKILL, 128 + SIGSEGV, 128 + SIGTERM};
 
 }  // namespace
 
@@ -142,6 +149,11 @@ Reply CommandRunner::runUntimed(const Invocation& invocation) const {
     reply.verdict = Verdict::Refused;
     reply.scope = Scope::Job;  // a command that only hangs shows nothing about other jobs
 
+    if (isAmong(output.exitCode.value_or(0), kCannotRun)) {
+        reply.verdict = Verdict::TryAgain;
+        reply.scope = Scope::Account;
+        reply.isScopeGuessed = true;
+    }
     const Strings lines = ownLinesOf(reply, program);
     for (const auto& [words, scope, kind] : habits_.tryAgain) {
         const std::string* line = lineWith(words, lines);
@@ -149,6 +161,7 @@ Reply CommandRunner::runUntimed(const Invocation& invocation) const {
         reply.verdict = Verdict::TryAgain;
         reply.scope = scope;
         reply.isLackOfRoom = kind == kNoRoom;
+        reply.isScopeGuessed = true;
         reply.cause = excerpt(*line, 300);
         if (!output.exitCode) reply.reason = wordsOf(reply, program);
         break;
@@ -157,7 +170,7 @@ Reply CommandRunner::runUntimed(const Invocation& invocation) const {
         reply.verdict = Verdict::Unknown;
         reply.scope = Scope::Scheduler;
     }
-    if (!output.exitCode) reply.verdict = Verdict::Unknown;
+    if (!output.exitCode || isAmong(*output.exitCode, kKilled)) reply.verdict = Verdict::Unknown;
     if (reply.verdict == Verdict::Refused && !invocation.succeedsWith.empty() && isSaid(invocation.succeedsWith))
         reply.verdict = Verdict::Done;
     return reply;

@@ -4,6 +4,7 @@
 #include "backends/translation.h"
 #include "model/sweep_id.h"
 #include "service/core/array_packer.h"
+#include "service/core/new_job.h"
 #include "service/core/unstarted.h"
 
 namespace gridgate {
@@ -121,6 +122,7 @@ bool objectsToSettings(const Context& context, const Job& job, const Launch& lau
     const bool hasSitesQueue = !queue.empty() && context.documents.requestOf(job).queue.empty();
     if (hasSitesQueue && queues.begun && std::ranges::count(*queues.value, queue, &QueueInfo::queueName) == 0)
         return true;
+    if (job.demand && job.demand->category != 0 && job.demand->category != categoryHashOf(launch)) return true;
     return std::ranges::any_of(launch.nativeOptions, [&](const NativeOption& option) {
         return option.source == Feature::JobCategory && contains(refusal, option.text);
     });

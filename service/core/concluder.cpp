@@ -26,16 +26,12 @@ void Concluder::lookInto(std::vector<Finding> findings) {
     for (const Finding& finding : listed) readFolder(finding);
     for (auto& [account, some] : unlisted) {
         context_.commandWork.post(account, "look up", [this, some = std::move(some)]() mutable {
-            std::vector<Finding> answered = some;
             try {
-                askScheduler(answered);
+                askScheduler(some);
             } catch (const std::exception& error) {
-                const std::string reason =
-                    fmt::format("the scheduler does not list it, and cannot be asked for it: {}", error.what());
-                for (const Finding& finding : some) close(finding.job, event::Stalled{reason});
-                return;
+                for (Finding& finding : some) finding.lookUpFault = error.what();
             }
-            for (const Finding& finding : answered) readFolder(finding);
+            for (const Finding& finding : some) readFolder(finding);
         });
     }
 }
@@ -47,7 +43,10 @@ void Concluder::askScheduler(std::vector<Finding>& findings) {
     for (const Finding& finding : findings) ids.push_back(finding.job->nativeId);
     const Result<Backend::Jobs> asOwner = context_.backend.lookUp(account, ids);
     if (!asOwner.done() && asOwner.scope == Scope::Account) context_.share.suspect(account);
-    if (!asOwner.done()) fail(ErrorKind::Unavailable, "{}", asOwner.reason);
+    if (!asOwner.done()) {
+        for (Finding& finding : findings) finding.lookUpFault = asOwner.reason;
+        return;
+    }
 
     const ListingIndex index(context_.backend, asOwner.value);
     std::vector<Finding*> gone;
@@ -103,6 +102,7 @@ void Concluder::readFolder(const Finding& finding) {
         }
         lock.lock();
         cases_[finding.job->id].dossier = dossier;
+        cases_[finding.job->id].isUnasked = !finding.lookUpFault.empty();
         lock.unlock();
         close(finding.job, std::move(event));
     });
@@ -153,6 +153,17 @@ void Concluder::storeResults() {
     if (context_.backend.capabilities().isEmbedded) context_.following.nudge();
     context_.dispatching.nudge();
     context_.staging.nudge();
+}
+
+Troubles Concluder::troubles() const {
+    const std::lock_guard lock(mutex_);
+    const int64_t count = std::ranges::count_if(cases_, [](const auto& each) {
+        const std::optional<Backoff>& failing = each.second.dossier.unreachable;
+        return each.second.isUnasked && failing && failing->lasted() > Milliseconds(0);
+    });
+    if (count == 0) return {};
+    return {{TroubledPart::lookup,
+             fmt::format("the scheduler cannot be asked for {} that it does not list", counted(count, "job"))}};
 }
 
 void Concluder::addHiddenJobs(std::unordered_map<std::string, JobInfo>& listed) const {

@@ -20,10 +20,13 @@ public:
     // Adds the jobs that are alive although only their owners can list them.
     void addHiddenJobs(std::unordered_map<std::string, JobInfo>& listed) const;
 
+    Troubles troubles() const;
+
 private:
     struct Case {
         bool isOpen = false;
-        bool isCurrent = true;  // the latest poll has left it in doubt too
+        bool isCurrent = true;   // the latest poll has left it in doubt too
+        bool isUnasked = false;  // the latest look-up has failed
         Dossier dossier{};
         std::optional<JobInfo> hidden{};
     };

@@ -20,10 +20,6 @@ std::string deathBy(int64_t signal) {
     return fmt::format("it was ended by signal {} ({})", signal, description != nullptr ? description : "real-time");
 }
 
-bool finishedByItself(const WrapperRecord& wrapper) {
-    return wrapper.end && wrapper.end->signalReceived.empty() && !signalIn(wrapper.end->status);
-}
-
 Judgement byStatus(int64_t status, const std::string& problem) {
     if (status == 0) return {{Outcome::Succeeded, ""}};
     if (!problem.empty()) return {{Outcome::Failed, problem}};
@@ -83,7 +79,7 @@ Judgement judge(const Job& job, const Evidence& evidence) {
     // A scheduler may signal the program's children first, and the program then seems to end of its own accord.
     const bool stoppedFirst =
         verdict && !echoesStatus && scheduler.endTime && wrapper.end && wrapper.end->time >= scheduler.endTime;
-    if (finishedByItself(wrapper) && !stoppedFirst) return byStatus(wrapper.end->status, wrapper.end->problem);
+    if (hasFinishedByItself(wrapper) && !stoppedFirst) return byStatus(wrapper.end->status, wrapper.end->problem);
     if (cancelled && (wrapper.end || verdict || evidence.cancelDelivered || evidence.graceOver)) {
         return {{Outcome::Cancelled, cancelling ? job.reason : "it was cancelled outside gridgate"}};
     }
@@ -102,6 +98,10 @@ Judgement judge(const Job& job, const Evidence& evidence) {
 }
 
 }  // namespace
+
+bool hasFinishedByItself(const WrapperRecord& wrapper) {
+    return wrapper.end && wrapper.end->signalReceived.empty() && !signalIn(wrapper.end->status);
+}
 
 std::optional<event::Ended> conclude(const Job& job, const Evidence& evidence) {
     const Judgement judgement = judge(job, evidence);

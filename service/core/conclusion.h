@@ -23,4 +23,7 @@ std::optional<event::Ended> concludeByScheduler(const Job& job, const JobInfo& s
 // Whether the scheduler has ended the job for a fault of the site, before its program could start.
 bool hasFailedToLaunch(const Job& job, const Evidence& evidence);
 
+// Whether the program has exited, and no signal had reached it or its wrapper.
+bool hasFinishedByItself(const WrapperRecord& wrapper);
+
 }  // namespace gridgate

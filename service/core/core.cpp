@@ -97,6 +97,7 @@ Troubles Core::troubles() {
     std::ranges::move(share_.troubles(), std::back_inserter(troubles));
     if (explainsRest) return troubles;
     if (troubles.empty()) troubles = deferrals_.troubles();
+    std::ranges::move(concluder_.troubles(), std::back_inserter(troubles));
     for (const Routine* routine : routines()) {
         if (const auto trouble = routine->trouble(5 * context_.settings.commandTimeout + 1min))
             troubles.push_back({TroubledPart::routine, *trouble});

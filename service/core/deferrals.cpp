@@ -50,6 +50,11 @@ Milliseconds Deferrals::noteFailure(const Job& job, const Status& failure) {
         log::write(cause.isFault ? LogLevel::warning : LogLevel::info,
                    fmt::format("{} are deferred: {}", jobsIn(key), cause.text));
     deferral.cause = cause;
+    if (!failure.isScopeGuessed || key.scope == Scope::Job) {
+        deferral.guessedFrom.clear();
+    } else if (deferral.guessedFrom.empty()) {
+        deferral.guessedFrom = job.id;
+    }
     deferral.isBeingTried = false;
 
     // However many jobs are deferred alone, only so many are tried each second.
@@ -64,8 +69,11 @@ void Deferrals::noteAnswer(const Job& job, std::optional<Scope> remaining) {
     for (const Scope scope : {Scope::Job, Scope::Queue, Scope::Account, Scope::Scheduler}) {
         if (remaining && scope <= remaining) continue;
         const auto ended = deferrals_.extract(Key::of(scope, job));
-        if (ended && scope != Scope::Job && !ended.mapped().cause.text.empty())
-            log::info("{} are no longer deferred", jobsIn(ended.key()));
+        if (!ended || scope == Scope::Job) continue;
+        const Deferral& old = ended.mapped();
+        if (!old.cause.text.empty()) log::info("{} are no longer deferred", jobsIn(ended.key()));
+        if (old.cause.isFault && !old.guessedFrom.empty() && old.guessedFrom != job.id)
+            deferrals_[{Scope::Job, old.guessedFrom}] = {old.backoff, old.cause, true};
     }
 }
 
@@ -98,7 +106,8 @@ Passage Deferrals::passageOf(const Lane& lane) {
         each->backoff.noteAttempt(now);
         each->isBeingTried = true;
     }
-    return Passage::Probe;
+    const auto mayBeOneJobs = [](const Deferral* each) { return each->cause.isFault && !each->guessedFrom.empty(); };
+    return std::ranges::all_of(over, mayBeOneJobs) ? Passage::ProbeAny : Passage::Probe;
 }
 
 std::optional<Deferrals::Cause> Deferrals::causeFor(const Job& job) const {

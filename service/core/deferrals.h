@@ -36,6 +36,7 @@ public:
     // Gives how long the scope has been deferred for a fault without a break.
     Milliseconds noteFailure(const Job& job, const Status& failure);
     // The scheduler has answered for this job, so nothing else stands in its way. `remaining` is what it has said does.
+    // If a scope was guessed from another job's failure, that job is deferred alone from now on.
     void noteAnswer(const Job& job, std::optional<Scope> remaining = std::nullopt);
     // This job has shown nothing about its scopes, so another should be tried.
     void noteUntried(const Job& job);
@@ -61,6 +62,7 @@ private:
         Backoff backoff{};
         Cause cause{};  // empty after a restart, until the scope is tried
         bool isBeingTried = false;
+        std::string guessedFrom{};  // the first job that failed, if the scope is only a guess
     };
 
     using ByKey = std::map<Key, Deferral>;

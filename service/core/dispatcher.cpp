@@ -240,6 +240,8 @@ void Dispatcher::noteRefusedOrFailed(Attempt& attempt, const Status& result) {
     const Launch& launch = attempt.submission.value().launch;
     if (result.scope == Scope::Queue && (!launch.nativeOptions.empty() || !first.reservation.empty()))
         attempt.failure->scope = Scope::Job;
+    // Other jobs have got through since it first failed.
+    if (result.isScopeGuessed && context_.deferrals.holdsAlone(first)) attempt.failure->scope = Scope::Job;
     // A command may hang for one job's sake. If the scheduler is down, the search that comes next shows that.
     const bool isAnswer = result.verdict == Verdict::TryAgain || result.isLackOfRoom;
     if (!isAnswer) attempt.failure->scope = Scope::Job;

@@ -34,6 +34,9 @@ public:
         }
         if (isListedAlive()) return event::Observed{*finding_.listed};
 
+        // It may still be alive, unless its program has finished of its own accord.
+        if (isUnasked() && !hasFinishedByItself(record)) return whileUnreachable(lookUpTrouble());
+
         // Accounting takes a job without a record for one that was deleted, if it is told that it never started.
         dossier_.hasSeenClaim = record.claimant.has_value();
         if (record.claimant && finding_.presumedNoClaim && verdict() == Outcome::Cancelled) {
@@ -47,14 +50,27 @@ public:
 
     std::optional<JobEvent> withoutFolder(const std::string& fault) {
         if (isListedAlive()) return event::Observed{*finding_.listed};
+        return whileUnreachable(
+            isUnasked() ? lookUpTrouble()
+                        : "it has left the scheduler, but its folder cannot be read to tell how it ended: " + fault);
+    }
+
+private:
+    bool isUnasked() const { return !finding_.listed && !finding_.lookUpFault.empty(); }
+    std::string lookUpTrouble() const {
+        return "the scheduler does not list it, and cannot be asked for it: " + finding_.lookUpFault;
+    }
+
+    JobEvent whileUnreachable(const std::string& trouble) {
         if (!dossier_.unreachable) dossier_.unreachable.emplace();
         dossier_.unreachable->noteFailure(context_.system.steadyNow(), Seconds(5));
         const Milliseconds lasted = dossier_.unreachable->lasted();
         const bool hasWaited = lasted >= kGracesForAFolder * context_.settings.recordGrace;
 
-        const bool isOnlyCopy = job_.copies <= 1 && !job_.nativeId.empty();
+        const bool isSurelyGone = job_.copies <= 1 && !job_.nativeId.empty() && !isUnasked();
         const bool wasStopped = !verdict() || verdict() == Outcome::Cancelled;
-        if (job_.subState == SubState::Cancelling && wasStopped && (isOnlyCopy || hasWaited) && finding_.twins.empty())
+        if (job_.subState == SubState::Cancelling && wasStopped && (isSurelyGone || hasWaited) &&
+            finding_.twins.empty())
             return event::Ended{.outcome = Outcome::Cancelled,
                                 .reason = job_.reason,
                                 .nativeState = evidence_.scheduler.value_or(JobInfo{}).nativeState};
@@ -62,13 +78,10 @@ public:
             if (std::optional<event::Ended> end = concludeByScheduler(job_, *evidence_.scheduler)) return *end;
         }
         if (lasted >= context_.settings.giveUpAfter && finding_.twins.empty())
-            return event::Ended{Outcome::Lost,
-                                givenUpFor(context_.settings.giveUpAfter, "its folder cannot be read: " + fault)};
-        return event::Stalled{"it has left the scheduler, but its folder cannot be read to tell how it ended: " + fault,
-                              job_.lastWord ? std::nullopt : evidence_.scheduler};
+            return event::Ended{Outcome::Lost, givenUpFor(context_.settings.giveUpAfter, trouble)};
+        return event::Stalled{trouble, job_.lastWord ? std::nullopt : evidence_.scheduler};
     }
 
-private:
     bool isListedAlive() const { return finding_.listed && isAlive(&*finding_.listed); }
     std::optional<Outcome> verdict() const { return evidence_.scheduler ? evidence_.scheduler->outcome : std::nullopt; }
 
@@ -114,7 +127,9 @@ private:
         const JobInfo& scheduler = evidence_.scheduler.value();
         const std::string fault =
             "the scheduler could not start it: " +
-            (scheduler.reason.empty() ? "its host cannot reach its folder in jobs_dir" : scheduler.reason);
+            (scheduler.reason.empty()
+                 ? "its host cannot reach its folder in jobs_dir, or job_path lacks the basic programs"
+                 : scheduler.reason);
         Milliseconds rested{};
         for (int64_t failures = 1; failures <= job_.failedLaunches; ++failures)
             rested += restAfterFailedLaunch(failures);
@@ -150,7 +165,7 @@ std::optional<JobEvent> inquire(const Context& context, Canceller& canceller, co
     Inquiry inquiry(context, canceller, finding, dossier);
     try {
         std::optional<JobEvent> event = inquiry.withFolder();
-        dossier.unreachable.reset();
+        if (finding.lookUpFault.empty()) dossier.unreachable.reset();
         return event;
     } catch (const Error& error) {
         dossier.silentSince.reset();

@@ -13,6 +13,7 @@ struct Finding {
     Strings twins{};                       // the ids of its other copies that are alive
     bool isComplete = true;                // false if accounting could not be asked
     bool presumedNoClaim = false;          // accounting was told that it never started
+    std::string lookUpFault{};             // why the scheduler could not be asked for it by its id, if it could not
 };
 
 // What is remembered of the job from one inquiry to the next.
@@ -20,7 +21,7 @@ struct Dossier {
     std::optional<Moment> silentSince{};
     std::optional<Time> lastSignOfLife{};
     bool hasSeenClaim = false;
-    std::optional<Backoff> unreachable{};  // while its folder fails
+    std::optional<Backoff> unreachable{};  // while its folder or the look-up fails
 };
 
 // Nothing if it is too early to tell. It may wait for the share.

@@ -50,7 +50,8 @@ struct Demand {
     Strings candidates{};
     bool namesQueue = false;
     bool rerunnable = false;
-    uint32_t program = 0;  // the same for jobs with the same command line, and for the members of a sweep
+    uint32_t program = 0;   // the same for jobs with the same command line, and for the members of a sweep
+    uint32_t category = 0;  // a hash of the options that its JobCategory stood for at its acceptance; 0 if it has none
 
     static void members(auto& self, auto&& visit) {
         visit("Cpus", self.cpus);
@@ -61,6 +62,7 @@ struct Demand {
         visit("NamesQueue", self.namesQueue);
         visit("Rerunnable", self.rerunnable);
         visit("Program", self.program);
+        visit("Category", self.category);
     }
 
     bool operator==(const Demand&) const = default;

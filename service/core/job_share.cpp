@@ -65,6 +65,7 @@ void JobShare::confirm(const Path& jobsDir, const std::string& account) {
 
     std::set<std::string> known = marksIn(jobsDir);
     if (known.empty() && witnesses_.contains(jobsDir)) known = witnesses_.at(jobsDir);
+    if (!known.empty()) known.insert(account);
     const bool isReal =
         known.empty() || (known.contains("") ? mayBeMadeAgain(jobsDir) : showsAnAccountFolder(jobsDir, known));
     // Another thread may have marked it since the first look.
@@ -134,8 +135,7 @@ void JobShare::writeFor(const Job& job, const std::function<void()>& write) {
     confirm(job);
     try {
         write();
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Unavailable) throw;
+    } catch (const Error&) {
         checkAccount(job);
         write();
     }

@@ -44,6 +44,14 @@ void planStaging(const JobRequest& request, Job& job) {
 
 }  // namespace
 
+uint32_t categoryHashOf(const Launch& launch) {
+    std::string options;
+    for (const NativeOption& option : launch.nativeOptions) {
+        if (option.source == Feature::JobCategory) options += option.text + "\n";
+    }
+    return options.empty() ? 0 : static_cast<uint32_t>(std::hash<std::string>()(options)) | 1U;
+}
+
 Job newJob(const Context& context, const Caller& caller, const Launch& launch, Time now) {
     const JobRequest& request = launch.request;
     Job job;
@@ -59,6 +67,7 @@ Job newJob(const Context& context, const Caller& caller, const Launch& launch, T
     job.wallTime = request.wallTime;
     job.accepted = now;
     job.demand = demandOf(request);
+    job.demand->category = categoryHashOf(launch);
     if (job.isMember()) job.demand->program = static_cast<uint32_t>(std::hash<std::string>()(sweepOf(job.id)));
     job.notify.assign(request.notify.begin(), request.notify.end());
     planStaging(request, job);

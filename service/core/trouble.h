@@ -5,7 +5,7 @@
 
 namespace gridgate {
 
-GRIDGATE_NAMED_ENUM(TroubledPart, store, scheduler, submission, share, account, folder, routine)
+GRIDGATE_NAMED_ENUM(TroubledPart, store, scheduler, submission, lookup, share, account, folder, routine)
 
 struct Trouble {
     TroubledPart part;

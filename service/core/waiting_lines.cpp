@@ -29,7 +29,8 @@ int64_t countIn(const Map& counts, const typename Map::key_type& key) {
 // A job's queue is filled in by the scheduler later, which must not move it to another lane.
 Lane Lane::of(const Job& job) {
     const bool namesQueue = !job.demand || job.demand->namesQueue;
-    return {job.account, namesQueue ? job.queue : "", job.owner, !job.reservation.empty()};
+    return {job.account, namesQueue ? job.queue : "", job.owner, !job.reservation.empty(),
+            job.demand ? job.demand->category : 0};
 }
 
 void WaitingLines::enterWaiting(const JobPtr& job, int sign) {
@@ -108,23 +109,37 @@ std::pair<int64_t, const char*> WaitingLines::roomFor(const Lane& lane) const {
 }
 
 bool WaitingLines::isReady(const Lines::value_type& line) const {
-    const auto& [jobs, picked, lastTurn, window] = line.second;
-    return !jobs.empty() && countIn(picked, sweepOf(jobs.begin()->second->id)) < window &&
+    const Line& own = line.second;
+    return !own.jobs.empty() && countIn(own.picked, sweepOf(own.jobs.begin()->second->id)) < own.window &&
            roomFor(line.first).first > 0;
 }
 
-Pick WaitingLines::takeTurn(Lines::value_type& line, int64_t most) {
-    auto& [jobs, picked, lastTurn, window] = line.second;
-    lastTurn = ++turns_;
-    const std::string sweep = sweepOf(jobs.begin()->second->id);
+Pick WaitingLines::takeTurn(Lines::value_type& line, int64_t most, int64_t from) {
+    Line& own = line.second;
+    own.lastTurn = ++turns_;
+    auto next = own.jobs.lower_bound(from);
+    const std::string sweep = sweepOf(next->second->id);
     Pick pick;
     do {
-        const JobPtr& job = pick.jobs.emplace_back(std::move(jobs.extract(jobs.begin()).mapped()));
+        const JobPtr& job = pick.jobs.emplace_back(std::move(next->second));
+        next = own.jobs.erase(next);
         absent_[job->id] = {line.first, job};
         countPlace(line.first, +1);
-        ++picked[sweep];
-    } while (--most > 0 && !sweep.empty() && !jobs.empty() && sweepOf(jobs.begin()->second->id) == sweep);
+        ++own.picked[sweep];
+    } while (--most > 0 && !sweep.empty() && next != own.jobs.end() && sweepOf(next->second->id) == sweep);
     return pick;
+}
+
+// The jobs behind the first are tried from the newest back, since that is the least likely to be of the same batch.
+Pick WaitingLines::takeProbe(Lines::value_type& line, Passage passage) {
+    Line& own = line.second;
+    own.window = kWindowAfterAProbe;
+    own.probesBehind = passage == Passage::ProbeAny && !own.probesBehind;
+    if (!own.probesBehind) return {takeTurn(line, 1).jobs, true};
+    auto after = own.jobs.lower_bound(own.lastProbed);
+    if (after == own.jobs.begin() || std::prev(after) == own.jobs.begin()) after = own.jobs.end();
+    own.lastProbed = std::prev(after)->first;
+    return {takeTurn(line, 1, own.lastProbed).jobs, true};
 }
 
 std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
@@ -139,9 +154,7 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
     for (Lines::value_type* line : inTurn) {
         const Passage passage = isReady(*line) ? terms.passageOf(line->first) : Passage::Closed;
         if (passage == Passage::Open) open.push_back(line);
-        if (passage != Passage::Probe) continue;
-        picks.push_back({takeTurn(*line, 1).jobs, true});
-        line->second.window = kWindowAfterAProbe;
+        if (passage == Passage::Probe || passage == Passage::ProbeAny) picks.push_back(takeProbe(*line, passage));
     }
 
     const auto rank = [&](const Lines::value_type* line) {

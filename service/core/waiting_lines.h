@@ -19,13 +19,15 @@ struct Lane {
     std::string queue;  // empty for the default
     std::string owner;
     bool isInReservation = false;  // its jobs pass the limits, since their time is running
+    uint32_t category = 0;         // a category may have limits of its own in the scheduler
 
     static Lane of(const Job& job);
     auto operator<=>(const Lane&) const = default;
 };
 
-// Whether a lane's jobs may go: all of them, one that finds out whether a trouble has passed, or none.
-enum class Passage { Open, Probe, Closed };
+// Whether a lane's jobs may go: all of them, one that finds out whether a trouble has passed, or none. ProbeAny is for
+// a trouble that may be the first job's alone: every other probe is then made with one of the jobs behind it.
+enum class Passage { Open, Probe, ProbeAny, Closed };
 
 // One job, or a run of one sweep's members.
 struct Pick {
@@ -71,6 +73,8 @@ private:
         int64_t lastTurn = 0;
         // How many may be picked at once. It starts small after a probe, so that little is prepared in vain at a quota.
         int64_t window = kWidestWindow;
+        int64_t lastProbed = 0;  // the sequence number of the last probe from behind the first job
+        bool probesBehind = false;
     };
 
     struct Absent {
@@ -93,7 +97,8 @@ private:
     int64_t roomAmong(int64_t places, const Held& held) const;
     std::pair<int64_t, const char*> roomFor(const Lane& lane) const;  // with the limit that sets it
     bool isReady(const Lines::value_type& line) const;
-    Pick takeTurn(Lines::value_type& line, int64_t most);
+    Pick takeTurn(Lines::value_type& line, int64_t most, int64_t from = 0);  // from that sequence number on
+    Pick takeProbe(Lines::value_type& line, Passage passage);
 
     const Limits& limits_;
     Lines lines_;

@@ -118,6 +118,14 @@ private:
         return !isTurnedAway_;
     }
 
+    // The wait is not the sender's doing, so it does not count against request_time.
+    bool holdForBody(int64_t size) {
+        const Clock::time_point began = Clock::now();
+        const bool isHeld = hold(budget_.transit, size);
+        deadline_ += Clock::now() - began;
+        return isHeld;
+    }
+
     void beginWaiting() {
         const auto keep = [&](Allowance::Share share, const char* limit) {
             isTurnedAway_ = !share;
@@ -142,7 +150,12 @@ private:
     // gSOAP's own timeouts are for each read, so a trickle could go on far longer.
     size_t receive(char* buffer, size_t size) {
         if (putUnread_) deadline_ = Clock::now() + limits_.requestTime;
+        if (freeBytesLeft_ && *freeBytesLeft_ < 0) {
+            freeBytesLeft_.reset();
+            if (!holdForBody(limits_.requestSize.count)) return 0;
+        }
         const size_t count = stream_.read(buffer, size, deadline_);
+        if (freeBytesLeft_) *freeBytesLeft_ -= static_cast<int64_t>(count);
         hasEnded_ = count == 0;
         if (count > 0 || Clock::now() < deadline_) return count;
         stop(ErrorKind::Invalid, "the request {} more than {}{} (limits.request_time)",
@@ -212,13 +225,15 @@ private:
         const size_t expected = soap_->length;
         const bool isEmpty = expected == 0 && (soap_->mode & SOAP_IO) != SOAP_IO_CHUNK && soap_->keep_alive != 0;
         const int64_t most = sized || isEmpty ? static_cast<int64_t>(expected) : limits_.requestSize.count;
-        if (most > Budget::kFreeBytes) {
-            const Clock::time_point began = Clock::now();
-            if (!hold(budget_.transit, most)) return;
-            deadline_ += Clock::now() - began;
+        // A body in chunks is most often a small one, so it is counted only once it has proved large.
+        if (!sized && !isEmpty && (soap_->mode & SOAP_ENC_ZLIB) == 0) {
+            freeBytesLeft_ = Budget::kFreeBytes;
+        } else if (most > Budget::kFreeBytes) {
+            if (!holdForBody(most)) return;
         }
         size_t length = 0;
         char* body = soap_http_get_body(soap_, &length);
+        freeBytesLeft_.reset();
         const bool overLimit = soap_->count > soap_->recv_maxlength || soap_->error == SOAP_HTTP_ERROR;
         if (overLimit || static_cast<int64_t>(length) > limits_.requestSize.count) stopForSize();
         if (body == nullptr || (sized && length < expected) || soap_end_recv(soap_) != SOAP_OK) {
@@ -229,7 +244,9 @@ private:
         if (length > 0) soap_dealloc(soap_, body);
         const auto size = static_cast<int64_t>(length);
         if (size <= Budget::kFreeBytes) return shares_.clear();
-        shares_.back() = budget_.transit.overdraw(size);
+        Allowance::Share exact = budget_.transit.overdraw(size);
+        shares_.clear();
+        shares_.push_back(std::move(exact));
         if (hold(budget_.work, size * Budget::kWorkPerByte)) shares_.erase(shares_.begin());
     }
 
@@ -310,6 +327,7 @@ private:
     Request request_;
     std::vector<Allowance::Share> shares_;  // what the request holds of the budget
     bool isTurnedAway_ = false;             // the budget had no room for it
+    std::optional<int64_t> freeBytesLeft_;  // while a body of unknown size is read
     int64_t headerBytes_ = 0;
     bool putUnread_ = false;
     bool hasEnded_ = false;  // nothing more will come

@@ -144,7 +144,7 @@ std::string Errand::attempt(const transfer::Order& order, const std::string& act
             throw;
         }
     } catch (const SiteFault& fault) {
-        return deferFor({failureOf(fault.reason)});
+        return deferFor({failureOf(fault.reason), fault.fillsShare});
     } catch (const Error& error) {
         const std::string label = nameOf(order.task) + order.label;
         const int64_t failures = (earlier_.label == label ? earlier_.failures : 0) + 1;
@@ -158,8 +158,27 @@ std::string Errand::attempt(const transfer::Order& order, const std::string& act
     }
 }
 
+// An input that has filled the share must not keep it full, so its draft is dropped. If the share is then at least half
+// free, the input is too large, and uses up its attempts. Otherwise this throws SiteFault.
+void Errand::makeRoom(transfer::Order order, const Error& error) {
+    const auto mentions = [&](int code) { return contains(error.what(), std::generic_category().message(code)); };
+    if (job_->subState != SubState::StagingIn || order.creation == CreationFlag::append ||
+        !(mentions(ENOSPC) || mentions(EDQUOT)))
+        return;
+    order.task = Task::Discard;
+    DiskSpace space;
+    try {
+        perform(order);
+        space = context_.system.as(job_->account).spaceIn(order.folder);
+    } catch (const Error& fault) {
+        throw SiteFault{fault.what()};
+    }
+    if (2 * space.free.count < space.total.count) throw SiteFault{error.what(), true};
+}
+
 // Throws SiteFault if the failure of a transfer may have come from the site.
-void Errand::checkSite(const transfer::Order& order, const Error& error) const {
+void Errand::checkSite(const transfer::Order& order, const Error& error) {
+    makeRoom(order, error);
     try {
         // It was allowed when the job was accepted, so the setting may be mistyped. An output can still be fetched.
         if (!order.remote.url.empty() && job_->subState == SubState::StagingIn)
@@ -195,6 +214,7 @@ std::string Errand::deferFor(const SiteFault& fault) {
     Setback setback = earlier_;
     if (!setback.siteFault) setback.siteFault.emplace();
     setback.siteFault->noteFailure(context_.system.steadyNow());
+    setback.rest = fault.fillsShare ? std::chrono::ceil<Seconds>(setback.siteFault->lasted()) : Seconds(0);
     hasGivenUp_ = hasGivenUp_ || setback.siteFault->lasted() >= context_.settings.giveUpAfter;
     if (hasGivenUp_) return givenUpFor(context_.settings.giveUpAfter, fault.reason);
     record(event::StagingNoted{job_->subState, fault.reason, true});

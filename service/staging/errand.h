@@ -14,7 +14,7 @@ namespace gridgate {
 struct Setback {
     std::string label{};                 // of one file
     int64_t failures = 0;                // how often it has failed in a way that may pass
-    Seconds rest{};                      // that its server has asked for
+    Seconds rest{};                      // the least, as when its server has asked for one
     std::optional<Backoff> siteFault{};  // which uses up no attempts
 };
 
@@ -32,6 +32,7 @@ private:
     // The site's share, accounts or settings are at fault, and not the file or its server.
     struct SiteFault {
         std::string reason;
+        bool fillsShare = false;  // each attempt does, so they must be few
     };
 
     void stageIn();
@@ -41,7 +42,8 @@ private:
 
     transfer::Order orderFor(transfer::Task task, int64_t index) const;
     std::string attempt(const transfer::Order& order, const std::string& action);  // gives a failure that is final
-    void checkSite(const transfer::Order& order, const Error& error) const;
+    void checkSite(const transfer::Order& order, const Error& error);
+    void makeRoom(transfer::Order order, const Error& error);
     void awaitOutput(const transfer::Order& order);
     std::string deferFor(const SiteFault& fault);
     bool startMover(const transfer::Order& order);

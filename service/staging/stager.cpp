@@ -7,9 +7,9 @@ namespace {
 
 Seconds restAfter(const Setback& setback) {
     constexpr Seconds kLongestAskedFor = std::chrono::hours(1);
-    if (setback.siteFault)
-        return std::clamp(std::chrono::ceil<Seconds>(setback.siteFault->lasted()), Seconds(1), Seconds(30));
-    const Seconds growing(int64_t{1} << std::clamp<int64_t>(setback.failures - 1, 0, 6));
+    const Seconds growing =
+        setback.siteFault ? std::clamp(std::chrono::ceil<Seconds>(setback.siteFault->lasted()), Seconds(1), Seconds(30))
+                          : Seconds(int64_t{1} << std::clamp<int64_t>(setback.failures - 1, 0, 6));
     return std::max(std::min(growing, Seconds(60)), std::min(setback.rest, kLongestAskedFor));
 }
 

@@ -15,7 +15,8 @@ namespace {
 // SQLite takes an empty file for a new database, which would forget every job without a word.
 bool existsWhole(const Path& file) {
     if (!exists(file)) return false;
-    if (file_size(file) == 0) failAsDamaged(file, "the file is empty");
+    constexpr uintmax_t kSmallestPage = 512;
+    if (file_size(file) < kSmallestPage) failAsDamaged(file, "the file is empty, or cut short");
     return true;
 }
 

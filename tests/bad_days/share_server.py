@@ -4,9 +4,9 @@
 
 Each line on standard input is a JSON object that replaces the fault in force, and is answered with a line. Its members:
 
-    hangs, delay, errno   what a call that is struck does: wait until the fault is replaced, take that many seconds, fail
+    hangs, delay, errno   what a call that is struck does: wait until the fault is replaced, take that long, or fail
     is_empty              or it sees an empty folder, as if nothing were mounted
-    under                 only paths that contain this are struck
+    under                 only paths in which this regular expression is found are struck
     writes_only           only calls that change something are
     service_only          only gridgate's own processes are, and not jobs or the scheduler
     squashes_root         root can make nothing
@@ -16,6 +16,7 @@ It needs root, and unmounts when its input ends.
 import errno
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,7 @@ class Share(Operations):
         writes = name in WRITES or (name == "open" and arguments[0] & os.O_ACCMODE != os.O_RDONLY)
         if fault.get("squashes_root") and uid == 0 and writes:
             raise FuseOSError(errno.EACCES)
-        if (fault.get("under", "") in path and (writes or not fault.get("writes_only"))
+        if (re.search(fault.get("under", ""), path) and (writes or not fault.get("writes_only"))
                 and (not fault.get("service_only") or is_gridgate(pid))):
             root = self.empty if fault.get("is_empty") else root
             self.strike(fault, name, root + path)

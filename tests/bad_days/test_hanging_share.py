@@ -1,8 +1,12 @@
 """Calls to the share that do not return."""
-from bad_days.asking import healthz, outcomes, unwell, waits_for, well
+import shutil
+
+from bad_days.asking import healthz, on, outcomes, unwell, waits_for, well
 from contract.gate import Gate
 from harness.documents import job
 from harness.health import why
+from harness.places import ACCOUNT
+from harness.sweeps import numbered
 from harness.waiting import eventually
 
 
@@ -45,3 +49,18 @@ def test_with_the_whole_share_hung_a_cancel_works_and_the_service_stops(personal
     service.start()
     share.mend()
     assert outcomes(service, activity, waiting) == ["Cancelled", "Succeeded"]
+
+
+@on("slurm")
+def test_a_sweeps_hung_folders_leave_workers_for_other_jobs(personal, share, slurm):
+    service = personal()
+    sweep = service.submit(numbered(job("sleep", "600"), 100))
+    service.reaches(f"{sweep}_100", "Queued")
+    for member in range(1, 101):
+        (made := share.backing / ACCOUNT.pw_name / f"{sweep}_{member}").mkdir()
+        shutil.chown(made, ACCOUNT.pw_name)
+    share.fail(hangs=True, under=f"{sweep}_[0-9]+/", service_only=True)
+    slurm.run("scancel", service.status(f"{sweep}_100")["JobID"].partition("_")[0])
+    for member in (1, 100):
+        waits_for(service, f"{sweep}_{member}", "its file system hangs")
+    assert outcomes(service, service.submit(job("true"))) == ["Succeeded"]

@@ -19,9 +19,9 @@ def begin_post(service, body, declared=None):
     return sock
 
 
-@pytest.mark.parametrize("damage, words", [(lambda content: b"", "empty"),
+@pytest.mark.parametrize("damage, words", [(lambda content: b"", "empty"), (lambda content: b"S", "cut short"),
                                            (lambda content: content[:8192] + bytes(len(content) - 8192), "damaged")],
-                         ids=["emptied", "zeroed"])
+                         ids=["emptied", "cut", "zeroed"])
 def test_a_spoilt_store_is_refused_by_name_and_left_as_it_is(start_service, damage, words):
     service = start_service()
     activity = service.finish(service.submit(job("true")))["ActivityID"]
@@ -66,5 +66,8 @@ def test_large_requests_wait_for_memory_and_small_ones_pass_them(start_service):
 
     slow = [begin_post(service, "", declared=2**20) for _ in range(3)]
     assert healthz(service).status == 200
+    with soap.open_socket(service) as small:
+        small.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n<a/>\r\n0\r\n\r\n")
+        assert b"InvalidRequestMessageFault" in soap.read_reply(small).content
     replies = [soap.read_reply(each) for each in slow]
     assert any(each.status == 503 and b"limits.request_memory" in each.content for each in replies), replies

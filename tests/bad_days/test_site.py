@@ -99,3 +99,22 @@ def test_where_root_is_squashed_the_check_names_each_account_without_a_folder(sh
     share.backing.chmod(0o1777)
     assert site.gridgated("--check").returncode == 0
     assert outcomes(site.two, waiting) == ["Succeeded"]
+
+
+@on("local")
+def test_an_accounts_first_job_meets_no_fault(shared_site):
+    site = shared_site().start()
+    assert site.one.account() == ONE
+    assert "WARN" not in site.log and "missing" not in site.log
+
+
+@on("local")
+def test_where_root_is_squashed_one_accounts_missing_folder_stops_no_other(shared_site, share):
+    for account in (ONE, TWO):
+        (share.backing / account).mkdir(0o700)
+        shutil.chown(share.backing / account, account)
+    share.fail(squashes_root=True)
+    site = shared_site().start()
+    assert site.one.account() == ONE
+    shutil.rmtree(share.backing / ONE)
+    assert site.two.account() == TWO

@@ -1,5 +1,7 @@
 """Slurm's own bad days, and sites that hide jobs or keep a small table of them."""
-from bad_days.asking import outcomes, waits_for
+import pytest
+
+from bad_days.asking import outcomes, unwell, waits_for, well
 from endurance.conftest import shims, start_on_slurm  # noqa: F401
 from harness.documents import job, script
 from harness.health import events
@@ -60,3 +62,68 @@ def test_jobs_that_only_their_owner_can_list_are_followed_and_cancelled(slurm, n
     assert outcomes(site.one, cancelled) == ["Cancelled"]
     gate.open()
     assert outcomes(site.one, ending) == ["Succeeded"]
+
+
+def refusing(words, message):
+    """A submit filter that objects to the scripts that have those words."""
+    return f"""script=$(cat)
+        case $script in *{words}*) echo "sbatch: error: {message}" >&2; exit 1 ;; esac
+        printf '%s\\n' "$script" | real "$@" """
+
+
+def test_words_that_a_filter_says_of_one_job_hold_back_no_other(shims, start_on_slurm):  # noqa: F811
+    service = start_on_slurm()
+    shims.always("sbatch", refusing("unwelcome", "such jobs are temporarily disabled"))
+    refused = service.submit(job("echo", "unwelcome"))
+    waits_for(service, refused, "temporarily disabled")
+    for _ in range(2):
+        assert outcomes(service, service.submit(job("echo", "welcome"))) == ["Succeeded"]
+    assert service.log.count("all jobs are deferred") == 1
+    shims.restore()
+    assert outcomes(service, refused) == ["Succeeded"]
+
+
+def test_a_category_at_its_limit_holds_back_no_other(shims, start_on_slurm):  # noqa: F811
+    service = start_on_slurm('job_categories.debug = ["--qos=debug"]')
+    shims.always("sbatch", refusing("qos=debug", "QOSMaxSubmitJobPerUserLimit"))
+    waits_for(service, service.submit(job("true", extensions="<x:JobCategory>debug</x:JobCategory>")), "QOSMax")
+    assert outcomes(service, service.submit(job("true"))) == ["Succeeded"]
+
+
+@pytest.mark.parametrize("wrapper", ["exec /unmounted/sbatch", "sh -c 'kill -9 $$'; exit"], ids=["missing", "killed"])
+def test_a_wrapper_that_cannot_run_sbatch_refuses_nothing(shims, start_on_slurm, wrapper):  # noqa: F811
+    service = start_on_slurm()
+    shims.once("sbatch", wrapper)
+    assert outcomes(service, service.submit(job("true"))) == ["Succeeded"]
+
+
+def test_a_category_that_is_mistyped_at_a_restart_defers_its_jobs(shims, start_on_slurm):  # noqa: F811
+    service = start_on_slurm('job_categories.fast = ["--constraint=real"]')
+    shims.always("sbatch", "echo 'sbatch: error: connect failure' >&2; exit 1")
+    activity = service.submit(job("true", extensions="<x:JobCategory>fast</x:JobCategory>"))
+    waits_for(service, activity, "connect failure")
+
+    def restart_with(before, after):
+        service.stop()
+        shims.restore()
+        service.config = service.config.replace(before, after)
+        service.start()
+
+    restart_with("=real", "=rael")
+    waits_for(service, activity, "Invalid feature")
+    restart_with("=rael", "=real")
+    assert outcomes(service, activity) == ["Succeeded"]
+
+
+def test_a_job_that_cannot_be_asked_for_is_named_and_can_still_end(shims, start_on_slurm, new_gate):  # noqa: F811
+    service = start_on_slurm()
+    ending_gate = new_gate()
+    ending, cancelled = ending_gate.enter(service), new_gate().enter(service)
+    shims.always("squeue", """case $* in *--jobs=*) echo 'Socket timed out' >&2; exit 1 ;; esac; real "$@" | head -1""")
+    waits_for(service, cancelled, "cannot be asked")
+    unwell(service, "cannot be asked for 2 jobs")
+    ending_gate.open()
+    service.run("cancel", cancelled)
+    assert outcomes(service, ending, cancelled) == ["Succeeded", "Cancelled"]
+    shims.restore()
+    well(service)

@@ -71,7 +71,8 @@ def test_a_job_that_could_not_start_says_why_to_whoever_waits(start_service):
 
 @pytest.mark.parametrize("request_text, answer", [
     ("GET /healthz HTTP/1.1\r\n\r\n" * 2, "Connection: close"),
-    (f"GET /v1/jobs?name={'x' * 2000} HTTP/1.1\r\n\r\n", "request line is over 1,000 bytes")], ids=["pipelined", "long"])
+    (f"GET /v1/jobs?name={'x' * 2000} HTTP/1.1\r\n\r\n", "request line is over 1,000 bytes")],
+    ids=["pipelined", "long"])
 def test_what_the_server_will_not_read_is_said(start_service, request_text, answer):
     address = urllib.parse.urlsplit(start_service().url)
     with socket.create_connection((address.hostname, address.port), PATIENCE) as connection:

@@ -2,7 +2,6 @@
 import time
 
 from harness.health import why
-from harness.waiting import eventually
 from staging.jobs import ends, has_ended, noise, stage, staged
 from staging.servers import Busy
 

@@ -94,6 +94,33 @@ TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
     CHECK_EQUAL(store.dueMessages(later).at(1).cause, "Running");
 }
 
+TEST(aJobThatWasSubmittedBeforeVersion5MayHaveATwin) {
+    const TestSystem system;
+    Store store(storeOfVersion(4, system.folder / "state.db"), "slurm");
+    std::multiset<int64_t> copies;
+    for (const Job& job : jobsIn(store)) {
+        if (!job.isEnded()) copies.insert(job.copies);
+    }
+    CHECK(copies == std::multiset<int64_t>{2, 2, 2});
+}
+
+TEST(theDeferralsMarksAndLeftoversOfVersion5OpenWhole) {
+    Rig rig;
+    Database original(storeOfVersion(5, rig.system.folder / "old.db"));
+    Store store(original.path(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM leftovers"), store.loadLeftovers());
+
+    Job waiting = jobsIn(store).back();
+    Deferrals deferrals(rig.settings, rig.system, store);
+    CHECK(deferrals.noteFailure(waiting, {Verdict::TryAgain, "still failing", Scope::Account}) == Seconds(7));
+
+    waiting.account = rig.system.account().name;
+    rig.settings.jobsDir = JobPaths{waiting.folder}.jobsDir();
+    Core core(rig.settings, rig.system, rig.backend, store);
+    CHECK_FAILS(core.context().share.confirm(waiting), Unavailable, "does not seem to be mounted");
+}
+
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
     Rig rig;
     Database original(storeOfVersion(2, rig.system.folder / "old.db"));
