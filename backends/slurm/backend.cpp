@@ -43,6 +43,24 @@ Invocation show(const std::string& entity) {
     return listing({"scontrol", "--all", "--oneliner", "show", entity});
 }
 
+// scancel makes a call to the controller for each argument, so the tasks of an array go in one: 7_[1,2,3].
+Strings withTasksTogether(const Strings& nativeIds) {
+    Strings arguments;
+    std::map<std::string, Strings> tasksByArray;
+    for (const std::string& id : nativeIds) {
+        const std::vector<std::string_view> parts = split(id, "_");
+        if (parts.size() == 2 && parseNumber<uint32_t>(parts.back())) {
+            tasksByArray[std::string(parts.front())].emplace_back(parts.back());
+        } else {
+            arguments.push_back(id);
+        }
+    }
+    for (const auto& [array, tasks] : tasksByArray)
+        arguments.push_back(tasks.size() == 1 ? array + "_" + tasks.front()
+                                              : fmt::format("{}_[{}]", array, join(tasks, ",")));
+    return arguments;
+}
+
 // An array's number gives all its tasks.
 std::string jobNumbersIn(const Strings& nativeIds) {
     std::set<std::string> numbers;
@@ -79,7 +97,7 @@ std::optional<std::string> SlurmBackend::submittedId(const Reply& reply) const {
 
 Status SlurmBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
     if (action == JobAction::Cancel) {
-        Strings command = nativeIds;
+        Strings command = withTasksTogether(nativeIds);
         command.insert(command.begin(), "scancel");
         return run({.arguments = command, .account = account});
     }
