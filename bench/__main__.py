@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import examining, monitoring, scale, submitting, sweeping
+from bench import examining, monitoring, scale, submitting, sweeping, troubles
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -15,6 +15,9 @@ MEASUREMENTS = {
     "polling": monitoring.polling,
     "scale": scale.scale,
     "health": examining.health,
+    "hang": troubles.hang,
+    "cancels": troubles.cancels,
+    "crowd": troubles.crowd,
 }
 
 

@@ -3,7 +3,8 @@ import contextlib
 import json
 import re
 import shutil
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,27 +21,28 @@ CREATE_ACTIVITY = """<CreateActivity xmlns="http://schemas.ggf.org/bes/2006/08/b
 </JobDescription></JobDefinition></ActivityDocument></CreateActivity>"""
 
 
-class Gateway:
-    def __init__(self, cluster: Slurm, settings: str):
-        self.folder = cluster.folder
-        self.environment = {**cluster.environment, "XDG_STATE_HOME": str(self.folder)}
-        for name in ("gridgated", "gridgate"):  # the account may not be able to reach the checkout
-            shutil.copy(places.ROOT / "build" / name, self.folder / f"{name}.bin")
-        (self.folder / "gridgate.toml").write_text(f'backend = "slurm"\nlog.file = "log"\n{settings}')
-        self.url = f"http://127.0.0.1:{places.free_port()}/"
-        self.start()
-        self.headers = {"Authorization": "Bearer " + (self.folder / "gridgate/token").read_text().strip()}
+def copy_programs(folder: Path) -> None:
+    """The accounts may not be able to reach the checkout."""
+    folder.mkdir()
+    for name in ("gridgate", "gridgated", "gridgate-runner", "gridgate-transfer"):
+        shutil.copy(places.ROOT / "build" / name, folder)
+
+
+def start_service(programs: Path, config: Path, url: str, environment: Mapping[str, str],
+                  account: str = places.ACCOUNT) -> "subprocess.Popen[str]":
+    process = places.start([programs / "gridgated", "--config", config, "--listen", url.split("/")[2]], environment,
+                           account)
+    assert process.stdout
+    if not (line := process.stdout.readline()).startswith("listening on"):
+        raise RuntimeError(line)
+    return process
+
+
+class Caller:
+    def __init__(self, url: str, authorization: str):
+        self.url = url
+        self.headers = {"Authorization": authorization}
         self.create = self.soap(CREATE_ACTIVITY)
-
-    def start(self) -> None:
-        self.process = places.start([self.folder / "gridgated.bin", "--config", self.folder / "gridgate.toml",
-                                     "--listen", self.url.split("/")[2]], self.environment)
-        assert self.process.stdout
-        if not (line := self.process.stdout.readline()).startswith("listening on"):
-            raise RuntimeError(line)
-
-    def run(self, *arguments: str) -> str:
-        return places.run([self.folder / "gridgate.bin", *arguments], self.environment)
 
     def soap(self, body: str) -> Request:
         envelope = f'<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/"><Body>{body}</Body></Envelope>'
@@ -49,13 +51,42 @@ class Gateway:
     def info(self, kind: str) -> Request:
         return self.soap(f'<Get{kind}Info xmlns="urn:gridgate:info:1"/>')
 
+    def submit(self, body: str) -> str:
+        return str(re.findall(r"/activities/(\w+)", self.soap(body).send().decode())[0])
+
+    def about(self, operation: str, *activities: str) -> Request:
+        names = "".join('<ActivityIdentifier><Address xmlns="http://www.w3.org/2005/08/addressing">'
+                        f"{self.url}activities/{each}</Address></ActivityIdentifier>" for each in activities)
+        return self.soap(f'<{operation} xmlns="http://schemas.ggf.org/bes/2006/08/bes-factory">{names}</{operation}>')
+
     def status(self, activity: str) -> Request:
-        return self.soap('<GetActivityStatuses xmlns="http://schemas.ggf.org/bes/2006/08/bes-factory">'
-                         '<ActivityIdentifier><Address xmlns="http://www.w3.org/2005/08/addressing">'
-                         f"{self.url}activities/{activity}</Address></ActivityIdentifier></GetActivityStatuses>")
+        return self.about("GetActivityStatuses", activity)
+
+    def await_status(self, activity: str, words: str) -> None:
+        places.wait_until(lambda: words.encode() in self.status(activity).send(), pause=0.01)
 
     def jobs(self, query: str) -> Any:
         return json.loads(Request(f"{self.url}v1/jobs?{query}", self.headers).send())
+
+
+class Gateway(Caller):
+    """A personal service, and its owner."""
+
+    def __init__(self, cluster: Slurm, settings: str):
+        self.folder = cluster.folder
+        self.environment = {**cluster.environment, "XDG_STATE_HOME": str(self.folder)}
+        copy_programs(self.folder / "programs")
+        (self.folder / "gridgate.toml").write_text(f'backend = "slurm"\nlog.file = "log"\n{settings}')
+        self.url = f"http://127.0.0.1:{places.free_port()}/"
+        self.start()
+        super().__init__(self.url, "Bearer " + (self.folder / "gridgate/token").read_text().strip())
+
+    def start(self) -> None:
+        self.process = start_service(self.folder / "programs", self.folder / "gridgate.toml", self.url,
+                                     self.environment)
+
+    def run(self, *arguments: str) -> str:
+        return places.run([self.folder / "programs/gridgate", *arguments], self.environment)
 
     def peak_megabytes(self) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024 / 1e6

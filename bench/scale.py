@@ -7,7 +7,7 @@ from bench.load import load
 from bench.peers import slurm
 from bench.places import seconds_taken, wait_until
 
-MAX_SUBMITTED = 5000  # the default; the other jobs wait in gridgate
+MAX_SUBMITTED = 4500  # what one queue may have of the default; the other jobs wait in gridgate
 
 
 def count_by_pages(service: Gateway) -> int:

@@ -1,5 +1,4 @@
 """How fast a parameter sweep's members reach the scheduler."""
-import re
 import statistics
 from collections.abc import Iterator
 
@@ -7,27 +6,27 @@ from bench.figure import Figure
 from bench.gateway import CREATE_ACTIVITY, gateway
 from bench.load import load
 from bench.peers import slurm, slurmrestd
-from bench.places import seconds_taken, wait_until
+from bench.places import seconds_taken
 from bench.submitting import CLIENTS, ROUNDS, trivial_script
 
 MEMBERS = 10_000
 ARRAYS = 10
-SWEEP = f"""<Sweep xmlns="http://schemas.ogf.org/jsdl/2009/03/sweep"><Assignment>
-  <DocumentNode><Match>//*[local-name() = 'Argument']</Match></DocumentNode>
-  <LoopInteger xmlns="http://schemas.ogf.org/jsdl/2009/03/sweep/functions" start="1" end="{MEMBERS}"/>
-</Assignment></Sweep>"""
-CREATE_SWEEP = CREATE_ACTIVITY.replace("</Executable>", "</Executable><Argument>N</Argument>").replace(
-    "</JobDescription>", "</JobDescription>" + SWEEP)
+
+
+def create_sweep(members: int) -> str:
+    sweep = f"""<Sweep xmlns="http://schemas.ogf.org/jsdl/2009/03/sweep"><Assignment>
+      <DocumentNode><Match>//*[local-name() = 'Argument']</Match></DocumentNode>
+      <LoopInteger xmlns="http://schemas.ogf.org/jsdl/2009/03/sweep/functions" start="1" end="{members}"/>
+    </Assignment></Sweep>"""
+    return CREATE_ACTIVITY.replace("</Executable>", "</Executable><Argument>N</Argument>").replace(
+        "</JobDescription>", "</JobDescription>" + sweep)
 
 
 def rate_of_sweep() -> float:
     """From sending the request until gridgate has stored every member's id in Slurm."""
     with slurm() as cluster, gateway(cluster, f"limits.max_submitted = {2 * MEMBERS}") as service:
-        def submit() -> None:
-            activity = re.findall(r"/activities/(\w+)", service.soap(CREATE_SWEEP).send().decode())[0]
-            wait_until(lambda: f"{MEMBERS} Queued".encode() in service.status(activity).send(), pause=0.01)
-
-        seconds = seconds_taken(submit)
+        seconds = seconds_taken(
+            lambda: service.await_status(service.submit(create_sweep(MEMBERS)), f"{MEMBERS} Queued"))
         assert cluster.queue_length() == MEMBERS
         return MEMBERS / seconds
 

@@ -1,0 +1,63 @@
+"""A gridgated in site mode with two users, whose jobs_dir is a file system that hangs or slows on demand."""
+import base64
+import contextlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import places
+from bench.gateway import Caller, copy_programs, start_service
+from bench.peers import Slurm
+
+ONE, TWO = "gridgate-one", "gridgate-two"  # scripts/make-test-accounts makes them
+PASSWORD = "a password"
+
+
+class Share:
+    def __init__(self, folder: Path):
+        for name in ("backing", "jobs"):
+            (folder / name).mkdir()
+        self.server = subprocess.Popen(
+            [sys.executable, places.ROOT / "tests/bad_days/share_server.py", folder / "backing", folder / "jobs"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.fail()
+
+    def fail(self, **fault: object) -> None:
+        """share_server.py lists the arguments. With none, the share works again."""
+        assert self.server.stdout
+        print(json.dumps(fault), file=self.server.stdin, flush=True)
+        self.server.stdout.readline()
+
+
+@contextlib.contextmanager
+def site(cluster: Slurm, settings: str = "") -> Iterator[tuple[Share, Caller, Caller]]:
+    folder = places.scratch_folder()
+    os.chown(folder, 0, 0)  # or root would not trust the configuration
+    copy_programs(folder / "programs")
+    (folder / "grid-mapfile").write_text(f"user:{ONE} {ONE}\nuser:{TWO} {TWO}\n")
+    (folder / "passwords").touch(0o600)
+    (config := folder / "gridgate.toml").write_text(f"""
+        backend = "slurm"
+        service_user = "gridgate-service"
+        operator_user = "{places.ACCOUNT}"
+        state_dir = "state"
+        jobs_dir = "jobs"
+        log.file = "state/log"
+        auth.gridmap = "grid-mapfile"
+        auth.passwords = "passwords"
+        {settings}""")
+    for name in (ONE, TWO):
+        subprocess.run([folder / "programs/gridgated", "--config", config, "--set-password", name], input=PASSWORD,
+                       text=True, capture_output=True, check=True)
+
+    url = f"http://127.0.0.1:{places.free_port()}/"
+    one, two = (Caller(url, "Basic " + base64.b64encode(f"{name}:{PASSWORD}".encode()).decode()) for name in (ONE, TWO))
+    with contextlib.ExitStack() as stack:
+        share = Share(folder)
+        stack.callback(share.server.communicate)
+        stack.callback(places.stop, start_service(folder / "programs", config, url, cluster.environment, "root"))
+        stack.callback(share.fail)
+        yield share, one, two
