@@ -115,12 +115,13 @@ struct Job {
 
     SubState subState = SubState::Accepted;
     std::optional<Time> since;   // when it last moved on, if it has
-    bool attempted = false;      // its submission has been begun at least once
     int64_t copies = 0;          // how many of its submissions may have reached the scheduler, and may start
     int64_t failedLaunches = 0;  // how often the scheduler has ended it without starting its wrapper
-    bool awaitsSite = false;     // its reason is a fault of the site
     Rare<JobInfo> lastWord;      // how the scheduler says it ended, kept while its folder cannot be read
+    bool attempted = false;      // its submission has been begun at least once
+    bool awaitsSite = false;     // its reason is a fault of the site
     bool hasRun = false;
+    bool isHeldOnRequest = false;
     std::string nativeId;
     std::string nativeState;
     JobStatus status = JobStatus::Pending;
@@ -136,7 +137,6 @@ struct Job {
     int64_t restarts = 0;                // other than by yielding
     std::optional<Seconds> earlierRuns;  // their wall time, up to when it last left its hosts
     std::optional<Time> leftHosts;
-    bool isHeldOnRequest = false;
     Rare<Yield> yield;
     std::optional<Diagnosis> diagnosis;  // of a trouble that has lasted, or of its end
 

@@ -23,7 +23,7 @@ void RecordWatcher::step() {
     }
     for (auto& [group, jobs] : toLookAt) {
         // Those that run are the likeliest to change.
-        std::ranges::stable_partition(jobs, &Job::hasRun);
+        std::stable_partition(jobs.begin(), jobs.end(), [](const JobPtr& job) { return job->hasRun; });
         jobs.resize(std::min(jobs.size(), kFoldersPerStep));
         for (const JobPtr& job : jobs) {
             Watch& watch = watches_.at(job->id);

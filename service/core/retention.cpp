@@ -37,7 +37,8 @@ private:
             for (const std::string& name : all) parts[sweepOf(name)].push_back(name);
         }
         Strings& names = partsBySweep_[above][sweep.filename()];
-        std::ranges::partition(names, [](const std::string& name) { return std::ranges::count(name, '_') > 1; });
+        std::partition(names.begin(), names.end(),
+                       [](const std::string& name) { return std::ranges::count(name, '_') > 1; });
         for (const std::string& name : names) {
             if (isStopping_) fail(ErrorKind::Unavailable, "the service is stopping");
             owner.remove(above / name);

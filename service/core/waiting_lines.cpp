@@ -101,11 +101,13 @@ std::pair<int64_t, const char*> WaitingLines::roomFor(const Lane& lane) const {
     const int64_t inScheduler =
         std::max<int64_t>(roomAmong(schedulersRoom_.value_or(kUnlimited), held), held.byQueue == 0 ? 1 : 0);
     using Room = std::pair<int64_t, const char*>;
-    return std::ranges::min({Room{std::max<int64_t>(limits_.maxSubmittedPerUser.value_or(kUnlimited) - held.byOwner, 0),
-                                  "limits.max_submitted_per_user"},
-                             Room{roomAmong(limits_.maxSubmitted, held), "limits.max_submitted"},
-                             Room{inScheduler, "its own table of jobs is nearly full"}},
-                            {}, [](const Room& room) { return std::max<int64_t>(room.first, 0); });
+    return std::min({Room{std::max<int64_t>(limits_.maxSubmittedPerUser.value_or(kUnlimited) - held.byOwner, 0),
+                          "limits.max_submitted_per_user"},
+                     Room{roomAmong(limits_.maxSubmitted, held), "limits.max_submitted"},
+                     Room{inScheduler, "its own table of jobs is nearly full"}},
+                    [](const Room& one, const Room& other) {
+                        return std::max<int64_t>(one.first, 0) < std::max<int64_t>(other.first, 0);
+                    });
 }
 
 bool WaitingLines::isReady(const Lines::value_type& line) const {

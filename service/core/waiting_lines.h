@@ -22,7 +22,7 @@ struct Lane {
     uint32_t category = 0;         // a category may have limits of its own in the scheduler
 
     static Lane of(const Job& job);
-    auto operator<=>(const Lane&) const = default;
+    auto operator<=>(const Lane&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
 // Whether a lane's jobs may go: all of them, one that finds out whether a trouble has passed, or none. ProbeAny is for
