@@ -8,6 +8,8 @@ namespace {
 
 constexpr int64_t kArraysInATurn = 4;  // a sweep's members may be of several kinds in turn
 constexpr int64_t kBacklog = 64;
+constexpr size_t kTurnsInAStep = 512;
+constexpr size_t kTurnsInAFlood = 32;
 constexpr Seconds kGathering(3);
 constexpr Seconds kLongestWaitForOrder(1);
 
@@ -62,12 +64,14 @@ bool Dispatcher::yieldsToFlood() {
     constexpr Milliseconds kGapInAFlood(2);
     const Moment now = context_.system.steadyNow();
     const int64_t arrivals = context_.jobs.arrivals();
-    const bool isQuiet = std::exchange(arrivalsAtStep_, arrivals) == arrivals;
+    if (std::exchange(arrivalsAtStep_, arrivals) != arrivals) lastArrival_ = now;
+    const bool isQuiet = now - lastArrival_ >= kGlance;
     if (const Milliseconds elapsed = now - lastGlance_; elapsed >= kGlance) {
         isFlooded_ = (arrivals - std::exchange(arrivalsAtGlance_, arrivals)) * kGapInAFlood >= elapsed;
         lastGlance_ = now;
     }
-    if (isFlooded_ && !isQuiet && now - lastPick_ < Seconds(1)) return true;
+    isFlooded_ = isFlooded_ && !isQuiet;
+    if (isFlooded_ && now - lastPick_ < Seconds(1)) return true;
     lastPick_ = now;
     return false;
 }
@@ -97,7 +101,7 @@ void Dispatcher::prepareSome() {
     const PickTerms terms{
         [&](const Lane& lane) { return context_.deferrals.passageOf(lane); },
         [&](const std::string& sweep) { return sizes.of(sweep) > 1 ? kArraysInATurn * sizes.of(sweep) : 1; },
-        context_.board.current()->roomForOurJobs()};
+        context_.board.current()->roomForOurJobs(), isFlooded_ ? kTurnsInAFlood : kTurnsInAStep};
     Searches searches;
     for (Pick& pick : context_.jobs.withLines([&](WaitingLines& lines) { return lines.pick(terms); })) {
         if (isLeftToGather(pick)) {

@@ -59,6 +59,7 @@ private:
     Moment nextTidying_{};
     Moment lastPick_{};
     Moment lastGlance_{};
+    Moment lastArrival_{};
     int64_t arrivalsAtGlance_ = 0;
     int64_t arrivalsAtStep_ = 0;
     bool isFlooded_ = false;

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int64_t kUnlimited = std::numeric_limits<int32_t>::max();
 constexpr int64_t kWindowAfterAProbe = 4;
-constexpr size_t kMostTurnsAtOnce = 512;
 
 template <class Map>
 void addTo(Map& counts, const typename Map::key_type& key, int64_t amount) {
@@ -164,7 +163,7 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
         return std::tuple(!line->first.isInReservation, held.byAccount, held.byQueue, held.byOwner,
                           line->second.lastTurn);
     };
-    while (!open.empty() && picks.size() < kMostTurnsAtOnce) {
+    while (!open.empty() && picks.size() < terms.mostTurns) {
         const auto next = std::ranges::min_element(open, {}, rank);
         if (!isReady(**next)) {
             open.erase(next);

@@ -38,7 +38,8 @@ struct Pick {
 struct PickTerms {
     std::function<Passage(const Lane&)> passageOf;  // asked only for a lane that can then be served
     std::function<int64_t(const std::string& sweep)> membersAtOnce;
-    std::optional<int64_t> schedulersRoom{};  // how many of our jobs it can hold in all, if it says
+    std::optional<int64_t> schedulersRoom;  // how many of our jobs it can hold in all, if it says
+    size_t mostTurns;                       // each gives one Pick
 };
 
 class WaitingLines {
