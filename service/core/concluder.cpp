@@ -149,7 +149,7 @@ void Concluder::storeResults() {
     if (!changes.empty()) context_.examining.nudge();
     if (!hasRoom) return;
     context_.deferrals.noteDepartures();
-    // The local backend forgets an ended job at the next poll. If retention came first, it would show as a stranger's.
+    // The local backend forgets an ended job at the next poll.
     if (context_.backend.capabilities().isEmbedded) context_.following.nudge();
     context_.dispatching.nudge();
     context_.staging.nudge();

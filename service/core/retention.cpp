@@ -57,10 +57,17 @@ void Retention::step() {
 
     const std::vector<JobPtr> jobs = context_.jobs.all();
     recordUsageOfOldJobs(context_, jobs);
+    // Until the local backend has forgotten a job, removing it here would make it show as a stranger's.
+    std::set<std::string> stillListed;
+    if (context_.backend.capabilities().isEmbedded) {
+        const std::shared_ptr<const ListedJobs> listed = context_.board.current()->jobs.value;
+        for (const auto& [id, info] : listed->ours) stillListed.insert(sweepOf(id).empty() ? id : sweepOf(id));
+    }
     std::map<std::string, Chore> chores;  // by account
     for (const JobPtr& job : jobs) {
         const std::optional<Time> finished = job->finished();
-        if (!job->isMember() && finished && context_.system.now() - *finished >= context_.settings.retention)
+        if (job->isMember() || !finished || stillListed.contains(job->id)) continue;
+        if (context_.system.now() - *finished >= context_.settings.retention)
             chores[job->account].expired.push_back(job);
     }
     for (const Leftover& leftover : context_.store.loadLeftovers())
