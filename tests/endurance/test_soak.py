@@ -136,4 +136,4 @@ def test_descriptors_threads_and_memory_stay_flat(start_service, capsys):
     assert len(done) == len(ERRANDS)
     eventually(lambda: size_of(service).descriptors <= warm.descriptors and size_of(service).threads <= warm.threads)
     assert sizes[-1].resident_kib <= warm.resident_kib + MEMORY_SLACK_KIB, sizes
-    assert not [file for file in (service.state / "jobs").rglob("*") if not file.is_dir()]
+    assert [file.name for file in (service.state / "jobs").rglob("*") if not file.is_dir()] == [".gridgate"]
