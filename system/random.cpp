@@ -1,6 +1,7 @@
 #include "system/random.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/rand.h>
 
 #include "model/error.h"
