@@ -21,7 +21,8 @@ class Share:
         for name in ("backing", "jobs"):
             (folder / name).mkdir()
         self.server = subprocess.Popen(
-            [sys.executable, places.ROOT / "tests/bad_days/share_server.py", folder / "backing", folder / "jobs"],
+            [sys.executable, places.ROOT / "tests/stress/bad_days/share_server.py", folder / "backing",
+             folder / "jobs"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.fail()
 

@@ -1,2 +1,2 @@
 add_subdirectory(unit)
-add_subdirectory(fuzz)
+add_subdirectory(stress/fuzz)

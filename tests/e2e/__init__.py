@@ -1,1 +1,0 @@
-"""The protocol, the daemon and the client, as their users meet them."""

@@ -1,0 +1,31 @@
+"""Where things are, and who runs the service."""
+import os
+import pwd
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = ROOT / os.environ.get("GRIDGATE_BUILD", "build/test")
+
+# Other projects' schemas and documents, which are not part of this repository.
+REFERENCE = ROOT.parent / "shared"
+needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="the third-party reference files are not here")
+
+# Schedulers refuse root's jobs, and the kernel spares root some limits. scripts/test makes this account.
+ACCOUNT = pwd.getpwnam("gridgate-test") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+AS_ACCOUNT = {"user": ACCOUNT.pw_uid, "group": ACCOUNT.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
+
+
+def scratch_folder():
+    """A new folder with a short path that belongs to the account."""
+    folder = Path(tempfile.mkdtemp(prefix="gg-"))
+    folder.chmod(0o755)
+    os.chown(folder, ACCOUNT.pw_uid, ACCOUNT.pw_gid)
+    return folder
+
+
+def remove_folder(folder):
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The protocol and the daemon, as their callers meet them."""

@@ -1,0 +1,94 @@
+"""A client generated from /?wsdl and nothing else."""
+from zeep.xsd import AnyObject
+
+from api import generated_client
+from harness.documents import POSIX, job, reservation
+from harness.soap import envelope, find, get, id_of, post
+from harness.waiting import eventually
+
+
+class Recorder:
+    def __init__(self, proxy):
+        self.proxy = proxy
+        self.called = set()
+
+    def __getattr__(self, operation):
+        self.called.add(operation)
+        return self.proxy[operation]
+
+
+def substate(responses):
+    [response] = responses
+    assert response.Fault is None
+    return response.ActivityStatus._value_1[0]
+
+
+def listed(result):
+    """zeep unwraps a response that has a single member."""
+    return result if isinstance(result, list) else result.Response
+
+
+def test_the_wsdl_needs_no_credentials_and_names_no_other_file(service):
+    reply = get(service, "/?wsdl", credentials={})
+    assert reply.status == 200 and reply.headers["Content-Type"].startswith("text/xml")
+    assert reply.xml.xpath("//@schemaLocation | //@location") == [service.url]
+
+
+def test_a_generated_client_calls_every_operation(start_service):
+    service = start_service("[local]\ncpus = 1\n")
+    wsdl = service.url + "?wsdl"
+    client = generated_client.load(wsdl, service.token, allowed=lambda url: url == wsdl)
+    call = Recorder(client.service)
+    posix = client.get_element(f"{{{POSIX}}}POSIXApplication")
+    application = AnyObject(posix, posix(Executable="/bin/sleep", Argument=["600"]))
+    sleep = {"JobDescription": {"Application": {"_value_1": [application]}}}
+
+    def create():
+        return call.CreateActivity(ActivityDocument={"JobDefinition": sleep}).ActivityIdentifier
+
+    first = create()
+    service.reaches(id_of(first.Address._value_1), "Running")
+    second = create()
+    assert substate(listed(call.HoldActivities([second]))) == "Held"
+    assert substate(listed(call.ReleaseActivities([second]))) in ("Accepted", "Submitting", "Queued")
+    assert substate(listed(call.SuspendActivities([first]))) == "Suspended"
+    assert substate(listed(call.ResumeActivities([first]))) == "Running"
+    assert substate(listed(call.GetActivityStatuses([first]))) == "Running"
+    assert listed(call.GetActivityDocuments([first]))[0].JobDefinition.JobDescription.Application is not None
+
+    explained = call.ExplainActivity(first)
+    assert (explained.Diagnosis, explained.Stuck) == ("Healthy", False) and "running" in explained.Evidence[0]
+    assert call.GetActivityEvents(first)[0].Text.startswith("Accepted") and call.GetHealth().Mode == "report"
+    assert "not Rerunnable" in listed(call.YieldActivities([first], For=second, Grace=5))[0].Fault.faultstring
+    eventually(lambda: call.GetJobInfo(State=["Pending"]).JobInfo[0].Diagnosis == "WaitingForSlots")
+
+    assert [host.CpuCount for host in call.GetHostInfo().HostInfo] == [1]
+    assert [each.ActivityID for each in call.GetJobInfo(State=["Running"]).JobInfo] == [id_of(first.Address._value_1)]
+    assert [queue.IsDefault for queue in call.GetQueueInfo().QueueInfo] == [True]
+    translation = call.Translate(JobDefinition=sleep)
+    assert translation.Backend == "local" and "/bin/sleep" in translation.Text
+
+    assert [each.Terminated for each in listed(call.TerminateActivities([second, first]))] == [True, True]
+    assert [substate([each]) for each in listed(call.WaitForActivities([first, second], Timeout=50))] == ["Ended"] * 2
+
+    assert [each.Outcome for each in call.GetUsage().Usage] == ["Cancelled"] * 2
+
+    granted = call.CreateReservation(generated_client.definition(client, reservation(1, duration=600, name="mine")))
+    assert [each.Label for each in call.GetReservationInfo().ReservationInfo] == ["mine"]
+    assert call.CancelReservation(granted.ReservationName).State == "Cancelled"
+
+    call.StopAcceptingNewActivities()
+    assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is False
+    call.StartAcceptingNewActivities()
+    assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is True
+
+    assert call.called == {operation for operation, _ in client.service}
+    assert len(call.called) == 24
+
+
+def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service):
+    service.finish(service.submit(job("/no/such/program")))
+    for request in ("<info:GetJobInfo/>", "<info:GetJobInfo><info:Limit>9</info:Limit></info:GetJobInfo>"):
+        for action, expected in (("GetDiagnosedJobInfo", ["MissingProgram"]), ("GetJobInfo", [])):
+            reply = post(service, envelope(request), headers={"SOAPAction": f'"urn:gridgate:info:1:{action}"'})
+            assert find(reply.result, "info:JobInfo/info:Diagnosis/text()") == expected

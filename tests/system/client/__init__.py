@@ -1,0 +1,1 @@
+"""The command `gridgate`, as its users meet it."""
