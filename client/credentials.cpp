@@ -3,14 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "config/settings_file.h"
 #include "model/error.h"
 #include "system/descriptor.h"
 
 namespace gridgate::client {
 namespace {
+
+using bes::Credentials;
 
 std::string variable(const char* name) {
     const char* value = std::getenv(name);
@@ -61,8 +61,6 @@ Credentials certificateIfAny() {
     return {.certificateFile = usual, .keyFile = usual};
 }
 
-}  // namespace
-
 std::string urlFor(const ServiceAddress& address) {
     std::string url = lineIn(address.url.empty() ? variable("GRIDGATE_URL") : address.url);
     if (url.empty()) return fromStateDir("url", "--url", "GRIDGATE_URL");
@@ -74,10 +72,7 @@ std::string urlFor(const ServiceAddress& address) {
 Credentials credentialsFor(const ServiceAddress& address, const std::string& url) {
     const std::string user =
         address.user.empty() && address.tokenFile.empty() ? variable("GRIDGATE_USER") : address.user;
-    const auto startsWith = [&](const char* start) { return url.starts_with(start); };
-    if (!user.empty() &&
-        std::ranges::none_of(std::array{"https://", "http://127.0.0.1:", "http://localhost:", "http://[::1]:"},
-                             startsWith))
+    if (!user.empty() && !bes::isSafeForPassword(url))  // before asking for it
         fail(ErrorKind::Invalid, "will not send a password to {} without TLS; use https://", url);
     if (!user.empty()) return {.user = user, .password = passwordOf(user, address)};
     if (!address.passwordFile.empty()) fail(ErrorKind::Invalid, "--password-file needs --user");
@@ -88,6 +83,18 @@ Credentials credentialsFor(const ServiceAddress& address, const std::string& url
     if (!variable("BEARER_TOKEN").empty()) return {lineIn(variable("BEARER_TOKEN"))};
     if (!variable("BEARER_TOKEN_FILE").empty()) return {lineIn(readFile(variable("BEARER_TOKEN_FILE")))};
     return certificateIfAny();
+}
+
+}  // namespace
+
+bes::Endpoint endpointFor(const ServiceAddress& address) {
+    const std::string url = urlFor(address);
+    const Credentials credentials = credentialsFor(address, url);
+    if (!credentials.certificateFile.empty()) {
+        for (const std::string& file : {credentials.certificateFile, credentials.keyFile})
+            readFile(file);  // for its plainer errors
+    }
+    return {url, credentials};
 }
 
 }  // namespace gridgate::client

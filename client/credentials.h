@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "gridgate/bes/connection.h"
+
 namespace gridgate::client {
 
 // From the flags. What is empty comes from the environment, and then from the default state folder.
@@ -13,17 +15,7 @@ struct ServiceAddress {
     std::string passwordFile;
 };
 
-// At most one of the three kinds is there.
-struct Credentials {
-    std::string token{};
-    std::string user{};
-    std::string password{};
-    std::string certificateFile{};
-    std::string keyFile{};
-};
-
-// Both throw Error.
-std::string urlFor(const ServiceAddress& address);
-Credentials credentialsFor(const ServiceAddress& address, const std::string& url);
+// Throws Error if there is no URL, or the credentials that were asked for cannot be read.
+bes::Endpoint endpointFor(const ServiceAddress& address);
 
 }  // namespace gridgate::client

@@ -90,7 +90,7 @@ bool fetchFolder(Service& service, const std::string& route, const fs::path& fol
 }
 
 void noteIfUnfinished(Service& service, const std::string& id) {
-    const ActivityAnswer answer = service.callFor("bes:GetActivityStatuses", {id}).at(0);
+    const ActivityAnswer answer = service.statuses({id}).at(0);
     if (!answer.isSettled()) note("gridgate: the job has not ended; " + answer.state());
 }
 

@@ -12,21 +12,7 @@ namespace gridgate::client {
 namespace {
 
 template <Record Reply>
-Reply ask(Service& service, const std::string& operation, const std::string& id = "") {
-    Reply reply;
-    protocol::readMember(service.call("ctl:" + operation,
-                                      [&](xml::Writer& out) {
-                                          if (!id.empty()) service.writeReference(out, "ctl:ActivityIdentifier", id);
-                                      }),
-                         reply);
-    return reply;
-}
-
-template <Record Reply>
-int show(const ServiceAddress& address, const std::string& operation, const std::string& id, ListFormat format,
-         std::string (*forPeople)(const Reply&)) {
-    Service service(address);
-    const auto reply = ask<Reply>(service, operation, id);
+int show(const Reply& reply, const std::string& operation, ListFormat format, std::string (*forPeople)(const Reply&)) {
     fmt::print("{}", format == ListFormat::Table ? forPeople(reply)
                                                  : documentOf(reply, format, operation, protocol::kControl));
     return 0;
@@ -86,7 +72,7 @@ std::string wordsOf(const HealthSummary& summary) {
 bool awaitYield(Service& service, const std::string& id) {
     const ProgressLine progress;
     while (true) {
-        const auto now = ask<Explanation>(service, "ExplainActivity", id);
+        const Explanation now = service.explain(id);
         if (now.yield == YieldStage::Failed || (now.subState == SubState::Ended && !now.yield)) {
             note(fmt::format("gridgate: activity {} did not yield: {}", id, join(now.evidence, "; ")));
             return false;
@@ -100,15 +86,15 @@ bool awaitYield(Service& service, const std::string& id) {
 }  // namespace
 
 int why(const ServiceAddress& address, const std::string& id, ListFormat format) {
-    return show<Explanation>(address, "ExplainActivity", id, format, wordsOf);
+    return show<Explanation>(Service(address).explain(id), "ExplainActivity", format, wordsOf);
 }
 
 int events(const ServiceAddress& address, const std::string& id, ListFormat format) {
-    return show<EventLog>(address, "GetActivityEvents", id, format, wordsOf);
+    return show<EventLog>(Service(address).events(id), "GetActivityEvents", format, wordsOf);
 }
 
 int health(const ServiceAddress& address, ListFormat format) {
-    return show<HealthSummary>(address, "GetHealth", "", format, wordsOf);
+    return show<HealthSummary>(Service(address).health(), "GetHealth", format, wordsOf);
 }
 
 int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions& options) {
@@ -116,10 +102,8 @@ int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions&
     if (!grace && !options.grace.empty())
         fail(ErrorKind::Invalid, "--grace is \"{}\"; give a duration such as 90s or 5m, or 0", excerpt(options.grace));
     Service service(address);
-    const std::vector<ActivityAnswer> answers = service.callFor("ctl:YieldActivities", ids, [&](xml::Writer& out) {
-        if (!options.other.empty()) service.writeReference(out, "ctl:For", options.other);
-        if (grace) out.leaf("ctl:Grace", std::to_string(std::chrono::ceil<Seconds>(*grace).count()));
-    });
+    const std::vector<ActivityAnswer> answers =
+        service.yield(ids, options.other, grace ? std::optional(std::chrono::ceil<Seconds>(*grace)) : std::nullopt);
     noteIfInterrupted("gridgate: the service goes on with it; gridgate why shows how far it has come");
     int exitStatus = 0;
     for (const ActivityAnswer& answer : answers) {

@@ -3,7 +3,6 @@
 #include "client/table.h"
 #include "client/terminal.h"
 #include "protocol/namespaces.h"
-#include "protocol/record_xml.h"
 
 namespace gridgate::client {
 namespace {
@@ -90,13 +89,7 @@ int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat
 int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format) {
     if (format == ListFormat::Table)
         fail(ErrorKind::Invalid, "a page has a Cursor and removals, so add --json or --xml");
-    const auto writeRequest = [&](xml::Writer& out) {
-        protocol::writeMembers(out, filter);
-        protocol::writeMember(out, "Limit", paging.limit);
-        out.leaf("ChangedSince", paging.changedSince.value_or(""));  // even if it is empty
-    };
-    JobPage page;
-    protocol::readMember(Service(address).call("GetJobInfo", writeRequest), page);
+    const JobPage page = Service(address).pageOfJobs(filter, paging);
     noteIfStale(page.listing);
     fmt::print("{}", documentOf<JobInfo>(page, format));
     return 0;

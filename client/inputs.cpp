@@ -73,9 +73,7 @@ void Inputs::declareIn(xml::Element& definition) const {
 }
 
 void Inputs::upload(Service& service, const std::string& id, const xml::Element& definition) const {
-    if (files_.empty() ||
-        service.callFor("bes:GetActivityStatuses", {id}).at(0).status.subState != SubState::AwaitingFiles)
-        return;
+    if (files_.empty() || service.statuses({id}).at(0).status.subState != SubState::AwaitingFiles) return;
     const xml::Element* directory = jsdl::Sweep::isIn(definition) ? nullptr : definition.find("WorkingDirectory");
     const fs::path folder = directory == nullptr ? "" : trim(directory->text);
     try {

@@ -40,12 +40,9 @@ private:
     }
 
     std::string describeService() {
-        const xml::Element reply = service_.call("bes:GetFactoryAttributesDocument", [](xml::Writer& out) {
-            out.open("bes:BasicFilter").leaf("bes:ActivityReferences", "false").leaf("bes:ContainedResources", "false");
-        });
-        const xml::Element& attributes = reply.children.at(0);
-        expect(attributes.childText("IsAcceptingNewActivities") == "true", "it is not accepting new activities");
-        return attributes.childText("LongDescription");
+        const ServiceDescription description = service_.describe();
+        expect(description.isAccepting, "it is not accepting new activities");
+        return description.text;
     }
 
     template <class Info>

@@ -1,13 +1,22 @@
-// The service, as the client's commands see it. Its faults are thrown as Error.
+// The service, as the client's commands see it: the client library in bes/, with the project's own records and errors.
+// Every function throws Error, both for the service's faults and when it cannot be reached.
 #pragma once
 
-#include "client/transport.h"
-#include "model/info.h"
-#include "protocol/record_xml.h"
-#include "xml/writer.h"
+#include <functional>
+#include <memory>
+
+#include "client/credentials.h"
+#include "model/health.h"
+#include "model/usage.h"
+#include "xml/element.h"
+
+namespace gridgate::bes {
+class Client;
+}  // namespace gridgate::bes
 
 namespace gridgate::client {
 
+// What an operation on a list says about one activity.
 struct ActivityAnswer {
     std::string id;
     JobInfo status;  // what an ActivityStatus carries
@@ -17,41 +26,44 @@ struct ActivityAnswer {
     std::string state() const;  // for people
 };
 
+struct ServiceDescription {
+    std::string text;
+    bool isAccepting = false;
+};
+
 // `path` is already escaped.
 std::string fileRoute(const std::string& id, const std::string& path);
 std::string streamRoute(const std::string& id, bool standardError);
 
 class Service {
 public:
-    using Content = std::function<void(xml::Writer&)>;
-
+    // Finds the URL and the credentials, and does so again whenever the service seems to be restarting.
     explicit Service(const ServiceAddress& address);
+    ~Service();
 
-    // Gives the response element. `operation` has one of the envelope's prefixes, or else is an Info operation.
-    xml::Element call(const std::string& operation, const Content& content, Seconds patience = Seconds(300));
-
-    // For the operations that answer once for each activity.
-    std::vector<ActivityAnswer> callFor(const std::string& operation, const Strings& ids, const Content& more = {});
-
-    const std::string& url() const { return transport_->url(); }
-    void writeReference(xml::Writer& out, std::string_view name, const std::string& id) const;
+    const std::string& url() const;
+    ServiceDescription describe();
 
     // Without a key, one is made up, so that the request is safe to repeat.
     std::string createActivity(const xml::Element& definition, const std::string& key = "");
     ReservationInfo createReservation(const xml::Element& definition, const std::string& key = "");
-
-    std::vector<ActivityAnswer> waitFor(const Strings& ids, Seconds longest);
-    std::vector<ActivityAnswer> control(JobAction action, const Strings& ids);
     void cancelReservation(const std::string& id, bool force);
 
+    // These answer once for each id, in order. The answer to a Cancel has no status.
+    std::vector<ActivityAnswer> statuses(const Strings& ids);
+    std::vector<ActivityAnswer> waitFor(const Strings& ids, Seconds longest);
+    std::vector<ActivityAnswer> control(JobAction action, const Strings& ids);
+    std::vector<ActivityAnswer> yield(const Strings& ids, const std::string& other, std::optional<Seconds> grace);
+
+    // For the four kinds of Info, as declared below.
     template <class Info>
-    Listing<Info> list(const InfoFilter& filter) {
-        Listing<Info> listing;
-        protocol::readMember(
-            call(fmt::format("Get{}", Info::kName), [&](xml::Writer& out) { protocol::writeMembers(out, filter); }),
-            listing);
-        return listing;
-    }
+    Listing<Info> list(const InfoFilter& filter);
+
+    JobPage pageOfJobs(const InfoFilter& filter, const Paging& paging);
+    UsagePage usage(const UsageQuery& query);
+    Explanation explain(const std::string& id);
+    EventLog events(const std::string& id);
+    HealthSummary health();
 
     // Empty if it is no sweep.
     std::vector<ActivityAnswer> membersOf(const std::string& id);
@@ -62,10 +74,18 @@ public:
     void upload(const std::string& route, const std::string& header, std::string_view bytes);
 
 private:
-    int untilAnswered(const std::function<int(const Transport::Sink&)>& request, std::string& reply);
+    bes::Connection& connection() const;
 
-    ServiceAddress address_;
-    std::unique_ptr<Transport> transport_;
+    std::unique_ptr<bes::Client> client_;
 };
+
+template <>
+Listing<HostInfo> Service::list(const InfoFilter& filter);
+template <>
+Listing<JobInfo> Service::list(const InfoFilter& filter);
+template <>
+Listing<QueueInfo> Service::list(const InfoFilter& filter);
+template <>
+Listing<ReservationInfo> Service::list(const InfoFilter& filter);
 
 }  // namespace gridgate::client

@@ -96,7 +96,7 @@ std::string Trial::output(const std::string& id, bool standardError) {
 std::string Trial::cleanUp() {
     interrupted = 0;
     Strings left;
-    for (const ActivityAnswer& job : service_.callFor("bes:GetActivityStatuses", jobs_)) {
+    for (const ActivityAnswer& job : service_.statuses(jobs_)) {
         if (!job.isSettled()) left.push_back(job.id);
     }
     service_.control(JobAction::Cancel, left);

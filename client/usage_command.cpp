@@ -27,9 +27,7 @@ struct UsageTotal {
 
 void forEachUsage(Service& service, UsageQuery query, const std::function<void(const JobUsage&)>& visit) {
     do {
-        UsagePage page;
-        protocol::readMember(service.call("GetUsage", [&](xml::Writer& out) { protocol::writeMembers(out, query); }),
-                             page);
+        const UsagePage page = service.usage(query);
         std::ranges::for_each(page.records, visit);
         query.cursor = page.cursor;
     } while (!query.cursor.empty());

@@ -1,0 +1,168 @@
+#include "gridgate/bes/transport.h"
+
+#include <fcntl.h>
+#include <strings.h>
+
+#include <csignal>
+#include <limits>
+#include <system_error>
+
+#include "gridgate/bes/tls.h"
+
+namespace gridgate::bes {
+namespace {
+
+// OpenSSL's writes to a closed socket raise SIGPIPE, and a library may not change how its program handles a signal.
+// So this thread blocks it for a while, and discards any that came meanwhile.
+class SigpipeShield {
+public:
+    explicit SigpipeShield(bool isNeeded) {
+        sigemptyset(&sigpipe_);
+        sigaddset(&sigpipe_, SIGPIPE);
+        sigset_t before{};
+        isUp_ = isNeeded && ::pthread_sigmask(SIG_BLOCK, &sigpipe_, &before) == 0 && sigismember(&before, SIGPIPE) == 0;
+    }
+
+    SigpipeShield(const SigpipeShield&) = delete;
+
+    ~SigpipeShield() {
+        if (!isUp_) return;
+        const timespec noWait{};
+        ::sigtimedwait(&sigpipe_, nullptr, &noWait);
+        ::pthread_sigmask(SIG_UNBLOCK, &sigpipe_, nullptr);
+    }
+
+private:
+    sigset_t sigpipe_{};
+    bool isUp_;
+};
+
+}  // namespace
+
+Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
+    : endpoint_(std::move(endpoint)),
+      soap_(newContext(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_STORE)),
+      defaultOpen_(soap_->fopen),
+      defaultParse_(soap_->fparse),
+      defaultParseHeader_(soap_->fparsehdr) {
+    if (hasTls()) {
+        soap_->ctx = clientTls(endpoint_, untrusted_).release();
+        soap_->ssl_flags = SOAP_SSL_SKIP_HOST_CHECK;  // OpenSSL has been told the name
+    }
+    soap_->connect_timeout = static_cast<int>(limits.connect.count());
+    soap_->send_timeout = static_cast<int>(limits.send.count());
+    soap_->socket_flags = MSG_NOSIGNAL;
+    soap_->user = this;
+    // The engine's sockets would be inherited by the programs that a broker starts.
+    soap_->fopen = [](soap* context, const char* url, const char* host, int port) {
+        const SOAP_SOCKET socket = of(context).defaultOpen_(context, url, host, port);
+        if (soap_valid_socket(socket)) ::fcntl(socket, F_SETFD, FD_CLOEXEC);
+        return socket;
+    };
+    // The engine would take an error's body for itself, and the body is what says why.
+    soap_->fparse = [](soap* context) {
+        const int code = of(context).defaultParse_(context);
+        of(context).status_ = context->status;
+        return code == context->status ? SOAP_OK : code;
+    };
+    soap_->fparsehdr = [](soap* context, const char* name, const char* value) {
+        if (::strcasecmp(name, "Retry-After") == 0) of(context).wasToldToRetry_ = true;
+        return of(context).defaultParseHeader_(context, name, value);
+    };
+}
+
+// Closing a TLS connection writes to it.
+Transport::~Transport() {
+    const SigpipeShield shield(hasTls());
+    soap_.reset();
+}
+
+// The engine forgets the credentials with each reply.
+void Transport::prepare(std::chrono::seconds patience, const std::string& header) {
+    const auto given = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
+    soap_->bearer = given(endpoint_.credentials.token);
+    soap_->userid = given(endpoint_.credentials.user);
+    soap_->passwd = given(endpoint_.credentials.password);
+    soap_->http_extra_header = given(header);
+    untrusted_.clear();
+    soap_->recv_timeout = static_cast<int>(patience.count());
+}
+
+std::string Transport::urlOf(const std::string& route) const {
+    return url().substr(0, url().find_last_not_of('/') + 1) + route;
+}
+
+int Transport::post(const std::string& action, std::string_view body, std::chrono::seconds patience, const Sink& sink) {
+    const SigpipeShield shield(hasTls());
+    prepare(patience, "");
+    if (soap_POST(soap_.get(), url().c_str(), action.c_str(), "text/xml; charset=utf-8") != SOAP_OK) failed();
+    return finish(body, sink);
+}
+
+int Transport::put(const std::string& route, const std::string& header, std::string_view body,
+                   std::chrono::seconds patience, const Sink& sink) {
+    const SigpipeShield shield(hasTls());
+    prepare(patience, header);
+    if (soap_PUT(soap_.get(), urlOf(route).c_str(), nullptr, "application/octet-stream") != SOAP_OK) failed();
+    return finish(body, sink);
+}
+
+int Transport::get(const std::string& route, const std::string& header, std::chrono::seconds patience,
+                   const Sink& sink) {
+    const SigpipeShield shield(hasTls());
+    prepare(patience, header);
+    if (soap_GET(soap_.get(), urlOf(route).c_str(), nullptr) != SOAP_OK) failed();
+    return receive(sink);
+}
+
+int Transport::finish(std::string_view body, const Sink& sink) {
+    hasConnected_ = true;
+    if (soap_send_raw(soap_.get(), body.data(), body.size()) != SOAP_OK || soap_end_send(soap_.get()) != SOAP_OK)
+        failed();
+    return receive(sink);
+}
+
+int Transport::receive(const Sink& sink) {
+    soap* context = soap_.get();
+    status_ = 0;
+    wasToldToRetry_ = false;
+    const int code = soap_begin_recv(context);
+    if (status_ == 0 || (code != SOAP_OK && code != status_)) failed();
+    const bool sized = (context->length > 0 || code != SOAP_OK) && (context->mode & SOAP_ENC_ZLIB) == 0;
+    uint64_t left = sized ? context->length : std::numeric_limits<uint64_t>::max();
+    while (left > 0 && (context->bufidx < context->buflen || soap_recv(context) == SOAP_OK)) {
+        const size_t count = std::min<uint64_t>(left, context->buflen - context->bufidx);
+        try {
+            sink(status_, {context->buf + context->bufidx, count});
+        } catch (...) {
+            soap_force_closesock(context);  // or the rest would be taken for the next reply
+            throw;
+        }
+        context->bufidx += count;
+        left -= count;
+    }
+    if (sized && left > 0) failed();
+    soap_end_recv(context);
+    context->error = SOAP_OK;
+    soap_closesock(context);
+    return status_;
+}
+
+void Transport::failed() const {
+    const int cause = soap_->errnum;
+    const bool connected = soap_->error != SOAP_TCP_ERROR;
+    const bool duringTls = soap_->error == SOAP_SSL_ERROR;
+    soap_force_closesock(soap_.get());
+    if (!untrusted_.empty()) {
+        throw TrustError("the certificate of " + url() + " is refused: " + untrusted_ +
+                         "; check the URL's host name, and " +
+                         (endpoint_.caFolder.empty() ? "X509_CERT_DIR" : "the CAs in " + endpoint_.caFolder));
+    }
+    if (duringTls) throw ConnectionError("cannot speak TLS with " + url() + "; is it an https service?");
+    const std::string why = cause != 0  ? std::generic_category().message(cause)
+                            : connected ? "no answer"
+                                        : "no such host";
+    throw ConnectionError("cannot reach the service at " + url() + ": " + why + "; is gridgated running?");
+}
+
+}  // namespace gridgate::bes
