@@ -76,8 +76,8 @@ wsdl::ctl__OneActivityType requestAboutOne(const Connection& connection, const s
 
 // gSOAP does not insist on the elements that a schema requires.
 template <class T>
-const T& required(const std::shared_ptr<T>& part, const std::string& name) {
-    if (!part) throw ReplyError("the reply has no " + name);
+const T& required(const std::shared_ptr<T>& part, const char* name) {
+    if (!part) throw ReplyError(std::string("the reply has no ") + name);
     return *part;
 }
 

@@ -71,7 +71,8 @@ void throwIfFault(const HttpReply& reply, const std::string& url) {
     if (first == std::string::npos || reply.body[first] != '<') failNotSoap(reply, url);
     const Reading reading(reply.body);
     soap* context = reading.context();
-    if (soap_begin_recv(context) != SOAP_OK || soap_envelope_begin_in(context) != SOAP_OK ||
+    // The engine lets any other root element pass for an envelope, of version 0.
+    if (soap_begin_recv(context) != SOAP_OK || soap_envelope_begin_in(context) != SOAP_OK || context->version == 0 ||
         soap_recv_header(context) != SOAP_OK || soap_body_begin_in(context) != SOAP_OK ||
         soap_peek_element(context) != SOAP_OK)
         failNotSoap(reply, url);

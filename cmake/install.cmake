@@ -1,4 +1,5 @@
-# What `cmake --install` installs. The components are the Debian packages: gridgate and gridgated.
+# What `cmake --install` installs. The components are the Debian packages: gridgate and gridgated here, and
+# libgridgate-bes-dev in bes/CMakeLists.txt.
 include(GNUInstallDirs)
 set(GRIDGATE_UNIT_DIR lib/systemd/system CACHE STRING "Where the systemd unit goes")
 

@@ -18,7 +18,8 @@ enumeration && /^};/ {
 
 /^class SOAP_CMAC / {
     class = $3
-    printf "\ntemplate <class Visit>\nvoid forEachMember([[maybe_unused]] const %s& self, [[maybe_unused]] Visit&& visit) {\n", class
+    print "\ntemplate <class Visit>"
+    printf "void forEachMember([[maybe_unused]] const %s& self, [[maybe_unused]] Visit&& visit) {\n", class
     if ($4 == ":") printf "    forEachMember(static_cast<const %s&>(self), visit);\n", $6
 }
 

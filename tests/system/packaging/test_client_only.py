@@ -33,4 +33,5 @@ def test_only_the_client_configures_without_the_services_libraries(configure, tm
     assert client.returncode == 0, client.stderr
     plan = (tmp_path / "build/build.ninja").read_text()
     assert "build gridgate:" in plan and "build gridgated:" not in plan
+    assert "build bes/libgridgate-bes.a:" in plan
     assert configure("-DGRIDGATE_CLIENT_ONLY=OFF").returncode != 0

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness.places import ROOT
+from harness.service import Service
 from harness.waiting import eventually
 from notify_socket import NotifySocket
 from systemd_unit import FILE, PATH, Unit
@@ -22,6 +23,8 @@ pytestmark = pytest.mark.slow
 ACCOUNT, PASSWORD = "gridgate-one", "a password"
 CLIENT = f"gridgate --url http://127.0.0.1:19000/ --user {ACCOUNT}"
 DOCS = Path("/usr/share/doc/gridgate")
+LIBRARY_DOCS = Path("/usr/share/doc/libgridgate-bes-dev")
+NAMES = ("gridgate", "gridgated", "libgridgate-bes-dev")
 JOBS = Path("/var/spool/gridgate")
 PURGED = [Path(each) for each in ("/etc/gridgate", "/var/lib/gridgate", "/var/log/gridgate", "/usr/libexec/gridgate")]
 
@@ -47,20 +50,21 @@ def vacant_machine():
         pytest.skip("installing packages needs root")
     if Path("/run/systemd/system").exists():
         pytest.skip("systemd is running, and would start the service that the test starts")
-    if any(path.exists() for path in [*PURGED, JOBS, DOCS]) or "gridgate" in (user.pw_name for user in pwd.getpwall()):
+    if any(path.exists() for path in [*PURGED, JOBS, DOCS, LIBRARY_DOCS]) or any(
+            user.pw_name == "gridgate" for user in pwd.getpwall()):
         pytest.skip("gridgate is installed here, and the test would purge it")
     run(f"{ROOT}/scripts/install-packages package-test && {ROOT}/scripts/make-test-accounts", env=os.environ)
 
 
 @pytest.fixture
 def packages(vacant_machine, tmp_path_factory, folder):
-    """The two packages, built in a clone that is gone by the time they are used."""
+    """The three packages, built in a clone that is gone by the time they are used."""
     clone = tmp_path_factory.mktemp("clone", numbered=False)
     beside = set(clone.parent.iterdir())
     run(f"git clone {ROOT.as_uri()} {clone} && {clone}/scripts/package", env=os.environ)
     assert run("git status --porcelain --ignored", cwd=clone) == "!! build/\n"
     assert set(clone.parent.iterdir()) == beside
-    built = [shutil.copy(*clone.glob(f"build/{name}_*.deb"), folder) for name in ("gridgate", "gridgated")]
+    built = [shutil.copy(*clone.glob(f"build/{name}_*.deb"), folder) for name in NAMES]
     shutil.rmtree(clone)
     return built
 
@@ -74,7 +78,7 @@ def unit(packages, folder):
             yield installed
         finally:
             installed.close()
-            run("dpkg-query --show gridgated && apt-get -y -o DPkg::Lock::Timeout=600 purge gridgated gridgate; true")
+            run(f"dpkg-query --show gridgated && apt-get -y -o DPkg::Lock::Timeout=600 purge {' '.join(NAMES)}; true")
             shutil.rmtree(JOBS, ignore_errors=True)
             run("userdel gridgate; true")
 
@@ -88,8 +92,9 @@ def follow(heading, unit):
     return output
 
 
-def check_contents(client, service):
+def check_contents(client, service, library):
     run(f"lintian --fail-on error {client} {service}")
+    run(f"lintian --fail-on error,warning {library}")
     version = run(f"dpkg-deb --field {service} Version")
     assert run("gridgated --version") == f"gridgated {version}"
     for library in ("libsqlite3", "libvoms", "libjwt"):
@@ -113,6 +118,21 @@ def check_a_job_outlives_a_restart(unit, signal):
     assert "GRIDGATE_JOB_ID=" in seen and "NOTIFY_SOCKET" not in seen
 
 
+def check_the_example_broker(folder):
+    """The site takes no token, so the broker runs its job on a personal service of the installed programs."""
+    run(f"cmake -S {LIBRARY_DOCS}/examples/broker -B {folder}/broker -G Ninja && cmake --build {folder}/broker")
+    programs = folder / "programs"
+    programs.mkdir()
+    for name in ("gridgate", "gridgated"):
+        (programs / name).symlink_to(shutil.which(name, path=PATH))
+    personal = Service(programs, folder).start()
+    try:
+        assert "Hello from " in run(f"{folder}/broker/broker {DOCS}/etc/examples/hello.jsdl {personal.url}",
+                                    env={"GRIDGATE_TOKEN": personal.token})
+    finally:
+        personal.close()
+
+
 def check_rotation(state):
     run(f"logrotate --force --state {state} /etc/logrotate.d/gridgated")
     assert b"CreateActivity" in gzip.decompress(Path("/var/log/gridgate/audit.log.1.gz").read_bytes())
@@ -132,6 +152,7 @@ def test_the_packages_install_run_a_job_and_are_purged(packages, unit, folder):
     run(f"{CLIENT} submit --wait --input {DOCS}/README.md -- test -s README.md")
     check_a_job_outlives_a_restart(unit, folder / "go")
     check_rotation(folder / "rotated")
+    check_the_example_broker(folder)
 
     apt("install --reinstall " + " ".join(packages))
     unit.restart()
@@ -140,6 +161,6 @@ def test_the_packages_install_run_a_job_and_are_purged(packages, unit, folder):
     run(f"{CLIENT} submit --wait -- true")
 
     unit.stop()
-    apt("purge gridgated gridgate")
-    assert [path for path in [*PURGED, DOCS, FILE] if path.exists()] == []
+    apt("purge " + " ".join(NAMES))
+    assert [path for path in [*PURGED, DOCS, LIBRARY_DOCS, Path("/usr/include/gridgate"), FILE] if path.exists()] == []
     assert any((JOBS / ACCOUNT).iterdir())
