@@ -43,6 +43,7 @@ Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
     : endpoint_(std::move(endpoint)),
       soap_(newContext(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_STORE)),
       defaultOpen_(soap_->fopen),
+      defaultPostHeader_(soap_->fposthdr),
       defaultParse_(soap_->fparse),
       defaultParseHeader_(soap_->fparsehdr) {
     if (hasTls()) {
@@ -58,6 +59,13 @@ Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
         const SOAP_SOCKET socket = of(context).defaultOpen_(context, url, host, port);
         if (soap_valid_socket(socket)) ::fcntl(socket, F_SETFD, FD_CLOEXEC);
         return socket;
+    };
+    // The engine cuts a token short at 2 KiB, and one with many scopes or groups is longer.
+    soap_->fposthdr = [](soap* context, const char* name, const char* value) {
+        const Transport& self = of(context);
+        const std::string& token = self.endpoint_.credentials.token;
+        const bool isToken = !token.empty() && name != nullptr && std::string_view(name) == "Authorization";
+        return self.defaultPostHeader_(context, name, isToken ? ("Bearer " + token).c_str() : value);
     };
     // The engine would take an error's body for itself, and the body is what says why.
     soap_->fparse = [](soap* context) {

@@ -43,6 +43,7 @@ private:
     std::string untrusted_;  // why the server's certificate was refused
     Context soap_;
     decltype(soap::fopen) defaultOpen_;
+    decltype(soap::fposthdr) defaultPostHeader_;
     decltype(soap::fparse) defaultParse_;
     decltype(soap::fparsehdr) defaultParseHeader_;
     int status_ = 0;

@@ -12,6 +12,12 @@ class Reply:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Request:
+    body: str
+    authorization: str
+
+
 SILENCE = None  # in place of a Reply: the connection stays open, and nothing comes
 
 
@@ -33,13 +39,14 @@ def unavailable(words, headers):
 
 @contextlib.contextmanager
 def scripted_server(*replies):
-    """Gives its URL, and a list that grows by the body of each request. The last reply is repeated."""
+    """Gives its URL, and a list that grows by each Request. The last reply is repeated."""
     requests = []
     finished = threading.Event()
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
-            requests.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            received = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            requests.append(Request(received, self.headers["Authorization"]))
             reply = replies[min(len(requests), len(replies)) - 1]
             if reply is SILENCE:
                 finished.wait()

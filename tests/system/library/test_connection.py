@@ -40,7 +40,7 @@ def test_a_wait_that_finds_no_room_asks_again_without_waiting(probe):
                              'schemas.ggf.org/bes/2006/08/bes-factory"/></c:Response></c:WaitForActivitiesResponse>'))
     with scripted_server(BUSY, running) as (url, requests):
         assert probe("WaitForActivities", "a", "1", URL=url)[0]["status"]["state"] == "Running"
-    assert ["Timeout>1<" in each for each in requests] == [True, False] and "Timeout>0<" in requests[1]
+    assert ["Timeout>1<" in each.body for each in requests] == [True, False] and "Timeout>0<" in requests[1].body
 
 
 def test_a_lost_answer_makes_no_second_job(probe, service):
@@ -49,6 +49,12 @@ def test_a_lost_answer_makes_no_second_job(probe, service):
     with lossy_proxy(service, lambda body: next(losses)) as url:
         probe("CreateActivity", document=job("true"), URL=url)
     assert len(activities(service)) == len(before) + 1 and next(losses, None) is None
+
+
+def test_a_long_token_is_sent_whole(probe):
+    with scripted_server(NO_JOBS) as (url, requests):
+        probe("GetJobInfo", URL=url, TOKEN="x" * 5000)
+    assert [each.authorization for each in requests] == ["Bearer " + "x" * 5000]
 
 
 def test_silence_ends_at_the_time_limit(probe):
