@@ -1,4 +1,5 @@
-// A scheduler, as the core sees it. Threads may share it. Failures come back as results, not exceptions.
+// A scheduler, as the service sees it. Threads may share it. What the scheduler answers, or fails to, comes back as a
+// Status, and is never thrown.
 #pragma once
 
 #include <functional>
@@ -24,7 +25,7 @@ struct SchedulerJob {
     JobInfo info{};     // its outcome is the scheduler's verdict, if it gives one
     std::string tag{};  // the activity id, if gridgate submitted it
     Phase phase = Phase::Unknown;
-    std::optional<Seconds> wallTime{};  // the limit in force, where the core must work out time-outs itself
+    std::optional<Seconds> wallTime{};  // the limit in force, where the service must work out time-outs itself
     bool isOutsider = false;  // for certain; a missing tag alone may only have been overwritten, or not be listed
 
     // Anyone who can list jobs can copy a tag, but the scheduler vouches for the owner.
@@ -143,7 +144,7 @@ public:
     virtual Status closeHost(const HostHandle& /*host*/, const std::string& /*note*/) { return {Verdict::Refused}; }
     virtual Status reopenHost(const HostHandle& /*host*/) { return {Verdict::Refused}; }
 
-    // What follows from the job and reservation lists is left for the core to fill in.
+    // What follows from the job and reservation lists is left for the service to fill in.
     virtual Result<std::vector<HostInfo>> hosts() = 0;
     virtual Result<std::vector<QueueInfo>> queues() = 0;
 

@@ -68,7 +68,7 @@ struct WrapperRecord {
 // Failures to reach the folder are thrown as Error.
 class JobFolder {
 public:
-    JobFolder(Actor& owner, JobPaths paths) : owner_(owner), paths_(std::move(paths)) {}
+    JobFolder(UserAccess& owner, JobPaths paths) : owner_(owner), paths_(std::move(paths)) {}
 
     // Both are safe to repeat.
     void make() const;
@@ -99,7 +99,7 @@ private:
     bool has(std::string_view name) const;
     std::optional<std::string> recordIn(std::string_view name) const;
 
-    Actor& owner_;
+    UserAccess& owner_;
     JobPaths paths_;
 };
 

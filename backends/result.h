@@ -1,4 +1,5 @@
-// How a request to a scheduler turned out.
+// How an attempt turned out, where the caller has to decide whether to try again: above all, a request to a scheduler.
+// Every other failure is an Error; docs/architecture.md has the rule.
 #pragma once
 
 #include <string>
@@ -15,7 +16,7 @@ enum class Verdict {
 // Which jobs a failure that may pass stands in the way of.
 enum class Scope { Job, Queue, Account, Scheduler };
 
-struct Status {
+struct [[nodiscard]] Status {
     Verdict verdict = Verdict::Done;
     std::string reason{};  // in the scheduler's words, where it has any
 
@@ -31,7 +32,7 @@ struct Status {
 
 // A value, or the Status that says why there is none.
 template <class T>
-struct Result : Status {
+struct [[nodiscard]] Result : Status {
     Result(T result) : value(std::move(result)) {}
     Result(Status failure) : Status(std::move(failure)) {}
 

@@ -4,7 +4,7 @@ namespace gridgate {
 namespace {
 
 // A marker that may not be read is of no use, but no fault either.
-bool hasMarker(Actor& reader, const Path& folder) {
+bool hasMarker(UserAccess& reader, const Path& folder) {
     try {
         return reader.read(folder / kShareMarker).has_value();
     } catch (const Error& error) {

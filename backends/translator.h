@@ -24,7 +24,7 @@ struct Capabilities {
     std::set<JobAction> actions{};
     std::set<JobAction> operatorActions{};  // those of them that the scheduler keeps from a job's owner
     std::optional<ReservationAbility> reservations{};
-    bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the core works them out
+    bool reportsTimeOuts = true;  // if not, the wrapper leaves signs of life, from which the service works them out
     bool isEmbedded = false;      // it answers from memory, and its jobs see the same files at the same moment
     bool needsHostList = false;   // to honour CandidateHosts, CPUArchitecture and OperatingSystem
     bool hasArrays = false;
@@ -46,13 +46,15 @@ struct NativeOption {
 
 // A job on its way to the scheduler. A translator sees it after the site's rules have been applied.
 struct Launch {
-    std::string id{};  // the job's tag: the activity's id, or an arrayTag()
+    std::string id{};  // the job's tag: the activity's id, or the text of an ArrayTag
     Account account{};
     JobPaths paths{};
     JobRequest request{};
     KnownHosts hosts{};
     std::vector<NativeOption> nativeOptions{};
     std::vector<Launch> tasks{};  // of an array. They all ask the same, and `request` is the first one's.
+
+    bool isArray() const { return !tasks.empty(); }
 };
 
 // One attempt at a reservation, at a definite time and size.

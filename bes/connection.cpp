@@ -84,7 +84,8 @@ HttpReply Connection::untilAnswered(const std::function<int(const Sink&)>& reque
             if (goneUntil) transport_ = transportTo(locate_(), limits_);
             HttpReply reply;
             reply.status = request([&](int, std::string_view bytes) { reply.body += bytes; });
-            reply.isBusy = reply.status == 503 && transport_->wasToldToRetry();
+            reply.isBusy = reply.status == 503 && transport_->wasToldToRetry() &&
+                           reply.body.find("ServiceUnavailableFault") != std::string::npos;
             if (!reply.isBusy || !repeatIfBusy || Clock::now() >= busyUntil) return reply;
             std::this_thread::sleep_for(kPauseWhileBusy);
         } catch (const std::runtime_error&) {  // the locator's too: a restarting service may have no address yet

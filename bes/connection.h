@@ -41,7 +41,7 @@ struct TimeLimits {
 struct HttpReply {
     int status = 0;
     std::string body{};
-    bool isBusy = false;  // a 503 with Retry-After
+    bool isBusy = false;  // a ServiceUnavailableFault, with the status 503 and Retry-After
 };
 
 // Whether a password may be sent there: the URL has TLS, or is on this machine's loopback.
@@ -51,9 +51,9 @@ class Transport;
 
 // One connection, which is opened when it is first needed and then kept alive. It is for one thread at a time.
 //
-// post() and put() repeat a request while the service is busy, and while a service that had been reached is gone, since
-// it may be restarting. A service that was never reached is not waited for. When TimeLimits::retry is up they give the
-// busy reply, or throw the last error.
+// post() repeats a request while the service is busy. It and put() repeat one while a service that had been reached is
+// gone, since it may be restarting. A service that was never reached is not waited for. When TimeLimits::retry is up
+// they give the busy reply, or throw the last error.
 //
 // Requests throw ConnectionError or TrustError. Whatever status the server sends is a result, not an error.
 class Connection {

@@ -114,8 +114,8 @@ int fetchFiles(const ServiceAddress& address, const std::string& activity, const
     const std::vector<ActivityAnswer> members = service.membersOf(id);
     bool isWhole = !members.empty() || fetchFolder(service, fileRoute(id, ""), folder);
     for (const ActivityAnswer& member : members)
-        isWhole &=
-            fetchFolder(service, fileRoute(member.id, ""), fs::path(folder) / std::to_string(memberNumber(member.id)));
+        isWhole &= fetchFolder(service, fileRoute(member.id, ""),
+                               fs::path(folder) / std::to_string(MemberId::parse(member.id).value().number));
     return isWhole ? 0 : 1;
 }
 

@@ -1,4 +1,5 @@
-// Why a request failed, in a form that becomes a SOAP fault, an HTTP status or a line on a terminal.
+// Why something failed, in a form that becomes a SOAP fault, an HTTP status or a line on a terminal. It is the only
+// type that gridgate's own code throws for a failure; docs/architecture.md has the rule.
 #pragma once
 
 #include <fmt/core.h>

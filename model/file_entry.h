@@ -56,4 +56,13 @@ struct FolderListing {
     static void members(auto& self, auto&& visit) { visit("Files", self.files); }
 };
 
+// A run of bytes in a file of `whole` bytes.
+struct FilePiece {
+    int64_t first = 0;
+    int64_t end = 0;  // one past its last byte
+    int64_t whole = 0;
+
+    bool operator==(const FilePiece&) const = default;
+};
+
 }  // namespace gridgate

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/rare.h"
+#include "model/boxed_optional.h"
 
 namespace gridgate {
 
@@ -21,8 +21,8 @@ concept Record = requires(T& record) {
 };
 
 template <class T>
-concept Optional =
-    std::is_same_v<T, std::optional<typename T::value_type>> || std::is_same_v<T, Rare<typename T::value_type>>;
+concept Optional = std::is_same_v<T, std::optional<typename T::value_type>> ||
+    std::is_same_v<T, BoxedOptional<typename T::value_type>>;
 
 template <class T>
 concept Repeated = std::is_same_v<T, std::vector<typename T::value_type>>;

@@ -71,6 +71,15 @@ std::optional<Value> lookUp(const std::pair<std::string_view, Value> (&table)[N]
     return std::nullopt;
 }
 
+// The same for a table whose keys are an enumeration's.
+template <class Key, class Value, size_t N>
+requires std::is_enum_v<Key> std::optional<Value> lookUp(const std::pair<Key, Value> (&table)[N], Key key) {
+    for (const auto& [known, value] : table) {
+        if (known == key) return value;
+    }
+    return std::nullopt;
+}
+
 // A scheduler may print a host's name with its domain in one list and without in another.
 inline std::string shortHostName(std::string_view host) {
     return lowerCase(host.substr(0, host.find('.')));

@@ -35,13 +35,4 @@ void writeActivityStatus(xml::Writer& out, const JobInfo& job) {
     out.close();
 }
 
-JobInfo readActivityStatus(const xml::Element& status) {
-    JobInfo job;
-    job.activityState = parseName<ActivityState>(status.attribute("state"));
-    forEachStatusMember(job, [&](std::string_view name, auto& member) {
-        if (const xml::Element* element = status.child(name)) readMember(*element, member);
-    });
-    return job;
-}
-
 }  // namespace gridgate::protocol

@@ -17,6 +17,5 @@ std::string activityId(std::string_view address);
 void writeActivityStatus(xml::Writer& out, const JobInfo& job);
 
 // Fills the members that an ActivityStatus carries.
-JobInfo readActivityStatus(const xml::Element& status);
 
 }  // namespace gridgate::protocol

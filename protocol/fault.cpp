@@ -29,8 +29,8 @@ constexpr FaultForm kFaultForms[] = {
     {ErrorKind::Unavailable, "soap:Server", "ctl:ServiceUnavailableFault", "ctl:Message"},
 };
 
-const FaultForm& formWhere(auto matches) {
-    const auto* found = std::ranges::find_if(kFaultForms, matches);
+const FaultForm& formOf(ErrorKind kind) {
+    const auto* found = std::ranges::find(kFaultForms, kind, &FaultForm::kind);
     return found == std::end(kFaultForms) ? kFaultForms[0] : *found;
 }
 
@@ -45,7 +45,7 @@ void writeProblem(xml::Writer& out, const Problem& problem) {
 
 void writeFault(xml::Writer& out, std::string_view name, const Error& error, const Dialect& dialect,
                 const JobInfo* job) {
-    const FaultForm& form = formWhere([&](const FaultForm& each) { return each.kind == error.kind(); });
+    const FaultForm& form = formOf(error.kind());
     out.open(name).leaf("faultcode", form.code).leaf("faultstring", error.what()).open("detail");
     out.open(form.kind == ErrorKind::UnknownActivity ? dialect.unknownActivityFault : form.detail);
     if (form.kind == ErrorKind::WrongState && job != nullptr) writeActivityStatus(out, *job);
@@ -55,21 +55,6 @@ void writeFault(xml::Writer& out, std::string_view name, const Error& error, con
     if (!form.message.empty()) out.leaf(form.message, error.what());
     for (const Problem& problem : error.problems()) writeProblem(out, problem);
     out.close().close().close();
-}
-
-Error readFault(const xml::Element& fault) {
-    const xml::Element* detail = fault.child("detail");
-    if (detail == nullptr || detail->find("Problem") == nullptr) {
-        return {ErrorKind::Invalid, Problem{fault.childText("faultstring")}};
-    }
-    const xml::Element& content = detail->children.front();
-    std::vector<Problem> problems;
-    for (const xml::Element& child : content.children) {
-        if (!child.is(kControl, "Problem")) continue;
-        problems.push_back(
-            {child.text, child.attribute("element"), parseNumber<int>(child.attribute("line")).value_or(0)});
-    }
-    return {formWhere([&](const FaultForm& each) { return each.detail.ends_with(":" + content.name); }).kind, problems};
 }
 
 }  // namespace gridgate::protocol

@@ -1,4 +1,4 @@
-// Errors as SOAP faults, and back.
+// Errors as SOAP faults.
 #pragma once
 
 #include "model/info.h"
@@ -11,7 +11,5 @@ namespace gridgate::protocol {
 // `job` is the activity that it is about, if any; a WrongState fault carries its status.
 void writeFault(xml::Writer& out, std::string_view name, const Error& error, const Dialect& dialect,
                 const JobInfo* job = nullptr);
-
-Error readFault(const xml::Element& fault);
 
 }  // namespace gridgate::protocol

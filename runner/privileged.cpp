@@ -120,7 +120,7 @@ void serveAsRoot(const Settings& settings, const KnownAccounts& known, const Cha
     answer(service, [&]() -> Message {
         if (!name || name > BecomeOperator) fail(ErrorKind::Forbidden, "{} is not done as root", excerpt(request[0]));
         if (name == OpenSiteFile) return {.file = openSiteFile(settings, request.at(1))};
-        if (name == MakeAccountFolder && request.at(1).empty()) {
+        if (name == MakeJobsDir) {
             makeOpenFolder(settings.jobsDir);
             return {};
         }

@@ -4,10 +4,9 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <mutex>
-
 #include "model/error.h"
 #include "system/descriptor.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 namespace {
@@ -15,10 +14,10 @@ namespace {
 constexpr uid_t kNobody = 65534;
 
 // The C library gives each answer in one buffer.
-std::mutex accountsMutex;
+Mutex accountsMutex;
 
 std::optional<UnixAccount> accountIfAny(const std::string& name) {
-    const std::lock_guard lock(accountsMutex);
+    const Lock lock(accountsMutex);
     const passwd* entry = ::getpwnam(name.c_str());
     if (entry == nullptr || entry->pw_name != name) return std::nullopt;
     return UnixAccount{name, entry->pw_uid, entry->pw_gid, entry->pw_dir};
@@ -46,7 +45,7 @@ UnixAccount findAccountForJobs(const std::string& name, const Settings& settings
 }
 
 Strings allAccountNames() {
-    const std::lock_guard lock(accountsMutex);
+    const Lock lock(accountsMutex);
     Strings names;
     ::setpwent();
     while (const passwd* entry = ::getpwent()) names.emplace_back(entry->pw_name);
@@ -56,7 +55,7 @@ Strings allAccountNames() {
 
 // Containers often run under ids that have no names.
 Account ownAccount() {
-    const std::lock_guard lock(accountsMutex);
+    const Lock lock(accountsMutex);
     const passwd* user = ::getpwuid(::geteuid());
     Account account =
         user != nullptr ? Account{user->pw_name, user->pw_dir} : Account{std::to_string(::geteuid()), "/"};

@@ -9,10 +9,10 @@
 
 #include <csignal>
 #include <functional>
-#include <mutex>
 
 #include "model/error.h"
 #include "model/size.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 namespace {
@@ -49,11 +49,11 @@ std::string endOf(const Descriptor& file) {
 
 // Not even SIGKILL ends a process that waits for some file systems. Such a one is reaped after a later kill.
 void killAndReap(pid_t pid) {
-    static std::mutex mutex;
+    static Mutex mutex;
     static std::vector<pid_t> unreaped;
     ::kill(-pid, SIGKILL);
     Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))).becomesReadable(Seconds(1));
-    const std::lock_guard lock(mutex);
+    const Lock lock(mutex);
     unreaped.push_back(pid);
     std::erase_if(unreaped, [](pid_t each) { return ::waitpid(each, nullptr, WNOHANG) != 0; });
 }

@@ -5,8 +5,9 @@
 #include <array>
 #include <chrono>
 #include <map>
-#include <mutex>
 #include <string>
+
+#include "system/mutex.h"
 
 namespace gridgate {
 
@@ -26,7 +27,7 @@ public:
 
     void add(const std::string& name, Clock::time_point began, bool hasFailed) {
         const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         Histogram& histogram = histograms_[name];
         ++histogram.counts.at(std::ranges::lower_bound(Histogram::kBounds, seconds) - Histogram::kBounds.begin());
         histogram.seconds += seconds;
@@ -34,13 +35,13 @@ public:
     }
 
     Histograms soFar() const {
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         return histograms_;
     }
 
 private:
-    mutable std::mutex mutex_;
-    Histograms histograms_;
+    mutable Mutex mutex_;
+    Histograms histograms_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate

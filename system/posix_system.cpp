@@ -52,8 +52,12 @@ Moment PosixSystem::steadyNow() const {
     return std::chrono::floor<Milliseconds>(std::chrono::steady_clock::now());
 }
 
+void PosixSystem::makeJobsDir(const Path& jobsDir) {
+    asObserver().makeFolder(jobsDir);
+}
+
 void PosixSystem::makeAccountFolder(const Path& jobsDir, const std::string& account) {
-    (account.empty() ? asObserver() : as(account)).makeFolder(jobsDir / account);
+    as(account).makeFolder(jobsDir / account);
 }
 
 void PosixSystem::markShare(const Path& jobsDir) {
@@ -61,7 +65,7 @@ void PosixSystem::markShare(const Path& jobsDir) {
     asObserver().touch(jobsDir / kShareMarker);
 }
 
-Actor& PosixSystem::as(const std::string& account) {
+UserAccess& PosixSystem::as(const std::string& account) {
     if (account != account_.name) {
         fail(ErrorKind::NotAuthorized, "this service runs as {} and cannot act for {}", account_.name, account);
     }

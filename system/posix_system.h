@@ -6,7 +6,7 @@
 
 namespace gridgate {
 
-class PosixSystem : public System, public Actor {
+class PosixSystem : public System, public UserAccess {
 public:
     PosixSystem();
 
@@ -19,10 +19,11 @@ public:
 
     Instant now() const override;
     Moment steadyNow() const override;
-    Actor& as(const std::string& account) override;
-    Actor& asOperator() override { return *this; }
-    Actor& asService() final { return *this; }
-    Actor& asObserver() override { return *this; }
+    UserAccess& as(const std::string& account) override;
+    UserAccess& asOperator() override { return *this; }
+    UserAccess& asService() final { return *this; }
+    UserAccess& asObserver() override { return *this; }
+    void makeJobsDir(const Path& jobsDir) override;
     void makeAccountFolder(const Path& jobsDir, const std::string& account) override;
     void markShare(const Path& jobsDir) override;
     std::string readSiteFile(const Path& path) override { return readFile(path); }

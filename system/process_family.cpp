@@ -39,7 +39,8 @@ bool ProcessIdentity::isFromThisBoot() const {
     return boot == thisBoot();
 }
 
-ProcessFamily ProcessFamily::start(Actor& owner, const Path& script, const Environment& environment, const Path& log) {
+ProcessFamily ProcessFamily::start(UserAccess& owner, const Path& script, const Environment& environment,
+                                   const Path& log) {
     GatedScript started = owner.startScript(script, environment, log);
     const std::optional<ProcessStatus> status = statusOf(started.pid);
     Descriptor ending = watchProcess(started.pid);
@@ -49,7 +50,7 @@ ProcessFamily ProcessFamily::start(Actor& owner, const Path& script, const Envir
     return family;
 }
 
-std::optional<ProcessFamily> ProcessFamily::adopt(Actor& owner, const ProcessIdentity& leader) {
+std::optional<ProcessFamily> ProcessFamily::adopt(UserAccess& owner, const ProcessIdentity& leader) {
     if (!leader.isFromThisBoot()) return std::nullopt;
     Descriptor ending = watchProcess(static_cast<pid_t>(leader.pid));
     const std::optional<ProcessStatus> status = statusOf(leader.pid);
@@ -57,7 +58,7 @@ std::optional<ProcessFamily> ProcessFamily::adopt(Actor& owner, const ProcessIde
     return ProcessFamily(owner, leader, std::move(ending));
 }
 
-void ProcessFamily::killOrphans(Actor& owner, const ProcessIdentity& leader, const std::string& variable) {
+void ProcessFamily::killOrphans(UserAccess& owner, const ProcessIdentity& leader, const std::string& variable) {
     if (leader.isFromThisBoot()) owner.signalSession(static_cast<pid_t>(leader.pid), SIGKILL, variable);
 }
 

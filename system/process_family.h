@@ -32,14 +32,14 @@ class ProcessFamily {
 public:
     // The script does not begin until proceed(), and never if this object or this program goes first. That lets the
     // caller store identity() before anything has run. Throws Error.
-    static ProcessFamily start(Actor& owner, const Path& script, const Environment& environment, const Path& log);
+    static ProcessFamily start(UserAccess& owner, const Path& script, const Environment& environment, const Path& log);
 
     // Finds a family that an earlier run of this program started, if its leader is still there.
-    static std::optional<ProcessFamily> adopt(Actor& owner, const ProcessIdentity& leader);
+    static std::optional<ProcessFamily> adopt(UserAccess& owner, const ProcessIdentity& leader);
 
     // Kills what is left of a family whose leader has gone. Its pid may since have led another, so one of the
     // processes must have `variable` (NAME=value) in its environment.
-    static void killOrphans(Actor& owner, const ProcessIdentity& leader, const std::string& variable);
+    static void killOrphans(UserAccess& owner, const ProcessIdentity& leader, const std::string& variable);
 
     // By leader's pid, for every family on this host.
     static std::map<int64_t, Usage> measureAll();
@@ -56,10 +56,10 @@ public:
     std::optional<int> finish();
 
 private:
-    ProcessFamily(Actor& owner, ProcessIdentity leader, Descriptor ending)
+    ProcessFamily(UserAccess& owner, ProcessIdentity leader, Descriptor ending)
         : owner_(&owner), leader_(std::move(leader)), ending_(std::move(ending)) {}
 
-    Actor* owner_;
+    UserAccess* owner_;
     ProcessIdentity leader_;
     Descriptor ending_;
     Descriptor gate_;

@@ -20,9 +20,9 @@ using Path = std::filesystem::path;
 constexpr const char* kShareMarker = ".gridgate";
 
 // Acts with one account's rights. What it makes is for that account's eyes only.
-class Actor {
+class UserAccess {
 public:
-    virtual ~Actor() = default;
+    virtual ~UserAccess() = default;
 
     virtual Account account() = 0;
 
@@ -69,27 +69,35 @@ public:
     virtual void signalSession(pid_t leader, int signal, const std::string& variable) = 0;
 };
 
-class System {
+// The two clocks. A part that needs nothing else of the System takes only this.
+class TimeSource {
 public:
-    virtual ~System() = default;
+    virtual ~TimeSource() = default;
 
+    // The wall clock, for times that are stored or shown. It may be set back or forward.
     virtual Instant now() const = 0;
+    Time time() const { return toTime(now()); }  // in whole seconds
+
+    // A clock that nobody sets, for delays and deadlines.
     virtual Moment steadyNow() const = 0;
+};
 
-    // This, or the Actor's first use, throws Error if the service may not act for that account.
-    virtual Actor& as(const std::string& account) = 0;
+class System : public TimeSource {
+public:
+    // This, or the UserAccess's first use, throws Error if the service may not act for that account.
+    virtual UserAccess& as(const std::string& account) = 0;
 
-    virtual Actor& asOperator() = 0;
+    virtual UserAccess& asOperator() = 0;
 
     // For the service's own files in state_dir.
-    virtual Actor& asService() = 0;
+    virtual UserAccess& asService() = 0;
 
     // With the same rights, for looking at jobs_dir. As with any account, a call that hangs fails after a deadline.
-    virtual Actor& asObserver() = 0;
+    virtual UserAccess& asObserver() = 0;
 
-    // Both make what only root could at a site: jobs_dir with an account's folder in it, or with kShareMarker in it.
-    // Where root is squashed, the first leaves the folder to the account, and the second fails.
-    // With an empty account, only jobs_dir is made.
+    // These make what only root could at a site: jobs_dir alone, with an account's folder in it, or with kShareMarker
+    // in it. Where root is squashed, makeAccountFolder() leaves the folder to the account, and markShare() fails.
+    virtual void makeJobsDir(const Path& jobsDir) = 0;
     virtual void makeAccountFolder(const Path& jobsDir, const std::string& account) = 0;
     virtual void markShare(const Path& jobsDir) = 0;
 

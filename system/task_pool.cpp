@@ -22,13 +22,13 @@ auto nextInTurn(Map& map, const std::string& last) {
 }  // namespace
 
 void TaskPool::start() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     started_ = true;
     addThread();
 }
 
 void TaskPool::stop() {
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     stopped_ = true;
     byAccount_.clear();
     posted_.notify_all();
@@ -37,7 +37,7 @@ void TaskPool::stop() {
 }
 
 void TaskPool::post(const std::string& account, const std::string& group, std::function<void()> task) {
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     if (stopped_) return;
     if (!started_) {
         lock.unlock();
@@ -97,7 +97,7 @@ TaskPool::Task TaskPool::takeFrom(std::map<std::string, Queues>::iterator accoun
 }
 
 void TaskPool::work(std::list<std::thread>::iterator self) {
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     Clock::time_point lastBusy = Clock::now();
     while (!stopped_) {
         const auto account = nextAccount();

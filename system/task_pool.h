@@ -11,10 +11,10 @@
 #include <functional>
 #include <list>
 #include <map>
-#include <mutex>
 #include <thread>
 
 #include "model/time.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
@@ -55,10 +55,9 @@ private:
         Clock::time_point began;
     };
 
-    // These need the mutex.
-    std::map<std::string, Queues>::iterator nextAccount();
-    Task takeFrom(std::map<std::string, Queues>::iterator account);
-    void addThread();
+    std::map<std::string, Queues>::iterator nextAccount() REQUIRES(mutex_);
+    Task takeFrom(std::map<std::string, Queues>::iterator account) REQUIRES(mutex_);
+    void addThread() REQUIRES(mutex_);
 
     void work(std::list<std::thread>::iterator self);
     void run(const Task& task) const;
@@ -66,16 +65,16 @@ private:
     const std::string name_;
     const Limits limits_;
 
-    std::mutex mutex_;
+    Mutex mutex_;
     std::condition_variable posted_;
     std::condition_variable threadEnded_;
-    std::map<std::string, Queues> byAccount_;  // only those with tasks waiting
-    std::string lastAccount_;
-    std::list<Running> running_;
-    std::list<std::thread> threads_;
-    std::list<std::thread> ended_;  // yet to be joined
-    bool started_ = false;
-    bool stopped_ = false;
+    std::map<std::string, Queues> byAccount_ GUARDED_BY(mutex_);  // only those with tasks waiting
+    std::string lastAccount_ GUARDED_BY(mutex_);
+    std::list<Running> running_ GUARDED_BY(mutex_);
+    std::list<std::thread> threads_ GUARDED_BY(mutex_);
+    std::list<std::thread> ended_ GUARDED_BY(mutex_);  // yet to be joined
+    bool started_ GUARDED_BY(mutex_) = false;
+    bool stopped_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace gridgate

@@ -12,7 +12,7 @@ public:
 
     // An empty one.
     UserFile() = default;
-    UserFile(Actor& owner, ConfinedPath path)
+    UserFile(UserAccess& owner, ConfinedPath path)
         : owner_(&owner), path_(std::move(path)), facts_(owner.factsInside(path_)) {}
 
     // As they were at first.
@@ -24,7 +24,7 @@ public:
     }
 
 private:
-    Actor* owner_ = nullptr;
+    UserAccess* owner_ = nullptr;
     ConfinedPath path_;
     FileFacts facts_{};
 };

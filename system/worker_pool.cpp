@@ -44,7 +44,7 @@ WorkerPool::WorkerPool(std::string account, std::function<Channel()> spawn, cons
 Message WorkerPool::ask(const Message& request, const Path& area, Milliseconds patience) {
     const auto call = beginCall(area);
     const auto endCall = [&](std::optional<Channel> hungWorker) {
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         call->hungWorker = std::move(hungWorker);
         call->hungSince = Clock::now();
         if (!call->hungWorker) calls_.erase(call);
@@ -74,7 +74,7 @@ Message WorkerPool::ask(const Message& request, const Path& area, Milliseconds p
 std::list<WorkerPool::Call>::iterator WorkerPool::beginCall(const Path& area) {
     const Clock::time_point deadline = Clock::now() + kPatience;
     const std::string sweep = sweepAreaOf(area);
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     while (true) {
         calls_.remove_if([](const Call& each) {
             return each.hungWorker && each.hungWorker->socket().becomesReadable(Milliseconds(0));
@@ -113,7 +113,7 @@ bool WorkerPool::awaitAnswer(const Channel& worker, Milliseconds patience) const
 std::optional<Message> WorkerPool::exchange(const Channel& worker, const Message& request, Milliseconds patience) {
     worker.send(request);
     if (awaitAnswer(worker, patience)) return worker.receive(kLongestAnswer);
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     unresponsiveUntil_ = Clock::now() + kPatience;
     fail(ErrorKind::Unavailable, "the process that acts for {} does not answer", account_);
 }
@@ -121,7 +121,7 @@ std::optional<Message> WorkerPool::exchange(const Channel& worker, const Message
 Channel WorkerPool::take() {
     if (stopping_.becomesReadable(Milliseconds(0))) fail(ErrorKind::Unavailable, "the service is stopping");
     dismissIdle();
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     if (Clock::now() < unresponsiveUntil_)
         fail(ErrorKind::Unavailable, "the process that acts for {} does not answer", account_);
     while (!idle_.empty()) {
@@ -134,12 +134,12 @@ Channel WorkerPool::take() {
 }
 
 void WorkerPool::giveBack(Channel worker) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (reuse_ == Reuse::WhileFresh) idle_.emplace_back(std::move(worker), Clock::now());
 }
 
 void WorkerPool::dismissIdle() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     std::erase_if(idle_, [](const auto& each) { return Clock::now() - each.second > kWorkerReusedWithin; });
 }
 

@@ -8,9 +8,9 @@
 
 #include <condition_variable>
 #include <list>
-#include <mutex>
 
 #include "system/channel.h"
+#include "system/mutex.h"
 #include "system/system.h"
 
 namespace gridgate {
@@ -56,11 +56,11 @@ private:
     const Descriptor& stopping_;
     const Reuse reuse_;
 
-    std::mutex mutex_;
+    Mutex mutex_;
     std::condition_variable callEnded_;
-    std::list<Call> calls_;
-    std::vector<std::pair<Channel, Clock::time_point>> idle_;
-    Clock::time_point unresponsiveUntil_;
+    std::list<Call> calls_ GUARDED_BY(mutex_);
+    std::vector<std::pair<Channel, Clock::time_point>> idle_ GUARDED_BY(mutex_);
+    Clock::time_point unresponsiveUntil_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate

@@ -7,13 +7,14 @@
 #include "config/schedulers.h"
 #include "model/error.h"
 #include "system/answer.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
-class PersonalSystem::OwnActor : public WorkerActor {
+class PersonalSystem::OwnAccess : public WorkerAccess {
 public:
-    OwnActor(PersonalSystem& system, const Path& jobsDir)
-        : WorkerActor(system.account().name, jobsDir, system.abandonment()), direct_(system) {}
+    OwnAccess(PersonalSystem& system, const Path& jobsDir)
+        : WorkerAccess(system.account().name, jobsDir, system.abandonment()), direct_(system) {}
 
     Account account() override { return direct_.account(); }
     CommandOutput run(const Command& command) override { return direct_.run(command); }
@@ -39,10 +40,10 @@ private:
         return worker;
     }
 
-    Actor& direct_;
+    UserAccess& direct_;
 };
 
-PersonalSystem::PersonalSystem(const Path& jobsDir) : own_(std::make_unique<OwnActor>(*this, jobsDir)) {
+PersonalSystem::PersonalSystem(const Path& jobsDir) : own_(std::make_unique<OwnAccess>(*this, jobsDir)) {
     const Path runner = programBeside("gridgate-runner");
     if (::access(runner.c_str(), X_OK) != 0)
         failWithErrno("run", runner.native() + ", which must lie beside gridgated");
@@ -50,22 +51,22 @@ PersonalSystem::PersonalSystem(const Path& jobsDir) : own_(std::make_unique<OwnA
 
 PersonalSystem::~PersonalSystem() = default;
 
-Actor& PersonalSystem::as(const std::string& account) {
+UserAccess& PersonalSystem::as(const std::string& account) {
     PosixSystem::as(account);  // refuses any other
     return *own_;
 }
 
-Actor& PersonalSystem::asObserver() {
+UserAccess& PersonalSystem::asObserver() {
     return *own_;
 }
 
-class SiteSystem::UserActor : public WorkerActor {
+class SiteSystem::AccountAccess : public WorkerAccess {
 public:
-    UserActor(SiteSystem& system, RunnerRequest become, const std::string& name)
-        : WorkerActor(name, system.jobsDir_, system.abandonment()), system_(system), become_(become), name_(name) {}
+    AccountAccess(SiteSystem& system, RunnerRequest become, const std::string& name)
+        : WorkerAccess(name, system.jobsDir_, system.abandonment()), system_(system), become_(become), name_(name) {}
 
     Account account() override {
-        std::unique_lock lock(mutex_);
+        Lock lock(mutex_);
         if (!account_) {
             lock.unlock();
             workers().giveBack(workers().take());
@@ -79,7 +80,7 @@ private:
         Channel worker = system_.connect();
         const Strings facts =
             resultsIn(workers().exchange(worker, runnerRequest(become_, {name_}), WorkerPool::kPatience)).words;
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         account_ = {name_, facts.at(0), {facts.begin() + 1, facts.end()}};
         return worker;
     }
@@ -87,8 +88,8 @@ private:
     SiteSystem& system_;
     const RunnerRequest become_;
     const std::string name_;
-    std::mutex mutex_;
-    std::optional<Account> account_;
+    Mutex mutex_;
+    std::optional<Account> account_ GUARDED_BY(mutex_);
 };
 
 Descriptor startRunner(const Settings& settings) {
@@ -112,7 +113,7 @@ SiteSystem::SiteSystem(Descriptor runner, const Settings& settings)
           "root", [this] { return connect(); }, abandonment(), WorkerPool::Reuse::Never) {
     runner_.limitWaitsTo(WorkerPool::kPatience);
     if (!settings.operatorUser.empty())
-        operator_ = std::make_unique<UserActor>(*this, RunnerRequest::BecomeOperator, settings.operatorUser);
+        operator_ = std::make_unique<AccountAccess>(*this, RunnerRequest::BecomeOperator, settings.operatorUser);
 }
 
 SiteSystem::~SiteSystem() = default;
@@ -121,20 +122,20 @@ Channel SiteSystem::connect() {
     auto [ours, its] = Channel::newPair();
     Channel worker(std::move(ours));
     worker.limitWaitsTo(WorkerPool::kPatience);
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (const auto& [name, user] : users_) user->workers().dismissIdle();
     runner_.send({.file = std::move(its)});
     return worker;
 }
 
-Actor& SiteSystem::as(const std::string& account) {
-    const std::lock_guard lock(mutex_);
-    std::unique_ptr<UserActor>& user = users_[account];
-    if (!user) user = std::make_unique<UserActor>(*this, RunnerRequest::BecomeUser, account);
+UserAccess& SiteSystem::as(const std::string& account) {
+    const Lock lock(mutex_);
+    std::unique_ptr<AccountAccess>& user = users_[account];
+    if (!user) user = std::make_unique<AccountAccess>(*this, RunnerRequest::BecomeUser, account);
     return *user;
 }
 
-Actor& SiteSystem::asOperator() {
+UserAccess& SiteSystem::asOperator() {
     return operator_ ? *operator_ : asObserver();
 }
 
@@ -143,6 +144,10 @@ void SiteSystem::askRoot(RunnerRequest name, const std::string& account) {
 }
 
 // The runner goes by root's configuration, so it makes nothing in a jobs_dir that the site has left.
+void SiteSystem::makeJobsDir(const Path& jobsDir) {
+    if (jobsDir / "" == jobsDir_ / "") askRoot(RunnerRequest::MakeJobsDir, "");
+}
+
 void SiteSystem::makeAccountFolder(const Path& jobsDir, const std::string& account) {
     if (jobsDir / account == jobsDir_ / account) askRoot(RunnerRequest::MakeAccountFolder, account);
 }

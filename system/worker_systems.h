@@ -6,8 +6,9 @@
 #include <memory>
 
 #include "config/settings.h"
+#include "system/mutex.h"
 #include "system/posix_system.h"
-#include "system/worker_actor.h"
+#include "system/worker_access.h"
 
 namespace gridgate {
 
@@ -17,14 +18,14 @@ public:
     explicit PersonalSystem(const Path& jobsDir);
     ~PersonalSystem() override;
 
-    Actor& as(const std::string& account) override;
-    Actor& asOperator() override { return asObserver(); }
-    Actor& asObserver() final;
+    UserAccess& as(const std::string& account) override;
+    UserAccess& asOperator() override { return asObserver(); }
+    UserAccess& asObserver() final;
 
 private:
-    class OwnActor;
+    class OwnAccess;
 
-    const std::unique_ptr<OwnActor> own_;
+    const std::unique_ptr<OwnAccess> own_;
 };
 
 // Needs root, and a process with one thread. Gives the socket to the runner, which ends when that is closed.
@@ -37,25 +38,26 @@ public:
     SiteSystem(Descriptor runner, const Settings& settings);
     ~SiteSystem() override;
 
-    Actor& as(const std::string& account) override;
-    Actor& asOperator() override;
+    UserAccess& as(const std::string& account) override;
+    UserAccess& asOperator() override;
+    void makeJobsDir(const Path& jobsDir) override;
     void makeAccountFolder(const Path& jobsDir, const std::string& account) override;
     void markShare(const Path& jobsDir) override;
     std::string readSiteFile(const Path& path) override;
     bool isWhole() const override { return !runner_.socket().becomesReadable(Milliseconds(0)); }
 
 private:
-    class UserActor;
+    class AccountAccess;
 
     Channel connect();
     void askRoot(RunnerRequest name, const std::string& account);
 
     const Path jobsDir_;
-    std::mutex mutex_;
+    Mutex mutex_;
     Channel runner_;
     WorkerPool root_;
-    std::unique_ptr<UserActor> operator_;
-    std::map<std::string, std::unique_ptr<UserActor>> users_;
+    std::unique_ptr<AccountAccess> operator_;
+    std::map<std::string, std::unique_ptr<AccountAccess>> users_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <span>
 
+#include "model/batches.h"
 #include "model/error.h"
 #include "system/log.h"
 
@@ -147,7 +148,7 @@ Result<ReservationInfo> CommandBackend::reserve(const ReservationOrder& order) {
         if (each.info.reservationName != made.value) continue;
         const std::string shortfall = shortfallOf(each.info, order);
         if (shortfall.empty()) return each.info;
-        if (!each.info.owner.empty() && each.info.owner != runner_.operatorName()) {
+        if (!each.info.owner.empty() && each.info.owner != executor_.operatorName()) {
             return Status{Verdict::Unknown, fmt::format("the answer named {}, which is not ours", made.value)};
         }
         const Status removed = removeReservation(made.value);
@@ -185,10 +186,8 @@ Result<Backend::Jobs> CommandBackend::lookUp(const std::string& account, const S
                          [&](const std::string& id) { return mayBeJobId(id); });
     return answerOf([&] {
         Jobs found;
-        for (std::span left(possible); !left.empty(); left = left.subspan(std::min(left.size(), kMostIdsInALookUp))) {
-            const std::span some = left.first(std::min(left.size(), kMostIdsInALookUp));
-            std::ranges::move(listOwn(account, {some.begin(), some.end()}), std::back_inserter(found));
-        }
+        inBatches(possible, kMostIdsInALookUp,
+                  [&](const Strings& some) { std::ranges::move(listOwn(account, some), std::back_inserter(found)); });
         return found;
     });
 }
@@ -218,11 +217,11 @@ void CommandBackend::checkListing(const Invocation& invocation, const Reply& rep
         (reply.scope == Scope::Account || reply.verdict == Verdict::Refused))
         throw AccountError(ErrorKind::Unavailable, Problem{reply.reason});
     if (!answered) fail(ErrorKind::Unavailable, "{}", reply.reason);
-    if (!hasRecords && (!saysEmpty || runner_.hintsAtOutage(reply, program)))
+    if (!hasRecords && (!saysEmpty || executor_.hintsAtOutage(reply, program)))
         fail(ErrorKind::Unavailable, "the answer is not a listing: {}", wordsOf(reply, program));
 
     constexpr size_t kMostRemembered = 1000;
-    const std::lock_guard lock(reportedMutex_);
+    const Lock lock(reportedMutex_);
     if (reported_.size() > kMostRemembered) reported_.clear();
     for (const std::string& record : unreadable) {
         const auto [text, isNew] = reported_.insert(excerpt(record, 200));

@@ -2,11 +2,10 @@
 // answer means. A scheduler's own class says which commands, and which parsers read their output.
 #pragma once
 
-#include <mutex>
-
 #include "backends/backend.h"
+#include "backends/command/executor.h"
 #include "backends/command/parsed.h"
-#include "backends/command/runner.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
@@ -17,8 +16,8 @@ public:
     Result<ReservationInfo> reserve(const ReservationOrder& order) final;
     Status unreserve(const std::string& nativeId) final;
 
-    Status checkSetup() const override { return runner_.checkSetup(); }
-    Histograms commandLatencies() const final { return runner_.latencies(); }
+    Status checkSetup() const override { return executor_.checkSetup(); }
+    Histograms commandLatencies() const final { return executor_.latencies(); }
     Result<Jobs> poll() final;
     Result<Jobs> findTagged(const std::string& account) final;
     Result<Jobs> lookUp(const std::string& account, const Strings& nativeIds) final;
@@ -28,8 +27,8 @@ public:
     Result<Reservations> reservations() final;
 
 protected:
-    CommandBackend(const Settings& settings, System& system, Habits habits)
-        : runner_(settings, system, std::move(habits)) {}
+    CommandBackend(const Settings& settings, System& system, CommandProfile profile)
+        : executor_(settings, system, std::move(profile)) {}
 
     // Whether the scheduler's commands would take it for one job's id. A job's owner can forge the id in its claim.
     virtual bool mayBeJobId(std::string_view text) const = 0;
@@ -53,8 +52,8 @@ protected:
     virtual std::vector<QueueInfo> listQueues() = 0;
     virtual Reservations listReservations() = 0;
 
-    Reply run(const Invocation& invocation) const { return runner_.run(invocation); }
-    const Zone& zone() const { return runner_.zone(); }
+    Reply run(const Invocation& invocation) const { return executor_.run(invocation); }
+    const Zone& zone() const { return executor_.zone(); }
 
     // Runs a command that lists something, and parses its Reply. Throws Error if it fails, or if its output has neither
     // records nor a sign that there are none: a failed listing is never an empty one.
@@ -75,9 +74,9 @@ private:
                       const Strings& unreadable);
     std::vector<Status> controlSome(JobAction action, const std::string& account, const Strings& nativeIds);
 
-    CommandRunner runner_;
-    std::mutex reportedMutex_;
-    std::set<std::string> reported_;  // unreadable records, which are logged once
+    CommandExecutor executor_;
+    Mutex reportedMutex_;
+    std::set<std::string> reported_ GUARDED_BY(reportedMutex_);  // unreadable records, which are logged once
 };
 
 }  // namespace gridgate

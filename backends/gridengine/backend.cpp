@@ -14,7 +14,7 @@ constexpr Milliseconds kCapacitiesLastPerHost(100);
 // For the clocks of the service and the execution hosts.
 constexpr Seconds kClockDifferenceAllowed(600);
 
-Habits gridEngineHabits() {
+CommandProfile gridEngineHabits() {
     return {.tryAgain = {{"jobs are allowed per user", Scope::Account, kNoRoom},
                          {"jobs are allowed per cluster", Scope::Scheduler, kNoRoom},
                          {"can't resolve user", Scope::Account},
@@ -85,13 +85,13 @@ Status GridEngineBackend::sendControl(JobAction action, const std::string& accou
         return {reply.verdict, reply.reason};
     };
     // A job in the error state counts as held.
-    if (action == JobAction::Release) send(JobAction::Clear);
+    if (action == JobAction::Release) std::ignore = send(JobAction::Clear);
     if (action != JobAction::Requeue) return send(action);
 
     // A hold on a running job takes effect when it is rescheduled.
     if (Status held = send(JobAction::Hold); !held.done()) return held;
     Status requeued = send(JobAction::Requeue);
-    if (requeued.verdict == Verdict::Refused && nativeIds.size() == 1) send(JobAction::Release);
+    if (requeued.verdict == Verdict::Refused && nativeIds.size() == 1) std::ignore = send(JobAction::Release);
     return requeued;
 }
 
@@ -173,7 +173,7 @@ Capacities GridEngineBackend::capacitiesOf(const std::vector<Host>& hosts) {
     for (const Host& host : hosts) {
         if (!host.remaining.empty()) arguments.insert(arguments.end(), {"-se", host.info.hostName});
     }
-    const std::lock_guard lock(capacitiesMutex_);
+    const Lock lock(capacitiesMutex_);
     if (capacitiesRead_ && system_.steadyNow() - *capacitiesRead_ < kCapacitiesLastPerHost * std::ssize(hosts))
         return capacities_;
     const Reply reply = run({arguments});

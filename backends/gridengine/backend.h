@@ -6,6 +6,7 @@
 #include "backends/command/command_backend.h"
 #include "backends/gridengine/host_parser.h"
 #include "backends/gridengine/translator.h"
+#include "system/mutex.h"
 
 namespace gridgate::gridengine {
 
@@ -43,9 +44,9 @@ private:
     System& system_;
     GridEngineTranslator translator_;
 
-    std::mutex capacitiesMutex_;
-    Capacities capacities_;
-    std::optional<Moment> capacitiesRead_;
+    Mutex capacitiesMutex_;
+    Capacities capacities_ GUARDED_BY(capacitiesMutex_);
+    std::optional<Moment> capacitiesRead_ GUARDED_BY(capacitiesMutex_);
 };
 
 }  // namespace gridgate::gridengine

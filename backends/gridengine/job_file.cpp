@@ -4,7 +4,7 @@
 #include "backends/gridengine/formats.h"
 #include "backends/gridengine/options.h"
 #include "backends/gridengine/platform_names.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/script.h"
 #include "model/error.h"
 
 namespace gridgate::gridengine {
@@ -98,7 +98,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     Options options;
     options.add({"-N", jobName(request.name)});
     options.add({"-A", std::string(kTagPrefix) + launch.id});
-    if (!launch.tasks.empty()) options.add({"-t", fmt::format("1-{}", launch.tasks.size())});
+    if (launch.isArray()) options.add({"-t", fmt::format("1-{}", launch.tasks.size())});
     options.addName("-P", request.project, "JobProject");
     options.addPlaces(request.queue, resources.candidateHosts);
     options.addName("-ar", request.reservation, "Reservation");

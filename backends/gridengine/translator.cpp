@@ -3,7 +3,7 @@
 #include "backends/gridengine/job_file.h"
 #include "backends/gridengine/reservation_command.h"
 #include "backends/shell.h"
-#include "backends/wrapper_program.h"
+#include "backends/wrapper/program.h"
 
 namespace gridgate::gridengine {
 namespace {

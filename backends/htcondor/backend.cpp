@@ -16,7 +16,7 @@ constexpr size_t kMostIdsInAConstraint = 5000;
 // The history is read from its end, and to its very start for a job that it does not have.
 constexpr const char* kMostHistoryRecordsRead = "100000";
 
-Habits htCondorHabits() {
+CommandProfile htCondorHabits() {
     return {.tryAgain = {{"MAX_JOBS_PER_OWNER", Scope::Account, kNoRoom},
                          {"MAX_JOBS_SUBMITTED", Scope::Scheduler, kNoRoom},
                          {"can't find address"},
@@ -124,7 +124,7 @@ Backend::Jobs HtCondorBackend::listEnded(const std::vector<JobHandle>& jobs, con
 
 // Whole ads are large, and only a listing tells which resources to ask about; so a new one costs a second listing.
 std::vector<HostInfo> HtCondorBackend::listHosts() {
-    const std::lock_guard lock(hostsMutex_);
+    const Lock lock(hostsMutex_);
     const auto listMachines = [&] {
         // The collector leaves absent machines out unless the constraint mentions them.
         const Invocation status{{"condor_status", "-json", "-attributes", slotAttributes(resources_), "-constraint",

@@ -5,6 +5,7 @@
 
 #include "backends/command/command_backend.h"
 #include "backends/htcondor/translator.h"
+#include "system/mutex.h"
 
 namespace gridgate::htcondor {
 
@@ -40,8 +41,8 @@ private:
     HtCondorTranslator translator_;
     std::string thisHost_;
 
-    std::mutex hostsMutex_;
-    Strings resources_;  // those that the machines had when they were last listed
+    Mutex hostsMutex_;
+    Strings resources_ GUARDED_BY(hostsMutex_);  // those that the machines had when they were last listed
 };
 
 }  // namespace gridgate::htcondor

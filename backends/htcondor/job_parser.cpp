@@ -8,7 +8,7 @@
 namespace gridgate::htcondor {
 namespace {
 
-// A job that only copies the attribute does not run in that activity's folder. The core checks the owner.
+// A job that only copies the attribute does not run in that activity's folder. The service checks the owner.
 std::string tagOf(const ClassAd& ad) {
     const std::string tag = ad.text("GridgateId");
     const bool genuine =

@@ -1,8 +1,8 @@
 #include "backends/htcondor/translator.h"
 
 #include "backends/htcondor/job_file.h"
-#include "backends/wrapper.h"
-#include "backends/wrapper_program.h"
+#include "backends/wrapper/program.h"
+#include "backends/wrapper/script.h"
 #include "model/error.h"
 
 namespace gridgate::htcondor {

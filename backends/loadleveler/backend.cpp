@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMostStepsInALongListing = 100;
 
-Habits loadLevelerHabits() {
+CommandProfile loadLevelerHabits() {
     return {.environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
             .tryAgain = {{"cannot connect"}, {"unable to connect"}, {"could not connect"}, {"connection refused"}},
             .inDoubt = {"timed out"},
@@ -192,12 +192,15 @@ void LoadLevelerBackend::cancelNeedsSteps(const std::vector<Step>& steps) {
 }
 
 Backend::Jobs LoadLevelerBackend::listJobs() {
-    const std::lock_guard lock(pollMutex_);
+    const Lock lock(pollMutex_);
     std::vector<Step> steps = listSteps();
     if (!steps.empty()) llqPrintsDomains_ = stepKey(steps.back().job.info.jobId) != steps.back().job.info.jobId;
     addDetails(steps);
     // Those that a crash or an outage left behind.
-    if (const std::unique_lock idle(reservingMutex_, std::try_to_lock); idle) cancelNeedsSteps(steps);
+    if (reservingMutex_.tryLock()) {
+        const Lock idle(reservingMutex_, std::adopt_lock);
+        cancelNeedsSteps(steps);
+    }
     return jobsOf(std::move(steps));
 }
 
@@ -234,20 +237,20 @@ Backend::Reservations LoadLevelerBackend::listReservations() {
 }
 
 Result<std::string> LoadLevelerBackend::makeReservation(const ReservationOrder& order) {
-    const std::lock_guard lock(reservingMutex_);
-    Actor& actor = system_.asOperator();
-    const Path needsPath = settings_.jobsDir / actor.account().name / "needs.cmd";
+    const Lock lock(reservingMutex_);
+    UserAccess& asOperator = system_.asOperator();
+    const Path needsPath = settings_.jobsDir / asOperator.account().name / "needs.cmd";
     const ReservationCommand command = reservationCommand(order, settings_, zone(), needsPath);
     if (!command.needsFile.empty()) {
-        system_.makeAccountFolder(settings_.jobsDir, actor.account().name);
-        actor.makeFolder(needsPath.parent_path());
-        actor.write(needsPath, command.needsFile);
+        system_.makeAccountFolder(settings_.jobsDir, asOperator.account().name);
+        asOperator.makeFolder(needsPath.parent_path());
+        asOperator.write(needsPath, command.needsFile);
     }
 
     const Reply reply =
         run({.arguments = command.arguments, .environment = {{"TZ", command.inUtc ? "UTC" : zone().name()}}});
     if (!command.needsFile.empty()) {
-        cancelNeedsSteps(parseLongSteps(run({{"llq", "-l", "-u", actor.account().name}}).out, zone()).records);
+        cancelNeedsSteps(parseLongSteps(run({{"llq", "-l", "-u", asOperator.account().name}}).out, zone()).records);
     }
     // A refusal may name the reservation that is in the way.
     return idOrFailure(reply.done() ? parseNewReservation(bothStreams(reply)) : std::nullopt, reply, "llmkres");

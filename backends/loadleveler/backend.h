@@ -6,6 +6,7 @@
 #include "backends/command/command_backend.h"
 #include "backends/loadleveler/job_parser.h"
 #include "backends/loadleveler/translator.h"
+#include "system/mutex.h"
 
 namespace gridgate::loadleveler {
 
@@ -46,11 +47,11 @@ private:
 
     std::atomic<bool> llqPrintsDomains_ = false;
 
-    std::mutex pollMutex_;
-    bool onlyConfirmedCodes_ = false;
-    std::map<std::string, Step> details_;  // from llq -l, by step and dispatch time
+    Mutex pollMutex_;
+    bool onlyConfirmedCodes_ GUARDED_BY(pollMutex_) = false;
+    std::map<std::string, Step> details_ GUARDED_BY(pollMutex_);  // from llq -l, by step and dispatch time
 
-    std::mutex reservingMutex_;  // held while llmkres may still need its step
+    Mutex reservingMutex_;  // held while llmkres may still need its step
 };
 
 }  // namespace gridgate::loadleveler

@@ -2,7 +2,7 @@
 
 #include "backends/loadleveler/keywords.h"
 #include "backends/loadleveler/requirements.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/script.h"
 #include "model/error.h"
 
 namespace gridgate::loadleveler {

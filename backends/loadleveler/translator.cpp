@@ -5,7 +5,7 @@
 #include "backends/loadleveler/job_file.h"
 #include "backends/loadleveler/reservation_command.h"
 #include "backends/shell.h"
-#include "backends/wrapper_program.h"
+#include "backends/wrapper/program.h"
 
 namespace gridgate::loadleveler {
 namespace {

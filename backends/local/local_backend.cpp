@@ -65,7 +65,7 @@ LocalBackend::~LocalBackend() {
 void LocalBackend::run(const std::stop_token& stop) {
     const std::stop_callback wakeToStop(stop, [this] { supervisor_.wake(); });
     while (!stop.stop_requested()) {
-        std::unique_lock lock(mutex_);
+        Lock lock(mutex_);
         advance();
         const bool idle = jobs_.empty() && reservations_.empty();
         lock.unlock();
@@ -190,7 +190,7 @@ bool LocalBackend::place(LocalJob& job, Placement& placement) {
 void LocalBackend::start(const LocalJob& copy) {
     Result<std::optional<ProcessFamily>> started = startBehindGate(system_, settings_.jobsDir, copy);
 
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = jobs_.find(copy.id);
     if (found != jobs_.end()) found->second.isStarting = false;
     if (found == jobs_.end() || found->second.state != LocalState::queued) {  // it was cancelled or held meanwhile
@@ -212,7 +212,7 @@ void LocalBackend::start(const LocalJob& copy) {
 void LocalBackend::settle(const LocalJob& copy) {
     const Result<WrapperRecord> record = readRecord(system_, copy);
 
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     settling_.erase(copy.id);
     const auto found = jobs_.find(copy.id);
     if (found == jobs_.end() || !found->second.isUnsettled) return;
@@ -244,7 +244,7 @@ void LocalBackend::defer(LocalJob& job, const Status& failure) {
 }
 
 void LocalBackend::announceChangesTo(const std::function<void()>& listener) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     listener_ = listener;
 }
 
@@ -263,7 +263,7 @@ Result<std::string> LocalBackend::enqueue(const Launch& launch) {
 }
 
 Result<std::string> LocalBackend::submit(const Submission& submission) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     Result<std::string> result = asResult([&] { return enqueue(submission.launch); });
     reconsider();
     supervisor_.wake();
@@ -271,14 +271,14 @@ Result<std::string> LocalBackend::submit(const Submission& submission) {
 }
 
 Result<Backend::Jobs> LocalBackend::poll() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     Jobs listed;
     for (const auto& [id, job] : jobs_) listed.push_back(describe(job, translator_.hostName()));
     return listed;
 }
 
 Result<Backend::Jobs> LocalBackend::lookUp(const std::string& /*account*/, const Strings& nativeIds) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     Jobs listed;
     for (const std::string& id : nativeIds) {
         if (const auto job = jobs_.find(parseNumber(id).value_or(0)); job != jobs_.end())
@@ -288,7 +288,7 @@ Result<Backend::Jobs> LocalBackend::lookUp(const std::string& /*account*/, const
 }
 
 void LocalBackend::forget(const std::vector<JobHandle>& jobs) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (const JobHandle& handle : jobs) {
         const auto job = jobs_.find(parseNumber(handle.nativeId).value_or(0));
         if (job == jobs_.end() || job->second.state != LocalState::ended) continue;
@@ -323,7 +323,7 @@ Status LocalBackend::apply(JobAction action, const JobHandle& handle) {
 }
 
 std::vector<Status> LocalBackend::control(JobAction action, const std::vector<JobHandle>& jobs) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     std::vector<Status> results;
     results.reserve(jobs.size());
     for (const JobHandle& job : jobs) results.push_back(asResult([&] { return apply(action, job); }));
@@ -334,7 +334,7 @@ std::vector<Status> LocalBackend::control(JobAction action, const std::vector<Jo
 void LocalBackend::measureSpace() {
     const Result<DiskSpace> space =
         asResult([&]() -> Result<DiskSpace> { return system_.asObserver().spaceIn(settings_.jobsDir); });
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     space_ = space.done() ? std::optional(space.value) : std::nullopt;
     isMeasuringSpace_ = false;
     spaceMeasured_.notify_all();
@@ -342,7 +342,7 @@ void LocalBackend::measureSpace() {
 
 Result<std::vector<HostInfo>> LocalBackend::hosts() {
     constexpr Milliseconds kPatienceForSpace(500);
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     if (!std::exchange(isMeasuringSpace_, true)) {
         folders_.post("", "", [this] { measureSpace(); });
         spaceMeasured_.wait_for(lock, kPatienceForSpace, [&] { return !isMeasuringSpace_; });
@@ -376,7 +376,7 @@ Result<std::vector<QueueInfo>> LocalBackend::queues() {
 }
 
 Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return asResult([&]() -> Result<ReservationInfo> {
         const Instant now = system_.now();
         const Room machine = translator_.capacity();
@@ -402,7 +402,7 @@ Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
 }
 
 Status LocalBackend::unreserve(const std::string& nativeId) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = reservations_.find(nativeId);
     if (found == reservations_.end()) return {Verdict::Refused, "there is no such reservation"};
     return asResult([&] {
@@ -414,7 +414,7 @@ Status LocalBackend::unreserve(const std::string& nativeId) {
 }
 
 Result<Backend::Reservations> LocalBackend::reservations() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     Reservations listed;
     for (const auto& [id, reservation] : reservations_) {
         listed.push_back(describe(reservation, translator_.hostName(), toTime(system_.now())));

@@ -2,7 +2,6 @@
 // It owns one thread, which notices the ends of jobs and the passing of time, and a pool that looks at job folders.
 #pragma once
 
-#include <mutex>
 #include <thread>
 
 #include "backends/local/local_translator.h"
@@ -10,6 +9,7 @@
 #include "backends/local/start_faults.h"
 #include "backends/local/supervisor.h"
 #include "system/machine.h"
+#include "system/mutex.h"
 #include "system/task_pool.h"
 
 namespace gridgate::local {
@@ -43,40 +43,39 @@ private:
     void settle(const LocalJob& copy);
     void measureSpace();
 
-    // The rest need the mutex.
-    Result<std::string> enqueue(const Launch& launch);
-    Status apply(JobAction action, const JobHandle& handle);
-    void reconsider();
-    void advance();
-    bool expireReservations(Instant now);
-    bool checkRunningJobs();
-    bool startWhatFits(Instant now);
-    bool place(LocalJob& job, Placement& placement);
-    void defer(LocalJob& job, const Status& failure);
-    std::vector<const LocalJob*> jobsTakingRoom() const;
+    Result<std::string> enqueue(const Launch& launch) REQUIRES(mutex_);
+    Status apply(JobAction action, const JobHandle& handle) REQUIRES(mutex_);
+    void reconsider() REQUIRES(mutex_);
+    void advance() REQUIRES(mutex_);
+    bool expireReservations(Instant now) REQUIRES(mutex_);
+    bool checkRunningJobs() REQUIRES(mutex_);
+    bool startWhatFits(Instant now) REQUIRES(mutex_);
+    bool place(LocalJob& job, Placement& placement) REQUIRES(mutex_);
+    void defer(LocalJob& job, const Status& failure) REQUIRES(mutex_);
+    std::vector<const LocalJob*> jobsTakingRoom() const REQUIRES(mutex_);
 
     const Settings& settings_;
     System& system_;
     LocalTranslator translator_;
 
-    std::mutex mutex_;
-    MachineGauge gauge_;
+    Mutex mutex_;
+    MachineGauge gauge_ GUARDED_BY(mutex_);
     Spool spool_;
     Supervisor supervisor_;
-    LocalJobs jobs_;
-    LocalReservations reservations_;
-    std::set<int64_t> active_;    // the jobs that are starting, have processes or are unsettled
-    std::set<int64_t> settling_;  // those of them that the pool is reading
-    StartFaults faults_;
-    std::optional<DiskSpace> space_;
-    bool isMeasuringSpace_ = false;
+    LocalJobs jobs_ GUARDED_BY(mutex_);
+    LocalReservations reservations_ GUARDED_BY(mutex_);
+    std::set<int64_t> active_ GUARDED_BY(mutex_);    // the jobs that are starting, have processes or are unsettled
+    std::set<int64_t> settling_ GUARDED_BY(mutex_);  // those of them that the pool is reading
+    StartFaults faults_ GUARDED_BY(mutex_);
+    std::optional<DiskSpace> space_ GUARDED_BY(mutex_);
+    bool isMeasuringSpace_ GUARDED_BY(mutex_) = false;
     std::condition_variable spaceMeasured_;
-    std::function<void()> listener_;
-    bool placementIsDue_ = true;
-    Instant nextBoundary_;        // when a reservation next starts or ends
-    Moment nextFullPass_;         // before this, a pass stops as soon as no CPU is free
-    bool reasonsAreOld_ = false;  // the last pass stopped early
-    std::string lastFailure_;
+    std::function<void()> listener_ GUARDED_BY(mutex_);
+    bool placementIsDue_ GUARDED_BY(mutex_) = true;
+    Instant nextBoundary_ GUARDED_BY(mutex_);        // when a reservation next starts or ends
+    Moment nextFullPass_ GUARDED_BY(mutex_);         // before this, a pass stops as soon as no CPU is free
+    bool reasonsAreOld_ GUARDED_BY(mutex_) = false;  // the last pass stopped early
+    std::string lastFailure_ GUARDED_BY(mutex_);
 
     TaskPool folders_;
     std::jthread thread_;

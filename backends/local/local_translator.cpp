@@ -1,7 +1,7 @@
 #include "backends/local/local_translator.h"
 
-#include "backends/wrapper.h"
-#include "backends/wrapper_program.h"
+#include "backends/wrapper/program.h"
+#include "backends/wrapper/script.h"
 #include "model/architecture.h"
 #include "model/error.h"
 #include "system/machine.h"

@@ -5,7 +5,7 @@
 
 namespace gridgate::local {
 
-Spool::Spool(Actor& owner, Path folder) : owner_(owner), folder_(std::move(folder)) {
+Spool::Spool(UserAccess& owner, Path folder) : owner_(owner), folder_(std::move(folder)) {
     owner_.makeFolder(folder_ / "jobs");
     owner_.makeFolder(folder_ / "reservations");
     lastId_ = lastIdSaved_ = parseNumber(owner_.read(folder_ / "last-id").value_or("")).value_or(0);

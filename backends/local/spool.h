@@ -8,7 +8,7 @@ namespace gridgate::local {
 // For one thread at a time.
 class Spool {
 public:
-    Spool(Actor& owner, Path folder);
+    Spool(UserAccess& owner, Path folder);
 
     LocalJobs loadJobs();
     LocalReservations loadReservations();
@@ -25,7 +25,7 @@ private:
     template <class Stored>
     std::map<decltype(Stored::id), Stored> load(const Path& folder);
 
-    Actor& owner_;
+    UserAccess& owner_;
     Path folder_;
     int64_t lastId_ = 0;
     int64_t lastIdSaved_ = 0;

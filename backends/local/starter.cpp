@@ -7,7 +7,7 @@ namespace gridgate::local {
 Result<std::optional<ProcessFamily>> startBehindGate(System& system, const Path& jobsDir, const LocalJob& job) {
     const JobPaths paths{job.folder};
     try {
-        Actor& owner = system.as(job.owner);
+        UserAccess& owner = system.as(job.owner);
         try {
             JobFolder(owner, paths).checkLaunchable();
         } catch (const Error& error) {

@@ -11,7 +11,7 @@
 namespace gridgate::lsf {
 namespace {
 
-Habits lsfHabits() {
+CommandProfile lsfHabits() {
     return {.environment = {{"LSB_NTRIES", "1"}},  // or a command waits for ever for LSF to come back
             .tryAgain = {{"threshold reached", Scope::Account, kNoRoom},
                          {"Queue has been closed", Scope::Queue},

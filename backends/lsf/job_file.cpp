@@ -3,7 +3,7 @@
 #include "backends/command/directives.h"
 #include "backends/lsf/options.h"
 #include "backends/lsf/requirements.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/script.h"
 #include "model/error.h"
 
 namespace gridgate::lsf {

@@ -9,7 +9,7 @@
 namespace gridgate::pbs {
 namespace {
 
-Habits pbsHabits() {
+CommandProfile pbsHabits() {
     return {
         .tryAgain = {{"'s per-user limit", Scope::Account, kNoRoom},
                      {"'s per-group limit", Scope::Account, kNoRoom},

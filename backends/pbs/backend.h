@@ -4,6 +4,7 @@
 #include "backends/command/command_backend.h"
 #include "backends/pbs/host_parser.h"
 #include "backends/pbs/translator.h"
+#include "system/mutex.h"
 
 namespace gridgate::pbs {
 
@@ -51,8 +52,8 @@ private:
     System& system_;
     PbsTranslator translator_;
 
-    std::mutex vnodesMutex_;
-    HostsOfVnodes hostsOfVnodes_;  // as last listed
+    Mutex vnodesMutex_;
+    HostsOfVnodes hostsOfVnodes_ GUARDED_BY(vnodesMutex_);  // as last listed
 };
 
 }  // namespace gridgate::pbs

@@ -4,7 +4,7 @@
 #include "backends/pbs/ids.h"
 #include "backends/pbs/job_resources.h"
 #include "backends/site_rules.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/script.h"
 #include "model/error.h"
 
 namespace gridgate::pbs {

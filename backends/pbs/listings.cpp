@@ -131,7 +131,7 @@ Backend::Jobs PbsBackend::listEnded(const std::vector<JobHandle>& jobs, const st
 std::vector<HostInfo> PbsBackend::listHosts() {
     const std::vector<Attributes> vnodes = listAll({"pbsnodes", "-a", "-v"}, parseVnodeListing);
     if (std::ranges::any_of(vnodes, isTorqueNode)) fail(ErrorKind::Unavailable, "{}", kNotTorque);
-    const std::lock_guard lock(vnodesMutex_);
+    const Lock lock(vnodesMutex_);
     hostsOfVnodes_ = hostsOfVnodes(vnodes);
     return hostsFrom(vnodes, settings_.pbs);
 }
@@ -150,7 +150,7 @@ Backend::Reservations PbsBackend::listReservations() {
     const Strings command = {"pbs_rstat", "-f"};
     const std::vector<Attributes> listed =
         withoutForgeries(listAll(command, parseReservationListing), command, parseReservationListing);
-    const std::lock_guard lock(vnodesMutex_);
+    const Lock lock(vnodesMutex_);
     Reservations confirmed;
     for (const Attributes& each : listed) {
         std::optional<SchedulerReservation> reservation = reservationFrom(each, hostsOfVnodes_);

@@ -3,7 +3,7 @@
 #include "backends/pbs/job_file.h"
 #include "backends/pbs/reservation_command.h"
 #include "backends/shell.h"
-#include "backends/wrapper_program.h"
+#include "backends/wrapper/program.h"
 
 namespace gridgate::pbs {
 namespace {

@@ -12,7 +12,7 @@ namespace {
 // At 11 bytes each, well within the kernel's limit on one argument.
 constexpr size_t kMostIdsInAnArgument = 10'000;
 
-Habits slurmHabits() {
+CommandProfile slurmHabits() {
     return {.tryAgain = {{"MaxSubmitJob", Scope::Account, kNoRoom},
                          {"GrpSubmitJob", Scope::Account, kNoRoom},
                          {"sleeping and retrying", Scope::Scheduler, kNoRoom},
@@ -34,7 +34,7 @@ Habits slurmHabits() {
             .inDoubt = {"timed out", "send failure", "receive failure", "shutdown failure", "zero bytes"}};
 }
 
-// The variable is not among the habits, since sbatch would pass it on to the job.
+// The variable is not among the profile, since sbatch would pass it on to the job.
 Invocation listing(Strings arguments) {
     return {.arguments = std::move(arguments), .environment = {{"SLURM_TIME_FORMAT", "%s"}}};
 }
@@ -209,7 +209,7 @@ std::vector<HostInfo> SlurmBackend::listHosts() {
     if (!details.done()) fail(ErrorKind::Unavailable, "{}", details.reason);
     addPlatforms(details.out, hosts);
 
-    const std::lock_guard lock(sizesMutex_);
+    const Lock lock(sizesMutex_);
     sizes_.clear();
     for (const HostInfo& host : hosts) {
         if (host.cpuCount) sizes_[host.hostName] = *host.cpuCount;
@@ -223,7 +223,7 @@ std::vector<QueueInfo> SlurmBackend::listQueues() {
 
 Backend::Reservations SlurmBackend::listReservations() {
     return list(show("reservation"), [&](const Reply& reply) {
-        const std::lock_guard lock(sizesMutex_);
+        const Lock lock(sizesMutex_);
         return parseReservations(reply.out, sizes_);
     });
 }

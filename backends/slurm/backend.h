@@ -6,6 +6,7 @@
 #include "backends/command/command_backend.h"
 #include "backends/slurm/cluster_parser.h"
 #include "backends/slurm/translator.h"
+#include "system/mutex.h"
 
 namespace gridgate::slurm {
 
@@ -45,8 +46,8 @@ private:
     const Settings& settings_;
     SlurmTranslator translator_;
 
-    std::mutex sizesMutex_;
-    CpusByHost sizes_;  // as last listed
+    Mutex sizesMutex_;
+    CpusByHost sizes_ GUARDED_BY(sizesMutex_);  // as last listed
 };
 
 }  // namespace gridgate::slurm

@@ -2,7 +2,7 @@
 
 #include "backends/command/directives.h"
 #include "backends/slurm/options.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/script.h"
 #include "model/error.h"
 
 namespace gridgate::slurm {
@@ -94,7 +94,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
         const int64_t minutes = std::chrono::ceil<std::chrono::minutes>(*request.wallTime).count();
         options.add("time", std::to_string(std::max<int64_t>(1, minutes)));  // 0 would mean no limit
     }
-    if (!launch.tasks.empty()) options.add("array", fmt::format("1-{}", launch.tasks.size()));
+    if (launch.isArray()) options.add("array", fmt::format("1-{}", launch.tasks.size()));
     addGrouping(options, request.resources, request.spmd ? request.spmd->cpusEach : 1);
     addMemory(options, request.resources);
     addConsumables(options, request.resources);

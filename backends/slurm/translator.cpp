@@ -3,7 +3,7 @@
 #include "backends/shell.h"
 #include "backends/slurm/job_file.h"
 #include "backends/slurm/reservation_command.h"
-#include "backends/wrapper_program.h"
+#include "backends/wrapper/program.h"
 
 namespace gridgate::slurm {
 

@@ -19,7 +19,7 @@ std::string whyNotForJobs(const std::string& account, const Settings& settings) 
 }  // namespace
 
 std::string Leases::take(const std::string& identity, const Strings& accounts, bool mayLease) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     std::string free;
     for (const std::string& account : accounts) {
         const auto holder = holders_.find(account);
@@ -85,9 +85,9 @@ std::string AccountMap::accountOf(const Identity& identity, Leases& leases) cons
         fail(ErrorKind::Forbidden, "the pool {} has no free account among its {}; ask the site's administrator",
              pool->first, pool->second.size());
     }
-    if (const std::lock_guard lock(mutex_); vetted_.contains(line->account)) return line->account;
+    if (const Lock lock(mutex_); vetted_.contains(line->account)) return line->account;
     findAccountForJobs(line->account, settings_);
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return *vetted_.insert(line->account).first;
 }
 

@@ -6,6 +6,7 @@
 #include "config/settings.h"
 #include "service/auth/name_map.h"
 #include "service/store/store.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
@@ -19,8 +20,8 @@ public:
 
 private:
     Store& store_;
-    std::mutex mutex_;
-    std::map<std::string, std::string> holders_;  // by account
+    Mutex mutex_;
+    std::map<std::string, std::string> holders_ GUARDED_BY(mutex_);  // by account
 };
 
 class AccountMap {
@@ -43,8 +44,9 @@ private:
     NameMap names_;
     std::map<std::string, Strings> pools_;
 
-    mutable std::mutex mutex_;
-    mutable std::set<std::string> vetted_;  // looking an account up may mean asking a directory server
+    mutable Mutex mutex_;
+    mutable std::set<std::string> vetted_
+        GUARDED_BY(mutex_);  // looking an account up may mean asking a directory server
 };
 
 }  // namespace gridgate

@@ -63,11 +63,11 @@ void checkTimes(const Json& claims, Instant now) {
 
 }  // namespace
 
-BearerJudge::BearerJudge(const Settings& settings) : settings_(settings.auth) {
+BearerVerifier::BearerVerifier(const Settings& settings) : settings_(settings.auth) {
     for (const std::string& issuer : settings_.issuers) issuers_.try_emplace(issuer, issuer, settings.tls.caDir);
 }
 
-Identity BearerJudge::identify(const std::string& token, Instant now) {
+Identity BearerVerifier::identify(const std::string& token, Instant now) {
     if (issuers_.empty()) fail(ErrorKind::NotAuthorized, "this site takes no tokens");
     const auto unverified = decodeToken(token);
     if (!unverified) refuseToken("is not a JSON Web Token with a known kind of signature");

@@ -1,4 +1,4 @@
-// Judges WLCG and SciTokens bearer tokens. Threads may share it.
+// Verifies WLCG and SciTokens bearer tokens. Threads may share it.
 #pragma once
 
 #include "config/settings.h"
@@ -7,9 +7,9 @@
 
 namespace gridgate {
 
-class BearerJudge {
+class BearerVerifier {
 public:
-    explicit BearerJudge(const Settings& settings);
+    explicit BearerVerifier(const Settings& settings);
 
     // Throws an Error that quotes nothing of the token.
     Identity identify(const std::string& token, Instant now);

@@ -86,7 +86,7 @@ int forgiveMissingCrl(int passed, X509_STORE_CTX* context) {
 
 }  // namespace
 
-CertificateJudge::CertificateJudge(const Settings& settings) : settings_(settings), store_(X509_STORE_new()) {
+CertificateVerifier::CertificateVerifier(const Settings& settings) : settings_(settings), store_(X509_STORE_new()) {
     std::error_code code;
     size_t authorities = 0;
     for (const auto& entry : std::filesystem::directory_iterator(settings.tls.caDir, code)) {
@@ -108,8 +108,8 @@ CertificateJudge::CertificateJudge(const Settings& settings) : settings_(setting
 }
 
 // Certificates and CRLs begin and end on whole seconds, so a verdict holds for the rest of one.
-Identity CertificateJudge::identify(const std::string& chain, Instant now) const {
-    std::unique_lock lock(mutex_);
+Identity CertificateVerifier::identify(const std::string& chain, Instant now) const {
+    Lock lock(mutex_);
     if (std::exchange(remembered_, toTime(now)) != toTime(now)) verified_.clear();
     if (const auto found = verified_.find(chain); found != verified_.end()) return found->second;
     lock.unlock();
@@ -119,7 +119,7 @@ Identity CertificateJudge::identify(const std::string& chain, Instant now) const
     return identity;
 }
 
-Identity CertificateJudge::verify(std::string_view chain, Instant now) const {
+Identity CertificateVerifier::verify(std::string_view chain, Instant now) const {
     const CertificateStack given = decodeChain(chain);
     const Handle<X509_STORE_CTX, X509_STORE_CTX_free> context(X509_STORE_CTX_new());
     X509_STORE_CTX_init(context.get(), store_.get(), sk_X509_value(given.get(), 0), given.get());

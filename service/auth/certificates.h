@@ -1,19 +1,20 @@
-// Judges callers' X.509 certificates and RFC 3820 proxies by the CAs and CRLs that it has read. Threads may share it.
+// Verifies callers' X.509 certificates and RFC 3820 proxies against the CAs and CRLs that it has read. Threads may
+// share it.
 #pragma once
 
-#include <mutex>
 #include <unordered_map>
 
 #include "config/settings.h"
 #include "service/auth/identity.h"
-#include "service/auth/pem.h"
+#include "system/mutex.h"
+#include "system/pem.h"
 
 namespace gridgate {
 
-class CertificateJudge {
+class CertificateVerifier {
 public:
     // Reads all of ca_dir now, and throws Error for a bad file.
-    explicit CertificateJudge(const Settings& settings);
+    explicit CertificateVerifier(const Settings& settings);
 
     // `chain` is the certificates in DER, one after another, the caller's first. Throws a NotAuthorized Error.
     Identity identify(const std::string& chain, Instant now) const;
@@ -24,9 +25,9 @@ private:
     const Settings& settings_;
     Handle<X509_STORE, X509_STORE_free> store_;
 
-    mutable std::mutex mutex_;
-    mutable Time remembered_;  // the second in which these were verified
-    mutable std::unordered_map<std::string, Identity> verified_;
+    mutable Mutex mutex_;
+    mutable Time remembered_ GUARDED_BY(mutex_);  // the second in which these were verified
+    mutable std::unordered_map<std::string, Identity> verified_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate

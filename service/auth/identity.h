@@ -1,7 +1,7 @@
 // What a credential proves.
 #pragma once
 
-#include "service/core/caller.h"
+#include "service/records/caller.h"
 
 namespace gridgate {
 

@@ -88,11 +88,17 @@ SigningKeys parseKeySet(std::string_view json) {
 
 SigningKey IssuerKeys::find(const std::string& id, Instant now) {
     if (const auto key = known(id, now, kKeysFreshFor)) return *key;
-    std::unique_lock turn(fetching_, std::try_to_lock);
-    if (!turn) {  // an older key serves while another caller fetches
-        if (const auto key = known(id, now, kKeysUsableFor)) return *key;
-        turn.lock();
+    if (fetching_.tryLock()) {
+        const Lock turn(fetching_, std::adopt_lock);
+        return findAfterFetching(id, now);
     }
+    if (const auto key = known(id, now, kKeysUsableFor))
+        return *key;  // an older key serves while another caller fetches
+    const Lock turn(fetching_);
+    return findAfterFetching(id, now);
+}
+
+SigningKey IssuerKeys::findAfterFetching(const std::string& id, Instant now) {
     if (std::chrono::abs(now - asked_) >= kBetweenFetches) refresh(now);
     if (const auto key = known(id, now, kKeysUsableFor)) return *key;
     if (!failure_.empty()) fail(ErrorKind::Unavailable, "{}", failure_);
@@ -100,7 +106,7 @@ SigningKey IssuerKeys::find(const std::string& id, Instant now) {
 }
 
 std::optional<SigningKey> IssuerKeys::known(const std::string& id, Instant now, Milliseconds oldest) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = id.empty() && keys_.size() == 1 ? keys_.begin() : keys_.find(id);
     return found == keys_.end() || now - fetched_ > oldest ? std::nullopt : std::optional(found->second);
 }
@@ -112,7 +118,7 @@ void IssuerKeys::refresh(Instant now) {
         SigningKeys keys =
             parseKeySet(fetch(Json::parse(fetch(root + "/.well-known/openid-configuration")).at("jwks_uri")));
         failure_.clear();
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         keys_ = std::move(keys);
         fetched_ = now;
     } catch (const std::exception& error) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
+#include "system/mutex.h"
 #include "system/system.h"
 
 namespace gridgate {
@@ -24,19 +24,20 @@ public:
 
 private:
     std::optional<SigningKey> known(const std::string& id, Instant now, Milliseconds oldest);
-    void refresh(Instant now);
+    SigningKey findAfterFetching(const std::string& id, Instant now) REQUIRES(fetching_);
+    void refresh(Instant now) REQUIRES(fetching_);
     std::string fetch(const std::string& url) const;
 
     const std::string issuer_;
     const Path caDir_;
 
-    std::mutex fetching_;
-    Instant asked_;
-    std::string failure_;
+    Mutex fetching_;
+    Instant asked_ GUARDED_BY(fetching_);
+    std::string failure_ GUARDED_BY(fetching_);
 
-    std::mutex mutex_;
-    SigningKeys keys_;
-    Instant fetched_;
+    Mutex mutex_;
+    SigningKeys keys_ GUARDED_BY(mutex_);
+    Instant fetched_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate

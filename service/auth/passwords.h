@@ -1,19 +1,20 @@
-// Judges names and passwords. Threads may share it.
+// Verifies names and passwords. Threads may share it.
 #pragma once
 
+#include "model/peer.h"
 #include "service/auth/identity.h"
 #include "service/auth/password_file.h"
 #include "service/auth/throttle.h"
-#include "service/http/message.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
-class PasswordJudge {
+class PasswordVerifier {
 public:
-    PasswordJudge();
+    PasswordVerifier();
 
     // Throws a NotAuthorized Error that does not tell an unknown name from a wrong password.
-    Identity identify(const PasswordHashes& hashes, const http::Secret& secret, const std::string& address,
+    Identity identify(const PasswordHashes& hashes, const Secret& secret, const std::string& address,
                       const System& system);
 
 private:
@@ -23,10 +24,11 @@ private:
     const std::string key_;        // for fingerprints
     const std::string decoyHash_;  // takes as long to refuse as a real one
     Throttle throttle_;
-    std::mutex hashing_;  // one at a time, which bounds what guessing can cost
+    Mutex hashing_;  // one at a time, which bounds what guessing can cost
 
-    std::mutex mutex_;
-    std::map<std::string, std::string> remembered_;  // a right password's fingerprint, since HTTP sends it each time
+    Mutex mutex_;
+    std::map<std::string, std::string> remembered_
+        GUARDED_BY(mutex_);  // a right password's fingerprint, since HTTP sends it each time
 };
 
 }  // namespace gridgate

@@ -18,7 +18,7 @@ std::array<std::pair<std::string, int64_t>, 3> talliesFor(const std::string& add
 }  // namespace
 
 void Throttle::check(const std::string& address, const std::string& name, Moment now) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (const auto& [key, free] : talliesFor(address, name)) {
         const auto found = failures_.find(key);
         if (found == failures_.end() || now >= found->second.refusedUntil) continue;
@@ -28,10 +28,10 @@ void Throttle::check(const std::string& address, const std::string& name, Moment
 }
 
 void Throttle::noteFailure(const std::string& address, const std::string& name, Moment now) {
-    const std::lock_guard lock(mutex_);
-    if (now - swept_ > std::chrono::minutes(1)) {
+    const Lock lock(mutex_);
+    if (now - pruned_ > std::chrono::minutes(1)) {
         std::erase_if(failures_, [&](const auto& entry) { return now - entry.second.last > kForgottenAfter; });
-        swept_ = now;
+        pruned_ = now;
     }
     for (const auto& [key, free] : talliesFor(address, name)) {
         Failures& failures = failures_[key];

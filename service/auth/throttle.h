@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "model/time.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
@@ -22,9 +22,9 @@ private:
         Moment refusedUntil;
     };
 
-    std::mutex mutex_;
-    std::map<std::string, Failures> failures_;
-    Moment swept_;
+    Mutex mutex_;
+    std::map<std::string, Failures> failures_ GUARDED_BY(mutex_);
+    Moment pruned_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate

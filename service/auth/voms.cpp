@@ -5,8 +5,7 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
-#include <mutex>
-
+#include "system/mutex.h"
 #include "system/openssl.h"
 
 namespace gridgate {
@@ -22,8 +21,8 @@ bool retrieve(STACK_OF(X509) * chain, vomsdata* found, int& error) {
 }  // namespace
 
 void addVomsAttributes(STACK_OF(X509) * chain, const Settings& settings, Identity& identity) {
-    static std::mutex mutex;  // the library sets up global tables without one
-    const std::lock_guard lock(mutex);
+    static Mutex mutex;  // the library sets up global tables without one
+    const Lock lock(mutex);
     std::string servers = settings.auth.vomsDir;
     std::string authorities = settings.tls.caDir;
     const Handle<vomsdata, VOMS_Destroy> found(VOMS_Init(servers.data(), authorities.data()));

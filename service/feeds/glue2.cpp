@@ -1,7 +1,7 @@
-#include "service/feeds/glue2.h"
-
+// Feeds::glue2().
 #include "protocol/record_xml.h"
-#include "service/feeds/job_counts.h"
+#include "service/feeds/feeds.h"
+#include "service/feeds/overview.h"
 
 namespace gridgate::feeds {
 namespace {
@@ -30,14 +30,14 @@ struct Environment {
 
 class Glue2Document {
 public:
-    Glue2Document(Core& core, const std::string& url);
+    Glue2Document(const Overview& overview, const ServiceStatus& status, const Listing<HostInfo>& hosts,
+                  const std::string& serviceId, const std::string& url);
 
     std::string write();
 
 private:
     std::string idOf(std::string_view kind, std::string_view name = "") const {
-        return fmt::format("urn:gridgate:{}:{}{}{}", context_.store.id(), kind, name.empty() ? "" : ":",
-                           percentEncoded(name));
+        return fmt::format("urn:gridgate:{}:{}{}{}", serviceId_, kind, name.empty() ? "" : ":", percentEncoded(name));
     }
     bool serves(const HostInfo& host, const std::string& queue) const {
         return !tiedQueues_.contains(queue) || isAmong(queue, host.queues);
@@ -52,37 +52,40 @@ private:
     void writeManager();
     void writeEnvironment(const std::string& name, const Environment& environment);
 
-    const Context& context_;
+    const Settings& settings_;
+    const Capabilities& capabilities_;
+    const std::string& serviceId_;
     const std::string& url_;
     const bool isAccepting_;
     const std::optional<std::string> trouble_;
-    const Listing<HostInfo> hosts_;
-    const std::shared_ptr<const Snapshot> snapshot_;
-    const std::vector<QueueInfo> queues_;
-    const std::map<std::string, QueueCounts> counts_;
+    const Listing<HostInfo>& hosts_;
+    const std::vector<QueueInfo>& queues_;
+    const std::map<std::string, QueueCounts>& counts_;
     std::set<std::string> tiedQueues_;  // a queue that no host names is a label for them all
     std::map<std::string, Environment> environments_;
     xml::Writer out_{xml::Layout::Indented};
 };
 
 // A broker should not shun the site for the trouble of some jobs or of one account.
-std::optional<std::string> troubleOfAll(Core& core) {
-    for (const Trouble& trouble : core.troubles()) {
+std::optional<std::string> troubleOfAll(const Troubles& troubles) {
+    for (const Trouble& trouble : troubles) {
         if (isAmong(trouble.part, std::array{TroubledPart::store, TroubledPart::scheduler, TroubledPart::share}))
             return trouble.text;
     }
     return std::nullopt;
 }
 
-Glue2Document::Glue2Document(Core& core, const std::string& url)
-    : context_(core.context()),
+Glue2Document::Glue2Document(const Overview& overview, const ServiceStatus& status, const Listing<HostInfo>& hosts,
+                             const std::string& serviceId, const std::string& url)
+    : settings_(overview.settings),
+      capabilities_(overview.capabilities),
+      serviceId_(serviceId),
       url_(url),
-      isAccepting_(core.intake().isAccepting()),
-      trouble_(troubleOfAll(core)),
-      hosts_(core.monitor().hosts()),
-      snapshot_(context_.board.current()),
-      queues_(offeredQueues(*snapshot_, context_.settings)),
-      counts_(countJobs(context_, *snapshot_, queues_)) {
+      isAccepting_(status.isAccepting),
+      trouble_(troubleOfAll(status.troubles)),
+      hosts_(hosts),
+      queues_(overview.queues),
+      counts_(overview.counts) {
     for (const HostInfo& host : hosts_.records) tiedQueues_.insert(host.queues.begin(), host.queues.end());
     for (const HostInfo& host : hosts_.records) {
         Environment& environment =
@@ -100,7 +103,7 @@ Glue2Document::Glue2Document(Core& core, const std::string& url)
 
 // Its time is that of the data, so that a reader can tell when the scheduler has stopped answering.
 xml::Writer& Glue2Document::begin(std::string_view element, std::string_view baseType, const std::string& id) {
-    const Seconds validity = std::chrono::ceil<Seconds>(2 * context_.settings.pollInterval) + std::chrono::minutes(5);
+    const Seconds validity = std::chrono::ceil<Seconds>(2 * settings_.pollInterval) + std::chrono::minutes(5);
     return out_.open(element)
         .attribute("BaseType", baseType)
         .attribute("CreationTime", formatTime(hosts_.timestamp))
@@ -127,7 +130,7 @@ void Glue2Document::writeService() {
     begin("ComputingService", "Service", idOf("service"))
         .leaf("Name", "gridgate")
         .leaf("Capability", "executionmanagement.jobexecution");
-    if (context_.backend.capabilities().reservations) out_.leaf("Capability", "executionmanagement.reservation");
+    if (capabilities_.reservations) out_.leaf("Capability", "executionmanagement.reservation");
     out_.leaf("Type", "gridgate").leaf("QualityLevel", "production");
     writeGridJobs();
     out_.open("Associations").leaf("EndpointID", idOf("endpoint"));
@@ -163,7 +166,7 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
         .leaf("Name", queue.queueName)
         .leaf("MappingQueue", queue.queueName);
     writeMember(out_, "MaxWallTime", queue.walltime);
-    writeMember(out_, "DefaultWallTime", context_.settings.defaultWallTime);
+    writeMember(out_, "DefaultWallTime", settings_.defaultWallTime);
     out_.leaf("ServingState", queue.queueEnabled == false ? "closed" : isAccepting_ ? "production" : "draining");
     writeMember(out_, "TotalJobs", all.total());
     writeMember(out_, "RunningJobs", all.running);
@@ -181,7 +184,7 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
                 host.cpuCount.value_or(0) - host.usedCpuCount.value_or(0) - host.reservedCpuCount.value_or(0), 0);
     }
     writeMember(out_, "FreeSlots", queue.queueEnabled == false ? 0 : free);
-    out_.leaf("ReservationPolicy", context_.backend.capabilities().reservations ? "optional" : "none");
+    out_.leaf("ReservationPolicy", capabilities_.reservations ? "optional" : "none");
     out_.open("Associations").leaf("EndpointID", idOf("endpoint"));
     for (const auto& [name, environment] : environments_) {
         if (environment.queues.contains(queue.queueName)) out_.leaf("ResourceID", idOf("environment", name));
@@ -190,13 +193,12 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
 }
 
 void Glue2Document::writeManager() {
-    const Capabilities& capabilities = context_.backend.capabilities();
     int64_t slots = 0;
     for (const HostInfo& host : hosts_.records) slots += host.cpuCount.value_or(0);
     begin("ComputingManager", "Manager", idOf("manager"))
-        .leaf("ProductName", lookUp(kProducts, capabilities.name).value_or(capabilities.name));
-    writeMember(out_, "Reservation", capabilities.reservations.has_value());
-    writeMember(out_, "BulkSubmission", capabilities.hasArrays);
+        .leaf("ProductName", lookUp(kProducts, capabilities_.name).value_or(capabilities_.name));
+    writeMember(out_, "Reservation", capabilities_.reservations.has_value());
+    writeMember(out_, "BulkSubmission", capabilities_.hasArrays);
     writeMember(out_, "TotalLogicalCPUs", slots);
     writeMember(out_, "TotalSlots", slots);
     writeMember(out_, "Homogeneous", environments_.size() <= 1);
@@ -233,8 +235,10 @@ std::string Glue2Document::write() {
 
 }  // namespace
 
-std::string glue2Of(Core& core, const std::string& url) {
-    return Glue2Document(core, url).write();
+std::string Feeds::glue2(const ServiceStatus& status, const std::string& url) const {
+    const Listing<HostInfo> hosts = queries_.hosts();
+    const Overview overview(settings_, cluster_, jobs_, clock_.time());
+    return Glue2Document(overview, status, hosts, serviceId_, url).write();
 }
 
 }  // namespace gridgate::feeds

@@ -1,7 +1,7 @@
-#include "service/feeds/metrics.h"
-
-#include "service/core/host_list.h"
-#include "service/feeds/job_counts.h"
+// Feeds::metrics().
+#include "service/cluster/host_list.h"
+#include "service/feeds/feeds.h"
+#include "service/feeds/overview.h"
 
 namespace gridgate::feeds {
 namespace {
@@ -66,17 +66,17 @@ void addHosts(const std::vector<HostInfo>& hosts, Exposition& out) {
     }
 }
 
-void addJobs(const Context& context, const Snapshot& snapshot, Exposition& out) {
+void addJobs(const Overview& overview, Exposition& out) {
     constexpr std::pair<const char*, int64_t JobCounts::*> kStates[] = {
         {"unsubmitted", &JobCounts::unsubmitted}, {"staging", &JobCounts::staging},
         {"pending", &JobCounts::waiting},         {"running", &JobCounts::running},
         {"suspended", &JobCounts::suspended},     {"unknown", &JobCounts::unknown}};
     out.gauge("jobs", "Unfinished jobs, however they were submitted, by queue and state.");
-    for (const auto& [queue, counts] : countJobs(context, snapshot, offeredQueues(snapshot, context.settings))) {
+    for (const auto& [queue, counts] : overview.counts) {
         for (const auto& [state, count] : kStates)
             out.sample({{"queue", queue.empty() ? "(other)" : queue}, {"state", state}}, counts.all().*count);
     }
-    const std::vector<ReservationInfo> reservations = allReservations(snapshot, context.now());
+    const std::vector<ReservationInfo> reservations = allReservations(*overview.snapshot, overview.now);
     out.gauge("reservations", "Reservations that are not over, by state.");
     for (const ReservationState state : {ReservationState::Waiting, ReservationState::Active})
         out.sample({{"state", lowerCase(nameOf(state))}},
@@ -98,13 +98,13 @@ void addHealth(const HealthSummary& health, Exposition& out) {
         .sample({}, health.undelivered.value_or(0));
 }
 
-void addTroubles(Core& core, Exposition& out) {
-    const Troubles troubles = core.troubles();
+void addTroubles(const ServiceStatus& status, Exposition& out) {
+    const Troubles& troubles = status.troubles;
     out.gauge("troubles", "The lines of /healthz, by the part of the service that is stuck.");
     for (const std::string& part : namesOf(TroubledPart{}))
         out.sample({{"part", part}},
                    std::ranges::count(troubles, parseName<TroubledPart>(part).value(), &Trouble::part));
-    std::map<Scope, int64_t> deferrals = core.context().deferrals.counts();
+    std::map<Scope, int64_t> deferrals = status.deferrals;
     out.gauge("deferrals",
               "What submission is put off for: single jobs, queues of an account, accounts, or the scheduler.");
     for (const auto& [scope, name] : {std::pair(Scope::Job, "job"),
@@ -114,7 +114,7 @@ void addTroubles(Core& core, Exposition& out) {
         out.sample({{"scope", name}}, deferrals[scope]);
 }
 
-void addFreshness(const Context& context, const Snapshot& snapshot, Exposition& out) {
+void addFreshness(const Cluster& cluster, const Snapshot& snapshot, Exposition& out) {
     const auto forEachList = [&](const auto& add) {
         add("hosts", snapshot.hosts);
         add("jobs", snapshot.jobs);
@@ -123,13 +123,11 @@ void addFreshness(const Context& context, const Snapshot& snapshot, Exposition& 
     };
     out.gauge("snapshot_age_seconds", "Time since the scheduler gave this list. Absent if it never has.");
     forEachList([&](const char* list, const auto& reading) {
-        if (reading.begun)
-            out.sample({{"list", list}},
-                       std::chrono::duration<double>(context.system.steadyNow() - reading.steadyBegun).count());
+        if (reading.begun) out.sample({{"list", list}}, std::chrono::duration<double>(cluster.ageOf(reading)).count());
     });
     out.gauge("snapshot_stale", "1 if the last attempt to read this list failed, or it is overdue.");
     forEachList([&](const char* list, const auto& reading) {
-        out.sample({{"list", list}}, int{context.isStale(reading)});
+        out.sample({{"list", list}}, int{cluster.isStale(reading)});
     });
 }
 
@@ -153,21 +151,21 @@ void addLatencies(const Histograms& histograms, std::string_view subject, std::s
 
 }  // namespace
 
-std::string metricsOf(Core& core, const Histograms& requests) {
-    const Context& context = core.context();
-    const std::shared_ptr<const Snapshot> snapshot = context.board.current();
+std::string Feeds::metrics(const ServiceStatus& status, const Histograms& requests) const {
+    const Overview overview(settings_, cluster_, jobs_, clock_.time());
+    const Capabilities& capabilities = cluster_.capabilities();
+
     Exposition out;
-    out.gauge("build_info", "Always 1.")
-        .sample({{"version", GRIDGATE_VERSION}, {"backend", context.backend.capabilities().name}}, 1);
-    out.gauge("store_writable", "0 while the store is failing.").sample({}, int{context.store.isWorking()});
-    out.gauge("accepting", "0 after StopAcceptingNewActivities.").sample({}, int{core.intake().isAccepting()});
-    addTroubles(core, out);
-    addFreshness(context, *snapshot, out);
-    if (snapshot->hosts.begun) addHosts(hostsOf(context, *snapshot), out);
-    addJobs(context, *snapshot, out);
-    addHealth(core.health().summary(Caller::theService()), out);
+    out.gauge("build_info", "Always 1.").sample({{"version", GRIDGATE_VERSION}, {"backend", capabilities.name}}, 1);
+    out.gauge("store_writable", "0 while the store is failing.").sample({}, int{status.isStoreWritable});
+    out.gauge("accepting", "0 after StopAcceptingNewActivities.").sample({}, int{status.isAccepting});
+    addTroubles(status, out);
+    addFreshness(cluster_, *overview.snapshot, out);
+    if (overview.snapshot->hosts.begun) addHosts(hostsOf(settings_, capabilities, *overview.snapshot), out);
+    addJobs(overview, out);
+    addHealth(reporter_.summary(Caller::theService()), out);
     addLatencies(requests, "request", "operation", "Requests that were refused as a whole, for any reason.", out);
-    addLatencies(context.backend.commandLatencies(), "scheduler_command", "command",
+    addLatencies(cluster_.backend().commandLatencies(), "scheduler_command", "command",
                  "Commands that got no answer from the scheduler.", out);
     return out.finish();
 }

@@ -11,18 +11,20 @@ int64_t freeCpusOf(const HostInfo& host) {
     return host.cpuCount ? std::max<int64_t>(*host.cpuCount - host.usedCpuCount.value_or(0), 0) : kPlenty;
 }
 
-ClusterView::ClusterView(const Context& context, std::shared_ptr<const Snapshot> snapshot)
-    : context(context),
-      snapshot(std::move(snapshot)),
-      now(context.now()),
-      hosts_(hostsOf(context, *this->snapshot)),
+ClusterView::ClusterView(const Settings& settings, const Cluster& cluster, Time now)
+    : settings(settings),
+      capabilities(cluster.capabilities()),
+      snapshot(cluster.snapshot()),
+      areJobsStale(cluster.isStale(snapshot->jobs)),
+      now(now),
+      hosts_(hostsOf(settings, capabilities, *snapshot)),
       index_(hosts_),
-      reservations_(allReservations(*this->snapshot, now)) {
+      reservations_(allReservations(*snapshot, now)) {
     const auto countSuspended = [&](const JobInfo& job) {
         if (job.jobStatus != JobStatus::Suspended) return;
         for (const std::string& name : job.executionHosts) ++suspended_[host(name)];
     };
-    const ListedJobs& jobs = *this->snapshot->jobs.value;
+    const ListedJobs& jobs = *snapshot->jobs.value;
     for (const auto& [id, job] : jobs.ours) countSuspended(job);
     for (const OutsideJob& job : jobs.others) countSuspended(job.info);
 }
@@ -44,7 +46,7 @@ const ReservationInfo* ClusterView::reservation(const std::string& name) const {
 
 std::string ClusterView::otherQueue(const std::string& present,
                                     const std::function<bool(const QueueInfo&)>& suits) const {
-    const Strings& offered = context.settings.queues;
+    const Strings& offered = settings.queues;
     for (const QueueInfo& each : *snapshot->queues.value) {
         const bool isOpen = each.queueEnabled != false && (offered.empty() || isAmong(each.queueName, offered));
         if (isOpen && each.queueName != present && suits(each)) return each.queueName;
@@ -75,7 +77,7 @@ void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook
     outlook.allCpus += host.cpuCount.value_or(0);
     outlook.mostMemory = std::max(outlook.mostMemory, memory.value_or(Bytes{}));
     outlook.allMemory.count += std::min(memory.value_or(Bytes{}).count, kGiB * kPlenty);
-    outlook.hasOneClosedByUs = outlook.hasOneClosedByUs || snapshot->closures->contains(host.hostName);
+    outlook.hasOneClosedByUs = outlook.hasOneClosedByUs || snapshot->drainedHosts->contains(host.hostName);
     if (cpus.value_or(need.cpus) < need.cpus || memory.value_or(need.memory) < need.memory) return;
 
     if (isAmong(need.queue, host.pausedQueues) || isAmong(kEveryQueue, host.pausedQueues)) {
@@ -91,7 +93,7 @@ void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook
     outlook.cpusUp += host.cpuCount.value_or(kPlenty);
     outlook.suspendedJobs += suspended_[&host];
     const Bytes left = host.memoryLeft().value_or(Bytes{INT64_MAX});
-    if (left >= need.memory && left.count > 0 && whyBelowFloor(host, context.settings.health).empty()) {
+    if (left >= need.memory && left.count > 0 && !whyBelowFloor(host, settings.health)) {
         if (host.occupancy != Occupancy::full && freeCpusOf(host) >= need.cpus) outlook.cpusFree += freeCpusOf(host);
         return;
     }

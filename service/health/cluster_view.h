@@ -1,7 +1,8 @@
 // The hosts, queues and reservations of one snapshot, summed up for the rules. For one thread.
 #pragma once
 
-#include "service/core/host_list.h"
+#include "service/cluster/cluster.h"
+#include "service/cluster/host_list.h"
 
 namespace gridgate::health {
 
@@ -43,11 +44,14 @@ struct Outlook {
 
 class ClusterView {
 public:
-    ClusterView(const Context& context, std::shared_ptr<const Snapshot> snapshot);
+    // Takes the cluster's latest snapshot, and keeps no way back to the cluster.
+    ClusterView(const Settings& settings, const Cluster& cluster, Time now);
     ClusterView(const ClusterView&) = delete;
 
-    const Context& context;
+    const Settings& settings;
+    const Capabilities& capabilities;
     const std::shared_ptr<const Snapshot> snapshot;
+    const bool areJobsStale;
     const Time now;
 
     const HostInfo* host(const std::string& name) const { return index_.find(name); }

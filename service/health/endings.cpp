@@ -1,23 +1,7 @@
 #include "service/health/endings.h"
 
-#include "service/core/job_output.h"
-
 namespace gridgate::health {
 namespace {
-
-// In lower case: of Slurm, the kernel, C, Python, Java, C++, the GNU tools and the loader.
-constexpr std::string_view kWordsOfMemory[] = {
-    "exceeded job memory limit", "oom-kill",    "oom_kill",  "out of memory",
-    "cannot allocate memory",    "memoryerror", "bad_alloc", "memory exhausted",
-    "failed to map segment"};
-
-// Of the wrapper, shells and the loader.
-constexpr std::string_view kWordsOfAbsence[] = {"there is no program", "is not on path", "is not executable",
-                                                "not found", "no such file"};
-
-bool hasAnyOf(const std::string& text, const auto& phrases) {
-    return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(text, phrase); });
-}
 
 std::string adviceAfter(Outcome outcome) {
     switch (outcome) {
@@ -32,20 +16,6 @@ std::string adviceAfter(Outcome outcome) {
 }
 
 }  // namespace
-
-std::optional<Diagnosis> diagnoseEnding(const Context& context, const Job& job, const event::Ended& end) {
-    if (end.outcome == Outcome::TimedOut) return Diagnosis::OutOfTime;
-    if (end.outcome == Outcome::OutOfMemory) return Diagnosis::OutOfMemory;
-    if (end.outcome == Outcome::NotRun && contains(end.reason, "reservation")) return Diagnosis::ReservationEnded;
-    if (end.outcome != Outcome::Failed) return std::nullopt;
-    Strings lines = lastWordsOf(context, job);
-    std::erase_if(lines, [](const std::string& line) { return contains(lowerCase(line), "warning"); });
-    const std::string words = lowerCase(end.reason + "\n" + join(lines, "\n"));
-    if (hasAnyOf(words, kWordsOfMemory)) return Diagnosis::OutOfMemory;
-    const int64_t code = end.exitCode.value_or(0);
-    if ((code == 126 || code == 127) && hasAnyOf(words, kWordsOfAbsence)) return Diagnosis::MissingProgram;
-    return std::nullopt;
-}
 
 Assessment assessEnded(const Job& job) {
     const Outcome outcome = job.outcome.value_or(job.exitCode > 0 ? Outcome::Failed : Outcome::Succeeded);

@@ -5,9 +5,7 @@
 
 namespace gridgate::health {
 
-// Only a cause that has a name of its own. For a failure it reads the end of the job's errors.
-std::optional<Diagnosis> diagnoseEnding(const Context& context, const Job& job, const event::Ended& end);
-
+// What `why` says of a job that has ended, from its stored record alone.
 Assessment assessEnded(const Job& job);
 
 }  // namespace gridgate::health

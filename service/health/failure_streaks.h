@@ -3,7 +3,8 @@
 
 #include <deque>
 
-#include "service/core/context.h"
+#include "config/settings.h"
+#include "service/records/job.h"
 
 namespace gridgate::health {
 

@@ -1,7 +1,5 @@
 #include "service/health/reporter.h"
 
-#include "model/sweep_id.h"
-#include "service/core/job_output.h"
 #include "service/health/endings.h"
 
 namespace gridgate::health {
@@ -19,17 +17,31 @@ int weightOf(const Job& member) {
     return member.outcome == Outcome::Succeeded ? 0 : member.outcome == Outcome::Cancelled ? 1 : 2;
 }
 
-void addCircumstances(const Context& context, const Patient& patient, Explanation& explanation) {
-    const Job& job = patient.job;
+}  // namespace
+
+Reporter::Reporter(const Settings& settings, const TimeSource& clock, Store& store, const JobTable& jobs,
+                   const Cluster& cluster, const JobFolders& folders, const JobOutput& output, const Checker& checker,
+                   const Repairer& repairer)
+    : settings_(settings),
+      clock_(clock),
+      store_(store),
+      jobs_(jobs),
+      cluster_(cluster),
+      folders_(folders),
+      output_(output),
+      checker_(checker),
+      repairer_(repairer) {}
+
+void Reporter::addCircumstances(const JobFacts& facts, Explanation& explanation) const {
+    const Job& job = facts.job;
     Strings& lines = explanation.evidence;
-    const std::string& reason = patient.listed.reason;
+    const std::string& reason = facts.listed.reason;
     if (!job.isPastScheduler() && !contains(lines.front(), excerpt(reason, 400)))
         lines.push_back("the scheduler says: " + excerpt(reason, 600));
-    if (const std::string limit = job.id.empty() ? "" : context.jobs.whyHeldBack(job);
-        !limit.empty() && !contains(lines.front(), limit))
-        lines.push_back(limit);
+    if (const std::optional<std::string> limit = jobs_.whyHeldBack(job); limit && !contains(lines.front(), *limit))
+        lines.push_back(*limit);
     if (!job.id.empty() && !job.isEnded()) {
-        for (const Trouble& trouble : context.share.troubles()) {
+        for (const Trouble& trouble : folders_.troubles()) {
             if (trouble.part != TroubledPart::share) continue;
             if (!job.awaitsSite) lines.push_back(trouble.text);
             if (explanation.diagnosis == nameOf(Diagnosis::Healthy))
@@ -42,15 +54,13 @@ void addCircumstances(const Context& context, const Patient& patient, Explanatio
     const bool wentWrong = job.isEnded() ? job.outcome != Outcome::Succeeded && job.outcome != Outcome::Cancelled
                                          : troubleOf(job).has_value();
     if (job.id.empty() || !wentWrong || !job.attempted || job.awaitsSite) return;
-    for (const std::string& line : lastWordsOf(context, job)) lines.push_back("it printed: " + line);
+    for (const std::string& line : output_.lastWordsOf(job)) lines.push_back("it printed: " + line);
 }
 
-}  // namespace
-
 Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterView& cluster) const {
-    const Patient patient = examiner_.patientFor(job, listed);
-    const Assessment assessment = job.isEnded() ? assessEnded(job) : assess(patient, cluster);
-    const Case history = examiner_.caseOf(patient);
+    const JobFacts facts = checker_.factsOf(job, listed);
+    const Assessment assessment = job.isEnded() ? assessEnded(job) : assess(facts, cluster);
+    const Incident history = checker_.incidentOf(facts);
     Explanation explanation;
     explanation.activityId = job.id;
     explanation.jobId = job.nativeId;
@@ -60,10 +70,10 @@ Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterV
     explanation.stuck = !job.isEnded() && history.raised == assessment.diagnosis;
     explanation.evidence = {assessment.finding.evidence};
     explanation.advice = assessment.finding.advice;
-    explanation.repair = planFor(context_, patient, assessment.remedy, history).text;
+    explanation.repair = repairer_.planFor(facts, assessment.remedy, history).text;
     if (job.yield) explanation.yield = job.yield->stage;
-    explanation.stale = !job.isEnded() && context_.isStale(*cluster.snapshot);
-    addCircumstances(context_, patient, explanation);
+    explanation.stale = !job.isEnded() && cluster_.isStale(*cluster.snapshot);
+    addCircumstances(facts, explanation);
     return explanation;
 }
 
@@ -71,11 +81,11 @@ Explanation Reporter::explainSweep(const Job& sweep, ClusterView& cluster) const
     JobPtr example;
     bool isYielding = false;
     for (const std::string& id : partsOf(sweep)) {
-        const JobPtr member = context_.jobs.find(id);
+        const JobPtr member = jobs_.find(id);
         if (member && (!example || weightOf(*member) > weightOf(*example))) example = member;
         isYielding = isYielding || (member && member->isYielding());
     }
-    if (!example) failUnknownActivity(sweep.id);
+    if (!example) throw unknownActivity(sweep.id);
     Explanation explanation = explainJob(*example, cluster.snapshot->jobs.value->listingOf(example->id), cluster);
     explanation.evidence.front().insert(0, fmt::format("member {} ", example->id));
     explanation.evidence.push_back("it is " + sweep.reason);
@@ -88,18 +98,17 @@ Explanation Reporter::explainSweep(const Job& sweep, ClusterView& cluster) const
 }
 
 JobPtr Reporter::activityFor(const Caller& viewer, const std::string& id) const {
-    if (JobPtr job = context_.jobSeenBy(viewer, id)) return job;
-    const std::shared_ptr<const ListedJobs> listed = context_.board.current()->jobs.value;
+    if (JobPtr job = jobs_.findFor(viewer, id)) return job;
+    const std::shared_ptr<const ListedJobs> listed = cluster_.snapshot()->jobs.value;
     for (const auto& [activity, info] : listed->ours) {
-        if (isOrIsTaskOf(info.jobId, id))
-            return context_.jobSeenBy(viewer, info.jobId == id ? activity : sweepOf(activity));
+        if (isOrIsTaskOf(info.jobId, id)) return jobs_.findFor(viewer, info.jobId == id ? activity : sweepOf(activity));
     }
     return nullptr;
 }
 
 Explanation Reporter::explain(const Caller& viewer, const std::string& id) const {
     const JobPtr job = activityFor(viewer, id);
-    ClusterView cluster(context_, context_.board.current());
+    ClusterView cluster(settings_, cluster_, clock_.time());
     const ListedJobs& listed = *cluster.snapshot->jobs.value;
     if (job) return job->isSweep() ? explainSweep(*job, cluster) : explainJob(*job, listed.listingOf(job->id), cluster);
     for (const OutsideJob& outside : listed.others) {
@@ -111,18 +120,18 @@ Explanation Reporter::explain(const Caller& viewer, const std::string& id) const
 
 EventLog Reporter::events(const Caller& viewer, const std::string& id) const {
     const JobPtr job = activityFor(viewer, id);
-    if (!job) failUnknownActivity(id);
-    return {context_.store.eventsOf(job->id)};
+    if (!job) throw unknownActivity(id);
+    return {store_.eventsOf(job->id)};
 }
 
 HealthSummary Reporter::summary(const Caller& viewer) const {
-    const std::shared_ptr<const Census> census = examiner_.census();
-    HealthSummary summary{.timestamp = census->time == Time{} ? context_.now() : census->time,
-                          .stale = census->time == Time{} || context_.isStale(*context_.board.current()),
-                          .mode = context_.settings.health.mode,
-                          .hosts = census->hosts};
+    const std::shared_ptr<const Findings> findings = checker_.findings();
+    HealthSummary summary{.timestamp = findings->time == Time{} ? clock_.time() : findings->time,
+                          .stale = findings->time == Time{} || cluster_.isStale(*cluster_.snapshot()),
+                          .mode = settings_.health.mode,
+                          .hosts = findings->hosts};
     std::map<Diagnosis, JobGroup> merged;
-    for (const auto& [owner, groups] : census->groups) {
+    for (const auto& [owner, groups] : findings->groups) {
         const bool isOwn = owner.first.empty() ? !viewer.account.empty() && owner.second == viewer.account
                                                : owner.first == viewer.identity;
         if (!viewer.seesAll() && !isOwn) continue;
@@ -138,8 +147,8 @@ HealthSummary Reporter::summary(const Caller& viewer) const {
     for (auto& [diagnosis, group] : merged) summary.groups.push_back(std::move(group));
     std::ranges::stable_sort(summary.groups, std::greater(), &JobGroup::stuck);
     if (viewer.seesAll()) {
-        summary.undelivered = context_.store.undeliveredMessages();
-        summary.deliveryFailure = context_.store.lastDeliveryFailure();
+        summary.undelivered = store_.undeliveredMessages();
+        summary.deliveryFailure = store_.lastDeliveryFailure();
     }
     return summary;
 }

@@ -1,6 +1,6 @@
 #include "service/health/rules.h"
 
-#include "service/health/evidence.h"
+#include "service/health/checks.h"
 
 namespace gridgate::health {
 namespace {
@@ -25,50 +25,50 @@ constexpr States kAnyState = ~0U;
 struct Rule {
     Diagnosis diagnosis;
     States states;
-    evidence::Test* test;
+    checks::Check* check;
     Seconds age{};
     Remedy remedy = Remedy::None;
 };
 
 // The first that holds decides. A job for which none does is Healthy.
 constexpr Rule kRules[] = {
-    {Diagnosis::StuckCompleting, kRunning | in(SubState::Cancelling), evidence::stuckCompleting, 10min},
-    {Diagnosis::Yielding, kAnyState, evidence::yielding},
-    {Diagnosis::SiteOutage, kAnyState, evidence::siteOutage, 5min},
-    {Diagnosis::ReservationEnded, kWaiting | kHeld, evidence::reservationEnded, 1min},
+    {Diagnosis::StuckCompleting, kRunning | in(SubState::Cancelling), checks::stuckCompleting, 10min},
+    {Diagnosis::Yielding, kAnyState, checks::yielding},
+    {Diagnosis::SiteOutage, kAnyState, checks::siteOutage, 5min},
+    {Diagnosis::ReservationEnded, kWaiting | kHeld, checks::reservationEnded, 1min},
 
-    {Diagnosis::Yielded, kHeld, evidence::yielded},
-    {Diagnosis::HeldBySystem, kHeld, evidence::heldBySystem, 30s, Remedy::Clear},
-    {Diagnosis::HeldByPolicy, kHeld, evidence::heldByPolicy, 30s},
-    {Diagnosis::WaitingForDependency, kQueued | kHeld, evidence::forDependency},
-    {Diagnosis::Held, kHeld, evidence::held},
+    {Diagnosis::Yielded, kHeld, checks::yielded},
+    {Diagnosis::HeldBySystem, kHeld, checks::heldBySystem, 30s, Remedy::Clear},
+    {Diagnosis::HeldByPolicy, kHeld, checks::heldByPolicy, 30s},
+    {Diagnosis::WaitingForDependency, kQueued | kHeld, checks::forDependency},
+    {Diagnosis::Held, kHeld, checks::held},
 
-    {Diagnosis::HostDown, kRunning | kSuspended, evidence::hostDown, 2min, Remedy::Requeue},
-    {Diagnosis::PastLimit, kRunning, evidence::pastLimit, 5min},
-    {Diagnosis::NoCpuUse, kRunning, evidence::noCpuUse, 1h},
-    {Diagnosis::RequeuedRepeatedly, kQueued | kRunning, evidence::requeuedRepeatedly},
+    {Diagnosis::HostDown, kRunning | kSuspended, checks::hostDown, 2min, Remedy::Requeue},
+    {Diagnosis::PastLimit, kRunning, checks::pastLimit, 5min},
+    {Diagnosis::NoCpuUse, kRunning, checks::noCpuUse, 1h},
+    {Diagnosis::RequeuedRepeatedly, kQueued | kRunning, checks::requeuedRepeatedly},
 
-    {Diagnosis::TooMuchTime, kWaiting, evidence::tooMuchTime, 1min},
-    {Diagnosis::TooManyCpus, kWaiting, evidence::tooManyCpus, 1min},
-    {Diagnosis::TooMuchMemory, kWaiting, evidence::tooMuchMemory, 1min},
-    {Diagnosis::Unsatisfiable, kQueued, evidence::unsatisfiable, 1min},
-    {Diagnosis::WaitingForSubmission, kUnsubmitted, evidence::forSubmission},
-    {Diagnosis::WaitingForReservation, kQueued, evidence::forReservation},
-    {Diagnosis::WaitingForTime, kQueued, evidence::forTime},
-    {Diagnosis::HostsOffline, kQueued, evidence::hostsOffline, 10min},
-    {Diagnosis::QueueClosed, kQueued, evidence::queueClosed, 10min},
+    {Diagnosis::TooMuchTime, kWaiting, checks::tooMuchTime, 1min},
+    {Diagnosis::TooManyCpus, kWaiting, checks::tooManyCpus, 1min},
+    {Diagnosis::TooMuchMemory, kWaiting, checks::tooMuchMemory, 1min},
+    {Diagnosis::Unsatisfiable, kQueued, checks::unsatisfiable, 1min},
+    {Diagnosis::WaitingForSubmission, kUnsubmitted, checks::forSubmission},
+    {Diagnosis::WaitingForReservation, kQueued, checks::forReservation},
+    {Diagnosis::WaitingForTime, kQueued, checks::forTime},
+    {Diagnosis::HostsOffline, kQueued, checks::hostsOffline, 10min},
+    {Diagnosis::QueueClosed, kQueued, checks::queueClosed, 10min},
 
-    {Diagnosis::SuspendedTooLong, kSuspended, evidence::suspendedTooLong, 12h},
-    {Diagnosis::Suspended, kSuspended, evidence::suspended},
-    {Diagnosis::StuckStaging, kStaging, evidence::stuckStaging, 2h},
+    {Diagnosis::SuspendedTooLong, kSuspended, checks::suspendedTooLong, 12h},
+    {Diagnosis::Suspended, kSuspended, checks::suspended},
+    {Diagnosis::StuckStaging, kStaging, checks::stuckStaging, 2h},
 
-    {Diagnosis::WaitingForQuota, kQueued, evidence::forQuota},
+    {Diagnosis::WaitingForQuota, kQueued, checks::forQuota},
 
-    {Diagnosis::WaitingForMemory, kQueued, evidence::forMemory},
-    {Diagnosis::WaitingForSuspendedJobs, kQueued, evidence::forSuspendedJobs},
-    {Diagnosis::WaitingForPriority, kQueued, evidence::forPriority},
-    {Diagnosis::WaitingForSlots, kQueued, evidence::forSlots},
-    {Diagnosis::Waiting, kQueued, evidence::forAnything},
+    {Diagnosis::WaitingForMemory, kQueued, checks::forMemory},
+    {Diagnosis::WaitingForSuspendedJobs, kQueued, checks::forSuspendedJobs},
+    {Diagnosis::WaitingForPriority, kQueued, checks::forPriority},
+    {Diagnosis::WaitingForSlots, kQueued, checks::forSlots},
+    {Diagnosis::Waiting, kQueued, checks::forAnything},
 };
 
 Seconds ageOf(const Rule& rule, const HealthSettings& settings) {
@@ -78,17 +78,17 @@ Seconds ageOf(const Rule& rule, const HealthSettings& settings) {
 
 }  // namespace
 
-Assessment assess(const Patient& patient, ClusterView& cluster) {
-    const HealthSettings& settings = cluster.context.settings.health;
+Assessment assess(const JobFacts& facts, ClusterView& cluster) {
+    const HealthSettings& settings = cluster.settings.health;
     for (const Rule& rule : kRules) {
-        if ((rule.states & in(patient.job.subState)) == 0 || settings.off.contains(rule.diagnosis)) continue;
-        MaybeFinding finding = rule.test(patient, cluster);
+        if ((rule.states & in(facts.job.subState)) == 0 || settings.off.contains(rule.diagnosis)) continue;
+        MaybeFinding finding = rule.check(facts, cluster);
         const Seconds age = ageOf(rule, settings);
         if (!finding || finding->lasted.value_or(age) < age) continue;
         const Seconds patience = finding->lasted ? 0s : age;
         return {rule.diagnosis, std::move(*finding), patience, rule.remedy};
     }
-    return {Diagnosis::Healthy, evidence::healthy(patient, cluster).value()};
+    return {Diagnosis::Healthy, checks::healthy(facts, cluster).value()};
 }
 
 Seconds ageFor(Diagnosis trouble, const HealthSettings& settings) {

@@ -1,7 +1,7 @@
 // The rules by which an unfinished job is diagnosed. docs/health.md has the same table.
 #pragma once
 
-#include "service/health/patient.h"
+#include "service/health/job_facts.h"
 
 namespace gridgate::health {
 
@@ -15,7 +15,7 @@ struct Assessment {
 };
 
 // By the first rule that holds.
-Assessment assess(const Patient& patient, ClusterView& cluster);
+Assessment assess(const JobFacts& facts, ClusterView& cluster);
 
 Seconds ageFor(Diagnosis trouble, const HealthSettings& settings);
 

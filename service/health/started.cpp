@@ -1,11 +1,11 @@
 // What is the matter with a job that is held, has started, or moves its files.
-#include "service/health/evidence.h"
+#include "service/health/checks.h"
 
-namespace gridgate::health::evidence {
+namespace gridgate::health::checks {
 namespace {
 
-Seconds timeInState(const Patient& patient, const ClusterView& cluster) {
-    return std::max(cluster.now - patient.job.lastMove(), Seconds(0));
+Seconds timeInState(const JobFacts& facts, const ClusterView& cluster) {
+    return std::max(cluster.now - facts.job.lastMove(), Seconds(0));
 }
 
 std::string onHosts(const Job& job) {
@@ -17,65 +17,64 @@ std::string withReason(std::string_view text, const std::string& reason) {
     return fmt::format("{}{}{}", text, reason.empty() ? "" : ": ", excerpt(reason, 400));
 }
 
-std::string commandFor(const Patient& patient, std::string_view verb) {
-    return patient.isOutside() ? fmt::format("{} it in the scheduler", verb)
-                               : fmt::format("run gridgate {} {}", verb, patient.job.id);
+std::string commandFor(const JobFacts& facts, std::string_view verb) {
+    return facts.isOutside() ? fmt::format("{} it in the scheduler", verb)
+                             : fmt::format("run gridgate {} {}", verb, facts.job.id);
 }
 
 // Only a job that is seen to be moving is said to need nothing.
-std::string adviceWithoutTrouble(const Patient& patient, const ClusterView& cluster) {
-    const Job& job = patient.job;
+std::string adviceWithoutTrouble(const JobFacts& facts, const ClusterView& cluster) {
+    const Job& job = facts.job;
     if (job.subState == SubState::AwaitingFiles) return "Upload them; it starts when the last has come.";
     if (job.subState == SubState::Cancelling)
         return "Wait: gridgate repeats the cancel until the scheduler has dropped it.";
     if (job.subState != SubState::Running) {
         if (!job.staging->note.empty()) return "Wait: gridgate tries again by itself.";
-        if (!patient.isMovingFiles)
+        if (!facts.isMovingFiles)
             return "Wait: other transfers have the places (staging.parallel, staging.parallel_per_user).";
         return "Wait: the transfer is under way.";
     }
-    if (cluster.context.isStale(cluster.snapshot->jobs))
-        return "Wait: the scheduler cannot be read, so this may be out of date.";
-    if (patient.listed.jobId.empty() || patient.listed.jobStatus == JobStatus::Done)
+    if (cluster.areJobsStale) return "Wait: the scheduler cannot be read, so this may be out of date.";
+    if (facts.listed.jobId.empty() || facts.listed.jobStatus == JobStatus::Done)
         return "Wait: it has left the scheduler, and gridgate is waiting for the record in its folder.";
     return "Nothing needs doing.";
 }
 
 }  // namespace
 
-MaybeFinding heldBySystem(const Patient& patient, ClusterView& /*cluster*/) {
-    const Cause cause = patient.listed.cause;
-    if (patient.job.isHeldOnRequest || (cause != Cause::HeldBeforeStart && cause != Cause::HeldAfterStart))
+MaybeFinding heldBySystem(const JobFacts& facts, ClusterView& /*cluster*/) {
+    const Cause cause = facts.listed.cause;
+    if (facts.job.isHeldOnRequest || (cause != Cause::HeldBeforeStart && cause != Cause::HeldAfterStart))
         return std::nullopt;
-    return Finding{withReason("is held by the scheduler after a fault", patient.listed.reason),
-                   fmt::format("Have the fault mended, then {}.", commandFor(patient, "release"))};
+    return Finding{withReason("is held by the scheduler after a fault", facts.listed.reason),
+                   fmt::format("Have the fault mended, then {}.", commandFor(facts, "release"))};
 }
 
-MaybeFinding heldByPolicy(const Patient& patient, ClusterView& /*cluster*/) {
-    if (patient.job.isHeldOnRequest || patient.listed.cause != Cause::HeldByPolicy) return std::nullopt;
-    return Finding{withReason("is held by a rule of the site's or its own", patient.listed.reason),
+MaybeFinding heldByPolicy(const JobFacts& facts, ClusterView& /*cluster*/) {
+    if (facts.job.isHeldOnRequest || facts.listed.cause != Cause::HeldByPolicy) return std::nullopt;
+    return Finding{withReason("is held by a rule of the site's or its own", facts.listed.reason),
                    "Cancel it, and submit it again in a form that keeps to the rule."};
 }
 
-MaybeFinding held(const Patient& patient, ClusterView& cluster) {
-    return Finding{fmt::format("has been held for {}, {}", readable(timeInState(patient, cluster)),
-                               patient.job.isHeldOnRequest ? "on request" : "and not for any fault"),
-                   fmt::format("To let it start, {}.", commandFor(patient, "release"))};
+MaybeFinding held(const JobFacts& facts, ClusterView& cluster) {
+    return Finding{fmt::format("has been held for {}, {}", readable(timeInState(facts, cluster)),
+                               facts.job.isHeldOnRequest ? "on request" : "and not for any fault"),
+                   fmt::format("To let it start, {}.", commandFor(facts, "release"))};
 }
 
-MaybeFinding yielding(const Patient& patient, ClusterView& /*cluster*/) {
-    if (!patient.job.isYielding()) return std::nullopt;
-    const Yield& yield = *patient.job.yield;
+MaybeFinding yielding(const JobFacts& facts, ClusterView& /*cluster*/) {
+    if (!facts.job.isYielding()) return std::nullopt;
+    const Yield& yield = *facts.job.yield;
     const bool isLeaving = yield.stage >= YieldStage::Requeuing || yield.grace == Seconds(0);
     return Finding{
         isLeaving ? "is being requeued" : fmt::format("is yielding, and has {} to checkpoint", readable(yield.grace)),
         yield.returnsAtOnce ? "Wait: it will start again." : "Wait: it will be held."};
 }
 
-MaybeFinding yielded(const Patient& patient, ClusterView& /*cluster*/) {
-    const Rare<Yield>& yield = patient.job.yield;
+MaybeFinding yielded(const JobFacts& facts, ClusterView& /*cluster*/) {
+    const BoxedOptional<Yield>& yield = facts.job.yield;
     if (!yield || yield->stage != YieldStage::Held) return std::nullopt;
-    const std::string release = commandFor(patient, "release");
+    const std::string release = commandFor(facts, "release");
     return Finding{"has yielded, and is held with nothing allocated",
                    yield->returnsAtOnce ? "Wait: it is being released."
                    : yield->forJob.empty()
@@ -84,60 +83,59 @@ MaybeFinding yielded(const Patient& patient, ClusterView& /*cluster*/) {
 }
 
 // A run that has lasted shows that the cause has passed.
-MaybeFinding requeuedRepeatedly(const Patient& patient, ClusterView& cluster) {
-    const Job& job = patient.job;
-    const bool hasSettled = job.isOnHosts() && timeInState(patient, cluster) > std::chrono::hours(1);
-    if (job.restarts < cluster.context.settings.health.requeues || hasSettled) return std::nullopt;
+MaybeFinding requeuedRepeatedly(const JobFacts& facts, ClusterView& cluster) {
+    const Job& job = facts.job;
+    const bool hasSettled = job.isOnHosts() && timeInState(facts, cluster) > std::chrono::hours(1);
+    if (job.restarts < cluster.settings.health.requeues || hasSettled) return std::nullopt;
     return Finding{fmt::format("has been stopped and requeued by the scheduler {}", counted(job.restarts, "time")),
                    "Ask the administrator whether it is preempted or its hosts fail; gridgate events has the times."};
 }
 
-MaybeFinding hostDown(const Patient& patient, ClusterView& cluster) {
+MaybeFinding hostDown(const JobFacts& facts, ClusterView& cluster) {
     const std::string advice = "Wait for the host to come back, or cancel it and submit it again.";
-    for (const std::string& name : patient.job.hosts) {
+    for (const std::string& name : facts.job.hosts) {
         const HostInfo* host = cluster.host(name);
         if (host != nullptr && host->state == HostState::down)
             return Finding{withReason(fmt::format("is on {}, which is down", name), host->reason), advice};
     }
-    if (patient.listed.cause != Cause::HostLost) return std::nullopt;
-    return Finding{fmt::format("is{}, and the scheduler has lost touch with it", onHosts(patient.job)), advice};
+    if (facts.listed.cause != Cause::HostLost) return std::nullopt;
+    return Finding{fmt::format("is{}, and the scheduler has lost touch with it", onHosts(facts.job)), advice};
 }
 
 // Time spent suspended may not count, so without the scheduler's word the limit runs from the last resumption.
-MaybeFinding pastLimit(const Patient& patient, ClusterView& cluster) {
-    const Job& job = patient.job;
-    if (patient.listed.cause == Cause::Completing || (!patient.listed.estEndTime && !job.wallTime)) return std::nullopt;
+MaybeFinding pastLimit(const JobFacts& facts, ClusterView& cluster) {
+    const Job& job = facts.job;
+    if (facts.listed.cause == Cause::Completing || (!facts.listed.estEndTime && !job.wallTime)) return std::nullopt;
     const Seconds over =
-        cluster.now - (patient.listed.estEndTime ? *patient.listed.estEndTime : job.lastMove() + *job.wallTime);
+        cluster.now - (facts.listed.estEndTime ? *facts.listed.estEndTime : job.lastMove() + *job.wallTime);
     if (over <= Seconds(0)) return std::nullopt;
     return Finding{fmt::format("still runs{} {} after its time limit{}", onHosts(job), readable(over),
                                job.wallTime ? " of " + readable(*job.wallTime) : ""),
                    "Cancel it if it is not wanted, and tell the administrator that the limit was not enforced.", over};
 }
 
-MaybeFinding noCpuUse(const Patient& patient, ClusterView& /*cluster*/) {
-    if (patient.stalled == Seconds(0) || patient.listed.cause == Cause::Completing) return std::nullopt;
+MaybeFinding noCpuUse(const JobFacts& facts, ClusterView& /*cluster*/) {
+    if (facts.stalled == Seconds(0) || facts.listed.cause == Cause::Completing) return std::nullopt;
     return Finding{
-        fmt::format("runs{}, but has used next to no CPU for {}", onHosts(patient.job), readable(patient.stalled)),
-        "See in its output whether it waits for input, a lock or a licence, and cancel it if it hangs.",
-        patient.stalled};
+        fmt::format("runs{}, but has used next to no CPU for {}", onHosts(facts.job), readable(facts.stalled)),
+        "See in its output whether it waits for input, a lock or a licence, and cancel it if it hangs.", facts.stalled};
 }
 
-MaybeFinding stuckCompleting(const Patient& patient, ClusterView& cluster) {
-    const bool isCancelling = patient.job.subState == SubState::Cancelling;
-    if (!isCancelling && patient.listed.cause != Cause::Completing) return std::nullopt;
-    const Seconds lasted = timeInState(patient, cluster);
+MaybeFinding stuckCompleting(const JobFacts& facts, ClusterView& cluster) {
+    const bool isCancelling = facts.job.subState == SubState::Cancelling;
+    if (!isCancelling && facts.listed.cause != Cause::Completing) return std::nullopt;
+    const Seconds lasted = timeInState(facts, cluster);
     return Finding{fmt::format("has been {}{} for {}", isCancelling ? "under cancellation" : "completing",
-                               onHosts(patient.job), readable(lasted)),
+                               onHosts(facts.job), readable(lasted)),
                    "Ask the administrator to look at the host: a process, an epilogue or a file system may hang.",
                    lasted};
 }
 
-MaybeFinding stuckStaging(const Patient& patient, ClusterView& cluster) {
-    const Job& job = patient.job;
+MaybeFinding stuckStaging(const JobFacts& facts, ClusterView& cluster) {
+    const Job& job = facts.job;
     const std::string& note = job.staging->note;
-    if (note.empty() && patient.stalled == Seconds(0)) return std::nullopt;  // it waits its turn
-    const Seconds lasted = note.empty() ? patient.stalled : timeInState(patient, cluster);
+    if (note.empty() && facts.stalled == Seconds(0)) return std::nullopt;  // it waits its turn
+    const Seconds lasted = note.empty() ? facts.stalled : timeInState(facts, cluster);
     if (job.subState == SubState::AwaitingFiles) {
         return Finding{withReason(fmt::format("has lacked its files for {}", readable(lasted)), note),
                        "Upload them, or cancel it.", lasted};
@@ -149,30 +147,30 @@ MaybeFinding stuckStaging(const Patient& patient, ClusterView& cluster) {
         "Check the server at the other end, or cancel it.", lasted};
 }
 
-MaybeFinding suspended(const Patient& patient, ClusterView& cluster) {
+MaybeFinding suspended(const JobFacts& facts, ClusterView& cluster) {
     return Finding{
-        fmt::format("has been suspended{} for {}, and keeps its memory{}", onHosts(patient.job),
-                    readable(timeInState(patient, cluster)),
-                    cluster.context.backend.capabilities().suspendedKeepSlots ? " and its slots" : ""),
-        fmt::format("To continue it, {}. A Rerunnable job can yield what it keeps.", commandFor(patient, "resume"))};
+        fmt::format("has been suspended{} for {}, and keeps its memory{}", onHosts(facts.job),
+                    readable(timeInState(facts, cluster)),
+                    cluster.capabilities.suspendedKeepSlots ? " and its slots" : ""),
+        fmt::format("To continue it, {}. A Rerunnable job can yield what it keeps.", commandFor(facts, "resume"))};
 }
 
-MaybeFinding suspendedTooLong(const Patient& patient, ClusterView& cluster) {
-    MaybeFinding finding = suspended(patient, cluster);
-    finding->lasted = timeInState(patient, cluster);
+MaybeFinding suspendedTooLong(const JobFacts& facts, ClusterView& cluster) {
+    MaybeFinding finding = suspended(facts, cluster);
+    finding->lasted = timeInState(facts, cluster);
     return finding;
 }
 
-MaybeFinding healthy(const Patient& patient, ClusterView& cluster) {
+MaybeFinding healthy(const JobFacts& facts, ClusterView& cluster) {
     static const std::map<SubState, std::string_view> doings = {{SubState::AwaitingFiles, "waiting for its files"},
                                                                 {SubState::StagingIn, "due to fetch its inputs"},
                                                                 {SubState::Running, "running"},
                                                                 {SubState::StagingOut, "due to send its outputs"},
                                                                 {SubState::Cancelling, "under cancellation"}};
-    const Job& job = patient.job;
+    const Job& job = facts.job;
     const std::string text = fmt::format("has been {}{} for {}", doings.at(job.subState),
-                                         job.isOnHosts() ? onHosts(job) : "", readable(timeInState(patient, cluster)));
-    return Finding{withReason(text, job.staging ? job.staging->note : ""), adviceWithoutTrouble(patient, cluster)};
+                                         job.isOnHosts() ? onHosts(job) : "", readable(timeInState(facts, cluster)));
+    return Finding{withReason(text, job.staging ? job.staging->note : ""), adviceWithoutTrouble(facts, cluster)};
 }
 
-}  // namespace gridgate::health::evidence
+}  // namespace gridgate::health::checks

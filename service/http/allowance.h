@@ -1,44 +1,66 @@
-// An amount of something, such as memory, that the requests in flight share. Threads may share it.
+// An amount of something, such as memory, that the requests in flight share. It is a weighted semaphore on which nobody
+// blocks: a request that has to wait is called back. Threads may share it.
 #pragma once
 
-#include <condition_variable>
+#include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 
-#include "model/time.h"
+#include "system/mutex.h"
 
 namespace gridgate::http {
 
 class Allowance {
-    struct GiveBack {
+    struct Claim {
         int64_t amount;
+        std::function<void()> onGranted{};
+        bool isGranted = false;
+    };
+    using Claims = std::list<Claim>;
+
+    struct GiveBack {
+        Claims::iterator claim;
         void operator()(Allowance* allowance) const;
     };
 
 public:
-    // Gives its amount back when it goes. It is null if there was no room.
-    using Share = std::unique_ptr<Allowance, GiveBack>;
+    // An amount that is held, or a place in the line for one. Destroying it gives back either.
+    class Grant {
+    public:
+        Grant() = default;
+
+        // Whether the amount is held.
+        explicit operator bool() const;
+
+    private:
+        friend class Allowance;
+        Grant(Allowance& allowance, Claims::iterator claim) : allowance_(&allowance, GiveBack{claim}) {}
+
+        std::unique_ptr<Allowance, GiveBack> allowance_;
+    };
 
     explicit Allowance(int64_t size) : size_(size) {}
 
-    // Waits for room, for up to `patience`. Those who wait are served in order. An amount that is larger than the whole
-    // is granted when nothing else is held.
-    Share take(int64_t amount, Milliseconds patience = {});
+    // Joins the line, which is served in order. An amount that is larger than the whole is granted when nothing else is
+    // held. `onGranted` is called only if the grant comes after this has returned. It must be quick, and must not call
+    // the allowance.
+    Grant queueFor(int64_t amount, std::function<void()> onGranted);
 
-    // For what has been spent already.
-    Share overdraw(int64_t amount);
+    // Gives an empty Grant unless there is room now.
+    Grant take(int64_t amount);
 
-    // From now on nobody waits.
-    void endWaits();
+    // For what has been spent already. It is always granted.
+    Grant overdraw(int64_t amount);
 
 private:
+    bool fits(Claims::iterator claim) const REQUIRES(mutex_);
+    void grant(Claims::iterator claim) REQUIRES(mutex_);
+
     const int64_t size_;
-    std::mutex mutex_;
-    std::condition_variable changed_;
-    int64_t held_ = 0;
-    std::list<int64_t> waiting_;  // their amounts
-    bool waitsEnded_ = false;
+    Mutex mutex_;
+    int64_t held_ GUARDED_BY(mutex_) = 0;
+    Claims waiting_ GUARDED_BY(mutex_);
+    Claims granted_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate::http

@@ -1,58 +1,40 @@
-// A response's body. It is made of shared pieces, so that a long text which many clients get is copied, compressed
-// and hashed once, whatever is put around it. Threads may share a piece.
+// A response's body. It is a list of shared texts, so that a long one can go to many clients without being copied,
+// whatever envelope is put around it.
 #pragma once
 
-#include <memory>
-#include <mutex>
-#include <string>
 #include <vector>
 
+#include "system/shared_text.h"
+
 namespace gridgate::http {
-
-class Piece {
-public:
-    struct Deflated {
-        std::string blocks;  // they refer to nothing before them and end on a byte, so pieces can follow each other
-        uint32_t checksum = 0;
-    };
-
-    explicit Piece(std::string text) : text_(std::move(text)) {}
-
-    const std::string& text() const { return text_; }
-    const Deflated& deflated() const;
-    size_t hash() const;
-
-private:
-    std::string text_;
-    mutable std::once_flag deflating_;
-    mutable Deflated deflated_;
-    mutable std::once_flag hashing_;
-    mutable size_t hash_ = 0;
-};
-
-using SharedPiece = std::shared_ptr<const Piece>;
 
 class Body {
 public:
     Body() = default;
     Body(std::string text) { add(std::move(text)); }
-    Body(const SharedPiece& piece) { add(piece); }
+    Body(const SharedTextPtr& text) { add(text); }
 
-    Body& add(std::string text) { return add(std::make_shared<const Piece>(std::move(text))); }
-    Body& add(const SharedPiece& piece);
+    Body& add(std::string text) { return add(std::make_shared<const SharedText>(std::move(text))); }
+    Body& add(const SharedTextPtr& text);
 
+    // Puts one text at the start and another at the end.
     void frame(std::string before, std::string after);
 
     size_t size() const;
-    size_t unsharedSize() const;  // of the pieces that only this body holds
+
+    // The size of the texts that only this body holds, which is the memory that it costs.
+    size_t unsharedSize() const;
+
+    // The bytes to send, in order. They last as long as the body.
     const std::vector<std::string_view>& parts() const { return parts_; }
 
+    // The same body in gzip's format, joined from the texts' own compressed forms.
     Body gzipped() const;
     bool isGzipped() const { return gzipped_; }
 
 private:
-    std::vector<SharedPiece> pieces_;
-    std::vector<std::string_view> parts_;  // into the pieces
+    std::vector<SharedTextPtr> texts_;
+    std::vector<std::string_view> parts_;  // into the texts
     bool gzipped_ = false;
 };
 

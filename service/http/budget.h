@@ -1,4 +1,4 @@
-// What all the requests in flight may use together: limits.request_memory, and the connections that may wait.
+// What all the requests in flight may use together: limits.request_memory, and limits.connections.
 #pragma once
 
 #include "config/settings.h"
@@ -18,12 +18,14 @@ struct Budget {
         : transit(limits.requestMemory.count / 4),
           work(limits.requestMemory.count / 4 * 3),
           waitersWork(limits.requestMemory.count / 4),
+          connections(limits.connections),
           waiters(std::max<int64_t>(limits.connections - (limits.connections + 9) / 10, 1)) {}
 
     Allowance transit;      // bytes of bodies and replies
     Allowance work;         // bytes for answering
     Allowance waitersWork;  // the part of that which requests may keep through a long wait
-    Allowance waiters;      // connections in a long wait
+    Allowance connections;  // that are open
+    Allowance waiters;      // those of them that are in a long wait
 };
 
 }  // namespace gridgate::http

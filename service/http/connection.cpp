@@ -1,349 +1,269 @@
 #include "service/http/connection.h"
 
-#include <poll.h>
-#include <stdsoap2.h>
+#include <sys/epoll.h>
 
-#include "service/http/negotiation.h"
-#include "service/http/stream.h"
+#include <array>
+
+#include "system/log.h"
 
 namespace gridgate::http {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-constexpr int64_t kLongestHeaders = 64 * kKiB;
 constexpr Seconds kLinger(2);
-constexpr std::string_view kOutOfMemory = "too many large requests are under way (limits.request_memory); try again";
-
-std::string queryDecoded(std::string text) {
-    std::ranges::replace(text, '+', ' ');
-    return percentDecoded(text);
-}
-
-const char* methodName(int status) {
-    switch (status) {
-    case SOAP_POST: return "POST";
-    case SOAP_GET: return "GET";
-    case SOAP_HEAD: return "HEAD";
-    case SOAP_PUT: return "PUT";
-    default: return "other";
-    }
-}
-
-class Connection {
-public:
-    Connection(const Descriptor& socket, Stream& stream, Peer peer, const Limits& limits, Budget& budget)
-        : socket_(socket),
-          stream_(stream),
-          peer_(std::move(peer)),
-          limits_(limits),
-          budget_(budget),
-          soap_(soap_new2(SOAP_IO_KEEPALIVE, SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER)),
-          defaultHeader_(soap_->fparsehdr) {
-        soap_->socket = socket.get();
-        soap_->keep_alive = -1;
-        soap_->cors_allow = nullptr;
-        soap_->user = this;
-        // The socket is the server's. If both closed it, the second would close whatever had its number by then.
-        soap_->fclose = [](::soap*) { return SOAP_OK; };
-        soap_->frecv = [](::soap* context, char* buffer, size_t size) { return of(context).receive(buffer, size); };
-        soap_->fsend = [](::soap* context, const char* bytes, size_t size) {
-            return of(context).stream_.write({bytes, size}, of(context).limits_.requestTime) ? SOAP_OK : SOAP_EOF;
-        };
-        soap_->fparsehdr = [](::soap* context, const char* name, const char* value) {
-            return of(context).header(name, value);
-        };
-        soap_->fget = soap_->fhead = soap_->fput = soap_->fpatch = soap_->fdel =
-            soap_->fopt = [](::soap*) { return SOAP_OK; };
-    }
-
-    Connection(const Connection&) = delete;
-
-    ~Connection() {
-        soap_->socket = SOAP_INVALID_SOCKET;
-        soap_->keep_alive = 0;
-        soap_closesock(soap_);  // ends any decompression
-        soap_destroy(soap_);
-        soap_end(soap_);
-        soap_free(soap_);
-    }
-
-    // False when the connection is finished with.
-    bool serveOne(const Handler& handler) {
-        if (!stream_.becomesReadable(limits_.requestTime) || !readRequest()) return false;
-        // A client that asks to close may stop sending at once and still be listening.
-        request_.isAbandoned = [this, keptAlive = soap_->keep_alive != 0] {
-            pollfd hangUp{socket_.get(), POLLRDHUP, 0};
-            return keptAlive && ::poll(&hangUp, 1, 0) > 0;
-        };
-        request_.beginWaiting = [this] { beginWaiting(); };
-        Response response = handler(request_);
-        std::string().swap(request_.body);
-        shares_.clear();
-        const Allowance::Share reply = accountFor(response);
-        if (isTurnedAway_) response.status = 503;
-        // The engine sends through the buffer that it reads into, so a pipelining client must ask again.
-        const bool inputUnread =
-            request_.refusal || request_.method == "other" || putUnread_ || soap_->bufidx < soap_->buflen;
-        if (inputUnread) soap_->keep_alive = 0;
-        const bool sent = send(std::move(response));
-        if (inputUnread) linger();
-        // Not soap_end(), which also sweeps tables that only generated bindings use.
-        soap_destroy(soap_);
-        soap_dealloc(soap_, nullptr);
-        soap_closesock(soap_);
-        return sent && soap_->keep_alive != 0;
-    }
-
-private:
-    static Connection& of(::soap* context) { return *static_cast<Connection*>(context->user); }
-
-    template <class... Args>
-    int stop(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
-        if (!request_.refusal)
-            request_.refusal.emplace(kind, Problem{fmt::format(format, std::forward<Args>(args)...)});
-        return SOAP_HTTP_ERROR;
-    }
-
-    int stopForSize() {
-        return stop(ErrorKind::TooLarge, "the request is larger than {} (limits.request_size)",
-                    readable(limits_.requestSize));
-    }
-
-    // Refuses the request if it cannot have that much in time.
-    bool hold(Allowance& allowance, int64_t amount) {
-        shares_.push_back(allowance.take(amount, limits_.requestTime));
-        isTurnedAway_ = !shares_.back();
-        if (isTurnedAway_) stop(ErrorKind::Unavailable, "{}", kOutOfMemory);
-        return !isTurnedAway_;
-    }
-
-    // The wait is not the sender's doing, so it does not count against request_time.
-    bool holdForBody(int64_t size) {
-        const Clock::time_point began = Clock::now();
-        const bool isHeld = hold(budget_.transit, size);
-        deadline_ += Clock::now() - began;
-        return isHeld;
-    }
-
-    void beginWaiting() {
-        const auto keep = [&](Allowance::Share share, const char* limit) {
-            isTurnedAway_ = !share;
-            if (!share) fail(ErrorKind::Unavailable, "too many requests are waiting already ({}); try again", limit);
-            shares_.push_back(std::move(share));
-        };
-        keep(budget_.waiters.take(1), "limits.connections");
-        if (const int64_t size = std::ssize(request_.body); size > Budget::kFreeBytes)
-            keep(budget_.waitersWork.take(size * Budget::kWorkPerByte), "limits.request_memory");
-    }
-
-    // Only the reply to a GET may be dropped, since any other request may have acted.
-    Allowance::Share accountFor(Response& response) {
-        const auto size = static_cast<int64_t>(response.body.unsharedSize());
-        if (size <= Budget::kFreeBytes) return {nullptr, {}};
-        if (request_.method != "GET") return budget_.transit.overdraw(size);
-        Allowance::Share share = budget_.transit.take(size);
-        if (!share) response = {.status = 503, .body = fmt::format("{}\n", kOutOfMemory)};
-        return share;
-    }
-
-    // gSOAP's own timeouts are for each read, so a trickle could go on far longer.
-    size_t receive(char* buffer, size_t size) {
-        if (putUnread_) deadline_ = Clock::now() + limits_.requestTime;
-        if (freeBytesLeft_ && *freeBytesLeft_ < 0) {
-            freeBytesLeft_.reset();
-            if (!holdForBody(limits_.requestSize.count)) return 0;
-        }
-        const size_t count = stream_.read(buffer, size, deadline_);
-        if (freeBytesLeft_) *freeBytesLeft_ -= static_cast<int64_t>(count);
-        hasEnded_ = count == 0;
-        if (count > 0 || Clock::now() < deadline_) return count;
-        stop(ErrorKind::Invalid, "the request {} more than {}{} (limits.request_time)",
-             putUnread_ ? "paused for" : "took", readable(std::chrono::ceil<Seconds>(limits_.requestTime)),
-             putUnread_ ? "" : " to arrive");
-        return 0;
-    }
-
-    int header(const char* name, const char* value) {
-        const std::string key = lowerCase(name);
-        headerBytes_ += static_cast<int64_t>(key.size() + std::strlen(value) + 4);
-        if (headerBytes_ > kLongestHeaders) return stop(ErrorKind::TooLarge, "the headers are larger than 64 KiB");
-        const bool isPut = std::string_view(soap_->msgbuf).starts_with("PUT ");
-        if (key == "content-length" && isPut) soap_->recv_maxlength = 0;
-        if (key == "content-length" && !isPut && parseNumber<double>(value) > limits_.requestSize.count)
-            return stopForSize();
-        if (key == "content-encoding" && isPut) return stop(ErrorKind::Invalid, "an upload takes no Content-Encoding");
-        request_.headers[key] = value;
-        // For some content types the engine would start to unpack attachments.
-        return key == "content-type" ? SOAP_OK : defaultHeader_(soap_, name, value);
-    }
-
-    bool readRequest() {
-        request_ = {};
-        request_.peer = &peer_;
-        soap_->bearer = soap_->userid = soap_->passwd = nullptr;
-        headerBytes_ = 0;
-        isTurnedAway_ = false;
-        soap_->recv_maxlength = limits_.requestSize.count + kLongestHeaders;
-        deadline_ = Clock::now() + limits_.requestTime;
-        soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // the engine takes chunks out of this for HTTP/1.0
-        const int code = soap_begin_recv(soap_);
-        request_.readsChunks = (soap_->omode & SOAP_IO) == SOAP_IO_CHUNK;
-        request_.method = methodName(soap_->status);
-        const bool pathWasCut = std::strlen(soap_->path) + 2 >= sizeof soap_->path;
-        if (code == 414 || code == SOAP_HDR || pathWasCut)
-            stop(ErrorKind::TooLarge, "the request line is over 1,000 bytes, or a header over 8 KiB");
-        if (soap_->status < SOAP_POST && request_.refusal) request_.method = "POST";
-        if (soap_->status == 0 && code == SOAP_EOF && !request_.refusal) return false;
-        if (soap_->status < SOAP_POST || (code != SOAP_OK && code != SOAP_STOP && code != SOAP_NO_DATA)) {
-            stop(ErrorKind::Invalid, "this is not a well-formed HTTP request");
-            return true;
-        }
-        readTarget(soap_->path);
-        if (soap_->bearer != nullptr) request_.secrets.push_back({std::nullopt, soap_->bearer});
-        if (soap_->passwd != nullptr) request_.secrets.push_back({soap_->userid, soap_->passwd});
-        if (soap_->status == SOAP_POST && code == SOAP_OK) readBody();
-        putUnread_ = soap_->status == SOAP_PUT;
-        if (putUnread_ && contains(soap_->path, "%00")) stop(ErrorKind::Invalid, "a file's name cannot have %00");
-        if (putUnread_) request_.streamBody = [this](const auto& sink) { streamBody(sink); };
-        return true;
-    }
-
-    void readTarget(std::string_view target) {
-        const size_t mark = std::min(target.find('?'), target.size());
-        request_.path = percentDecoded(target.substr(0, mark));
-        for (const std::string_view pair : split(target.substr(std::min(mark + 1, target.size())), "&")) {
-            const size_t equals = std::min(pair.find('='), pair.size());
-            if (pair.empty()) continue;
-            request_.query.emplace_back(queryDecoded(std::string(pair.substr(0, equals))),
-                                        queryDecoded(std::string(pair.substr(std::min(equals + 1, pair.size())))));
-        }
-    }
-
-    void readBody() {
-        const bool sized = soap_->length > 0 && (soap_->mode & SOAP_ENC_ZLIB) == 0;
-        const size_t expected = soap_->length;
-        const bool isEmpty = expected == 0 && (soap_->mode & SOAP_IO) != SOAP_IO_CHUNK && soap_->keep_alive != 0;
-        const int64_t most = sized || isEmpty ? static_cast<int64_t>(expected) : limits_.requestSize.count;
-        // A body in chunks is most often a small one, so it is counted only once it has proved large.
-        if (!sized && !isEmpty && (soap_->mode & SOAP_ENC_ZLIB) == 0) {
-            freeBytesLeft_ = Budget::kFreeBytes;
-        } else if (most > Budget::kFreeBytes) {
-            if (!holdForBody(most)) return;
-        }
-        size_t length = 0;
-        char* body = soap_http_get_body(soap_, &length);
-        freeBytesLeft_.reset();
-        const bool overLimit = soap_->count > soap_->recv_maxlength || soap_->error == SOAP_HTTP_ERROR;
-        if (overLimit || static_cast<int64_t>(length) > limits_.requestSize.count) stopForSize();
-        if (body == nullptr || (sized && length < expected) || soap_end_recv(soap_) != SOAP_OK) {
-            stop(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
-        }
-        if (request_.refusal) return;
-        request_.body.assign(body, length);
-        if (length > 0) soap_dealloc(soap_, body);
-        const auto size = static_cast<int64_t>(length);
-        if (size <= Budget::kFreeBytes) return shares_.clear();
-        Allowance::Share exact = budget_.transit.overdraw(size);
-        shares_.clear();
-        shares_.push_back(std::move(exact));
-        if (hold(budget_.work, size * Budget::kWorkPerByte)) shares_.erase(shares_.begin());
-    }
-
-    void streamBody(const std::function<void(std::string_view)>& sink) {
-        const bool chunked = (soap_->mode & SOAP_IO) == SOAP_IO_CHUNK;
-        soap_->recv_maxlength = 0;
-        uint64_t left = chunked ? std::numeric_limits<uint64_t>::max() : soap_->length;
-        while (left > 0 && (soap_->bufidx < soap_->buflen || soap_recv(soap_) == SOAP_OK)) {
-            const size_t count = std::min<uint64_t>(left, soap_->buflen - soap_->bufidx);
-            sink({soap_->buf + soap_->bufidx, count});
-            soap_->bufidx += count;
-            left -= count;
-        }
-        if (hasEnded_ || (chunked ? soap_->ahead != EOF : left > 0))
-            stop(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
-        if (request_.refusal) throw Error(*request_.refusal);
-        soap_end_recv(soap_);
-        putUnread_ = false;
-    }
-
-    bool send(Response response) {
-        negotiate(request_, response);
-        response.headers.emplace_back("X-Content-Type-Options: nosniff");
-        if (response.status == 503) response.headers.emplace_back("Retry-After: 5");
-        if (response.status == 401) response.headers.emplace_back("WWW-Authenticate: Basic realm=\"gridgate\"");
-        const std::string headers = join(response.headers, "\r\n");
-        const bool hasBody = request_.method != "HEAD" && response.status != kNotModified;
-        const size_t length = response.file ? response.fileEnd - response.fileStart : response.body.size();
-        const bool chunked = hasBody && response.body.isGzipped();
-        soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_BUFFER;
-        soap_->http_content = response.contentType.c_str();
-        soap_->http_extra_header = headers.c_str();
-        soap_->status = SOAP_FILE + response.status;
-        if (soap_begin_send(soap_) != SOAP_OK) return false;
-        if (chunked) soap_->omode = SOAP_IO_KEEPALIVE | SOAP_IO_CHUNK;  // from here on it affects only the headers
-        if (soap_->fresponse(soap_, soap_->status, length) != SOAP_OK) return false;
-        if (chunked) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
-        const bool sent = !hasBody || (response.file ? sendFile(*response.file, response) : sendBody(response.body));
-        return soap_end_send(soap_) == SOAP_OK && sent;
-    }
-
-    // A long part goes straight to the socket, instead of through the engine's buffer.
-    bool sendPart(std::string_view part) {
-        if (part.size() < sizeof soap_->buf) return soap_send_raw(soap_, part.data(), part.size()) == SOAP_OK;
-        return soap_flush(soap_) == SOAP_OK && soap_->fsend(soap_, part.data(), part.size()) == SOAP_OK;
-    }
-
-    bool sendBody(const Body& body) {
-        return std::ranges::all_of(body.parts(), [&](std::string_view part) { return sendPart(part); });
-    }
-
-    bool sendFile(const UserFile& file, const Response& response) {
-        try {
-            for (int64_t at = response.fileStart; at < response.fileEnd; at += UserFile::kPieceBytes) {
-                if (!sendPart(file.read(at, std::min(UserFile::kPieceBytes, response.fileEnd - at)))) return false;
-            }
-            return true;
-        } catch (const Error&) {
-            return false;
-        }
-    }
-
-    // Closing with input unread resets the connection, and the client would never see why it was refused.
-    void linger() {
-        const Clock::time_point end = Clock::now() + kLinger;
-        while (Clock::now() < end && socket_.becomesReadable(kLinger)) {
-            if (::recv(socket_.get(), soap_->buf, sizeof soap_->buf, 0) <= 0) return;
-        }
-    }
-
-    const Descriptor& socket_;
-    Stream& stream_;
-    const Peer peer_;
-    const Limits& limits_;
-    Budget& budget_;
-    ::soap* soap_;
-    int (*defaultHeader_)(::soap*, const char*, const char*);
-    Request request_;
-    std::vector<Allowance::Share> shares_;  // what the request holds of the budget
-    bool isTurnedAway_ = false;             // the budget had no room for it
-    std::optional<int64_t> freeBytesLeft_;  // while a body of unknown size is read
-    int64_t headerBytes_ = 0;
-    bool putUnread_ = false;
-    bool hasEnded_ = false;  // nothing more will come
-    Clock::time_point deadline_;
-};
+constexpr Seconds kLongestPauseWhenStopping(3);
+constexpr const char* kOutOfMemory = "too many large requests are under way (limits.request_memory); try again";
 
 }  // namespace
 
-void serveConnection(const Descriptor& socket, const TlsContext& tls, const Limits& limits, Budget& budget,
-                     const Handler& handler) {
-    Stream stream(socket, tls);
-    std::optional<Peer> peer = stream.open(Clock::now() + limits.requestTime);
-    if (!peer) return;
-    Connection connection(socket, stream, std::move(*peer), limits, budget);
-    while (connection.serveOne(handler)) {
+Connection::Connection(Descriptor socket, const TlsContext& tls, Shared& shared, Allowance::Grant place,
+                       EventLoop::Waker wake)
+    : shared_(shared), stream_(std::move(socket), tls), place_(std::move(place)), wake_(std::move(wake)) {
+    restartClock();
+}
+
+std::optional<EventLoop::Wait> Connection::resume() {
+    while (stage_ != nullptr) {
+        try {
+            if (const Pause pause = (this->*stage_)()) return pause;
+        } catch (const std::exception& error) {
+            refuse(error);
+        }
     }
+    return std::nullopt;
+}
+
+// Feeds the parser what has arrived, or gives what to wait for.
+Connection::Pause Connection::receive() {
+    std::array<char, 64 * kKiB> buffer;
+    const Stream::Progress progress = stream_.read(buffer.data(), buffer.size());
+    if (progress.awaits != 0) return EventLoop::Wait{progress.awaits, deadline_};
+    parser_.feed({buffer.data(), progress.count});
+    hasInputEnded_ = progress.hasEnded();
+    return std::nullopt;
+}
+
+// The same for a request that has begun, and so is owed a reply if the rest does not come.
+Connection::Pause Connection::receiveRequest() {
+    if (Clock::now() >= deadline_) {
+        const bool isUpload = stage_ == &Connection::streamBody;
+        fail(ErrorKind::Invalid, "the request {} more than {}{} (limits.request_time)",
+             isUpload ? "paused for" : "took", readable(std::chrono::ceil<Seconds>(shared_.limits.requestTime)),
+             isUpload ? "" : " to arrive");
+    }
+    const Pause pause = receive();
+    if (pause && shared_.isStopping) throw LimitError(503, "the service is stopping; try again");
+    return pause;
+}
+
+Connection::Pause Connection::handshake() {
+    const Stream::Progress progress = stream_.handshake();
+    if (progress.awaits != 0 && mayWait()) return EventLoop::Wait{progress.awaits, deadline_};
+    stage_ = nullptr;
+    if (progress.count > 0) awaitNextRequest();
+    return std::nullopt;
+}
+
+void Connection::awaitNextRequest() {
+    request_ = {};
+    request_.peer = &stream_.peer();
+    request_.wake = wake_;
+    isBodyRead_ = false;
+    discarded_ = 0;
+    restartClock();
+    stage_ = &Connection::readHead;
+}
+
+Connection::Pause Connection::readHead() {
+    if (!parser_.hasInput()) {
+        const Pause pause = receive();
+        if (pause && mayWait()) return pause;
+        if (pause || hasInputEnded_) {
+            stage_ = nullptr;
+            return std::nullopt;
+        }
+        restartClock();
+    }
+    if (parser_.readHead(request_)) {
+        owesContinue_ = request_.isHttp11 && equalIgnoringCase(request_.header("expect"), "100-continue");
+        stage_ = &Connection::begin;
+        return std::nullopt;
+    }
+    if (!parser_.hasInput()) return std::nullopt;  // only empty lines have come
+    if (hasInputEnded_) fail(ErrorKind::Invalid, "this is not a well-formed HTTP request: its head is cut short");
+    return receiveRequest();
+}
+
+Connection::Pause Connection::begin() {
+    exchange_ = shared_.handler(request_);
+    take(exchange_->begin());
+    return std::nullopt;
+}
+
+void Connection::take(Step step) {
+    if (auto* response = std::get_if<Response>(&step)) return respond(std::move(*response));
+    step_ = std::move(step);
+    if (std::holds_alternative<ReadBody>(step_)) {
+        body_.emplace(request_, parser_.bodySize(), shared_.limits, shared_.budget);
+        stage_ = &Connection::readBody;
+    } else if (std::holds_alternative<StreamBody>(step_)) {
+        stage_ = &Connection::streamBody;
+    } else {
+        beginWaiting(std::get<Suspend>(step_));
+    }
+}
+
+// True if the interim response has to be sent first. The present stage then runs again.
+bool Connection::sendContinue() {
+    if (!std::exchange(owesContinue_, false) || parser_.isBodyComplete()) return false;
+    writer_ = ResponseWriter::interim();
+    afterSending_ = std::exchange(stage_, &Connection::send);
+    return true;
+}
+
+// The wait for memory is not the sender's doing, so it does not count against the request's own time.
+Connection::Pause Connection::awaitRoom() {
+    const Clock::time_point now = Clock::now();
+    if (!body_->isWaitingForRoom()) {
+        deadline_ += now - std::exchange(awaitsRoomSince_, std::nullopt).value_or(now);
+        return std::nullopt;
+    }
+    if (!awaitsRoomSince_) awaitsRoomSince_ = now;
+    const Clock::time_point end = *awaitsRoomSince_ + shared_.limits.requestTime;
+    if (now >= end || shared_.isStopping || stream_.isBroken()) throw LimitError(503, kOutOfMemory);
+    return EventLoop::Wait{0, end};
+}
+
+Connection::Pause Connection::readBody() {
+    if (const Pause pause = awaitRoom()) return pause;
+    if (sendContinue()) return std::nullopt;
+    if (isBodyRead_) {
+        take(std::get<ReadBody>(step_).then(body_->text()));
+        return std::nullopt;
+    }
+    isBodyRead_ = parser_.readBody([&](std::string_view bytes) { body_->add(bytes); }, hasInputEnded_);
+    if (isBodyRead_) body_->finish();
+    return isBodyRead_ || body_->isWaitingForRoom() ? std::nullopt : receiveRequest();
+}
+
+Connection::Pause Connection::streamBody() {
+    if (sendContinue()) return std::nullopt;
+    const StreamBody& step = std::get<StreamBody>(step_);
+    const auto sink = [&](std::string_view bytes) {
+        step.sink(bytes);
+        restartClock();
+    };
+    isBodyRead_ = parser_.readBody(sink, hasInputEnded_);
+    if (!isBodyRead_) return receiveRequest();
+    take(step.then());
+    return std::nullopt;
+}
+
+void Connection::beginWaiting(const Suspend& suspend) {
+    const auto keep = [&](Allowance::Grant grant, const char* limit) {
+        if (!grant) throw LimitError(503, fmt::format("too many requests are waiting already ({}); try again", limit));
+        grants_.push_back(std::move(grant));
+    };
+    deadline_ = Clock::now() + suspend.longest;
+    stage_ = &Connection::awaitEnd;
+    if (suspend.longest == Seconds(0) || suspend.isOver()) return;
+    keep(shared_.budget.waiters.take(1), "limits.connections");
+    if (const int64_t size = body_ ? std::ssize(body_->text()) : 0; size > Budget::kFreeBytes)
+        keep(shared_.budget.waitersWork.take(size * Budget::kWorkPerByte), "limits.request_memory");
+}
+
+// A client that has asked to close the connection may stop sending at once, and still be listening.
+Connection::Pause Connection::awaitEnd() {
+    const Suspend& step = std::get<Suspend>(step_);
+    const bool staysOpen = parser_.keepsAlive();
+    const bool hasClientGone = staysOpen ? stream_.hasClientClosed() : stream_.isBroken();
+    if (!step.isOver() && !hasClientGone && mayWait()) return EventLoop::Wait{staysOpen ? EPOLLRDHUP : 0U, deadline_};
+    take(step.then());
+    return std::nullopt;
+}
+
+void Connection::refuse(const std::exception& error) {
+    const bool wasReading = stage_ == &Connection::readHead ||
+                            (!isBodyRead_ && (stage_ == &Connection::readBody || stage_ == &Connection::streamBody));
+    if (stage_ == &Connection::readHead) exchange_ = shared_.handler(request_);
+    if (!exchange_) {  // the response has been begun, or sent
+        log::debug("closing the connection from {}: {}", stream_.peer().address, error.what());
+        stage_ = nullptr;
+        return;
+    }
+    isFramingLost_ = wasReading;
+    Response response = exchange_->refuse(error);
+    if (const auto* limit = dynamic_cast<const LimitError*>(&error)) response.status = limit->status();
+    respond(std::move(response));
+}
+
+void Connection::respond(Response response) {
+    grants_.clear();
+    body_.reset();
+    step_ = {};
+    exchange_.reset();
+    awaitsRoomSince_.reset();
+
+    // Only the reply to a GET may be dropped for lack of memory, since any other request may have acted.
+    if (const auto size = static_cast<int64_t>(response.body.unsharedSize()); size > Budget::kFreeBytes) {
+        Allowance& transit = shared_.budget.transit;
+        grants_.push_back(request_.method == "GET" ? transit.take(size) : transit.overdraw(size));
+        if (!grants_.back()) response = {.status = 503, .body = fmt::format("{}\n", kOutOfMemory)};
+    }
+
+    // A body that was not asked for is read and dropped, if it is sure to come and is not too large.
+    const bool isInputLeft = isFramingLost_ || !parser_.isBodyComplete();
+    const bool canSkipIt = !isFramingLost_ && !owesContinue_ &&
+                           parser_.bodySize().value_or(0) <= static_cast<uint64_t>(shared_.limits.requestSize.count);
+    const bool keepsAlive = (!isInputLeft || canSkipIt) && parser_.keepsAlive() && !shared_.isStopping;
+    afterSending_ = keepsAlive                          ? &Connection::discardBody
+                    : isInputLeft || parser_.hasInput() ? &Connection::linger
+                                                        : nullptr;
+    writer_.emplace(request_, std::move(response), keepsAlive);
+    restartClock();
+    stage_ = &Connection::send;
+}
+
+Connection::Pause Connection::send() {
+    for (std::string_view bytes; !(bytes = writer_->pending()).empty();) {
+        const Stream::Progress progress = stream_.write(bytes, writer_->hasMore());
+        if (progress.count > 0) {
+            writer_->consume(progress.count);
+            restartClock();
+            continue;
+        }
+        if (shared_.isStopping) deadline_ = std::min(deadline_, Clock::now() + kLongestPauseWhenStopping);
+        if (!progress.hasEnded() && Clock::now() < deadline_) return EventLoop::Wait{progress.awaits, deadline_};
+        fail(ErrorKind::Unavailable, "the client does not take the response");
+    }
+    writer_.reset();
+    grants_.clear();
+    stage_ = afterSending_;
+    if (stage_ == &Connection::linger) {
+        stream_.endOutput();
+        deadline_ = Clock::now() + kLinger;
+    }
+    return std::nullopt;
+}
+
+Connection::Pause Connection::discardBody() {
+    const auto count = [&](std::string_view bytes) { discarded_ += std::ssize(bytes); };
+    if (!parser_.readBody(count, hasInputEnded_)) {
+        if (discarded_ > shared_.limits.requestSize.count) fail(ErrorKind::TooLarge, "the unwanted body is too large");
+        return receiveRequest();
+    }
+    awaitNextRequest();
+
+    // The next request is seldom there yet, so waiting saves a read that would find nothing.
+    const bool isIdle = !parser_.hasInput() && !stream_.hasBufferedInput() && !shared_.isStopping;
+    return isIdle ? Pause({EPOLLIN, deadline_}) : std::nullopt;
+}
+
+// Closing with input unread would reset the connection, and the client might never see why it was refused.
+Connection::Pause Connection::linger() {
+    std::array<char, 64 * kKiB> buffer;
+    const Stream::Progress progress = stream_.read(buffer.data(), buffer.size());
+    if (progress.hasEnded() || !mayWait()) stage_ = nullptr;
+    return stage_ != nullptr && progress.awaits != 0 ? Pause({progress.awaits, deadline_}) : std::nullopt;
 }
 
 }  // namespace gridgate::http

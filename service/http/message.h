@@ -1,55 +1,44 @@
-// An HTTP request and its response, free of any library's types.
+// An HTTP request's head, and a response. They have no library's types in them.
 #pragma once
 
 #include <functional>
 #include <map>
-#include <memory>
 
 #include "model/error.h"
+#include "model/peer.h"
 #include "model/text.h"
 #include "service/http/body.h"
 #include "system/user_file.h"
 
 namespace gridgate::http {
 
-// The other end of a connection.
-struct Peer {
-    std::string address{};
-    std::string certificates{};  // in DER, one after another, its own first. It has the key, but nothing is verified.
-};
-
-// A Bearer token, or a password with its user's name.
-struct Secret {
-    std::optional<std::string> user;
-    std::string text;
-};
-
-using Secrets = std::vector<Secret>;
-
 struct Request {
     const Peer* peer = nullptr;
-    std::string method;
-    std::string path;  // decoded, as is the query
+    std::string method;  // empty if the request line could not be read
+    std::string path;    // percent-decoded, as is the query
     std::vector<std::pair<std::string, std::string>> query;
     std::map<std::string, std::string> headers;  // by name in lower case
-    Secrets secrets;
-    bool readsChunks = false;
-    std::string body;
-    // A PUT's body is not read until this is called, once. It throws Error if the body does not arrive whole.
-    std::function<void(const std::function<void(std::string_view)>&)> streamBody;
-    std::optional<Error> refusal;       // why the request could not be read whole; it must only be answered with that
-    std::function<bool()> isAbandoned;  // whether the client has gone
-    // To be called before a long wait. Throws Error if too many requests are waiting already.
-    std::function<void()> beginWaiting;
+    Secrets secrets;                             // from the Authorization header
+    bool isHttp11 = false;
 
+    // Any thread may call this, to have the server look again at a request that is suspended.
+    std::function<void()> wake;
+
+    // Empty if there is none.
     std::string header(const std::string& name) const {
         const auto found = headers.find(name);
         return found == headers.end() ? "" : found->second;
     }
+
+    bool onlyReads() const { return method == "GET" || method == "HEAD"; }
+
+    // "GET /v1/jobs", for a log.
+    std::string summary() const { return join({excerpt(method), excerpt(path, 400)}, " "); }
 };
 
 constexpr int kNotModified = 304;
 constexpr const char* kJsonType = "application/json";
+constexpr const char* kXmlType = "text/xml; charset=utf-8";
 
 struct Response {
     int status = 200;
@@ -62,7 +51,16 @@ struct Response {
     Strings headers{};      // further ones, as whole lines
 };
 
-// Called from many threads at once.
-using Handler = std::function<Response(const Request&)>;
+// A request that breaks one of the server's limits. The front end words the reply, but it gets this status.
+class LimitError : public Error {
+public:
+    LimitError(int status, const std::string& message)
+        : Error(status == 503 ? ErrorKind::Unavailable : ErrorKind::TooLarge, Problem{message}), status_(status) {}
+
+    int status() const { return status_; }
+
+private:
+    int status_;
+};
 
 }  // namespace gridgate::http

@@ -18,7 +18,6 @@ bool acceptsGzip(const Request& request) {
     return weights[weights.contains("gzip") ? "gzip" : "*"] > 0;
 }
 
-// The engine takes quotation marks off the ends of a header.
 bool hasAlready(const Request& request, const std::string& version) {
     const std::string header = request.header("if-none-match");
     return trim(header) == "*" || isAmong(version, split(header, "\""));
@@ -49,8 +48,8 @@ void negotiate(const Request& request, Response& response) {
         if (hasAlready(request, response.version)) response.status = kNotModified;
     }
     if (response.file && response.status == 200) narrowToRange(request, response);
-    // A compressed body goes in a chunk, since some clients take a Content-Length for its size when unpacked.
-    if (response.body.size() >= kWorthCompressing && request.readsChunks && acceptsGzip(request)) {
+    // A compressed body is sent in a chunk, which needs HTTP/1.1.
+    if (response.body.size() >= kWorthCompressing && request.isHttp11 && acceptsGzip(request)) {
         response.body = response.body.gzipped();
         response.headers.emplace_back("Content-Encoding: gzip");
     }

@@ -5,7 +5,7 @@
 
 namespace gridgate::http {
 
-// Honours If-None-Match and Accept-Encoding, and adds the headers that go with them.
+// Honours Range, If-None-Match and Accept-Encoding, and adds the headers that go with them.
 void negotiate(const Request& request, Response& response);
 
 }  // namespace gridgate::http

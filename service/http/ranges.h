@@ -4,15 +4,9 @@
 #include <optional>
 #include <string_view>
 
+#include "model/file_entry.h"
+
 namespace gridgate::http {
-
-struct FilePiece {
-    int64_t first = 0;
-    int64_t end = 0;  // one past its last byte
-    int64_t whole = 0;
-
-    bool operator==(const FilePiece&) const = default;
-};
 
 // Nothing unless it is one range of bytes. The piece is empty if the file has none of them.
 std::optional<FilePiece> parseRange(std::string_view header, int64_t size);

@@ -1,7 +1,9 @@
 #include "service/http/server.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 
 #include "service/http/connection.h"
@@ -9,80 +11,87 @@
 
 namespace gridgate::http {
 
+struct Server::Running {
+    Running(const Limits& limits, Handler handler) : shared{limits, std::move(handler)} {}
+
+    Connection::Shared shared;
+    EventLoop loop;
+};
+
+class Server::Acceptor : public EventLoop::Source {
+public:
+    Acceptor(Descriptor listening, const CurrentTls& tls, Running& server)
+        : listening_(std::move(listening)), tls_(tls), shared_(server.shared), loop_(server.loop) {}
+
+    std::optional<EventLoop::Wait> resume() override {
+        while (!shared_.isStopping) {
+            Descriptor socket(::accept4(listening_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+            if (!socket) {
+                const bool lacksRoom = errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS;
+                return lacksRoom ? EventLoop::Wait{0, EventLoop::Clock::now() + Milliseconds(50)}
+                                 : EventLoop::Wait{EPOLLIN};
+            }
+            try {
+                admit(std::move(socket));
+            } catch (const std::exception& error) {
+                warn(error.what());
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    void admit(Descriptor socket) {
+        Allowance::Grant place = shared_.budget.connections.take(1);
+        if (!place) return turnAway(std::move(socket));
+        const int on = 1;
+        ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+
+        // A new socket is writable, so the connection is resumed at once.
+        loop_.add(socket.get(), {EPOLLOUT}, [&](EventLoop::Waker wake) {
+            return std::make_unique<Connection>(std::move(socket), tls_.get(), shared_, std::move(place),
+                                                std::move(wake));
+        });
+    }
+
+    // A TLS client is told nothing, since a handshake costs what the limit is there to save.
+    void turnAway(Descriptor socket) {
+        constexpr size_t kMostKeptOpen = 32;
+        const std::string why = "too many connections (limits.connections)";
+        ResponseWriter writer({}, {.status = 503, .body = why + "\n"}, false);
+        const std::string_view reply = writer.pending();
+        if (!tls_.get()) ::send(socket.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
+        ::shutdown(socket.get(), SHUT_WR);
+        turnedAway_.push_back(std::move(socket));
+        if (turnedAway_.size() > kMostKeptOpen) turnedAway_.pop_front();
+        warn(why);
+    }
+
+    void warn(const std::string& why) {
+        if (EventLoop::Clock::now() < nextWarning_) return;
+        log::warning("clients are being turned away: {}", why);
+        nextWarning_ = EventLoop::Clock::now() + std::chrono::minutes(1);
+    }
+
+    const Descriptor listening_;
+    const CurrentTls& tls_;
+    Connection::Shared& shared_;
+    EventLoop& loop_;
+    std::list<Descriptor> turnedAway_;  // kept open a while, since closing would reset them before they had read why
+    EventLoop::Clock::time_point nextWarning_;
+};
+
 Server::Server(Descriptor listening, const CurrentTls& tls, const Limits& limits, Handler handler)
-    : listening_(std::move(listening)),
-      tls_(tls),
-      limits_(limits),
-      budget_(limits),
-      handler_(std::move(handler)),
-      acceptor_([this](const std::stop_token& stop) { acceptClients(stop); }) {}
+    : running_(std::make_unique<Running>(limits, std::move(handler))) {
+    if (::fcntl(listening.get(), F_SETFL, O_NONBLOCK) != 0) failWithErrno("set up", "the listening socket");
+    running_->loop.add(listening.get(), {EPOLLIN}, [&](const EventLoop::Waker&) {
+        return std::make_unique<Acceptor>(std::move(listening), tls, *running_);
+    });
+}
 
 Server::~Server() {
-    acceptor_.request_stop();
-    ::shutdown(listening_.get(), SHUT_RDWR);
-    acceptor_.join();
-    budget_.transit.endWaits();
-    budget_.work.endWaits();
-    std::unique_lock lock(mutex_);
-    for (const int direction : {SHUT_RD, SHUT_RDWR}) {
-        for (const Client& client : clients_) ::shutdown(client.socket.get(), direction);
-        clientLeft_.wait_for(lock, Seconds(3), [&] { return clients_.empty(); });
-    }
-    clientLeft_.wait(lock, [&] { return clients_.empty(); });
-}
-
-void Server::acceptClients(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-        Descriptor socket(::accept4(listening_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-        if (socket) {
-            admit(std::move(socket));
-        } else if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) {
-            std::this_thread::sleep_for(Milliseconds(50));  // until some client has gone
-        }
-    }
-}
-
-void Server::admit(Descriptor socket) {
-    const std::lock_guard lock(mutex_);
-    departed_.clear();
-    if (std::ssize(clients_) >= limits_.connections)
-        return turnAway(std::move(socket), "too many connections (limits.connections)");
-    const int on = 1;
-    ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    const auto client = clients_.insert(clients_.end(), Client{std::move(socket)});
-    try {
-        client->thread = std::jthread([this, client] { serve(client); });
-    } catch (const std::system_error& error) {
-        turnAway(std::move(client->socket), fmt::format("no thread can be made for a connection: {}", error.what()));
-        clients_.erase(client);
-    }
-}
-
-void Server::turnAway(Descriptor socket, const std::string& why) {
-    constexpr size_t kMostKeptOpen = 32;
-    const std::string reply = fmt::format(
-        "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 5\r\nContent-Length: {}\r\n\r\n{}\n",
-        why.size() + 1, why);
-    if (!tls_.get()) ::send(socket.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
-    ::shutdown(socket.get(), SHUT_WR);
-    turnedAway_.push_back(std::move(socket));
-    if (turnedAway_.size() > kMostKeptOpen) turnedAway_.pop_front();
-    if (const auto now = std::chrono::steady_clock::now(); now >= nextWarning_) {
-        log::warning("clients are being turned away: {}", why);
-        nextWarning_ = now + std::chrono::minutes(1);
-    }
-}
-
-void Server::serve(std::list<Client>::iterator client) {
-    try {
-        serveConnection(client->socket, tls_.get(), limits_, budget_, handler_);
-    } catch (const std::exception& error) {
-        log::error("a connection failed: {}", error.what());
-    }
-    const std::lock_guard lock(mutex_);
-    client->socket = Descriptor();
-    departed_.splice(departed_.end(), clients_, client);
-    clientLeft_.notify_all();
+    running_->shared.isStopping = true;
+    running_->loop.wakeAll();
 }
 
 }  // namespace gridgate::http

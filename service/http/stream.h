@@ -1,9 +1,9 @@
-// The bytes of one connection, plain or through TLS, with a limit on every wait. For one thread.
+// The bytes of one connection, plain or through TLS. No call waits. For one thread at a time.
 #pragma once
 
 #include <openssl/ssl.h>
 
-#include "service/http/message.h"
+#include "model/peer.h"
 #include "service/http/tls.h"
 #include "system/openssl.h"
 
@@ -11,30 +11,44 @@ namespace gridgate::http {
 
 class Stream {
 public:
-    using Clock = std::chrono::steady_clock;
+    // What a call has done. If both are zero, the client has finished sending, or the connection has failed.
+    struct Progress {
+        size_t count = 0;     // the bytes that were moved, or 1 for a handshake that is complete
+        uint32_t awaits = 0;  // the epoll events after which the same call should be repeated
+
+        bool hasEnded() const { return count == 0 && awaits == 0; }
+    };
 
     // The socket must not block.
-    Stream(const Descriptor& socket, const TlsContext& tls);
+    Stream(Descriptor socket, const TlsContext& tls);
     ~Stream();
 
-    // Does any handshake. Nothing if that fails.
-    std::optional<Peer> open(Clock::time_point deadline);
+    // Without TLS it is complete at once. Once it is, peer() has the client's certificates.
+    Progress handshake();
+    const Peer& peer() const { return peer_; }
 
-    bool becomesReadable(Milliseconds within) const;
+    Progress read(char* buffer, size_t size);
 
-    // 0 at the end, at a failure, or when the time is up.
-    size_t read(char* buffer, size_t size, Clock::time_point deadline);
+    // `hasMore` says that further bytes follow at once, and may share a packet with these.
+    Progress write(std::string_view bytes, bool hasMore);
 
-    // False if the client has gone, or takes nothing for that long.
-    bool write(std::string_view bytes, Milliseconds patience);
+    // Whether TLS holds bytes that it has decrypted, of which epoll knows nothing.
+    bool hasBufferedInput() const { return tls_ && SSL_has_pending(tls_.get()) == 1; }
+
+    // Whether the client has closed its side, and whether the connection has failed altogether.
+    bool hasClientClosed() const;
+    bool isBroken() const;
+
+    // Tells the client that nothing more will be sent.
+    void endOutput();
 
 private:
-    // Repeats a call until it need not wait. `events` is what a plain socket waits for.
-    int untilDone(short events, Clock::time_point deadline, const std::function<ssize_t()>& call);
+    Progress progressOf(ssize_t result, uint32_t events);
 
-    const Descriptor& socket_;
+    const Descriptor socket_;
     Handle<SSL, SSL_free> tls_;
-    bool broken_ = false;
+    Peer peer_;
+    bool maySendCloseNotify_ = false;
 };
 
 }  // namespace gridgate::http

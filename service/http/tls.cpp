@@ -3,7 +3,7 @@
 #include <openssl/ssl.h>
 
 #include "model/error.h"
-#include "service/auth/pem.h"
+#include "system/pem.h"
 
 namespace gridgate::http {
 namespace {

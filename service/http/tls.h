@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
 #include "config/settings.h"
+#include "system/mutex.h"
 #include "system/system.h"
 
 struct ssl_ctx_st;  // NOLINT(readability-identifier-naming): the library's name
@@ -21,18 +21,18 @@ TlsContext loadTls(const TlsSettings& settings, System& system);
 class CurrentTls {
 public:
     TlsContext get() const {
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         return context_;
     }
 
     void set(TlsContext context) {
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         context_ = std::move(context);
     }
 
 private:
-    mutable std::mutex mutex_;
-    TlsContext context_;
+    mutable Mutex mutex_;
+    TlsContext context_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate::http

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "service/core/job.h"
+#include "service/records/job.h"
 
 namespace gridgate::notify {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "config/settings.h"
-#include "service/notify/notice.h"
+#include "service/records/notice.h"
 #include "system/system.h"
 
 namespace gridgate::notify {

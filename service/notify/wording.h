@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "service/notify/notice.h"
+#include "service/records/notice.h"
 
 namespace gridgate::notify {
 

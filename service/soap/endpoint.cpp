@@ -2,8 +2,10 @@
 
 #include "protocol/envelope.h"
 #include "protocol/fault.h"
-#include "service/soap/call.h"
 #include "service/soap/headers.h"
+#include "service/soap/message.h"
+#include "service/soap/wsdl.h"
+#include "system/log.h"
 #include "xml/parser.h"
 
 namespace gridgate::soap {
@@ -24,43 +26,43 @@ constexpr Port kHealthPort{kControl, "", ":"};
 constexpr Port kArdlPort{kArdl, "ardl:", ":"};
 constexpr Port kInfoPort{kInfo, "", ":"};
 
-struct Operation {
+// An operation of the WSDL. Its element has the name of the API's operation.
+struct Binding {
     Port port;
-    std::string_view name;
-    Right right;
-    void (*perform)(const Call&);
+    api::Operation operation;
+    void (*translate)(Message&);
 };
 
 template <auto function, auto argument>
-void with(const Call& call) {
-    function(call, argument);
+void with(Message& message) {
+    function(message, argument);
 }
 
-constexpr Operation kOperations[] = {
-    {kFactoryPort, "CreateActivity", Right::Create, createActivity},
-    {kFactoryPort, "GetActivityStatuses", Right::Read, getActivityStatuses},
-    {kFactoryPort, "TerminateActivities", Right::Cancel, terminateActivities},
-    {kFactoryPort, "GetActivityDocuments", Right::Read, getActivityDocuments},
-    {kFactoryPort, "GetFactoryAttributesDocument", Right::Read, getFactoryAttributesDocument},
-    {kManagementPort, "StopAcceptingNewActivities", Right::Modify, stopAcceptingNewActivities},
-    {kManagementPort, "StartAcceptingNewActivities", Right::Modify, startAcceptingNewActivities},
-    {kControlPort, "HoldActivities", Right::Modify, with<moveActivities, JobAction::Hold>},
-    {kControlPort, "ReleaseActivities", Right::Modify, with<moveActivities, JobAction::Release>},
-    {kControlPort, "SuspendActivities", Right::Modify, with<moveActivities, JobAction::Suspend>},
-    {kControlPort, "ResumeActivities", Right::Modify, with<moveActivities, JobAction::Resume>},
-    {kControlPort, "YieldActivities", Right::Modify, yieldActivities},
-    {kControlPort, "WaitForActivities", Right::Read, waitForActivities},
-    {kControlPort, "Translate", Right::Create, translate},
-    {kHealthPort, "ExplainActivity", Right::Read, explainActivity},
-    {kHealthPort, "GetActivityEvents", Right::Read, getActivityEvents},
-    {kHealthPort, "GetHealth", Right::Read, getHealth},
-    {kArdlPort, "CreateReservation", Right::Create, createReservation},
-    {kArdlPort, "CancelReservation", Right::Cancel, cancelReservation},
-    {kInfoPort, "GetHostInfo", Right::Read, with<getInfo, InfoKind::hosts>},
-    {kInfoPort, "GetJobInfo", Right::Read, with<getInfo, InfoKind::jobs>},
-    {kInfoPort, "GetQueueInfo", Right::Read, with<getInfo, InfoKind::queues>},
-    {kInfoPort, "GetReservationInfo", Right::Read, with<getInfo, InfoKind::reservations>},
-    {kInfoPort, "GetUsage", Right::Read, getUsage},
+constexpr Binding kBindings[] = {
+    {kFactoryPort, api::Operation::CreateActivity, createActivity},
+    {kFactoryPort, api::Operation::GetActivityStatuses, getActivityStatuses},
+    {kFactoryPort, api::Operation::TerminateActivities, terminateActivities},
+    {kFactoryPort, api::Operation::GetActivityDocuments, getActivityDocuments},
+    {kFactoryPort, api::Operation::GetFactoryAttributesDocument, getFactoryAttributesDocument},
+    {kManagementPort, api::Operation::StopAcceptingNewActivities, with<setAccepting, false>},
+    {kManagementPort, api::Operation::StartAcceptingNewActivities, with<setAccepting, true>},
+    {kControlPort, api::Operation::HoldActivities, with<moveActivities, JobAction::Hold>},
+    {kControlPort, api::Operation::ReleaseActivities, with<moveActivities, JobAction::Release>},
+    {kControlPort, api::Operation::SuspendActivities, with<moveActivities, JobAction::Suspend>},
+    {kControlPort, api::Operation::ResumeActivities, with<moveActivities, JobAction::Resume>},
+    {kControlPort, api::Operation::YieldActivities, yieldActivities},
+    {kControlPort, api::Operation::WaitForActivities, waitForActivities},
+    {kControlPort, api::Operation::Translate, translate},
+    {kHealthPort, api::Operation::ExplainActivity, explainActivity},
+    {kHealthPort, api::Operation::GetActivityEvents, getActivityEvents},
+    {kHealthPort, api::Operation::GetHealth, getHealth},
+    {kArdlPort, api::Operation::CreateReservation, createReservation},
+    {kArdlPort, api::Operation::CancelReservation, cancelReservation},
+    {kInfoPort, api::Operation::GetHostInfo, with<getInfo, api::InfoKind::hosts>},
+    {kInfoPort, api::Operation::GetJobInfo, with<getInfo, api::InfoKind::jobs>},
+    {kInfoPort, api::Operation::GetQueueInfo, with<getInfo, api::InfoKind::queues>},
+    {kInfoPort, api::Operation::GetReservationInfo, with<getInfo, api::InfoKind::reservations>},
+    {kInfoPort, api::Operation::GetUsage, getUsage},
 };
 
 // Empty for Unicode, which the parser tells by itself, and which clients claim whatever they send.
@@ -71,65 +73,125 @@ std::string charsetOf(const http::Request& request) {
     return charset.starts_with("utf") ? "" : charset;
 }
 
-const Operation& operationFor(const xml::Element& body) {
-    const auto* found = std::ranges::find(kOperations, body.name, &Operation::name);
-    if (found == std::end(kOperations)) body.reject("is not an operation of this service; /?wsdl lists them");
+const Binding& bindingFor(const xml::Element& body) {
+    const auto* found =
+        std::ranges::find_if(kBindings, [&](const Binding& each) { return nameOf(each.operation) == body.name; });
+    if (found == std::end(kBindings)) body.reject("is not an operation of this service; /?wsdl lists them");
     if (found->port.uri != body.uri)
         body.reject("is in the namespace \"{}\"; it must be in \"{}\"", body.uri, found->port.uri);
     return *found;
 }
 
+// One of the addresses at which SOAP is served.
+struct Endpoint {
+    const Settings& settings;
+    const api::Api& api;
+    std::string url;
+    Dialect dialect;
+};
+
+class SoapExchange : public http::Exchange {
+public:
+    SoapExchange(const Endpoint& endpoint, const http::Request& request)
+        : endpoint_(endpoint), request_(request), call_(endpoint.api.gate, *request.peer, request.summary()) {}
+
+    http::Step begin() override {
+        call_.authenticateIfPossible(request_.secrets);
+        return http::ReadBody{[this](const std::string& body) { return answer(body); }};
+    }
+
+    http::Response refuse(const std::exception& failure) override {
+        if (const auto* error = dynamic_cast<const Error*>(&failure)) {
+            log::info("refused a request: {}", excerpt(error->what(), 400));
+            return faultFor(*error);
+        }
+        log::error("a request failed: {}", failure.what());
+        return faultFor({ErrorKind::Unavailable, Problem{fmt::format("internal error: {}", failure.what())}});
+    }
+
+private:
+    http::Step answer(const std::string& text) {
+        envelope_ = xml::parse(text, {.nesting = endpoint_.settings.limits.nesting}, charsetOf(request_));
+        faultAddressing_.relatesTo = messageId(envelope_);
+        const xml::Element& body = bodyOf(envelope_);
+        const xml::Element* header = envelope_.child("Header");
+        hasSecurityHeader_ = header != nullptr && header->child("Security") != nullptr;
+        call_.describe(excerpt(body.name));
+        if (const Secrets secrets = passwords(envelope_); !secrets.empty() || !call_.isAuthenticated())
+            call_.authenticate(secrets);
+        checkUnderstood(envelope_);
+
+        const auto& [port, operation, translate] = bindingFor(body);
+        faultAddressing_.action = fmt::format("{}{}Fault", port.uri, port.actionInfix);
+        call_.label(body.name);
+        log::debug("{} from {}", body.name, call_.authorise(operation).identity);
+
+        const std::string action = fmt::format("{}{}{}Response", port.uri, port.actionInfix, body.name);
+        Message& message =
+            message_.emplace(Message{endpoint_.settings, endpoint_.api, call_, request_, body, endpoint_.dialect,
+                                     endpoint_.url, startEnvelope({faultAddressing_.relatesTo, action})});
+        message.out.open(fmt::format("{}{}Response", port.prefix, body.name));
+        if (port.prefix.empty()) message.out.attribute("xmlns", port.uri);
+        translate(message);
+        if (!message.pause) return reply();
+        return http::Suspend{message.pause->longest, message.pause->isOver, [this] {
+                                 message_->pause->finish();
+                                 return reply();
+                             }};
+    }
+
+    http::Response reply() { return {200, http::kXmlType, std::move(message_->written.add(message_->out.finish()))}; }
+
+    // SOAP 1.1 gives faults the status 500, but some HTTP clients send credentials only after a 401.
+    http::Response faultFor(const Error& error) {
+        call_.noteFailure(error.what());
+        xml::Writer out = startEnvelope(faultAddressing_);
+        writeFault(out, "soap:Fault", error, endpoint_.dialect);
+        const bool challenges = error.kind() == ErrorKind::NotAuthorized && !hasSecurityHeader_;
+        return {challenges ? 401 : 500, http::kXmlType, out.finish()};
+    }
+
+    const Endpoint& endpoint_;
+    const http::Request& request_;
+    api::Call call_;
+    ReplyAddressing faultAddressing_{"", fmt::format("{}/soap/fault", kAddressing)};
+    bool hasSecurityHeader_ = false;
+    xml::Element envelope_;
+    std::optional<Message> message_;
+};
+
+// The WSDL is public, so it needs no credentials, and is not audited.
+class WsdlExchange : public http::Exchange {
+public:
+    explicit WsdlExchange(SharedTextPtr wsdl) : wsdl_(std::move(wsdl)) {}
+
+    http::Step begin() override { return http::Response{200, http::kXmlType, wsdl_}; }
+    http::Response refuse(const std::exception& error) override {
+        return {.status = 400, .body = fmt::format("{}\n", error.what())};
+    }
+
+private:
+    const SharedTextPtr wsdl_;
+};
+
 }  // namespace
 
-http::Response Endpoint::answer(const http::Request& request, AuditEntry& audit) const {
-    ReplyAddressing faultAddressing{"", fmt::format("{}/soap/fault", kAddressing)};
-    bool passwordInEnvelope = false;
-    const auto faultFor = [&](const Error& error) {
-        audit.result = excerpt(error.what(), 400);
-        xml::Writer out = startEnvelope(faultAddressing);
-        writeFault(out, "soap:Fault", error, dialect_);
-        // SOAP 1.1 gives faults the status 500, but some HTTP clients send credentials only after a 401.
-        const bool challenge = error.kind() == ErrorKind::NotAuthorized && !passwordInEnvelope;
-        return http::Response{challenge                                                ? 401
-                              : request.refusal && error.kind() == ErrorKind::TooLarge ? 413
-                                                                                       : 500,
-                              kXmlType, out.finish()};
+std::vector<http::Route> routes(const Settings& settings, const api::Api& api, const std::string& url) {
+    const auto at = [&](const std::string& path, const Dialect& dialect) {
+        return [endpoint = Endpoint{settings, api, url + path, dialect}](const http::Request& request, const Strings&) {
+            return std::make_unique<SoapExchange>(endpoint, request);
+        };
     };
-    try {
-        if (request.refusal) throw Error(*request.refusal);
-        std::optional<Caller> admitted;
-        if (!request.secrets.empty() || !guard_.takesPasswords())
-            admitted = guard_.admit(*request.peer, request.secrets, audit);  // before the cost of parsing
-        const xml::Element envelope =
-            xml::parse(request.body, {.nesting = core_.context().settings.limits.nesting}, charsetOf(request));
-        faultAddressing.relatesTo = messageId(envelope);
-        const xml::Element& body = bodyOf(envelope);
-        passwordInEnvelope =
-            envelope.child("Header") != nullptr && envelope.child("Header")->child("Security") != nullptr;
-        audit.action = excerpt(body.name);
-        const http::Secrets secrets = passwords(envelope);
-        const Caller caller = admitted && secrets.empty() ? *admitted : guard_.admit(*request.peer, secrets, audit);
-        checkUnderstood(envelope);
+    const auto wsdl = [text = std::make_shared<const SharedText>(selfContainedWsdl(url))](
+                          const http::Request&, const Strings&) { return std::make_unique<WsdlExchange>(text); };
 
-        const auto& [port, name, right, perform] = operationFor(body);
-        faultAddressing.action = fmt::format("{}{}Fault", port.uri, port.actionInfix);
-        audit.operation = name;
-        caller.require(right);
-        xml::Writer out =
-            startEnvelope({faultAddressing.relatesTo, fmt::format("{}{}{}Response", port.uri, port.actionInfix, name)});
-        out.open(fmt::format("{}{}Response", port.prefix, name));
-        if (port.prefix.empty()) out.attribute("xmlns", port.uri);
-        log::debug("{} from {}", name, caller.identity);
-        http::Body written;
-        perform({request, body, caller, dialect_, url_, core_, info_, audit, out, written});
-        return {200, kXmlType, written.add(out.finish())};
-    } catch (const Error& error) {
-        log::info("refused a request: {}", excerpt(error.what(), 400));
-        return faultFor(error);
-    } catch (const std::exception& error) {
-        log::error("a request failed: {}", error.what());
-        return faultFor({ErrorKind::Unavailable, Problem{fmt::format("internal error: {}", error.what())}});
-    }
+    // An activity's own address takes the same operations as the service's.
+    return {{"GET", "/?wsdl", wsdl},
+            {"POST", "/", at("", kFinalDialect)},
+            {"POST", "/activities/*", at("", kFinalDialect)},
+            {"POST", "/bes-2007", at("bes-2007", kDraftDialect)},
+            {"POST", "/bes-2007/", at("bes-2007", kDraftDialect)},
+            {"POST", "/bes-2007/activities/*", at("bes-2007", kDraftDialect)}};
 }
 
 }  // namespace gridgate::soap

@@ -1,31 +1,17 @@
-// Answers SOAP requests: parses the envelope once, admits the caller, and picks the operation by the body's element.
-// Threads may share it.
+// The SOAP front end.
+//
+// It parses each envelope once, with Xerces, and picks the operation by the name of the body's element. Whatever goes
+// wrong is answered with a fault. Two dialects of OGSA-BES are served: the final one at "/", and the 2007 draft at
+// "/bes-2007".
 #pragma once
 
-#include "protocol/namespaces.h"
-#include "service/auth/guard.h"
-#include "service/core/core.h"
-#include "service/http/message.h"
-#include "service/web/info_renderer.h"
+#include "config/settings.h"
+#include "service/api/api.h"
+#include "service/http/routes.h"
 
 namespace gridgate::soap {
 
-constexpr const char* kXmlType = "text/xml; charset=utf-8";
-
-class Endpoint {
-public:
-    Endpoint(Core& core, InfoRenderer& info, Guard& guard, std::string url, protocol::Dialect dialect)
-        : core_(core), info_(info), guard_(guard), url_(std::move(url)), dialect_(dialect) {}
-
-    // Anything that goes wrong comes back as a fault.
-    http::Response answer(const http::Request& request, AuditEntry& audit) const;
-
-private:
-    Core& core_;
-    InfoRenderer& info_;
-    Guard& guard_;
-    std::string url_;
-    protocol::Dialect dialect_;
-};
+// `url` is the service's public address, and ends in a slash. The settings and the API must outlive the routes.
+std::vector<http::Route> routes(const Settings& settings, const api::Api& api, const std::string& url);
 
 }  // namespace gridgate::soap

@@ -2,7 +2,7 @@
 #include "jsdl/namespaces.h"
 #include "protocol/activity.h"
 #include "protocol/record_xml.h"
-#include "service/soap/call.h"
+#include "service/soap/message.h"
 
 namespace gridgate::soap {
 namespace {
@@ -15,15 +15,15 @@ struct BasicFilter {
 };
 
 // Clients send the filter and its children with and without a namespace.
-BasicFilter readBasicFilter(const Call& call) {
+BasicFilter readBasicFilter(Message& message) {
     const std::vector<std::string_view> uris = {kHpcBasicProfile, kFactory, ""};
     BasicFilter filter;
     const auto read = [&](const xml::Element& element) {
-        call.read(element, {{uris,
-                             {{"ActivityReferences", xml::into(filter.activities, xml::boolean)},
-                              {"ContainedResources", xml::into(filter.resources, xml::boolean)}}}});
+        message.read(element, {{uris,
+                                {{"ActivityReferences", xml::into(filter.activities, xml::boolean)},
+                                 {"ContainedResources", xml::into(filter.resources, xml::boolean)}}}});
     };
-    call.read(call.body, {{uris, {{"BasicFilter", read}}}});
+    message.read(message.body, {{uris, {{"BasicFilter", read}}}});
     return filter;
 }
 
@@ -67,22 +67,21 @@ void writeCapabilities(xml::Writer& out, const Capabilities& capabilities) {
 
 }  // namespace
 
-void getFactoryAttributesDocument(const Call& call) {
-    const BasicFilter filter = readBasicFilter(call);
-    const Capabilities& capabilities = call.core.context().backend.capabilities();
-    const std::vector<JobPtr> jobs = call.core.context().jobs.all(call.caller);
-    const std::vector<HostInfo> hosts = call.core.monitor().hosts().records;
+void getFactoryAttributesDocument(Message& message) {
+    const BasicFilter filter = readBasicFilter(message);
+    const api::FactoryAttributes attributes = message.api.administration.attributes(message.call, filter.activities);
+    const Capabilities& capabilities = attributes.capabilities;
+    const std::vector<HostInfo>& hosts = attributes.hosts;
 
-    xml::Writer& out = call.out.open("bes:FactoryResourceAttributesDocument");
+    xml::Writer& out = message.out.open("bes:FactoryResourceAttributesDocument");
     out.attribute("xmlns:jsdl", jsdl::kJsdl).attribute("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
-    writeMember(out, "bes:IsAcceptingNewActivities", call.core.intake().isAccepting());
+    writeMember(out, "bes:IsAcceptingNewActivities", attributes.isAccepting);
     out.leaf("bes:CommonName", "gridgate");
     out.leaf("bes:LongDescription",
              fmt::format("gridgate {} with the {} backend", GRIDGATE_VERSION, capabilities.name));
-    writeMember(out, "bes:TotalNumberOfActivities", call.core.context().jobs.size());
-    if (filter.activities) {
-        for (const JobPtr& job : jobs) writeReference(out, "bes:ActivityReference", activityAddress(call.url, job->id));
-    }
+    writeMember(out, "bes:TotalNumberOfActivities", attributes.allActivities);
+    for (const std::string& id : attributes.activities)
+        writeReference(out, "bes:ActivityReference", activityAddress(message.url, id));
     writeMember(out, "bes:TotalNumberOfContainedResources", hosts.size());
     if (filter.resources) {
         for (const HostInfo& host : hosts) writeContainedResource(out, host);
@@ -93,20 +92,13 @@ void getFactoryAttributesDocument(const Call& call) {
     if (capabilities.reservations) out.leaf("bes:BESExtension", kArdl);
     out.leaf("bes:LocalResourceManagerType", "urn:gridgate:backend:" + capabilities.name);
     writeCapabilities(out, capabilities);
-    for (const Application& each : call.core.context().settings.applications)
+    for (const Application& each : message.settings.applications)
         out.open("ctl:Application").leaf("ctl:Name", each.name).leafIfAny("ctl:Version", each.version).close();
 }
 
-void stopAcceptingNewActivities(const Call& call) {
-    call.caller.require(Right::Manage);
-    call.read(call.body, {});
-    call.core.intake().setAccepting(false);
-}
-
-void startAcceptingNewActivities(const Call& call) {
-    call.caller.require(Right::Manage);
-    call.read(call.body, {});
-    call.core.intake().setAccepting(true);
+void setAccepting(Message& message, bool accepting) {
+    message.read(message.body, {});
+    message.api.administration.setAccepting(message.call, accepting);
 }
 
 }  // namespace gridgate::soap

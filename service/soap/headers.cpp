@@ -26,8 +26,8 @@ std::string messageId(const xml::Element& envelope) {
     return "";
 }
 
-http::Secrets passwords(const xml::Element& envelope) {
-    http::Secrets found;
+Secrets passwords(const xml::Element& envelope) {
+    Secrets found;
     for (const xml::Element& header : headersOf(envelope)) {
         if (!header.is(protocol::kSecurity, "Security")) continue;
         for (const xml::Element& item : header.children) {

@@ -1,7 +1,7 @@
 // What a request's SOAP headers say.
 #pragma once
 
-#include "service/http/message.h"
+#include "model/peer.h"
 #include "xml/element.h"
 
 namespace gridgate::soap {
@@ -10,7 +10,7 @@ namespace gridgate::soap {
 std::string messageId(const xml::Element& envelope);
 
 // The passwords in WS-Security UsernameTokens. Throws Error for security that cannot be checked.
-http::Secrets passwords(const xml::Element& envelope);
+Secrets passwords(const xml::Element& envelope);
 
 // Throws Error for a header that the sender marked mustUnderstand, and that is not understood.
 void checkUnderstood(const xml::Element& envelope);

@@ -1,6 +1,6 @@
 // The ARDL operations.
 #include "protocol/record_xml.h"
-#include "service/soap/call.h"
+#include "service/soap/message.h"
 
 namespace gridgate::soap {
 namespace {
@@ -13,27 +13,25 @@ void writeReservation(xml::Writer& out, const ReservationInfo& reservation) {
 
 }  // namespace
 
-void createReservation(const Call& call) {
-    call.caller.require(Right::Reserve);
-    const xml::Element* definition = call.body.child("ReservationDefinition");
-    if (definition == nullptr) call.body.reject("needs a ReservationDefinition");
+void createReservation(Message& message) {
+    const xml::Element* definition = message.body.child("ReservationDefinition");
+    if (definition == nullptr) message.body.reject("needs a ReservationDefinition");
     std::string key;
-    call.read(call.body, {{{definition->uri}, {embedded("ReservationDefinition", definition)}},
-                          {{kArdl, kControl}, {{"IdempotentActivityID", xml::into(key, xml::token)}}}});
-    const ReservationInfo made = call.core.reservations().create(call.caller, *definition, call.idempotencyKey(key));
-    call.audit.objects = {{made.reservationName}};
-    writeReservation(call.out, made);
+    message.read(message.body, {{{definition->uri}, {embedded("ReservationDefinition", definition)}},
+                                {{kArdl, kControl}, {{"IdempotentActivityID", xml::into(key, xml::token)}}}});
+    const ReservationInfo made =
+        message.api.reservations.create(message.call, *definition, message.idempotencyKey(key));
+    writeReservation(message.out, made);
 }
 
-void cancelReservation(const Call& call) {
+void cancelReservation(Message& message) {
     std::string name;
     bool force = false;
-    call.read(call.body,
-              {{{kArdl}, {{"ReservationID", xml::into(name, xml::token)}, {"Force", xml::into(force, xml::boolean)}}}});
-    if (name.empty()) call.body.reject("needs a ReservationID");
-    call.audit.objects = {{excerpt(name), ""}};
-    writeReservation(call.out, call.core.reservations().cancel(call.caller, name, force));
-    call.audit.objects.front().result = kAuditOk;
+    message.read(
+        message.body,
+        {{{kArdl}, {{"ReservationID", xml::into(name, xml::token)}, {"Force", xml::into(force, xml::boolean)}}}});
+    if (name.empty()) message.body.reject("needs a ReservationID");
+    writeReservation(message.out, message.api.reservations.cancel(message.call, name, force));
 }
 
 }  // namespace gridgate::soap

@@ -1,13 +1,12 @@
 #include "service/staging/uploads.h"
 
-#include "backends/site_rules.h"
-#include "model/sweep_id.h"
-#include "service/core/unstarted.h"
+#include "service/folders/unstarted.h"
+#include "service/staging/transfer_task.h"
 
 namespace gridgate {
 namespace {
 
-bool isFile(Actor& owner, const ConfinedPath& path) {
+bool isFile(UserAccess& owner, const ConfinedPath& path) {
     try {
         owner.factsInside(path);
         return true;
@@ -19,55 +18,50 @@ bool isFile(Actor& owner, const ConfinedPath& path) {
 
 }  // namespace
 
-std::vector<StagedFile> stagedFilesOf(const Context& context, const Job& job) {
-    JobRequest request = context.documents.requestOf(job);
-    placeStagedFiles(request, context.settings);
-    return std::move(request.staging);
+UploadWatch::UploadWatch(const Settings& settings, const TimeSource& clock, JobTable& jobs, JobDocuments& documents,
+                         JobFolders& folders)
+    : settings_(settings), clock_(clock), jobs_(jobs), documents_(documents), folders_(folders) {
+    lookSoonAt(jobs.awaitingFiles(Time::max()));  // an upload may have ended just before the service did
+    jobs.subscribe(JobTopic::AwaitsUploads, [this](const std::vector<JobPtr>& added) { lookSoonAt(added); });
 }
 
-ConfinedPath sweepsUpload(const Job& member, const StagedFile& staged) {
-    return {JobPaths{Path(member.folder).replace_filename(sweepOf(member.id))}.work(), staged.file.text};
+void UploadWatch::lookSoonAt(const std::vector<JobPtr>& jobs) {
+    const Lock lock(mutex_);
+    for (const JobPtr& job : jobs) touched_.insert(job->wholeId());
+    task_.wake();
 }
 
-// An upload may have ended just before the service did.
-UploadWatch::UploadWatch(const Context& context) : context_(context) {
-    for (const JobPtr& job : context.jobs.awaitingFiles(Time::max()))
-        touched_.insert(job->isMember() ? sweepOf(job->id) : job->id);
-}
-
-void UploadWatch::touch(const JobPtr& job) {
+void UploadWatch::noteUpload(const JobPtr& job) {
     if (!job->isSweep() && job->subState != SubState::AwaitingFiles) return;
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     touched_.insert(job->id);
-    context_.awaiting.nudge();
+    task_.wake();
 }
 
 void UploadWatch::step() {
-    const Time lastOverdue = context_.now() - context_.settings.staging.uploadWait - Seconds(1);
+    const Time lastOverdue = clock_.time() - settings_.staging.uploadWait - Seconds(1);
     std::set<std::string> ids;
-    for (const JobPtr& job : context_.jobs.awaitingFiles(lastOverdue))
-        ids.insert(job->isMember() ? sweepOf(job->id) : job->id);
+    for (const JobPtr& job : jobs_.awaitingFiles(lastOverdue)) ids.insert(job->wholeId());
 
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     touched_.merge(ids);
     std::vector<JobPtr> due;
     std::erase_if(touched_, [&](const std::string& id) {
-        const JobPtr job = context_.jobs.find(id);
+        const JobPtr job = jobs_.find(id);
         if (!job) faults_.erase(id);
-        const bool isResting = faults_.contains(id) && !faults_.at(id).isDue(context_.system.steadyNow());
-        if (job && (isResting || !busy_.insert(id).second)) return false;
+        const bool isInBackoff = faults_.contains(id) && !faults_.at(id).isDue(clock_.steadyNow());
+        if (job && (isInBackoff || !busy_.insert(id).second)) return false;
         if (job) due.push_back(job);
         return true;
     });
     lock.unlock();
-    for (const JobPtr& job : due)
-        context_.folderWork.post(job->account, groupOf(*job), [=, this] { lookAt(job, lastOverdue); });
+    for (const JobPtr& job : due) folders_.post(*job, [=, this] { lookAt(job, lastOverdue); });
 }
 
 void UploadWatch::lookAt(const JobPtr& whole, Time lastOverdue) {
     const std::string& id = whole->id;
-    std::unique_lock lock(mutex_);
-    const bool givesUp = faults_.contains(id) && faults_.at(id).lasted() >= context_.settings.giveUpAfter;
+    Lock lock(mutex_);
+    const bool givesUp = faults_.contains(id) && faults_.at(id).lasted() >= settings_.giveUpAfter;
     lock.unlock();
     std::optional<std::string> fault;
     try {
@@ -77,9 +71,9 @@ void UploadWatch::lookAt(const JobPtr& whole, Time lastOverdue) {
     }
     lock.lock();
     busy_.erase(id);
-    if (touched_.contains(id)) context_.awaiting.nudge();
+    if (touched_.contains(id)) task_.wake();
     if (!fault) faults_.erase(id);
-    if (fault) faults_[id].noteFailure(context_.system.steadyNow());
+    if (fault) faults_[id].noteFailure(clock_.steadyNow());
     if (fault) touched_.insert(id);
 }
 
@@ -88,21 +82,20 @@ std::optional<std::string> UploadWatch::lookAtAll(const Job& whole, Time lastOve
     std::map<Path, bool> seen;
     std::optional<std::string> fault;
     for (const std::string& id : partsOf(whole)) {
-        const JobPtr job = context_.jobs.find(id);
+        const JobPtr job = jobs_.find(id);
         if (!job || job->subState != SubState::AwaitingFiles) continue;
         try {
             if (!fault) changes.push_back({id, look(*job, job->accepted <= lastOverdue, seen)});
         } catch (const Error& error) {
-            fault = context_.share.blame(*job, error).reason;
+            fault = folders_.blame(*job, error).reason;
         }
         if (fault && !givesUp)
             changes.push_back({id, event::StagingNoted{job->subState, "cannot look for its files: " + *fault, true}});
         if (fault && givesUp)
-            changes.push_back({id, endUnstarted(context_, *job,
-                                                {Outcome::NotRun, givenUpFor(context_.settings.giveUpAfter, *fault)})});
+            changes.push_back(
+                {id, endUnstarted(folders_, *job, {Outcome::NotRun, givenUpFor(settings_.giveUpAfter, *fault)})});
     }
-    context_.jobs.apply(changes);
-    for (Routine* next : {&context_.staging, &context_.dispatching}) next->nudge();
+    jobs_.apply(changes);
     return fault;
 }
 
@@ -110,11 +103,11 @@ std::optional<std::string> UploadWatch::lookAtAll(const Job& whole, Time lastOve
 JobEvent UploadWatch::look(const Job& job, bool isOverdue, std::map<Path, bool>& seen) const {
     const auto isThere = [&](const ConfinedPath& path) {
         const Path whole = path.folder / path.relative;
-        if (!seen.contains(whole)) seen.emplace(whole, isFile(context_.system.as(job.account), path));
+        if (!seen.contains(whole)) seen.emplace(whole, isFile(folders_.as(job.account), path));
         return seen.at(whole);
     };
-    if (seen.empty()) context_.share.confirm(job);
-    const std::vector<StagedFile> files = stagedFilesOf(context_, job);
+    if (seen.empty()) folders_.confirm(job);
+    const std::vector<StagedFile> files = documents_.stagedFilesOf(job);
     // Files mostly come in order, so the last is the likeliest to be missing.
     const auto missing = std::find_if(files.rbegin(), files.rend(), [&](const StagedFile& each) {
         return each.isUploaded && !(job.isMember() && isThere(sweepsUpload(job, each))) &&
@@ -123,10 +116,10 @@ JobEvent UploadWatch::look(const Job& job, bool isOverdue, std::map<Path, bool>&
     if (missing == files.rend()) return event::FilesArrived{};
     const std::string name = excerpt(missing->path, 200);
     if (!isOverdue) return event::StagingNoted{job.subState, "waiting for the upload of " + name};
-    context_.share.checkAccount(job);
-    const std::string limit = readable(context_.settings.staging.uploadWait);
+    folders_.checkAccount(job);
+    const std::string limit = readable(settings_.staging.uploadWait);
     return endUnstarted(
-        context_, job,
+        folders_, job,
         {Outcome::StagingFailed, fmt::format("{} was not uploaded within {} (staging.upload_wait)", name, limit)});
 }
 

@@ -63,46 +63,15 @@ bool Store::check(const Path& file, const std::string& backend) {
     return true;
 }
 
-// Whoever finds no flush under way commits all the work that has gathered since the last one began.
-// Work that fails is undone alone, unless the commit itself fails.
-void Store::write(const std::function<void()>& work) {
-    std::unique_lock lock(groupMutex_);
-    const std::shared_ptr<Group> group = nextGroup_;
-    group->work.push_back(&work);
-    groupFinished_.wait(lock, [&] { return group->finished || !flushing_; });
-    if (!group->finished) {
-        nextGroup_ = std::make_shared<Group>();
-        flushing_ = true;
-        lock.unlock();
-        try {
-            writer_.transaction([&] {
-                if (group->work.size() == 1) return work();
-                for (const auto* each : group->work) {
-                    if (const std::optional<std::string> failure = writer_.attempt(*each))
-                        group->failures[each] = *failure;
-                }
-            });
-        } catch (const std::exception& error) {
-            for (const auto* each : group->work) group->failures[each] = error.what();
-        }
-        lock.lock();
-        failing_ = !group->failures.empty();
-        flushing_ = false;
-        group->finished = true;
-        groupFinished_.notify_all();
-    }
-    if (group->failures.contains(&work)) fail(ErrorKind::Unavailable, "{}", group->failures.at(&work));
-}
-
 Strings Store::read(const char* sql, Database::Parameters parameters) {
-    const std::lock_guard lock(readerMutex_);
+    const Lock lock(readerMutex_);
     return reader_.run(sql, parameters);
 }
 
 void Store::forEachJob(const std::function<void(Job)>& visit) {
-    const std::lock_guard lock(readerMutex_);
+    const Lock lock(readerMutex_);
     reader_.forEachRow("SELECT record FROM jobs", {},
-                       [&](std::string_view record) { visit(decode<Job>(record, reader_.path())); });
+                       [&](std::string_view record) { visit(decode<Job>(record, writer_.path())); });
 }
 
 std::string Store::jobDocument(const std::string& id) {
@@ -145,11 +114,11 @@ std::vector<LoggedEvent> Store::eventsOf(const std::string& id) {
              "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid LIMIT ?2) UNION "
              "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid DESC LIMIT ?2)) ORDER BY rowid",
              {id, kFromEachEnd}),
-        reader_.path());
+        writer_.path());
 }
 
 std::vector<Leftover> Store::loadLeftovers() {
-    return decodeAll<Leftover>(read("SELECT record FROM leftovers"), reader_.path());
+    return decodeAll<Leftover>(read("SELECT record FROM leftovers"), writer_.path());
 }
 
 void Store::saveLeftovers(const std::vector<Leftover>& come, const Strings& goneFolders) {
@@ -166,17 +135,11 @@ void Store::insertDocument(const std::string& id, const StoredDocument& document
         writer_.run("INSERT INTO credentials VALUES (?, ?)", {id, document.withCredentials});
 }
 
-// It counts as a flush, so that it neither waits for one nor makes one fail.
 void Store::scrubLog() {
     if (!logHasCredentials_.exchange(false)) return;
-    std::unique_lock lock(groupMutex_);
-    groupFinished_.wait(lock, [&] { return !flushing_; });
-    flushing_ = true;
-    lock.unlock();
-    if (!writer_.emptyLog()) logHasCredentials_ = true;
-    lock.lock();
-    flushing_ = false;
-    groupFinished_.notify_all();
+    commits_.betweenCommits([&] {
+        if (!writer_.emptyLog()) logHasCredentials_ = true;
+    });
 }
 
 void Store::insertRemoval(const Removal& removal, Time now) {
@@ -193,7 +156,7 @@ void Store::removeJobs(const std::vector<Removal>& removals, Time now) {
 }
 
 std::vector<Removal> Store::loadOutsideJobs() {
-    return decodeAll<Removal>(read("SELECT record FROM outside_jobs"), reader_.path());
+    return decodeAll<Removal>(read("SELECT record FROM outside_jobs"), writer_.path());
 }
 
 void Store::saveOutsideJobs(const std::vector<Removal>& come, const std::vector<Removal>& gone, Time now) {
@@ -207,13 +170,14 @@ void Store::saveOutsideJobs(const std::vector<Removal>& come, const std::vector<
     });
 }
 
-// No identity has the form of an account's name.
+// A removal's Owner is an identity, or for an outside job an account. It is safe to match it against both of the
+// viewer's names, because no identity has the form of an account's name.
 std::vector<Removal> Store::removalsAfter(int64_t revision, int64_t most, const Caller& viewer) {
     return decodeAll<Removal>(
         read("SELECT record FROM removals WHERE revision > ? AND (? OR record ->> 'Owner' IN (?, ?)) "
              "ORDER BY revision LIMIT ?",
              {revision, int64_t{viewer.seesAll()}, viewer.identity, viewer.account, most}),
-        reader_.path());
+        writer_.path());
 }
 
 int64_t Store::lastRemoval() {
@@ -238,7 +202,7 @@ void Store::forgetRemovalsUpTo(int64_t revision) {
 }
 
 std::vector<Reservation> Store::loadReservations() {
-    return decodeAll<Reservation>(read("SELECT record FROM reservations"), reader_.path());
+    return decodeAll<Reservation>(read("SELECT record FROM reservations"), writer_.path());
 }
 
 void Store::saveReservation(const Reservation& reservation) {
@@ -269,7 +233,7 @@ void Store::setValue(std::string_view name, std::string_view value) {
 
 bool Store::isWorking() {
     try {
-        if (failing_) setValue("probe", "");
+        if (commits_.hasFailed()) setValue("probe", "");
         return true;
     } catch (const Error&) {
         return false;

@@ -1,18 +1,18 @@
-// The service's state on disk. A write returns when it is durable; writers that arrive together share one flush.
-// Threads may share it. Failures are thrown as an Unavailable Error, and leave nothing written.
+// The service's state on disk, in one SQLite file. docs/state.md describes the tables.
+//
+// A function that writes returns once its change is durable, and makes all of the change or none. Threads may share the
+// store: writes go through a group commit, and reads use a connection of their own. A failure of the file is thrown as
+// an Unavailable Error.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <mutex>
-
 #include "model/health.h"
-#include "service/core/caller.h"
-#include "service/core/removal.h"
-#include "service/core/reservation.h"
-#include "service/health/records.h"
-#include "service/notify/notice.h"
-#include "service/store/database.h"
+#include "service/records/caller.h"
+#include "service/records/incident.h"
+#include "service/records/notice.h"
+#include "service/records/removal.h"
+#include "service/records/reservation.h"
+#include "service/store/group_commit.h"
+#include "system/mutex.h"
 
 namespace gridgate {
 
@@ -54,56 +54,95 @@ public:
     // Throws what opening the file and loading its jobs would, but changes nothing. False if there is no file.
     static bool check(const Path& file, const std::string& backend);
 
+    // Jobs. Only JobTable writes them.
+
+    // `visit` must not call the store.
     void forEachJob(const std::function<void(Job)>& visit);
-    std::string jobDocument(const std::string& id);  // with its credentials, until it ends
+
+    // The JSDL, with its credentials until the job ends. Throws an UnknownActivity Error for a job that was removed.
+    std::string jobDocument(const std::string& id);
+
+    // With each job go its log line and its notices. A job that has ended gets its usage record, and loses its
+    // credentials.
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
+
+    // Removes the jobs with their documents and logs, and records each removal.
     void removeJobs(const std::vector<Removal>& removals, Time now);
-    std::vector<LoggedEvent> eventsOf(const std::string& id);  // of a very long log, the start and the end
+
+    // The job's log. Of a very long one, only the start and the end.
+    std::vector<LoggedEvent> eventsOf(const std::string& id);
+
+    // Erased credentials linger in SQLite's write-ahead log until this is called. It is cheap if none were erased.
+    void scrubLog();
 
     std::vector<Leftover> loadLeftovers();
     void saveLeftovers(const std::vector<Leftover>& come, const Strings& goneFolders);
 
-    // Erased credentials linger in the write-ahead log until this is called.
-    void scrubLog();
+    // Removals, for clients that follow changes.
 
     // Of a job that was submitted outside gridgate, only what its removal will need is kept.
     std::vector<Removal> loadOutsideJobs();
     void saveOutsideJobs(const std::vector<Removal>& come, const std::vector<Removal>& gone, Time now);
 
+    // Up to `most` of those that the viewer may see, in order.
     std::vector<Removal> removalsAfter(int64_t revision, int64_t most, const Caller& viewer);
-    int64_t lastRemoval();                 // its revision, or 0
-    int64_t lastRemovalBefore(Time time);  // likewise
+
+    // Each gives a revision, or 0 if there is no such removal.
+    int64_t lastRemoval();
+    int64_t lastRemovalBefore(Time time);
+
+    // Removals up to this revision have been forgotten.
     int64_t removalsKnownAfter() { return parseNumber(value("removals_known_after")).value_or(0); }
     void forgetRemovalsUpTo(int64_t revision);
+
+    // Reservations, by tag.
 
     std::vector<Reservation> loadReservations();
     void saveReservation(const Reservation& reservation);
     void removeReservation(const std::string& tag);
 
-    // These are in store_health.cpp.
-    Cases loadCases();
-    void saveCases(const std::vector<Case>& cases, const Strings& closed, const std::vector<Notice>& notices, Time now);
-    Closures loadClosures();
-    void saveClosures(const std::vector<Closure>& closures, const Strings& reopened);
+    // Queue health, in store_health.cpp. An incident and its alarms are stored together, so no alarm is lost or
+    // doubled.
 
-    // And these in store_messages.cpp. A gathering is ripe if no notice has joined it since `quietSince`, or it began
-    // by `begunBy`.
-    void sealRipeNotices(Time quietSince, Time begunBy, Time now);
-    std::vector<OutgoingMessage> dueMessages(Time now);                              // the oldest for each address
-    void postponeMessage(const OutgoingMessage& message, Time due, Time othersDue);  // those for the same address
+    Incidents loadIncidents();
+    void saveIncidents(const std::vector<Incident>& incidents, const Strings& closed,
+                       const std::vector<Notice>& notices, Time now);
+    DrainedHosts loadDrainedHosts();
+    void saveDrainedHosts(const std::vector<DrainedHost>& hosts, const Strings& reopened);
+
+    // The outbox, in store_messages.cpp. Notices for one address and cause gather in a batch, which becomes a message.
+
+    // Makes messages of the batches that no notice has joined since `quietSince`, or that began by `begunBy`.
+    void closeDueBatches(Time quietSince, Time begunBy, Time now);
+
+    // For each address, the oldest message that is due.
+    std::vector<OutgoingMessage> dueMessages(Time now);
+
+    // After a failure. The other messages for the same address wait until `othersDue`.
+    void postponeMessage(const OutgoingMessage& message, Time due, Time othersDue);
+
     void removeMessage(const std::string& id);
     int64_t undeliveredMessages();
     std::string lastDeliveryFailure();
 
-    // And these in store_usage.cpp. A job's usage is saved with its end, unless it has no demand.
+    // Usage records, in store_usage.cpp. Nothing removes them.
+
+    // These two are for jobs from before format 4, which have no demand and so get no record from saveJobs().
     bool hasUsage(const Job& job);
     void saveUsage(const std::vector<JobUsage>& records);
+
+    // One page of the records that the viewer may see. Throws an Invalid Error for a bad cursor.
     UsagePage usage(const UsageQuery& query, const Caller& viewer);
 
-    std::map<std::string, std::string> loadLeases();  // identities by account
+    // Leases of pool accounts: identities by account.
+
+    std::map<std::string, std::string> loadLeases();
     void saveLease(const std::string& account, const std::string& identity);
 
-    const std::string& id() const { return id_; }  // random, so that a cursor from another store is noticed
+    // The service itself.
+
+    // Random, and fixed when the store is made, so that a cursor from another store is noticed.
+    const std::string& id() const { return id_; }
 
     bool isAccepting() { return value("accepting") != "false"; }
     void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }
@@ -112,35 +151,28 @@ public:
     std::string value(std::string_view name);
     void setValue(std::string_view name, std::string_view value);
 
+    // Whether SQLite has found the file to be corrupt. It waits for no lock.
     bool isDamaged() const { return reader_.isDamaged() || writer_.isDamaged(); }
 
-    // After a failure, tries a write to find out.
+    // Whether writes succeed. After a failure, it tries one to find out. It never throws.
     bool isWorking();
 
 private:
-    struct Group {
-        std::vector<const std::function<void()>*> work;
-        bool finished = false;
-        std::map<const std::function<void()>*, std::string> failures;
-    };
+    void write(const GroupCommit::Work& work) { commits_.write(work); }
+    Strings read(const char* sql, Database::Parameters parameters = {});
 
-    void write(const std::function<void()>& work);
+    // These run inside write().
     void insertDocument(const std::string& id, const StoredDocument& document);
     void insertNotice(Notice notice, Time now);
     void insertUsage(const JobUsage& usage);
     void insertRemoval(const Removal& removal, Time now);
-    Strings read(const char* sql, Database::Parameters parameters = {});
 
     Database writer_;
-    std::mutex groupMutex_;
-    std::condition_variable groupFinished_;
-    std::shared_ptr<Group> nextGroup_ = std::make_shared<Group>();
-    bool flushing_ = false;
-    std::atomic<bool> failing_ = false;
+    GroupCommit commits_{writer_};
     std::atomic<bool> logHasCredentials_ = true;
 
+    Mutex readerMutex_;  // held for each statement on reader_
     Database reader_;
-    std::mutex readerMutex_;
     std::string id_;
 };
 

@@ -4,32 +4,33 @@
 
 namespace gridgate {
 
-Cases Store::loadCases() {
-    Cases cases;
-    for (const Case& each : decodeAll<Case>(read("SELECT record FROM cases"), reader_.path())) cases[each.key] = each;
-    return cases;
+Incidents Store::loadIncidents() {
+    Incidents incidents;
+    for (const Incident& each : decodeAll<Incident>(read("SELECT record FROM cases"), writer_.path()))
+        incidents[each.key] = each;
+    return incidents;
 }
 
-void Store::saveCases(const std::vector<Case>& cases, const Strings& closed, const std::vector<Notice>& notices,
-                      Time now) {
+void Store::saveIncidents(const std::vector<Incident>& incidents, const Strings& closed,
+                          const std::vector<Notice>& notices, Time now) {
     write([&] {
-        for (const Case& each : cases)
+        for (const Incident& each : incidents)
             writer_.run("INSERT OR REPLACE INTO cases VALUES (?, ?)", {each.key, toJson(each).dump()});
         for (const std::string& key : closed) writer_.run("DELETE FROM cases WHERE key = ?", {key});
         for (const Notice& notice : notices) insertNotice(notice, now);
     });
 }
 
-Closures Store::loadClosures() {
-    Closures closures;
-    for (const Closure& each : decodeAll<Closure>(read("SELECT record FROM closures"), reader_.path()))
-        closures[each.host.name] = each;
-    return closures;
+DrainedHosts Store::loadDrainedHosts() {
+    DrainedHosts hosts;
+    for (const DrainedHost& each : decodeAll<DrainedHost>(read("SELECT record FROM closures"), writer_.path()))
+        hosts[each.host.name] = each;
+    return hosts;
 }
 
-void Store::saveClosures(const std::vector<Closure>& closures, const Strings& reopened) {
+void Store::saveDrainedHosts(const std::vector<DrainedHost>& hosts, const Strings& reopened) {
     write([&] {
-        for (const Closure& each : closures)
+        for (const DrainedHost& each : hosts)
             writer_.run("INSERT OR REPLACE INTO closures VALUES (?, ?)", {each.host.name, toJson(each).dump()});
         for (const std::string& host : reopened) writer_.run("DELETE FROM closures WHERE host = ?", {host});
     });

@@ -23,7 +23,8 @@ std::vector<Notice> soundNoticesIn(const Strings& records, const std::string& fi
 
 }  // namespace
 
-// A job is in a gathering once. All of an address's changes of state are one batch, which is sealed together.
+// A gathering is the notices of one kind and cause for one address, and has each job once. All of an address's
+// gatherings about changes of state are one batch, so that they are closed together.
 void Store::insertNotice(Notice notice, Time now) {
     NewsItem& item = notice.item;
     item.time = now;
@@ -36,7 +37,7 @@ void Store::insertNotice(Notice notice, Time now) {
 
 // Endings go last, so that nothing is told of a job after its end. They are read and removed in one transaction,
 // since a notice may be replaced at any moment.
-void Store::sealRipeNotices(Time quietSince, Time begunBy, Time now) {
+void Store::closeDueBatches(Time quietSince, Time begunBy, Time now) {
     constexpr int64_t kMostInAMessage = 2000;
     const Strings gatherings = read(
         "SELECT gathering FROM notices WHERE batch IN "
@@ -68,7 +69,7 @@ std::vector<OutgoingMessage> Store::dueMessages(Time now) {
         read("SELECT record FROM messages WHERE rowid IN (SELECT min(rowid) FROM messages WHERE "
              "due <= ? GROUP BY address)",
              {formatTime(now)}),
-        reader_.path());
+        writer_.path());
 }
 
 void Store::postponeMessage(const OutgoingMessage& message, Time due, Time othersDue) {

@@ -37,7 +37,7 @@ UsagePage Store::usage(const UsageQuery& query, const Caller& viewer) {
                   "SELECT record FROM usage WHERE owner = ? AND (ended, job) > (?, ?) AND ended < ? ORDER BY ended, "
                   "job LIMIT ?",
                   {viewer.identity, from, last.back(), until, kLargestPage});
-    UsagePage page{decodeAll<JobUsage>(records, reader_.path())};
+    UsagePage page{decodeAll<JobUsage>(records, writer_.path())};
     if (std::ssize(records) == kLargestPage)
         page.cursor = formatTime(page.records.back().endTime) + "/" + page.records.back().activityId;
     return page;

@@ -4,6 +4,7 @@
 #include "protocol/envelope.h"
 #include "protocol/fault.h"
 #include "protocol/record_xml.h"
+#include "service/http/request_parser.h"
 #include "target.h"
 #include "xml/parser.h"
 
@@ -33,7 +34,7 @@ void readListing(const xml::Element& body) {
 }
 
 // A claimed job's folder. The file `started` holds the second of two texts, and all others the first.
-class FilledFolder : public Actor {
+class FilledFolder : public UserAccess {
 public:
     explicit FilledFolder(std::string_view input) : texts_(twoOutputs(input)) {}
 
@@ -67,14 +68,36 @@ private:
 
 }  // namespace
 
+// The requests in some bytes are the same, however the bytes arrive, up to the first that is refused.
+FUZZ_TARGET(http) {
+    const auto requestsIn = [&](size_t run) {
+        http::RequestParser parser;
+        Strings requests;
+        std::optional<std::string> current;
+        try {
+            for (size_t at = 0; at < input.size(); at += run) {
+                parser.feed(input.substr(at, run));
+                for (http::Request request; current || parser.readHead(request); request = {}) {
+                    if (!current) current = request.method + request.path;
+                    if (!parser.readBody([&](std::string_view bytes) { *current += bytes; }, false)) break;
+                    requests.push_back(std::exchange(current, std::nullopt).value());
+                }
+            }
+        } catch (const Error&) {
+            return requests;
+        }
+        return requests;
+    };
+    expect(requestsIn(3) == requestsIn(input.size()), "the requests");
+}
+
 FUZZ_TARGET(soap) {
     const std::optional<xml::Element> body = unlessRefused([&] { return protocol::bodyOf(xml::parse(input)); });
     if (!body) return;
     xml::Writer out = protocol::startEnvelope();
-    protocol::writeFault(out, "soap:Fault", protocol::readFault(*body), protocol::kFinalDialect);
+    protocol::writeFault(out, "soap:Fault", Error(ErrorKind::Invalid, Problem{std::string(input), body->name}),
+                         protocol::kFinalDialect);
     xml::parse(out.finish());
-    if (const xml::Element* status = body->find("ActivityStatus"))
-        unlessRefused([&] { return protocol::readActivityStatus(*status); });
     readListing<HostInfo>(*body);
     readListing<JobInfo>(*body);
     readListing<QueueInfo>(*body);

@@ -1,8 +1,6 @@
 """Clients and services that go away in the middle of something."""
 import signal
-import socket
 import subprocess
-import urllib.parse
 
 import pytest
 
@@ -67,14 +65,3 @@ def test_a_job_that_could_not_start_says_why_to_whoever_waits(start_service):
     document = job("true", posix="<p:WorkingDirectory>/absent</p:WorkingDirectory>")
     said = start_service().refusal("submit", "--wait", "-", input=document)
     assert "cannot enter the WorkingDirectory /absent" in said
-
-
-@pytest.mark.parametrize("request_text, answer", [
-    ("GET /healthz HTTP/1.1\r\n\r\n" * 2, "Connection: close"),
-    (f"GET /v1/jobs?name={'x' * 2000} HTTP/1.1\r\n\r\n", "request line is over 1,000 bytes")],
-    ids=["pipelined", "long"])
-def test_what_the_server_will_not_read_is_said(start_service, request_text, answer):
-    address = urllib.parse.urlsplit(start_service().url)
-    with socket.create_connection((address.hostname, address.port), PATIENCE) as connection:
-        connection.sendall(request_text.encode())
-        assert answer in connection.makefile().read()

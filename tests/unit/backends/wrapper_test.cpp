@@ -1,9 +1,8 @@
-#include "backends/wrapper.h"
-
 #include <fcntl.h>
 #include <sys/wait.h>
 
 #include "backends/shell.h"
+#include "backends/wrapper/script.h"
 #include "support/check.h"
 #include "support/property.h"
 #include "support/test_system.h"

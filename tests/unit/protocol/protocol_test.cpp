@@ -29,15 +29,20 @@ TEST(whatIsUnknownIsLeftOutButAnEmptyListIsNot) {
     CHECK_CONTAINS(toJsonText(Listing<JobInfo>{}), "\"JobInfo\":[]");
 }
 
-TEST(anErrorSurvivesBeingAFault) {
-    for (const ErrorKind kind :
-         {ErrorKind::Invalid, ErrorKind::Unsupported, ErrorKind::NotAuthorized, ErrorKind::ReservationInUse}) {
+TEST(aFaultNamesTheKindOfItsErrorAndEachProblem) {
+    for (const auto& [kind, name] : {std::pair(ErrorKind::Invalid, "InvalidRequestMessageFault"),
+                                     {ErrorKind::Unsupported, "UnsupportedFeatureFault"},
+                                     {ErrorKind::NotAuthorized, "NotAuthorizedFault"},
+                                     {ErrorKind::ReservationInUse, "ReservationInUseFault"}}) {
         xml::Writer out = protocol::startEnvelope();
         protocol::writeFault(out, "soap:Fault", Error(kind, Problem{"Queue is <odd>", "Queue", 14}),
                              protocol::kFinalDialect);
-        const Error read = protocol::readFault(protocol::bodyOf(xml::parse(out.finish())));
-        CHECK(read.kind() == kind);
-        CHECK_EQUAL(describe(read.problems().at(0), "job.jsdl"), "job.jsdl:14: Queue is <odd>");
+        const xml::Element envelope = xml::parse(out.finish());
+        const xml::Element& detail = protocol::bodyOf(envelope).child("detail")->children.at(0);
+        CHECK_EQUAL(detail.name, name);
+        const xml::Element& problem = *detail.child("Problem");
+        CHECK(problem.text == "Queue is <odd>" && problem.attribute("element") == "Queue" &&
+              problem.attribute("line") == "14");
     }
 }
 

@@ -49,7 +49,7 @@ private:
 FakeSite::FakeSite() = default;
 FakeSite::~FakeSite() = default;
 
-Actor& FakeSite::as(const std::string& account) {
+UserAccess& FakeSite::as(const std::string& account) {
     std::unique_ptr<Agent>& agent = agents_[account];
     if (!agent) agent = std::make_unique<Agent>(*this, account);
     return *agent;
@@ -172,7 +172,7 @@ Path FakeSite::controlOf(const SlurmJob& job) const {
 // As the wrapper does.
 void FakeSite::start(SlurmJob& job) {
     const Path control = controlOf(job);
-    const bool reachesFolder = !has(Fault::NodesLackShare) && (contains(job.id, "_") || exists(control));
+    const bool reachesFolder = !has(Fault::NodesLackShare) && (MemberId::isOne(job.id) || exists(control));
     if (reachesFolder) std::filesystem::create_directories(control);
     if (!reachesFolder || !makeLink(control / "claim", job.id)) {
         job.state = "FAILED";

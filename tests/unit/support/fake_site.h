@@ -24,9 +24,9 @@ public:
     FakeSite();
     ~FakeSite() override;
 
-    Actor& as(const std::string& account) override;
-    Actor& asOperator() override { return as("operator"); }
-    Actor& asObserver() override { return as("service"); }
+    UserAccess& as(const std::string& account) override;
+    UserAccess& asOperator() override { return as("operator"); }
+    UserAccess& asObserver() override { return as("service"); }
 
     // The fault begins when that many more calls have been made, and lasts for `calls`, or until it is mended.
     void plan(Fault fault, int64_t after, int64_t calls);

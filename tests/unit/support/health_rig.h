@@ -28,9 +28,9 @@ struct HealthRig : Rig {
     void pass(Seconds time = {}) {
         system.advance(time + Milliseconds(1));
         poll();
-        survey();
-        core->context().examining.refresh({});
-        core->context().yielding.refresh({});
+        pollCluster();
+        service->checker.task().runNow();
+        service->yielder.task().runNow();
     }
 
     // Submits a job, which the scheduler then lists in that phase.
@@ -52,12 +52,12 @@ struct HealthRig : Rig {
         pass();
     }
 
-    Explanation why(const std::string& id) const { return core->health().explain(Caller::theService(), id); }
+    Explanation why(const std::string& id) const { return service->reporter.explain(Caller::theService(), id); }
 
     // The number of jobs or hosts in each message that has been made since the last call.
     std::vector<size_t> alarms() {
-        const Time now = core->context().now();
-        store->sealRipeNotices(now, now, now);
+        const Time now = service->system.time();
+        store->closeDueBatches(now, now, now);
         std::vector<size_t> sizes;
         for (auto due = store->dueMessages(now); !due.empty(); due = store->dueMessages(now)) {
             sizes.push_back(due.front().items.size());

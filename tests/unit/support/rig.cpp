@@ -61,10 +61,11 @@ Status ScriptedBackend::unreserve(const std::string& nativeId) {
     });
 }
 
-void pollOnce(const Core& core) {
-    const Context& context = core.context();
-    for (Routine* routine : {&context.cancelling, &context.following, &context.concluding, &context.cancelling})
-        routine->refresh({});
+void pollOnce(Service& service) {
+    service.canceller.task().runNow();
+    service.cluster.pollJobsNow();
+    service.concluder.task().runNow();
+    service.canceller.task().runNow();
 }
 
 Rig::Rig() {
@@ -73,14 +74,14 @@ Rig::Rig() {
 }
 
 void Rig::restart() {
-    core.reset();
+    service.reset();
     system.advance(Milliseconds(1));
     store.emplace(system.folder / "state.db", "scripted");
-    core = std::make_unique<Core>(settings, system, backend, *store);
+    service = std::make_unique<Service>(settings, system, backend, *store, authenticator);
 }
 
 std::string Rig::accept(const std::string& owner, const std::string& extensions) {
-    return core->intake()
+    return service->intake
         .accept({owner, system.account().name}, xml::parse(jobDocument(application() + extensions)), "")
         ->id;
 }
@@ -103,8 +104,8 @@ void Rig::wrapperEnds(const std::string& id, int status, std::string_view signal
 }
 
 ReservationInfo Rig::reserve(std::string_view resources, std::string_view window, const std::string& key) const {
-    return core->reservations().create({"ann", ownAccount().name}, xml::parse(reservationDocument(resources, window)),
-                                       key);
+    return service->reservations.create({"ann", ownAccount().name}, xml::parse(reservationDocument(resources, window)),
+                                        key);
 }
 
 }  // namespace gridgate::test

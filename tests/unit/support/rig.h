@@ -1,9 +1,9 @@
-// The core over a scheduler that does what a test tells it, with no threads: each routine is stepped by hand.
+// The service over a scheduler that does what a test tells it, with no threads: each part is stepped by hand.
 #pragma once
 
 #include <deque>
 
-#include "service/core/core.h"
+#include "service/daemon/service.h"
 #include "support/documents.h"
 #include "support/test_system.h"
 
@@ -69,8 +69,18 @@ private:
     int lastId_ = 0;
 };
 
+// Admits every request as `caller`.
+struct FixedAuthenticator : Authenticator {
+    Caller admit(const Peer& /*peer*/, const Secrets& /*secrets*/, AuditEntry& audit) override {
+        audit.identity = caller.identity;
+        return caller;
+    }
+
+    Caller caller;
+};
+
 // Sends the cancels that are due, polls, and stores all that comes of it.
-void pollOnce(const Core& core);
+void pollOnce(Service& service);
 
 struct Rig {
     Rig();
@@ -79,10 +89,10 @@ struct Rig {
 
     std::string accept(const std::string& owner = "ann", const std::string& extensions = "");
     std::string submitted();
-    void dispatch() const { core->context().dispatching.refresh({}); }
-    void poll() const { pollOnce(*core); }
-    void survey() const { core->context().surveying.refresh({}); }
-    Job job(const std::string& id) const { return *core->context().jobs.find(id); }
+    void dispatch() const { service->dispatcher.task().runNow(); }
+    void poll() const { pollOnce(*service); }
+    void pollCluster() const { service->cluster.pollClusterNow(); }
+    Job job(const std::string& id) const { return *service->jobs.find(id); }
 
     // Does what the wrapper would, as that scheduler job. False if it loses the claim.
     bool wrapperStarts(const std::string& id, const std::string& nativeId);
@@ -94,8 +104,9 @@ struct Rig {
     TestSystem system;
     Settings settings;
     ScriptedBackend backend;
+    FixedAuthenticator authenticator;
     std::optional<Store> store;
-    std::unique_ptr<Core> core;
+    std::unique_ptr<Service> service;
 };
 
 }  // namespace gridgate::test

@@ -17,7 +17,7 @@ public:
         backend = makeBackend(settings, *this);
     }
 
-    Actor& as(const std::string& account) override {
+    UserAccess& as(const std::string& account) override {
         user_ = account;
         return *this;
     }

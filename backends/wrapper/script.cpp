@@ -1,0 +1,105 @@
+#include "backends/wrapper/script.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "backends/shell.h"
+#include "backends/wrapper/program.h"
+
+namespace gridgate {
+namespace {
+
+using shell::quote;
+
+constexpr std::string_view kTemplate =
+#include "wrapper.sh.inc"
+    ;
+
+static_assert(kRanNothing == 75, "wrapper.sh has this number");
+
+// A run of the template's lines, without their comments. wrapper.sh explains the markers.
+struct Section {
+    std::string_view marker{};  // "if", "fill", or empty for lines that every job has
+    std::string_view name{};
+    std::string text{};
+};
+
+std::vector<Section> sectionsOfTemplate() {
+    std::vector<Section> sections(1);
+    for (const std::string_view line : split(kTemplate, "\n")) {
+        if (line.starts_with("#: ")) {
+            const std::vector<std::string_view> words = split(line, " ");
+            sections.push_back(words.at(1) == "end" ? Section{} : Section{words.at(1), words.at(2)});
+        } else if (!line.empty() && !trim(line).starts_with('#')) {
+            sections.back().text.append(line).append("\n");
+        }
+    }
+    return sections;
+}
+
+std::string variablesOf(const Launch& launch, const Settings& settings, const WrapperOptions& options) {
+    const std::string self =
+        launch.isArray() ? options.taskId : fmt::format("${{{}:-{}}}", options.idVariable, kUnnamedClaimant);
+    return std::string(shell::kPreamble) +
+           fmt::format("gg_work={}\ngg_control={}\ngg_self={}\ngg_rerunnable={}\ngg_unforwarded={}\n",
+                       quote(launch.paths.work().native()), quote(launch.paths.control().native()), self,
+                       launch.request.rerunnable ? "yes" : "no", quote(options.sentToAll)) +
+           fmt::format("export HOME={0} USER={1} LOGNAME={1} PATH={2}\n", quote(launch.account.home),
+                       quote(launch.account.name), quote(settings.jobPath));
+}
+
+std::string functionsFor(const ProgramLines& lines, const ProgramLines& defined) {
+    std::string text;
+    if (lines.enter != defined.enter) text += fmt::format("gg_enter() {{\n{}}}\n", lines.enter);
+    if (lines.choose != defined.choose) text += fmt::format("gg_choose() {{\n{}}}\n", lines.choose);
+    if (lines.start != defined.start) text += fmt::format("gg_start() {{\n{}}}\n", lines.start);
+    return text;
+}
+
+// Each task has the first task's functions, except where its own differ.
+std::string choiceOfMember(const Launch& array, const Settings& settings, const WrapperOptions& options) {
+    const ProgramLines first = programLines(array.tasks.front(), settings);
+    std::string text = functionsFor(first, {}) + fmt::format("case {} in\n", options.taskNumber);
+    for (size_t i = 0; i < array.tasks.size(); ++i) {
+        text += fmt::format("    {}) gg_folder={}\n{};;\n", i + 1, quote(array.tasks[i].paths.root.native()),
+                            functionsFor(programLines(array.tasks[i], settings), first));
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string wrapperScript(const Launch& launch, const Settings& settings, const WrapperOptions& options) {
+    const bool isArray = launch.isArray();
+    const bool hasPrologue = !settings.jobPrologue.empty();
+    const ProgramLines lines = isArray ? ProgramLines{"    gg_enter\n", "    gg_choose\n", "    gg_start \"$@\"\n"}
+                                       : programLines(launch, settings);
+    const std::map<std::string_view, bool> properties = {
+        {"array", isArray},
+        {"prologue", hasPrologue},
+        {"signs_of_life", options.leavesSignsOfLife},
+        {"may_yield", launch.request.rerunnable},
+        {"helpers", options.leavesSignsOfLife || launch.request.rerunnable}};
+    const std::map<std::string_view, std::string> fillings = {
+        {"variables", variablesOf(launch, settings, options)},
+        {"member", isArray ? choiceOfMember(launch, settings, options) : ""},
+        {"enter", lines.enter},
+        {"prologue", hasPrologue ? "    eval " + quote(settings.jobPrologue) + "\n" : ""},
+        {"choose", lines.choose},
+        {"start", limitLines(launch.request.program, options.mostCpuTime) + lines.start}};
+
+    static const std::vector<Section> sections = sectionsOfTemplate();
+    std::string script =
+        fmt::format("#!/bin/sh\n{}\n# gridgate {} {}\n", options.directives, isArray ? "array" : "activity", launch.id);
+    for (const auto& [marker, name, text] : sections) {
+        if (marker == "fill") {
+            script += fillings.at(name);
+        } else if (marker.empty() || properties.at(name)) {
+            script += text;
+        }
+    }
+    return script;
+}
+
+}  // namespace gridgate

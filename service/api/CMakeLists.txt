@@ -1,0 +1,5 @@
+# The parts are private, so that a front end which uses the API cannot reach them.
+gridgate_folder(
+  USES gridgate::service::records gridgate::xml
+  PRIVATE gridgate::service::auth gridgate::service::feeds gridgate::service::intake gridgate::service::reservations
+    gridgate::protocol)

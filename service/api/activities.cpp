@@ -1,0 +1,149 @@
+#include "service/api/activities.h"
+
+#include "jsdl/credentials.h"
+#include "service/control/yielder.h"
+#include "service/intake/intake.h"
+#include "service/views/job_listing.h"
+
+namespace gridgate::api {
+
+Activities::Activities(const Settings& settings, const JobTable& jobs, JobDocuments& documents, JobWaits& waits,
+                       const Cluster& cluster, const JobLister& lister, Intake& intake, const JobControl& control,
+                       Yielder& yielder)
+    : settings_(settings),
+      jobs_(jobs),
+      documents_(documents),
+      waits_(waits),
+      cluster_(cluster),
+      lister_(lister),
+      intake_(intake),
+      control_(control),
+      yielder_(yielder) {}
+
+// `action` gets only the ids of jobs that the caller may see.
+std::vector<JobAnswer> Activities::onVisibleJobs(const Caller& caller, const Strings& ids, const Action& action) const {
+    std::vector<JobAnswer> answers(ids.size());
+    std::vector<size_t> places;
+    Strings visible;
+    for (size_t i = 0; i < ids.size(); ++i) {
+        if (jobs_.findFor(caller, ids[i])) {
+            places.push_back(i);
+            visible.push_back(ids[i]);
+        } else {
+            answers[i].error = unknownActivity(ids[i]);
+        }
+    }
+    std::vector<JobAnswer> given = action(visible);
+    for (size_t i = 0; i < places.size(); ++i) answers[places[i]] = std::move(given.at(i));
+    return answers;
+}
+
+std::vector<JobAnswer> Activities::look(const Caller& caller, const Strings& ids) const {
+    return onVisibleJobs(caller, ids, [&](const Strings& visible) { return control_.look(visible); });
+}
+
+// Audits an answer, and puts it in the form that callers see.
+ActivityAnswer Activities::report(Call& call, const std::string& id, const JobAnswer& answer) const {
+    call.noteObject(id, answer.error ? answer.error->what() : kAuditOk);
+    return {answer.job ? std::optional(lister_.currentInfoOf(*answer.job)) : std::nullopt, answer.error};
+}
+
+ActivityAnswers Activities::report(Call& call, const Strings& ids, const std::vector<JobAnswer>& answers) const {
+    ActivityAnswers reported;
+    reported.reserve(ids.size());
+    for (size_t i = 0; i < ids.size(); ++i) reported.push_back(report(call, ids[i], answers.at(i)));
+    return reported;
+}
+
+void Activities::checkAllowed(const Caller& caller, Operation operation, JobAction action) const {
+    const Capabilities& capabilities = cluster_.capabilities();
+    if (!capabilities.actions.contains(action))
+        refuse(nameOf(operation), "is not supported by the {} backend", capabilities.name);
+    if (!capabilities.operatorActions.contains(action)) return;
+    cluster_.requireOperator(nameOf(operation));
+    caller.require(Right::Suspend);
+}
+
+std::string Activities::create(Call& call, const xml::Element& definition, const std::string& key) const {
+    return call.perform(Operation::CreateActivity, [&](const Caller& caller) {
+        checkIdempotencyKey(key);
+        const JobPtr job = intake_.accept(caller, definition, key);
+        call.noteObject(job->id);
+        return job->id;
+    });
+}
+
+Translation Activities::translate(Call& call, const xml::Element& definition) const {
+    return call.perform(Operation::Translate, [&](const Caller& caller) {
+        return Translation{cluster_.capabilities().name, intake_.preview(caller, definition)};
+    });
+}
+
+ActivityAnswers Activities::statuses(Call& call, const Strings& ids) const {
+    return call.perform(Operation::GetActivityStatuses,
+                        [&](const Caller& caller) { return report(call, ids, look(caller, ids)); });
+}
+
+void Activities::documents(Call& call, const Strings& ids,
+                           const std::function<void(const ActivityAnswer&, const xml::Element*)>& visit) const {
+    call.perform(Operation::GetActivityDocuments, [&](const Caller& caller) {
+        std::vector<JobAnswer> answers = look(caller, ids);
+        for (size_t i = 0; i < ids.size(); ++i) {
+            std::optional<xml::Element> definition;
+            try {
+                if (answers[i].job) definition = jsdl::withoutCredentials(documents_.definitionOf(*answers[i].job));
+            } catch (const Error& error) {
+                answers[i].error = error;
+            }
+            visit(report(call, ids[i], answers[i]), definition ? &*definition : nullptr);
+        }
+    });
+}
+
+ActivityWait Activities::wait(Call& call, const Strings& ids, std::function<void()> onOver) const {
+    return call.perform(Operation::WaitForActivities, [&](const Caller& caller) {
+        // Waiting for another person's job would show that it exists.
+        Strings visible = ids;
+        std::erase_if(visible, [&](const std::string& id) { return !jobs_.findFor(caller, id); });
+        const auto wait = std::make_shared<JobWaits::Wait>(
+            waits_, std::move(visible), [](const Job& job) { return job.isEnded(); }, std::move(onOver));
+        return ActivityWait{[wait] { return wait->isOver(); },
+                            [this, &call, &caller, ids] { return report(call, ids, look(caller, ids)); }};
+    });
+}
+
+ActivityAnswers Activities::cancel(Call& call, const Strings& ids) const {
+    return call.perform(Operation::TerminateActivities, [&](const Caller& caller) {
+        const auto action = [&](const Strings& visible) {
+            return control_.cancel(visible, "it was cancelled on request");
+        };
+        return report(call, ids, onVisibleJobs(caller, ids, action));
+    });
+}
+
+ActivityAnswers Activities::move(Call& call, JobAction action, const Strings& ids) const {
+    constexpr std::pair<JobAction, Operation> kOperations[] = {{JobAction::Hold, Operation::HoldActivities},
+                                                               {JobAction::Release, Operation::ReleaseActivities},
+                                                               {JobAction::Suspend, Operation::SuspendActivities},
+                                                               {JobAction::Resume, Operation::ResumeActivities}};
+    const Operation operation = lookUp(kOperations, action).value();
+    return call.perform(operation, [&](const Caller& caller) {
+        checkAllowed(caller, operation, action);
+        const auto moveThem = [&](const Strings& visible) { return control_.move(action, visible); };
+        return report(call, ids, onVisibleJobs(caller, ids, moveThem));
+    });
+}
+
+ActivityAnswers Activities::yield(Call& call, const Strings& ids, const YieldTerms& terms) const {
+    return call.perform(Operation::YieldActivities, [&](const Caller& caller) {
+        checkAllowed(caller, Operation::YieldActivities, JobAction::Requeue);
+        if (!terms.forJob.empty() && !jobs_.findFor(caller, terms.forJob)) throw unknownActivity(terms.forJob);
+        const bool mayResume = !cluster_.capabilities().operatorActions.contains(JobAction::Resume) ||
+                               (settings_.hasOperator() && !caller.withheld.contains(Right::Suspend));
+        const Yield yield{terms.grace.value_or(settings_.health.yieldGrace), terms.forJob};
+        const auto action = [&](const Strings& visible) { return yielder_.ask(visible, yield, mayResume); };
+        return report(call, ids, onVisibleJobs(caller, ids, action));
+    });
+}
+
+}  // namespace gridgate::api

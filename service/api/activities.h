@@ -1,0 +1,104 @@
+// The operations on jobs. See api.h.
+#pragma once
+
+#include "config/settings.h"
+#include "service/api/call.h"
+#include "xml/element.h"
+
+namespace gridgate {
+class Cluster;
+class Intake;
+class JobControl;
+class JobDocuments;
+class JobLister;
+class JobTable;
+class JobWaits;
+class Yielder;
+struct JobAnswer;
+}  // namespace gridgate
+
+namespace gridgate::api {
+
+constexpr Seconds kLongestWait(3600);
+constexpr Seconds kLongestGrace(86400);
+
+// What an operation on a list of ids says of one of them. A job that the caller may not see is answered exactly as an
+// unknown id is: with no job, and an UnknownActivity error.
+struct ActivityAnswer {
+    std::optional<JobInfo> job{};  // as it is afterwards
+    std::optional<Error> error{};
+};
+
+using ActivityAnswers = std::vector<ActivityAnswer>;  // one for each id, in order
+
+// A wait for jobs to end, which holds no thread. It lasts as long as this object.
+struct ActivityWait {
+    std::function<bool()> isOver;
+    std::function<ActivityAnswers()> answers;  // call it once, when the wait is over or has been long enough
+};
+
+struct YieldTerms {
+    std::optional<Seconds> grace{};  // health.yield_grace if absent
+    std::string forJob{};            // if given, the jobs are released again once this activity has started
+};
+
+// What a job or a reservation would become.
+struct Translation {
+    std::string backend;
+    std::string text;
+};
+
+class Activities {
+public:
+    Activities(const Settings& settings, const JobTable& jobs, JobDocuments& documents, JobWaits& waits,
+               const Cluster& cluster, const JobLister& lister, Intake& intake, const JobControl& control,
+               Yielder& yielder);
+
+    // Gives the id of the new job, once that is on disk. If the caller has used the idempotency key for the same job
+    // before, it gives that job's id. `key` may be empty.
+    std::string create(Call& call, const xml::Element& definition, const std::string& key) const;
+
+    // Makes the checks of create(), and stores nothing.
+    Translation translate(Call& call, const xml::Element& definition) const;
+
+    ActivityAnswers statuses(Call& call, const Strings& ids) const;
+
+    // Calls `visit` for each id in order, with the job's JSDL less its credentials, or with null if there is an error.
+    void documents(Call& call, const Strings& ids,
+                   const std::function<void(const ActivityAnswer&, const xml::Element*)>& visit) const;
+
+    // `onOver` is called, on any thread, when all the jobs have ended or the service is stopping. It must be quick.
+    // The Call must outlive the wait.
+    ActivityWait wait(Call& call, const Strings& ids, std::function<void()> onOver) const;
+
+    // Returns once the request is stored. It is then repeated until each job has gone.
+    ActivityAnswers cancel(Call& call, const Strings& ids) const;
+
+    // Holds, releases, suspends or resumes, and returns when the scheduler has answered. Where the scheduler keeps the
+    // action for its operators, the caller also needs the right to suspend.
+    ActivityAnswers move(Call& call, JobAction action, const Strings& ids) const;
+
+    // Returns once the request is stored. The same further right may be needed.
+    ActivityAnswers yield(Call& call, const Strings& ids, const YieldTerms& terms) const;
+
+private:
+    using Action = std::function<std::vector<JobAnswer>(const Strings& ids)>;
+
+    std::vector<JobAnswer> onVisibleJobs(const Caller& caller, const Strings& ids, const Action& action) const;
+    std::vector<JobAnswer> look(const Caller& caller, const Strings& ids) const;
+    ActivityAnswer report(Call& call, const std::string& id, const JobAnswer& answer) const;
+    ActivityAnswers report(Call& call, const Strings& ids, const std::vector<JobAnswer>& answers) const;
+    void checkAllowed(const Caller& caller, Operation operation, JobAction action) const;
+
+    const Settings& settings_;
+    const JobTable& jobs_;
+    JobDocuments& documents_;
+    JobWaits& waits_;
+    const Cluster& cluster_;
+    const JobLister& lister_;
+    Intake& intake_;
+    const JobControl& control_;
+    Yielder& yielder_;
+};
+
+}  // namespace gridgate::api

@@ -1,0 +1,72 @@
+// The operations on the service as a whole: what it offers, how it is doing, and whether it takes jobs. See api.h.
+#pragma once
+
+#include "config/settings.h"
+#include "service/api/call.h"
+#include "service/records/service_status.h"
+
+namespace gridgate {
+class Cluster;
+class InfoQueries;
+class Intake;
+class JobTable;
+namespace feeds {
+class Feeds;
+}
+}  // namespace gridgate
+
+namespace gridgate::api {
+
+struct FactoryAttributes {
+    const Capabilities& capabilities;
+    bool isAccepting;
+    size_t allActivities;  // everyone's
+    Strings activities;    // the ids of those that the caller may see, if they were asked for
+    std::vector<HostInfo> hosts;
+};
+
+struct Pass {
+    std::string text;
+    Time expires;
+};
+
+class Administration {
+public:
+    // `status` tells how the service is doing just now.
+    Administration(const TimeSource& clock, const Gate& gate, const Authenticator& authenticator, const JobTable& jobs,
+                   const Cluster& cluster, const InfoQueries& queries, const feeds::Feeds& feeds, Intake& intake,
+                   std::function<ServiceStatus()> status);
+
+    FactoryAttributes attributes(Call& call, bool withActivities) const;
+
+    // To stop taking new jobs, or start again. Jobs that were already accepted still run. It outlasts a restart.
+    void setAccepting(Call& call, bool accepting) const;
+
+    // In Prometheus's text format. It answers even while the scheduler cannot be read.
+    std::string metrics(Call& call) const;
+
+    // `url` is the service's public address. Throws an Unavailable Error if the hosts have never been listed.
+    std::string glue2(Call& call, const std::string& url) const;
+
+    // The dashboard's files hold no data, so this only checks that the caller may read.
+    static void openDashboard(Call& call);
+
+    // A pass that lets a browser read for twelve hours. Nothing at a site, which has no passes.
+    std::optional<Pass> issuePass(Call& call) const;
+
+    // For /healthz. This is the one thing that anyone may ask, so it takes no Call, and is not audited.
+    Troubles troubles() const { return status_().troubles; }
+
+private:
+    const TimeSource& clock_;
+    const Gate& gate_;
+    const Authenticator& authenticator_;
+    const JobTable& jobs_;
+    const Cluster& cluster_;
+    const InfoQueries& queries_;
+    const feeds::Feeds& feeds_;
+    Intake& intake_;
+    const std::function<ServiceStatus()> status_;
+};
+
+}  // namespace gridgate::api

@@ -1,0 +1,54 @@
+// The Info lists as text. An unfiltered list is rendered once for each state of the data and each view of it, however
+// many clients ask. Threads may share it.
+#pragma once
+
+#include "service/records/caller.h"
+#include "system/mutex.h"
+#include "system/shared_text.h"
+
+namespace gridgate {
+class InfoQueries;
+}
+
+namespace gridgate::api {
+
+GRIDGATE_NAMED_ENUM(InfoKind, hosts, jobs, queues, reservations)
+
+enum class InfoFormat {
+    Xml,  // the content of the SOAP response element
+    Json,
+};
+
+struct ListRequest {
+    InfoKind kind;
+    InfoFormat format;
+    InfoFilter filter{};
+    Paging paging{};            // for jobs only
+    bool withDiagnosis = true;  // false for clients whose schema has no such member
+};
+
+class InfoRenderer {
+public:
+    explicit InfoRenderer(const InfoQueries& queries) : queries_(queries) {}
+
+    // Throws Error as InfoQueries does.
+    SharedTextPtr render(const Caller& viewer, const ListRequest& request);
+
+private:
+    struct Rendering {
+        Mutex mutex;  // held while it is rendered, so that other callers wait for the result
+        std::string version GUARDED_BY(mutex);
+        SharedTextPtr text GUARDED_BY(mutex);
+    };
+
+    using Key = std::tuple<InfoKind, InfoFormat, std::string, std::string, bool>;  // with a user's identity and account
+
+    std::shared_ptr<Rendering> renderingFor(const Caller& viewer, const ListRequest& request);
+    std::string renderAfresh(const Caller& viewer, const ListRequest& request) const;
+
+    const InfoQueries& queries_;
+    Mutex mutex_;
+    std::map<Key, std::shared_ptr<Rendering>> renderings_ GUARDED_BY(mutex_);
+};
+
+}  // namespace gridgate::api

@@ -1,0 +1,57 @@
+#include "service/api/operations.h"
+
+namespace gridgate::api {
+namespace {
+
+struct Requirement {
+    Operation operation;
+    Right right;
+    std::optional<Right> further{};
+};
+
+constexpr Requirement kRequirements[] = {
+    {Operation::CreateActivity, Right::Create},
+    {Operation::Translate, Right::Create},
+    {Operation::GetActivityStatuses, Right::Read},
+    {Operation::GetActivityDocuments, Right::Read},
+    {Operation::WaitForActivities, Right::Read},
+    {Operation::TerminateActivities, Right::Cancel},
+    {Operation::HoldActivities, Right::Modify},
+    {Operation::ReleaseActivities, Right::Modify},
+    {Operation::SuspendActivities, Right::Modify},
+    {Operation::ResumeActivities, Right::Modify},
+    {Operation::YieldActivities, Right::Modify},
+    {Operation::ReadFile, Right::Read, Right::ReadFiles},
+    {Operation::ReadOutput, Right::Read, Right::ReadFiles},
+    {Operation::ReadScript, Right::Read},
+    {Operation::UploadFile, Right::Upload},
+    {Operation::CreateReservation, Right::Create, Right::Reserve},
+    {Operation::CancelReservation, Right::Cancel},
+    {Operation::GetHostInfo, Right::Read},
+    {Operation::GetJobInfo, Right::Read},
+    {Operation::GetQueueInfo, Right::Read},
+    {Operation::GetReservationInfo, Right::Read},
+    {Operation::GetUsage, Right::Read},
+    {Operation::ExplainActivity, Right::Read},
+    {Operation::GetActivityEvents, Right::Read},
+    {Operation::GetHealth, Right::Read},
+    {Operation::GetMetrics, Right::Read},
+    {Operation::GetGlue2, Right::Read},
+    {Operation::GetFactoryAttributesDocument, Right::Read},
+    {Operation::StopAcceptingNewActivities, Right::Modify, Right::Manage},
+    {Operation::StartAcceptingNewActivities, Right::Modify, Right::Manage},
+    {Operation::OpenDashboard, Right::Read},
+    {Operation::IssuePass, Right::Read, Right::IssuePass},
+};
+
+}  // namespace
+
+void requireRightsFor(Operation operation, const Caller& caller) {
+    const auto* row = std::ranges::find(kRequirements, operation, &Requirement::operation);
+    if (row == std::end(kRequirements))
+        throw std::logic_error(nameOf(operation) + " has no row in the table of rights");
+    caller.require(row->right);
+    if (row->further) caller.require(*row->further);
+}
+
+}  // namespace gridgate::api

@@ -1,0 +1,20 @@
+// The list of all that a caller can ask the service to do, and the rights that each operation needs.
+#pragma once
+
+#include "service/records/caller.h"
+
+namespace gridgate::api {
+
+// Those that SOAP has go by their names in the WSDL.
+GRIDGATE_NAMED_ENUM(Operation, CreateActivity, Translate, GetActivityStatuses, GetActivityDocuments, WaitForActivities,
+                    TerminateActivities, HoldActivities, ReleaseActivities, SuspendActivities, ResumeActivities,
+                    YieldActivities, ReadFile, ReadOutput, ReadScript, UploadFile, CreateReservation, CancelReservation,
+                    GetHostInfo, GetJobInfo, GetQueueInfo, GetReservationInfo, GetUsage, ExplainActivity,
+                    GetActivityEvents, GetHealth, GetMetrics, GetGlue2, GetFactoryAttributesDocument,
+                    StopAcceptingNewActivities, StartAcceptingNewActivities, OpenDashboard, IssuePass)
+
+// Throws a Forbidden Error unless the caller has every right that the operation always needs. Rights that depend on the
+// job or the scheduler are checked by the operation itself.
+void requireRightsFor(Operation operation, const Caller& caller);
+
+}  // namespace gridgate::api

@@ -1,0 +1,35 @@
+// The operations on reservations. See api.h. Each waits for the scheduler's answer.
+#pragma once
+
+#include "service/api/activities.h"
+
+namespace gridgate {
+class ReservationManager;
+class ReservationRights;
+}  // namespace gridgate
+
+namespace gridgate::api {
+
+class Reservations {
+public:
+    Reservations(const Cluster& cluster, const ReservationRights& rights, ReservationManager& manager)
+        : cluster_(cluster), rights_(rights), manager_(manager) {}
+
+    // Gives what the scheduler has granted. If the caller has used the idempotency key for the same request before, it
+    // gives that reservation. `key` may be empty.
+    ReservationInfo create(Call& call, const xml::Element& definition, const std::string& key) const;
+
+    // The command that create() would run first. It reserves nothing.
+    Translation translate(Call& call, const xml::Element& definition) const;
+
+    // Only its owner or an admin may cancel a reservation, and to a stranger it is unknown. One that jobs use is
+    // refused, unless `force` has those jobs cancelled too.
+    ReservationInfo cancel(Call& call, const std::string& name, bool force) const;
+
+private:
+    const Cluster& cluster_;
+    const ReservationRights& rights_;
+    ReservationManager& manager_;
+};
+
+}  // namespace gridgate::api

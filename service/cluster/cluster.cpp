@@ -1,0 +1,69 @@
+#include "service/cluster/cluster.h"
+
+#include "model/error.h"
+
+namespace gridgate {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Polling the local backend costs nothing, so these two give it no minimum gap.
+Schedule scheduleForJobs(const Settings& settings, const Capabilities& capabilities) {
+    if (capabilities.isEmbedded)
+        return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .idleFactor = 1};
+    return {.interval = settings.pollInterval, .shortestGap = 250ms, .idleFactor = 5, .followsUp = true};
+}
+
+Schedule scheduleForCluster(const Settings& settings, const Capabilities& capabilities) {
+    if (capabilities.isEmbedded)
+        return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .idleFactor = 5};
+    return {.interval = settings.pollInterval, .shortestGap = 250ms, .idleFactor = 5};
+}
+
+}  // namespace
+
+Cluster::Cluster(const Settings& settings, const TimeSource& clock, Backend& backend)
+    : settings_(settings),
+      clock_(clock),
+      backend_(backend),
+      commands_("asking the scheduler", {.widthPerAccount = 2, .width = 8, .mostPerAccount = 8}),
+      jobPolling_("polling jobs", scheduleForJobs(settings, backend.capabilities()), [this] { pollJobs(); }),
+      clusterPolling_("polling the cluster", scheduleForCluster(settings, backend.capabilities()),
+                      [this] { pollCluster(); }) {
+    backend.announceChangesTo([this] { pollJobsSoon(); });
+}
+
+void Cluster::requireOperator(std::string_view element) const {
+    if (settings_.hasOperator() || capabilities().isEmbedded) return;
+    refuse(element, "needs the scheduler's operator, and this site has named no operator_user");
+}
+
+KnownHosts Cluster::knownHosts() const {
+    const Reading<std::vector<HostInfo>> hosts = snapshot()->hosts;
+    return hosts.begun ? hosts.value : nullptr;
+}
+
+void Cluster::pollJobs() {
+    jobPollStep_();
+    if (!snapshot()->jobs.failure.empty()) jobPolling_.noteOutage();
+    for (const auto& listener : afterJobPoll_) listener();
+}
+
+void Cluster::pollCluster() {
+    const Asked asked(clock_);
+    cache_.publish(&Snapshot::queues, "queues", asked, backend_.queues());
+    cache_.publish(&Snapshot::reservations, "reservations", asked, backend_.reservations());
+    cache_.publish(&Snapshot::hosts, "hosts", asked, backend_.hosts());
+
+    const std::shared_ptr<const Snapshot> known = snapshot();
+    if (known->queues.begun != asked.time || known->hosts.begun != asked.time) {
+        clusterPolling_.noteOutage();
+    } else if (asked.moment >= nextLookAtCapacity_) {
+        nextLookAtCapacity_ = asked.moment + 5min;
+        if (const std::optional<int64_t> most = backend_.mostJobs())
+            cache_.update([&](Snapshot& snapshot) { snapshot.mostJobs = most; });
+    }
+    for (const auto& listener : afterClusterPoll_) listener();
+}
+
+}  // namespace gridgate

@@ -1,0 +1,194 @@
+#include "service/daemon/check.h"
+
+#include <unistd.h>
+
+#include "backends/catalogue.h"
+#include "backends/share_faults.h"
+#include "backends/site_rules.h"
+#include "backends/translation.h"
+#include "model/error.h"
+#include "model/url.h"
+#include "model/zone.h"
+#include "service/auth/site_authenticator.h"
+#include "service/daemon/privileges.h"
+#include "service/http/listener.h"
+#include "service/http/tls.h"
+#include "service/notify/sender.h"
+#include "service/store/store.h"
+#include "system/checklist.h"
+#include "system/random.h"
+#include "system/worker_systems.h"
+#include "transfer/allow_list.h"
+
+namespace gridgate {
+namespace {
+
+std::string checkWritable(const Path& folder) {
+    Path existing = folder;
+    while (!std::filesystem::exists(existing)) existing = existing.parent_path();
+    if (!is_directory(existing)) fail(ErrorKind::Invalid, "{} is not a folder", existing.native());
+    if (::access(existing.c_str(), W_OK | X_OK) != 0) failWithErrno("write in", existing.native());
+    return folder;
+}
+
+Path nearestExisting(UserAccess& observer, const Path& folder) {
+    try {
+        observer.spaceIn(folder);
+        return folder;
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound || !folder.has_relative_path()) throw;
+        return nearestExisting(observer, folder.parent_path());
+    }
+}
+
+// Gives whether it exists. A site's may be a share where root is squashed, and is written by its users.
+bool checkJobsDir(const Settings& settings) {
+    PersonalSystem system(settings.jobsDir);
+    const Path existing = nearestExisting(system.asObserver(), settings.jobsDir);
+    if (!settings.isSite() || existing != settings.jobsDir) system.asObserver().tryWriting(existing);
+    return existing == settings.jobsDir;
+}
+
+std::string checkAccountFolders(const Settings& settings, System& system) {
+    const Strings accounts = SiteFiles(settings, system).accounts.everyAccount();
+    Strings faults;
+    for (const std::string& account : accounts) {
+        try {
+            tryAccountFolder(system, settings.jobsDir, account);
+        } catch (const Error& error) {
+            faults.push_back(fmt::format("{} cannot use jobs_dir: {}", account, error.what()));
+        }
+    }
+    if (!faults.empty()) {
+        fail(ErrorKind::Invalid,
+             "{}. Where root is squashed, make each account's folder on the file server, or give jobs_dir mode 1777",
+             excerpt(join(faults, "; "), 1000));
+    }
+    return fmt::format("{} can use jobs_dir", accounts.size());
+}
+
+std::string checkStore(const Settings& settings) {
+    const Path file = settings.stateDir / kStoreFile;
+    return Store::check(file, settings.backend) ? file.native() : "none yet";
+}
+
+template <class T>
+const T& answerIn(const Result<T>& result) {
+    if (!result.done()) fail(ErrorKind::Unavailable, "{}", result.reason);
+    return result.value;
+}
+
+template <class T>
+std::string countIn(const Result<T>& result) {
+    return fmt::format("{} listed", answerIn(result).size());
+}
+
+std::string checkQueues(Backend& backend, const Settings& settings) {
+    const Result<std::vector<QueueInfo>> listed = backend.queues();
+    Strings names;
+    for (const QueueInfo& queue : answerIn(listed)) names.push_back(queue.queueName);
+    Strings configured = settings.queues;
+    if (!settings.defaultQueue.empty()) configured.push_back(settings.defaultQueue);
+    for (const std::string& name : configured) {
+        if (!isAmong(name, names))
+            fail(ErrorKind::Invalid, "the scheduler has no queue {}; it has: {}", name, join(names, ", "));
+    }
+    return join(names, ", ");
+}
+
+std::string checkSiteFiles(const Settings& settings, System& system) {
+    const SiteFiles files(settings, system);
+    const Strings faults = files.accounts.unusableAccounts();
+    if (!faults.empty())
+        fail(ErrorKind::Invalid, "in {}: {}", settings.auth.gridmap.native(), excerpt(join(faults, "; "), 1000));
+    return "the maps and credentials load";
+}
+
+std::string checkStaging(const Settings& settings) {
+    const transfer::Policy policy = transfer::policyOf(settings);
+    const std::string program = programBeside("gridgate-transfer");
+    if (::access(program.c_str(), X_OK) != 0) failWithErrno("run", program);
+    return policy.allowsAll ? "any URL is allowed" : fmt::format("staging.allow has {} entries", policy.allow.size());
+}
+
+std::string checkTranslation(const Translator& translator, const Settings& settings, const Account& account) {
+    Launch launch{"0", account, JobPaths::of(settings.jobsDir, account.name, "0")};
+    launch.request.program.executable.text = "true";
+    translateJob(launch, settings, translator);
+    for (const auto& [name, options] : settings.jobCategories) {
+        launch.request.category = name;
+        translateJob(launch, settings, translator);
+    }
+    return "a trial job translates";
+}
+
+}  // namespace
+
+bool runChecks(const Settings& settings) {
+    Checklist checks;
+    checks.run("listen", [&] {
+        http::checkListenAddress(settings.listen, settings.tls.isOn());
+        return settings.listen;
+    });
+    if (!settings.timezone.empty()) checks.run("timezone", [&] { return Zone(settings.timezone).name(); });
+    checks.run("state_dir", [&] { return checkWritable(settings.stateDir); });
+    bool hasJobsDir = false;
+    checks.run("jobs_dir", [&] {
+        hasJobsDir = checkJobsDir(settings);
+        return settings.jobsDir.native();
+    });
+    if (!settings.log.file.empty())
+        checks.run("log.file", [&] { return checkWritable(settings.log.file.parent_path()); });
+
+    std::unique_ptr<PosixSystem> owned = std::make_unique<PersonalSystem>(settings.jobsDir);
+    if (settings.isSite()) {
+        const bool dropped = checks.run("service_user", [&] {
+            checkSiteMode(settings);
+            owned = dropPrivileges(settings);
+            return settings.serviceUser;
+        });
+        if (!dropped) return false;
+        const bool hasMaps = checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
+        if (hasMaps && hasJobsDir) checks.run("accounts", [&] { return checkAccountFolders(settings, *owned); });
+    }
+    checks.run("store", [&] { return checkStore(settings); });
+    PosixSystem& system = *owned;
+    if (settings.tls.isOn()) {
+        checks.run("tls", [&] {
+            http::loadTls(settings.tls, system);
+            return settings.tls.certificate.native();
+        });
+    }
+
+    checks.run("staging", [&] { return checkStaging(settings); });
+
+    // With the real state, the local backend would start the jobs that wait there.
+    Settings trial = settings;
+    trial.stateDir = std::filesystem::temp_directory_path() / ("gridgate-check-" + randomHex(8));
+    checks.run("notify", [&] {
+        system.makeFolder(trial.stateDir);
+        const notify::Sender sender(trial, system);
+        return fmt::format(
+            "{}; notify.allow has {} entries",
+            settings.notify.smtp.empty() ? "no e-mail" : "e-mail goes to " + showable(settings.notify.smtp),
+            settings.notify.allow.size());
+    });
+    std::unique_ptr<Backend> backend;
+    checks.run("backend", [&] {
+        backend = makeBackend(trial, system);
+        if (const Status setup = backend->checkSetup(); !setup.done()) fail(ErrorKind::Invalid, "{}", setup.reason);
+        return settings.backend;
+    });
+    if (backend) {
+        checks.run("translation", [&] { return checkTranslation(backend->translator(), settings, system.account()); });
+        checks.run("hosts", [&] { return countIn(backend->hosts()); });
+        checks.run("queues", [&] { return checkQueues(*backend, settings); });
+        checks.run("jobs", [&] { return countIn(backend->poll()); });
+        checks.run("reservations", [&] { return countIn(backend->reservations()); });
+    }
+    backend.reset();
+    system.remove(trial.stateDir);
+    return checks.passed();
+}
+
+}  // namespace gridgate

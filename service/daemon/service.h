@@ -1,0 +1,100 @@
+// The service without its network: every part, put together. This is the only place that knows them all.
+//
+// The parts are members, from the bottom layer up, so each is given only parts that stand above it in this list. They
+// are public for the sake of tests. No other part ever gets the Service.
+#pragma once
+
+#include "service/api/api.h"
+#include "service/auth/authenticator.h"
+#include "service/feeds/feeds.h"
+#include "service/folders/retention.h"
+#include "service/intake/intake.h"
+#include "service/notify/outbox_sender.h"
+#include "service/reservations/reservation_manager.h"
+#include "service/staging/uploads.h"
+#include "service/submit/dispatcher.h"
+#include "service/track/job_poller.h"
+#include "service/track/record_watcher.h"
+
+namespace gridgate {
+
+class Service {
+public:
+    // Loads the stored state, and throws Error if it cannot. No thread runs until start(). Before that, runNow() on a
+    // part's task takes one step of that part.
+    Service(const Settings& settings, System& system, Backend& backend, Store& store, Authenticator& authenticator);
+
+    // Stops every thread, and waits for the steps that are under way.
+    ~Service();
+
+    // Returns after the first polls of the scheduler, or after a short wait for them.
+    void start();
+
+    // It waits for nothing, except for a trial write to a store that has failed.
+    ServiceStatus status();
+
+    const Settings& settings;
+    System& system;
+    Backend& backend;
+    Store& store;
+    Authenticator& authenticator;
+
+    JobTable jobs{store, system, settings.limits};
+    JobWaits waits{jobs};
+    JobDocuments documents{store, settings};
+    Deferrals deferrals{settings, system, store};
+    Cluster cluster{settings, system, backend};
+
+    JobFolders folders{settings, system, store, jobs};
+    JobOutput output{settings, documents, folders};
+    Retention retention{settings, system, store, jobs, documents, cluster, folders};
+
+    Preparer preparer{settings, system, documents, cluster, folders};
+    Dispatcher dispatcher{settings, system, jobs, deferrals, cluster, folders, preparer};
+
+    Canceller canceller{system, jobs, cluster, folders};
+    JobControl control{jobs, waits, cluster};
+    Yielder yielder{settings, system, jobs, documents, cluster, folders, control};
+
+    Concluder concluder{settings, system, jobs, cluster, folders, output, canceller};
+    OutsideJobs outsideJobs{system, store, cluster};
+    JobPoller poller{system, jobs, cluster, folders, canceller, concluder, outsideJobs};
+    RecordWatcher watcher{system, jobs, cluster, folders};
+
+    JobLister lister{store, jobs, deferrals, cluster};
+    ReservationRights reservationRights{system, cluster};
+    InfoQueries queries{settings, system, jobs, cluster, lister, reservationRights};
+
+    UploadWatch uploads{settings, system, jobs, documents, folders};
+    Stager stager{settings, system, jobs, documents, folders, cluster.capabilities()};
+    notify::OutboxSender outbox{settings, system, store};
+
+    health::Repairer repairer{settings, system, documents, cluster, yielder};
+    health::Checker checker{settings, system, jobs, cluster, lister, stager, repairer, store};
+    health::Reporter reporter{settings, system, store, jobs, cluster, folders, output, checker, repairer};
+    feeds::Feeds feeds{settings, system, jobs, cluster, queries, reporter, store.id()};
+
+    ReservationManager reservations{settings, system, store, jobs, waits, cluster, queries, control};
+    Intake intake{settings, system, store, jobs, documents, cluster, reservationRights};
+
+    // Catches up on two things that a commit may leave undone.
+    PeriodicTask housekeeping{"housekeeping", {.interval = Milliseconds(500), .idleFactor = 1}, [this] {
+                                  jobs.recountSweeps();
+                                  store.scrubLog();
+                              }};
+
+    api::Gate gate{authenticator, system, settings.log.audit};
+    api::Activities activityApi{settings, jobs, documents, waits, cluster, lister, intake, control, yielder};
+    api::Files fileApi{settings, jobs, folders, output, intake, uploads};
+    api::Reservations reservationApi{cluster, reservationRights, reservations};
+    api::Monitoring monitoringApi{store, queries, reporter};
+    api::Administration administrationApi{
+        system, gate, authenticator, jobs, cluster, queries, feeds, intake, [this] { return status(); }};
+    const api::Api api{gate, activityApi, fileApi, reservationApi, monitoringApi, administrationApi};
+
+private:
+    std::vector<PeriodicTask*> tasks();
+    Troubles troubles(bool isStoreWritable);
+};
+
+}  // namespace gridgate

@@ -1,0 +1,3 @@
+gridgate_folder(
+  USES gridgate::service::health
+  PRIVATE gridgate::protocol)

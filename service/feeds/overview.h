@@ -1,0 +1,42 @@
+// The cluster and its jobs at one moment, whoever owns the jobs. Both feeds are written from this.
+#pragma once
+
+#include "service/cluster/cluster.h"
+#include "service/jobs/job_table.h"
+
+namespace gridgate::feeds {
+
+struct JobCounts {
+    int64_t running = 0;
+    int64_t suspended = 0;
+    int64_t waiting = 0;      // in the scheduler, held ones included
+    int64_t unsubmitted = 0;  // in gridgate
+    int64_t staging = 0;
+    int64_t unknown = 0;
+
+    int64_t total() const { return running + suspended + waiting + unsubmitted + staging; }
+    JobCounts& operator+=(const JobCounts& other);
+};
+
+struct QueueCounts {
+    JobCounts ours;
+    JobCounts outside;
+
+    JobCounts all() const { return JobCounts(ours) += outside; }
+};
+
+struct Overview {
+    // It walks the whole job table.
+    Overview(const Settings& settings, const Cluster& cluster, const JobTable& jobs, Time now);
+
+    const Settings& settings;
+    const Capabilities& capabilities;
+    const Time now;
+    const std::shared_ptr<const Snapshot> snapshot;
+    const std::vector<QueueInfo> queues;  // those that the site offers
+
+    // The unfinished jobs by queue. Those of a queue that is not offered go under the empty name.
+    const std::map<std::string, QueueCounts> counts;
+};
+
+}  // namespace gridgate::feeds

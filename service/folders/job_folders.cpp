@@ -1,0 +1,232 @@
+#include "service/folders/job_folders.h"
+
+#include "model/json.h"
+#include "system/log.h"
+
+namespace gridgate {
+namespace {
+
+constexpr const char* kStoredMarks = "share_marks";
+
+// Without a slash at its end, as a job's folder gives it.
+Path plain(const Path& folder) {
+    return (folder / "x").lexically_normal().parent_path();
+}
+
+Path jobsDirOf(const Job& job) {
+    return plain(JobPaths{job.folder}.jobsDir());
+}
+
+bool isThere(UserAccess& viewer, const Path& folder) {
+    try {
+        viewer.spaceIn(folder);
+        return true;
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) throw;
+        return false;
+    }
+}
+
+}  // namespace
+
+JobFolders::JobFolders(const Settings& settings, System& system, Store& store, const JobTable& jobs)
+    : settings_(settings), system_(system), store_(store), jobs_(jobs), jobsDir_(plain(settings.jobsDir)) {
+    if (const std::string stored = store.value(kStoredMarks); !stored.empty()) Json::parse(stored).get_to(marks_);
+    for (const JobPtr& job : jobs.followed()) witnesses_[jobsDirOf(*job)].insert(job->account);
+}
+
+std::set<std::string> JobFolders::marksIn(const Path& jobsDir) const {
+    const Lock lock(mutex_);
+    const auto found = marks_.find(jobsDir);
+    return found == marks_.end() ? std::set<std::string>() : found->second;
+}
+
+void JobFolders::remember(const Path& jobsDir, const std::string& account) {
+    const Lock lock(mutex_);
+    if (marks_[jobsDir].contains(account)) return;
+    auto marks = marks_;
+    marks[jobsDir].insert(account);
+    store_.setValue(kStoredMarks, Json(marks).dump());
+    marks_ = std::move(marks);
+}
+
+void JobFolders::confirm(const Job& job) {
+    confirm(jobsDirOf(job), job.account);
+}
+
+void JobFolders::confirm(const Path& jobsDir, const std::string& account) {
+    const ShareMark mark = findShareMark(system_, jobsDir, account);
+    if (mark != ShareMark::None) return remember(jobsDir, mark == ShareMark::InJobsDir ? "" : account);
+
+    std::set<std::string> known = marksIn(jobsDir);
+    if (known.empty() && witnesses_.contains(jobsDir)) known = witnesses_.at(jobsDir);
+    if (!known.empty()) known.insert(account);
+    const bool isReal =
+        known.empty() || (known.contains("") ? mayBeMadeAgain(jobsDir) : showsAnAccountFolder(jobsDir, known));
+    // Another thread may have marked it since the first look.
+    if (!isReal && findShareMark(system_, jobsDir, account) == ShareMark::None) throw shareIsMissing(jobsDir);
+    if (isReal) markAnew(jobsDir, account);
+}
+
+bool JobFolders::showsAnAccountFolder(const Path& jobsDir, const std::set<std::string>& accounts) const {
+    try {
+        return std::ranges::any_of(system_.asObserver().list(jobsDir),
+                                   [&](const std::string& name) { return accounts.contains(name); });
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid) throw;
+    }
+    // The service may not list jobs_dir, but each account can look for its own folder.
+    return std::ranges::any_of(
+        accounts, [&](const std::string& account) { return isThere(system_.as(account), jobsDir / account); });
+}
+
+// The default jobs_dir is no share of its own, and its owner may well have cleared it away between jobs.
+bool JobFolders::mayBeMadeAgain(const Path& jobsDir) const {
+    return jobsDir.parent_path() == plain(settings_.stateDir) && jobs_.followed().empty() &&
+           !isThere(system_.asObserver(), jobsDir);
+}
+
+void JobFolders::markAnew(const Path& jobsDir, const std::string& account) {
+    try {
+        system_.markShare(jobsDir);
+        if (findShareMark(system_, jobsDir, "") == ShareMark::InJobsDir) return remember(jobsDir, "");
+    } catch (const Error& error) {
+        if (!settings_.isSite()) throw;
+        log::debug("root cannot mark jobs_dir, so {}'s folder gets the marker: {}", account, error.what());
+    }
+    tryAccountFolder(system_, jobsDir, account);
+    system_.as(account).makeFolder(jobsDir / account);
+    system_.as(account).touch(jobsDir / account / kShareMarker);
+    remember(jobsDir, account);
+}
+
+void JobFolders::checkAccount(const Job& job) {
+    checkAccount(jobsDirOf(job), job.account);
+}
+
+void JobFolders::checkAccount(const Path& jobsDir, const std::string& account) {
+    std::string fault;
+    const auto note = [&] {
+        const Lock lock(mutex_);
+        if (jobsDir != jobsDir_ || (fault.empty() && !suspects_.contains(account))) return;
+        const std::string before = std::exchange(suspects_[account].fault, fault);
+        if (fault.empty()) suspects_.erase(account);
+        if (fault.empty() && !before.empty()) log::info("the account {} can use jobs_dir again", account);
+        if (!fault.empty() && before.empty()) log::warning("the account {} cannot use jobs_dir: {}", account, fault);
+    };
+    try {
+        confirm(jobsDir, account);
+        tryAccountFolder(system_, jobsDir, account);
+    } catch (const Error& error) {
+        fault = error.what();
+        note();
+        fail(ErrorKind::Unavailable, "{}", fault);
+    }
+    note();
+}
+
+// Most often the account's folder is there, so only a failure leads to making it.
+void JobFolders::writeFor(const Job& job, const std::function<void()>& write) {
+    confirm(job);
+    try {
+        write();
+    } catch (const Error&) {
+        checkAccount(job);
+        write();
+    }
+    confirm(job);
+}
+
+void JobFolders::makeFolderOf(const Job& job) {
+    writeFor(job, [&] { of(job).make(); });
+}
+
+Status JobFolders::blame(const Job& job, const Error& error) {
+    try {
+        checkAccount(job);
+    } catch (const Error& fault) {
+        // The account's other jobs do not use a jobs_dir that the site has left.
+        return {Verdict::TryAgain, fault.what(), jobsDirOf(job) == jobsDir_ ? Scope::Account : Scope::Job};
+    }
+    Status status = blameJobFolder(error);
+    const Lock lock(mutex_);
+    if (status.verdict != Verdict::Refused) failedFolders_[job.id] = system_.steadyNow();
+    return status;
+}
+
+void JobFolders::suspect(const std::string& account) {
+    const Lock lock(mutex_);
+    suspects_.try_emplace(account);
+}
+
+void JobFolders::lookAtShare() {
+    const bool hasMarker = findShareMark(system_, jobsDir_, "") == ShareMark::InJobsDir;
+    const std::set<std::string> known = marksIn(jobsDir_);
+    const bool isUnused = !hasMarker && known.empty() && !witnesses_.contains(jobsDir_);
+    if (isUnused && !isThere(system_.asObserver(), jobsDir_)) system_.makeJobsDir(jobsDir_);
+    if (hasMarker || known.empty()) return;
+    if (known.contains("") ? !mayBeMadeAgain(jobsDir_) && findShareMark(system_, jobsDir_, "") == ShareMark::None
+                           : !showsAnAccountFolder(jobsDir_, known))
+        throw shareIsMissing(jobsDir_);
+}
+
+void JobFolders::watch() {
+    std::string fault;
+    try {
+        for (const auto& [jobsDir, accounts] : witnesses_) {
+            if (marksIn(jobsDir).empty()) confirm(jobsDir, *accounts.begin());
+        }
+        lookAtShare();
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid) fault = error.what();  // the service itself need not be let in
+    }
+
+    Lock lock(mutex_);
+    const std::string before = std::exchange(shareFault_, fault);
+    if (!fault.empty() && before.empty()) log::error("the share of jobs_dir is failing: {}", fault);
+    if (fault.empty() && !before.empty()) log::info("the share of jobs_dir works again");
+    std::erase_if(failedFolders_, [&](const auto& each) {
+        const JobPtr job = jobs_.find(each.first);
+        return (!job || !job->awaitsSite) && system_.steadyNow() - each.second > Seconds(5);
+    });
+    Strings accounts;
+    for (auto& [account, suspect] : suspects_) {
+        if (!std::exchange(suspect.isBeingTried, true)) accounts.push_back(account);
+    }
+    lock.unlock();
+
+    for (const std::string& account : accounts) {
+        pool_.post(account, "watch", [this, account] {
+            try {
+                checkAccount(jobsDir_, account);
+            } catch (const std::exception&) {
+                const Lock again(mutex_);
+                suspects_[account].isBeingTried = false;
+            }
+        });
+    }
+}
+
+Troubles JobFolders::troubles() const {
+    const Lock lock(mutex_);
+    if (!shareFault_.empty()) return {{TroubledPart::share, "the share of jobs_dir is failing: " + shareFault_}};
+    Troubles troubles;
+    std::map<std::string, int64_t> folders;
+    for (const auto& [id, when] : failedFolders_) {
+        if (const JobPtr job = jobs_.find(id); job && job->awaitsSite) ++folders[job->account];
+    }
+    for (const auto& [account, suspect] : suspects_) {
+        if (suspect.fault.empty()) continue;
+        troubles.push_back(
+            {TroubledPart::account, fmt::format("the account {} cannot use jobs_dir: {}", account, suspect.fault)});
+        folders.erase(account);
+    }
+    for (const auto& [account, count] : folders) {
+        troubles.push_back(
+            {TroubledPart::folder, fmt::format("the share of jobs_dir fails for the folders of {} of the account {}",
+                                               counted(count, "job"), account)});
+    }
+    return troubles;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,64 @@
+#include "service/folders/job_output.h"
+
+#include "backends/site_rules.h"
+
+namespace gridgate {
+namespace {
+
+void addLastLines(const std::function<UserFile()>& open, Strings& lines) {
+    constexpr int64_t kMostBytes = 2048;
+    constexpr size_t kMostLines = 3;
+    std::string tail;
+    try {
+        const UserFile file = open();
+        const int64_t size = std::min(file.facts().size, kMostBytes);
+        tail = file.read(file.facts().size - size, size);
+    } catch (const Error&) {
+        return;
+    }
+    std::vector<std::string_view> all = split(tail, "\n");
+    std::erase_if(all, [](std::string_view line) { return trim(line).empty(); });
+    for (size_t i = all.size() - std::min(all.size(), kMostLines); i < all.size(); ++i) {
+        if (std::string line = excerpt(trim(all[i]), 300); !isAmong(line, lines)) lines.push_back(std::move(line));
+    }
+}
+
+}  // namespace
+
+Program JobOutput::programOf(const Job& job) const {
+    JobRequest request = documents_.requestOf(job);
+    resolveFileSystems(request, settings_);
+    return std::move(request.program);
+}
+
+UserFile JobOutput::openPrinted(const Job& job, const Path& file) const {
+    const Path work = JobPaths{job.folder}.work();
+    const Path relative = file.lexically_normal().lexically_relative(work.lexically_normal());
+    if (*relative.begin() == "..") {
+        fail(ErrorKind::Invalid, "the job writes this to {}, outside its folder, so gridgate does not serve it",
+             file.lexically_normal().native());
+    }
+    try {
+        return {folders_.as(job.account), {work, relative}};
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) throw;
+        return {};
+    }
+}
+
+UserFile JobOutput::open(const Job& job, Stream stream) const {
+    const Program program = programOf(job);
+    const auto fileOf = [&](Stream each) { return JobPaths{job.folder}.file(each, program).lexically_normal(); };
+    if (stream == Stream::Error && fileOf(stream) == fileOf(Stream::Output)) return {};
+    return openPrinted(job, fileOf(stream));
+}
+
+Strings JobOutput::lastWordsOf(const Job& job) const {
+    const JobPaths paths{job.folder};
+    Strings lines;
+    addLastLines([&] { return openPrinted(job, paths.file(Stream::Error, programOf(job))); }, lines);
+    addLastLines([&] { return UserFile(folders_.as(job.account), {paths.control(), paths.log().filename()}); }, lines);
+    return lines;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,256 @@
+#include "service/health/checker.h"
+
+#include "model/batches.h"
+#include "service/notify/addresses.h"
+
+namespace gridgate::health {
+namespace {
+
+constexpr Seconds kLongestSecondLook(20);
+
+void countIn(Findings& findings, const JobFacts& facts, const Assessment& assessment, bool isStuck, const Plan& plan) {
+    const Job& job = facts.job;
+    JobGroup& group = findings.groups[{job.owner, facts.isOutside() ? job.account : ""}][assessment.diagnosis];
+    if (group.count == 0 || (isStuck && group.stuck == 0)) {
+        group = {nameOf(assessment.diagnosis),
+                 group.count,
+                 0,
+                 facts.isOutside() ? job.nativeId : job.id,
+                 assessment.finding.evidence,
+                 assessment.finding.advice,
+                 plan.text};
+    }
+    ++group.count;
+    if (isStuck) ++group.stuck;
+}
+
+std::vector<Notice> alarmFor(const Strings& addresses, NoticeKind kind, const NewsItem& item) {
+    std::vector<Notice> notices;
+    notices.reserve(addresses.size());
+    for (const std::string& address : addresses)
+        notices.push_back({address, kind, nameOf(item.diagnosis.value()), item});
+    return notices;
+}
+
+}  // namespace
+
+struct Checker::Pass {
+    Findings findings;
+    Diagnoses diagnoses{};
+    std::unordered_map<std::string, std::pair<Diagnosis, Moment>> suspects{};
+    std::unordered_set<std::string> openIncidents{};
+    std::vector<IncidentChange> incidents{};
+    std::vector<JobChange> changes{};
+    std::set<std::string> toRepair{};
+};
+
+Checker::Checker(const Settings& settings, const TimeSource& clock, JobTable& jobs, Cluster& cluster,
+                 const JobLister& lister, const Stager& stager, const Repairer& repairer, Store& store)
+    : settings_(settings),
+      clock_(clock),
+      jobs_(jobs),
+      cluster_(cluster),
+      lister_(lister),
+      stager_(stager),
+      repairer_(repairer),
+      incidents_(clock, store),
+      cpu_(settings, clock, cluster),
+      streaks_(settings),
+      drainer_(settings, clock, store, cluster),
+      task_("examining jobs", {.interval = settings.pollInterval, .shortestGap = Milliseconds(250), .idleFactor = 20},
+            [this] { step(); }) {
+    cluster.afterJobPoll([this] { task_.wake(); });
+    cluster.afterClusterPoll([this] { task_.wake(); });
+    jobs.subscribe(JobTopic::MovedInScheduler, [this](const auto&) { task_.wake(); });
+}
+
+std::shared_ptr<const Findings> Checker::findings() const {
+    const Lock lock(mutex_);
+    return findings_;
+}
+
+JobFacts Checker::factsOf(const Job& job, const JobInfo& listed) const {
+    JobFacts facts{.job = job, .listed = listed, .deferral = lister_.deferralOf(job)};
+    if (job.awaitsSubmission() || job.awaitsSite) facts.reason = lister_.currentInfoOf(job).reason;
+    if (job.subState == SubState::Running) {
+        facts.stalled = cpu_.idleTimeOf(job.nativeId);
+    } else if (const std::optional<Time> busy = job.staging ? stager_.busySince(job.id) : std::nullopt) {
+        facts.stalled = clock_.time() - std::max(*busy, job.lastMove());
+        facts.isMovingFiles = true;
+    }
+    return facts;
+}
+
+// Only what has changed is taken from the table, whose lock requests need.
+void Checker::catchUp() {
+    const int64_t settled = jobs_.revisions().settled();
+    const Time now = clock_.time();
+    for (const JobPtr& job : jobs_.changedAfter(revisionSeen_, SIZE_MAX)) {
+        if (job->isSweep()) continue;
+        if (!job->isEnded()) unfinished_[job->sequence] = job;
+        if (job->isEnded()) unfinished_.erase(job->sequence);
+        // A change beyond `settled` is read again by the next call, and must be counted only once.
+        if (job->isEnded() && job->revision <= settled) streaks_.noteEnding(*job, now);
+    }
+    revisionSeen_ = settled;
+    // With a short retention, one may have ended and gone unseen. The table has then let go of it.
+    std::erase_if(unfinished_,
+                  [&](const auto& each) { return each.second.use_count() == 1 && !jobs_.find(each.second->id); });
+}
+
+void Checker::forEachJob(const Snapshot& snapshot, const std::function<void(const JobFacts&)>& visit) const {
+    const ListedJobs& listed = *snapshot.jobs.value;
+    for (const auto& [sequence, job] : unfinished_) visit(factsOf(*job, listed.listingOf(job->id)));
+    for (const OutsideJob& outside : listed.others) {
+        if (outside.phase != Phase::Ended) visit(factsOf(asJob(outside), outside.info));
+    }
+}
+
+void Checker::step() {
+    catchUp();
+    if (cluster_.isStale(*cluster_.snapshot())) return;
+    Pass pass{{clock_.time()}};
+    examineHosts(pass);
+    ClusterView cluster(settings_, cluster_, clock_.time());
+    if (settings_.health.mode != HealthMode::off) cpu_.sample(*cluster.snapshot->jobs.value);
+    forEachJob(*cluster.snapshot, [&](const JobFacts& facts) { examine(facts, cluster, pass); });
+    conclude(pass);
+    if (!pass.toRepair.empty()) repair(pass.toRepair);
+}
+
+void Checker::examineHosts(Pass& pass) {
+    const HealthSettings& settings = settings_.health;
+    std::map<std::string, std::string> failing = streaks_.failingHosts(pass.findings.time);
+    if (settings.mode == HealthMode::off || settings.off.contains(Diagnosis::FailingHost)) failing.clear();
+    pass.findings.hosts = drainer_.step(*cluster_.snapshot(), failing);
+    for (const HostFinding& finding : pass.findings.hosts) {
+        const Diagnosis diagnosis = parseName<Diagnosis>(finding.diagnosis).value();
+        if (diagnosis != Diagnosis::FailingHost && !drainer_.hasTroubleWith(finding.hostName)) continue;
+        Incident history = incidents_.find(*pass.openIncidents.insert(hostKey(finding.hostName)).first);
+        if (isAmong(diagnosis, history.told)) continue;
+        history.told.push_back(diagnosis);
+        log::warning("host {}: {}: {}; {}", finding.hostName, finding.diagnosis, finding.evidence, finding.repair);
+        const NewsItem item{
+            .hostName = finding.hostName, .diagnosis = diagnosis, .text = finding.evidence, .repair = finding.repair};
+        pass.incidents.push_back({history, alarmFor(settings_.notify.admins, NoticeKind::HostTrouble, item)});
+    }
+}
+
+bool Checker::hasLasted(const std::string& key, const Assessment& assessment, Pass& pass) const {
+    const auto earlier = suspects_.find(key);
+    const bool isKnown = earlier != suspects_.end() && earlier->second.first == assessment.diagnosis;
+    const Moment now = clock_.steadyNow();
+    const Moment found = isKnown ? earlier->second.second : now;
+    pass.suspects[key] = {assessment.diagnosis, found};
+    return now - found >= assessment.patience;
+}
+
+void Checker::examine(const JobFacts& facts, ClusterView& cluster, Pass& pass) {
+    const Job& job = facts.job;
+    const std::string key = facts.key();
+    const bool isOff = settings_.health.mode == HealthMode::off;
+    const Assessment assessment = isOff ? Assessment{Diagnosis::Healthy, {}} : assess(facts, cluster);
+    const Diagnosis diagnosis = assessment.diagnosis;
+    const Finding& finding = assessment.finding;
+    const Incident before = incidents_.find(key);
+    const bool isStuck = isTrouble(diagnosis) && (before.raised == diagnosis || hasLasted(key, assessment, pass));
+    const Plan plan = repairer_.planFor(facts, assessment.remedy, before);
+    if (!isOff) countIn(pass.findings, facts, assessment, isStuck, plan);
+    if (diagnosis != Diagnosis::Healthy && !facts.listed.jobId.empty())
+        pass.diagnoses[key] = {diagnosis, {job.status, job.subState == SubState::Held}};
+
+    IncidentChange change{before};
+    Incident& next = change.next;
+    next.raised = isStuck ? std::optional(diagnosis) : std::nullopt;
+    if (isStuck && plan.step == Plan::Step::Repair) pass.toRepair.insert(key);
+    if (const std::optional<Diagnosis> shown = troubleOf(job); !facts.isOutside() && shown != next.raised) {
+        const std::string note = isStuck ? fmt::format("stuck, {}: {}{}{}", nameOf(diagnosis), finding.evidence,
+                                                       plan.text.empty() ? "" : "; ", plan.text)
+                                         : "no longer " + nameOf(*shown);
+        pass.changes.push_back({job.id, event::Diagnosed{next.raised}, nullptr, note});
+    }
+    if (isStuck && plan.step == Plan::Step::Tell && !isAmong(diagnosis, next.told)) {
+        next.told.push_back(diagnosis);
+        NewsItem item = newsOf(job);
+        std::tie(item.diagnosis, item.text, item.advice, item.repair) =
+            std::tie(diagnosis, finding.evidence, finding.advice, plan.text);
+        change.notices = alarmFor(notify::alarmAddressesFor(job, settings_.notify), NoticeKind::Stuck, item);
+        if (!facts.isOutside() && !change.notices.empty())
+            pass.changes.push_back({job.id, event::Noted{}, nullptr,
+                                    fmt::format("alarm: {} goes to {}", nameOf(diagnosis),
+                                                counted(std::ssize(change.notices), "recipient"))});
+    }
+    if (next != Incident{key}) pass.openIncidents.insert(key);
+    if (next != before) pass.incidents.push_back(std::move(change));
+}
+
+void Checker::record(const std::vector<JobChange>& changes) const {
+    inBatches(changes, kMostInAWrite, [&](const std::vector<JobChange>& chunk) { jobs_.apply(chunk); });
+}
+
+void Checker::conclude(Pass& pass) {
+    suspects_ = std::move(pass.suspects);
+    incidents_.save(pass.incidents);
+    incidents_.closeAllBut([&](const std::string& key) {
+        const std::string prefix = hostKey("");
+        return pass.openIncidents.contains(key) ||
+               (key.starts_with(prefix) && drainer_.hasTroubleWith(key.substr(prefix.size())));
+    });
+    record(pass.changes);
+    if (pass.diagnoses != *cluster_.snapshot()->diagnoses) {
+        auto diagnoses = std::make_shared<const Diagnoses>(std::move(pass.diagnoses));
+        cluster_.cache().update([&](Snapshot& snapshot) { snapshot.diagnoses = std::move(diagnoses); });
+    }
+    auto findings = std::make_shared<const Findings>(std::move(pass.findings));
+    const Lock lock(mutex_);
+    findings_ = std::move(findings);
+}
+
+// A person may have stepped in since the last poll, so the scheduler is read once more.
+void Checker::repair(const std::set<std::string>& keys) {
+    cluster_.pollJobsNow(kLongestSecondLook);
+    catchUp();
+    ClusterView cluster(settings_, cluster_, clock_.time());
+    if (cluster_.isStale(*cluster.snapshot)) return;
+    std::map<Remedy, std::vector<Job>> jobs;
+    forEachJob(*cluster.snapshot, [&](const JobFacts& facts) {
+        if (!keys.contains(facts.key())) return;
+        const Assessment assessment = assess(facts, cluster);
+        const Incident history = incidentOf(facts);
+        if (history.raised == assessment.diagnosis &&
+            repairer_.planFor(facts, assessment.remedy, history).step == Plan::Step::Repair)
+            jobs[assessment.remedy].push_back(facts.job);
+    });
+    for (const auto& [remedy, each] : jobs) attempt(remedy, each);
+}
+
+// It is counted before it is made, so that no crash can lift the cap.
+void Checker::attempt(Remedy remedy, const std::vector<Job>& jobs) {
+    std::vector<JobChange> notes;
+    const auto note = [&](const Job& job, const std::string& text) {
+        if (job.id.empty()) log::info("job {}: {}", job.nativeId, text);
+        if (!job.id.empty()) notes.push_back({job.id, event::Noted{}, nullptr, text});
+    };
+    std::vector<IncidentChange> incidents;
+    for (const Job& job : jobs) {
+        Incident& next = incidents.emplace_back(IncidentChange{incidents_.find(keyOf(job))}).next;
+        next.lastAttempt = clock_.time();
+        next.failure.clear();
+        note(job, fmt::format("repair: attempt {} of {} to {}", ++next.attempts, settings_.health.attempts,
+                              wordsFor(remedy)));
+    }
+    incidents_.save(incidents);
+    record(std::exchange(notes, {}));
+
+    const std::vector<Status> results = repairer_.carryOut(remedy, jobs);
+    for (size_t i = 0; i < jobs.size(); ++i) {
+        if (results.at(i).done()) continue;
+        incidents[i].next.failure = results[i].reason;
+        note(jobs[i], "repair: it failed: " + results[i].reason);
+    }
+    std::erase_if(incidents, [](const IncidentChange& each) { return each.next.failure.empty(); });
+    incidents_.save(incidents);
+    record(notes);
+}
+
+}  // namespace gridgate::health

@@ -1,0 +1,78 @@
+// Goes through the unfinished jobs and the hosts after each poll: it diagnoses, repairs and raises alarms.
+//
+// A pass works from one snapshot, runs no command for a single job, and does nothing while the snapshot is stale. A
+// trouble makes a job stuck only once it has lasted for its rule's age. Before a repair the scheduler is polled again,
+// and the attempt is stored before it is made. After a pass the thread pauses for twenty times as long as the pass
+// took.
+#pragma once
+
+#include <unordered_set>
+
+#include "service/health/cpu_watch.h"
+#include "service/health/failure_streaks.h"
+#include "service/health/host_drainer.h"
+#include "service/health/incident_log.h"
+#include "service/health/repair.h"
+#include "service/staging/stager.h"
+#include "service/views/job_listing.h"
+#include "system/mutex.h"
+
+namespace gridgate::health {
+
+// What one pass found.
+struct Findings {
+    using Owner = std::pair<std::string, std::string>;  // an identity, or for outside jobs an account
+
+    Time time{};
+    std::map<Owner, std::map<Diagnosis, JobGroup>> groups{};
+    std::vector<HostFinding> hosts{};
+};
+
+class Checker {
+public:
+    Checker(const Settings& settings, const TimeSource& clock, JobTable& jobs, Cluster& cluster,
+            const JobLister& lister, const Stager& stager, const Repairer& repairer, Store& store);
+
+    // Any thread may call these three.
+    JobFacts factsOf(const Job& job, const JobInfo& listed) const;
+    Incident incidentOf(const JobFacts& facts) const { return incidents_.find(facts.key()); }
+    std::shared_ptr<const Findings> findings() const;  // of the last pass
+
+    PeriodicTask& task() { return task_; }
+
+private:
+    struct Pass;
+
+    void step();
+    void catchUp();
+    void examineHosts(Pass& pass);
+    void forEachJob(const Snapshot& snapshot, const std::function<void(const JobFacts&)>& visit) const;
+    void examine(const JobFacts& facts, ClusterView& cluster, Pass& pass);
+    bool hasLasted(const std::string& key, const Assessment& assessment, Pass& pass) const;
+    void conclude(Pass& pass);
+    void repair(const std::set<std::string>& keys);
+    void attempt(Remedy remedy, const std::vector<Job>& jobs);
+    void record(const std::vector<JobChange>& changes) const;
+
+    const Settings& settings_;
+    const TimeSource& clock_;
+    JobTable& jobs_;
+    Cluster& cluster_;
+    const JobLister& lister_;
+    const Stager& stager_;
+    const Repairer& repairer_;
+    IncidentLog incidents_;
+    CpuWatch cpu_;
+    FailureStreaks streaks_;
+    HostDrainer drainer_;
+
+    int64_t revisionSeen_ = 0;
+    std::map<int64_t, JobPtr> unfinished_;                                    // in order of arrival
+    std::unordered_map<std::string, std::pair<Diagnosis, Moment>> suspects_;  // with when the trouble was first found
+
+    mutable Mutex mutex_;
+    std::shared_ptr<const Findings> findings_ GUARDED_BY(mutex_) = std::make_shared<const Findings>();
+    PeriodicTask task_;
+};
+
+}  // namespace gridgate::health

@@ -1,0 +1,63 @@
+#include "service/http/response_writer.h"
+
+#include <fmt/chrono.h>
+
+#include "service/http/negotiation.h"
+#include "service/http/request_parser.h"
+
+namespace gridgate::http {
+namespace {
+
+constexpr size_t kLongestShortPart = 16 * kKiB;
+
+std::string headOf(const Response& response, const std::string& framing, bool keepsAlive) {
+    std::string head = fmt::format(
+        "HTTP/1.1 {} {}\r\nDate: {:%a, %d %b %Y %H:%M:%S} GMT\r\nContent-Type: {}\r\n{}\r\nConnection: {}\r\n"
+        "X-Content-Type-Options: nosniff\r\n",
+        response.status, reasonPhraseOf(response.status), fmt::gmtime(std::time(nullptr)), response.contentType,
+        framing, keepsAlive ? "keep-alive" : "close");
+    if (response.status == 503) head += "Retry-After: 5\r\n";
+    if (response.status == 401)
+        head += "WWW-Authenticate: Basic realm=\"gridgate\"\r\nWWW-Authenticate: Bearer realm=\"gridgate\"\r\n";
+    for (const std::string& line : response.headers) head.append(line).append("\r\n");
+    return head + "\r\n";
+}
+
+}  // namespace
+
+ResponseWriter::ResponseWriter(const Request& request, Response response, bool keepsAlive) {
+    negotiate(request, response);
+    const bool hasBody = request.method != "HEAD" && response.status != kNotModified;
+    const size_t length = response.file ? response.fileEnd - response.fileStart : response.body.size();
+
+    // A compressed body goes in a chunk, since some clients take a Content-Length for its size when unpacked.
+    const bool isChunked = hasBody && response.body.isGzipped();
+    if (isChunked) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
+    buffer_ = headOf(response, isChunked ? "Transfer-Encoding: chunked" : fmt::format("Content-Length: {}", length),
+                     keepsAlive);
+    if (hasBody) response_ = std::move(response);
+    gatherShortParts();
+}
+
+void ResponseWriter::gatherShortParts() {
+    const std::vector<std::string_view>& parts = response_.body.parts();
+    while (hasMore() && parts[nextPart_].size() <= kLongestShortPart) buffer_ += parts[nextPart_++];
+}
+
+std::string_view ResponseWriter::pending() {
+    if (sent_ == (part_.empty() ? buffer_.size() : part_.size())) {
+        sent_ = 0;
+        part_ = {};
+        buffer_.clear();
+        gatherShortParts();
+        if (buffer_.empty() && hasMore()) part_ = response_.body.parts()[nextPart_++];
+        if (response_.file) {
+            const int64_t size = std::min(UserFile::kPieceBytes, response_.fileEnd - response_.fileStart);
+            buffer_ = response_.file->read(response_.fileStart, size);
+            response_.fileStart += size;
+        }
+    }
+    return (part_.empty() ? std::string_view(buffer_) : part_).substr(sent_);
+}
+
+}  // namespace gridgate::http

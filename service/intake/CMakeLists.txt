@@ -1,0 +1,3 @@
+gridgate_folder(
+  USES gridgate::service::views gridgate::transfer
+  PRIVATE gridgate::service::notify)

@@ -1,0 +1,183 @@
+#include "service/intake/intake.h"
+
+#include "backends/translation.h"
+#include "jsdl/credentials.h"
+#include "jsdl/job_definition.h"
+#include "model/url.h"
+#include "service/intake/new_job.h"
+#include "service/notify/addresses.h"
+#include "system/random.h"
+#include "transfer/allow_list.h"
+#include "xml/writer.h"
+
+namespace gridgate {
+namespace {
+
+void checkQueue(const Snapshot& snapshot, const std::string& name) {
+    Strings names;
+    for (const QueueInfo& queue : *snapshot.queues.value) names.push_back(queue.queueName);
+    if (!isAmong(name, names)) refuse("Queue", "{} is unknown; the queues are: {}", excerpt(name), join(names, ", "));
+}
+
+StoredDocument documentFor(const xml::Element& definition) {
+    xml::Element masked = definition;
+    const bool hasCredentials = jsdl::maskCredentials(masked);
+    return {xml::serialise(masked), hasCredentials ? xml::serialise(definition) : ""};
+}
+
+// Credentials are left out, since they are erased when a job ends, and a client may renew one between attempts.
+bool meanTheSame(xml::Element left, xml::Element right, const Settings& settings) {
+    for (xml::Element* each : {&left, &right}) jsdl::maskCredentials(*each);
+    const auto requestOf = [&](const jsdl::Sweep& sweep, int64_t number) {
+        return jsdl::read(jsdl::withoutCredentials(sweep.member(number)), settings.ignoredNamespaces);
+    };
+    const jsdl::Sweep one(left, settings.ignoredNamespaces);
+    const jsdl::Sweep other(right, settings.ignoredNamespaces);
+    bool same = jsdl::Sweep::isIn(left) == jsdl::Sweep::isIn(right) && one.size() == other.size();
+    for (int64_t number = 1; same && number <= one.size(); ++number)
+        same = requestOf(one, number) == requestOf(other, number);
+    return same;
+}
+
+}  // namespace
+
+Intake::Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
+               Cluster& cluster, const ReservationRights& rights)
+    : settings_(settings),
+      system_(system),
+      store_(store),
+      jobs_(jobs),
+      documents_(documents),
+      cluster_(cluster),
+      rights_(rights),
+      policy_(transfer::policyOf(settings)),
+      accepting_(store.isAccepting()),
+      idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
+
+// Ids that sort in order of arrival go to the same few pages of the store, where random ones would each rewrite
+// a page of every index.
+std::string Intake::newId() {
+    return fmt::format("{:06x}{}", idPrefix_++ & 0xFFFFFF, randomHex(5));
+}
+
+// A snapshot may be older than the thing that a job names, so only a fresh one can refuse the job.
+// While the scheduler cannot be read, the job gets the benefit of the doubt.
+template <class T>
+void Intake::checkAgainstFresh(Reading<T> Snapshot::*part, const std::function<void(const Snapshot&)>& check) const {
+    const Moment asked = system_.steadyNow();
+    try {
+        return check(*cluster_.snapshot());
+    } catch (const Error&) {
+        if (((*cluster_.snapshot()).*part).failure.empty()) cluster_.pollClusterNow();
+    }
+    const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
+    if (((*snapshot).*part).steadyBegun >= asked) check(*snapshot);
+}
+
+void Intake::checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const {
+    const std::string& name = request.reservation;
+    const std::optional<ReservationInfo> found = findReservation(snapshot, name, system_.time());
+    if (!found || !rights_.mayNameInJob(caller, *found))
+        refuse("Reservation", "{} does not exist; give the id that creating it returned", excerpt(name));
+    if (isOver(found->state)) refuse("Reservation", "{} is over ({})", name, nameOf(found->state));
+    if (const std::optional<int64_t> slots = found->totalSlots(); slots && *slots < request.resources.totalCpus()) {
+        refuse("Reservation", "{} has {} slots, but the job needs {}", name, *slots, request.resources.totalCpus());
+    }
+}
+
+void Intake::checkAskedFor(const Caller& caller, const Launch& launch) const {
+    const JobRequest& request = launch.request;
+    submissionOf(launch, cluster_.backend().translator());
+    if (const std::string& queue = launch.request.queue; !queue.empty()) {
+        checkAgainstFresh(&Snapshot::queues, [&](const Snapshot& known) { checkQueue(known, queue); });
+    }
+    if (!request.reservation.empty()) {
+        checkAgainstFresh(&Snapshot::reservations,
+                          [&](const Snapshot& known) { checkFitsReservation(known, caller, request); });
+        // The scheduler knows only accounts, so a stranger gets no benefit of the doubt.
+        const std::shared_ptr<const Snapshot> known = cluster_.snapshot();
+        if (const auto found = findReservation(*known, request.reservation, system_.time());
+            found && !rights_.mayNameInJob(caller, *found))
+            checkFitsReservation(*known, caller, request);
+    }
+}
+
+void Intake::checkUrls(const JobRequest& request) const {
+    for (const StagedFile& staged : request.staging) {
+        for (const auto& [element, remote] :
+             {std::pair("Source", &staged.source), std::pair("Target", &staged.target)}) {
+            try {
+                if (*remote) transfer::checkAllowed(transfer::parseUrl((*remote)->url), policy_);
+            } catch (const Error& error) {
+                failElement(error.kind(), element, "is {}, but {}", showable((*remote)->url), error.what());
+            }
+        }
+    }
+}
+
+std::vector<Job> Intake::admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep) {
+    sweep.checkSize(settings_.limits.sweepSize);
+    const std::string id = newId();
+    const Account account = system_.as(caller.account).account();
+    const Time now = system_.time();
+    std::vector<Job> jobs;
+    jobs.reserve(sweep.size() + 1);
+    std::optional<JobRequest> checked;
+    sweep.forEachRequest([&](int64_t number, JobRequest request) {
+        const std::string own = isSweep ? MemberId{id, number}.text() : id;
+        Launch launch = checkedLaunch({own, account, JobPaths::of(settings_.jobsDir, caller.account, own),
+                                       std::move(request), cluster_.knownHosts()},
+                                      settings_, cluster_.capabilities());
+        checkUrls(launch.request);
+        jobs.push_back(newJob(caller, launch, *cluster_.snapshot(), now));
+        if (checked && askTheSame(*checked, launch.request)) return;
+        checkAskedFor(caller, launch);
+        checked = std::move(launch.request);
+    });
+    if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs));
+    notify::checkUsersAddresses(jobs.front().notify, settings_.notify);
+    return jobs;
+}
+
+JobPtr Intake::confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const {
+    if (!meanTheSame(documents_.definitionOf(*earlier), definition, settings_)) {
+        fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different job, activity {}; use a new key",
+             excerpt(earlier->key), earlier->id);
+    }
+    return earlier;
+}
+
+JobPtr Intake::accept(const Caller& caller, const xml::Element& definition, const std::string& key) {
+    if (const JobPtr earlier = jobs_.findByKey(caller.identity, key)) return confirmRepeat(earlier, definition);
+    if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
+    std::vector<Job> jobs = admit(caller, {definition, settings_.ignoredNamespaces}, jsdl::Sweep::isIn(definition));
+    const std::string id = jobs.front().id;
+    jobs.front().key = key;
+    JobPtr added = jobs_.add(std::move(jobs), documentFor(definition));
+    return added->id == id ? added : confirmRepeat(added, definition);
+}
+
+std::string Intake::preview(const Caller& caller, const xml::Element& definition) {
+    const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
+    const bool isSweep = jsdl::Sweep::isIn(definition);
+    admit(caller, sweep, isSweep);
+    return (isSweep ? sweepHeading(sweep.size()) : "") +
+           previewJob(jsdl::read(sweep.member(1), settings_.ignoredNamespaces), system_.as(caller.account).account(),
+                      cluster_.knownHosts(), settings_, cluster_.backend().translator());
+}
+
+std::string Intake::preview(const Job& job) {
+    Job first = job;
+    if (job.isSweep()) first.id = MemberId{job.id, 1}.text();
+    return (job.isSweep() ? sweepHeading(job.size) : "") +
+           previewJob(documents_.requestOf(first), system_.as(job.account).account(), cluster_.knownHosts(), settings_,
+                      cluster_.backend().translator());
+}
+
+void Intake::setAccepting(bool accepting) {
+    store_.setAccepting(accepting);
+    accepting_ = accepting;
+    log::info("new activities are {}", accepting ? "accepted" : "refused");
+}
+
+}  // namespace gridgate

@@ -1,0 +1,60 @@
+// Accepts jobs. Threads may share it.
+//
+// It reads the JSDL, translates it on trial, and refuses whatever is known to fail, so that the caller hears of it at
+// once. A job that passes is on disk before the call returns. No command of the scheduler's is run for a job, except a
+// fresh poll before a queue or a reservation is refused as unknown.
+#pragma once
+
+#include <atomic>
+
+#include "service/jobs/job_documents.h"
+#include "service/jobs/job_table.h"
+#include "service/views/reservation_rights.h"
+#include "transfer/order.h"
+#include "xml/element.h"
+
+namespace gridgate {
+
+class Intake {
+public:
+    Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
+           Cluster& cluster, const ReservationRights& rights);
+
+    // Gives the new job or sweep. If the caller has used the idempotency key for a job that means the same, it gives
+    // that job instead. Throws an Error that names each problem, and then has stored nothing.
+    JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key);
+
+    // Makes the same checks, stores nothing, and gives what would be submitted. For a sweep, that is its first member.
+    std::string preview(const Caller& caller, const xml::Element& definition);
+
+    // What an accepted job translates to under the present settings.
+    std::string preview(const Job& job);
+
+    // While this is off, accept() throws a NotAccepting Error for any new job. The setting is stored.
+    bool isAccepting() const { return accepting_; }
+    void setAccepting(bool accepting);
+
+private:
+    std::string newId();
+    std::vector<Job> admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep);
+    void checkAskedFor(const Caller& caller, const Launch& launch) const;
+    void checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const;
+    void checkUrls(const JobRequest& request) const;
+    JobPtr confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const;
+
+    template <class T>
+    void checkAgainstFresh(Reading<T> Snapshot::*part, const std::function<void(const Snapshot&)>& check) const;
+
+    const Settings& settings_;
+    System& system_;
+    Store& store_;
+    JobTable& jobs_;
+    JobDocuments& documents_;
+    Cluster& cluster_;
+    const ReservationRights& rights_;
+    const transfer::Policy policy_;
+    std::atomic<bool> accepting_;
+    std::atomic<uint32_t> idPrefix_;
+};
+
+}  // namespace gridgate

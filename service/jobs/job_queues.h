@@ -1,0 +1,54 @@
+// The unfinished jobs, sorted by what they wait for, and the limits on their numbers. JobTable guards it.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "config/settings.h"
+#include "service/jobs/waiting_lines.h"
+
+namespace gridgate {
+
+class JobQueues {
+public:
+    using Filter = std::function<bool(const Job&)>;
+
+    explicit JobQueues(const Limits& limits) : limits_(limits), lines_(limits) {}
+
+    WaitingLines& lines() { return lines_; }
+    const WaitingLines& lines() const { return lines_; }
+
+    // `sign` is +1 for a job's new state, and -1 for the one that it replaces.
+    void enter(const JobPtr& job, int sign);
+
+    // Counts jobs that are about to be added. Throws a NotAccepting Error at a limit. A negative number gives the room
+    // back.
+    void takeRoom(const std::string& owner, int64_t jobs);
+
+    // JobTable's functions of the same names.
+    std::vector<JobPtr> followed() const;
+    std::vector<JobPtr> cancelling() const;
+    std::vector<JobPtr> nextToStage(int64_t mostOfEach, const Filter& isFree) const;
+    std::vector<JobPtr> awaitingFiles(Time acceptedBy) const;
+
+private:
+    struct Owned {
+        JobsInOrder transferring;
+        JobsInOrder tidying;
+
+        int64_t unfinished = 0;
+    };
+
+    JobsInOrder* queueFor(const Job& job, Owned& owned);
+
+    const Limits& limits_;
+    JobsInOrder followed_;
+    JobsInOrder cancelling_;
+    WaitingLines lines_;
+    JobsInOrder awaitingFiles_;
+    std::map<std::string, Owned> byOwner_;
+
+    int64_t unfinished_ = 0;
+};
+
+}  // namespace gridgate

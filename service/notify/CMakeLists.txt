@@ -1,0 +1,3 @@
+gridgate_folder(
+  USES gridgate::service::store
+  PRIVATE gridgate::transfer CURL::libcurl)

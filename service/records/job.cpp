@@ -1,0 +1,116 @@
+#include "service/records/job.h"
+
+namespace gridgate {
+
+Strings partsOf(const Job& job) {
+    if (!job.isSweep()) return {job.id};
+    Strings ids;
+    for (int64_t number = 1; number <= job.size; ++number) ids.push_back(MemberId{job.id, number}.text());
+    return ids;
+}
+
+std::string groupOf(const Job& job) {
+    return job.isSweep() ? job.id : job.sweepId();
+}
+
+Demand demandOf(const JobRequest& request) {
+    const Resources& resources = request.resources;
+    const auto least = [](const std::optional<MinimumSize>& size) {
+        return size ? std::optional(size->least()) : std::nullopt;
+    };
+    std::string command = request.program.executable.text;
+    for (const Word& argument : request.program.arguments) command.append(" ").append(argument.text);
+    return {.cpus = resources.totalCpus(),
+            .hosts = resources.hostCount(),
+            .memory = least(resources.memory),
+            .memoryPerHost = least(resources.memoryPerHost),
+            .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
+            .namesQueue = !request.queue.empty(),
+            .rerunnable = request.rerunnable,
+            .program = static_cast<uint32_t>(std::hash<std::string>()(command))};
+}
+
+uint32_t categoryHashOf(const Launch& launch) {
+    std::string options;
+    for (const NativeOption& option : launch.nativeOptions) {
+        if (option.source == Feature::JobCategory) options += option.text + "\n";
+    }
+    return options.empty() ? 0 : static_cast<uint32_t>(std::hash<std::string>()(options)) | 1U;
+}
+
+ActivityState activityStateOf(const Job& job) {
+    if (!job.isEnded()) return job.hasRun ? ActivityState::Running : ActivityState::Pending;
+    if (job.outcome == Outcome::Succeeded) return ActivityState::Finished;
+    return job.outcome == Outcome::Cancelled ? ActivityState::Cancelled : ActivityState::Failed;
+}
+
+JobInfo infoOf(const Job& job) {
+    JobInfo info;
+    info.jobId = job.nativeId;
+    info.jobName = job.name;
+    info.ownerName = job.account;
+    info.jobStatus = job.status;
+    info.queueName = job.queue;
+    info.reservationId = job.reservation;
+    info.description = job.description;
+    info.submissionTime = job.accepted;
+    info.startTime = job.started;
+    info.endTime = job.ended;
+    info.executionHosts = job.hosts;
+    info.cpuTime = job.cpuTime;
+    info.activityId = job.id;
+    info.activityState = activityStateOf(job);
+    info.subState = job.subState;
+    if (job.isEnded()) info.outcome = job.outcome;  // sending its outputs may yet fail
+    info.exitCode = job.exitCode;
+    info.signal = job.signal;
+    info.nativeState = job.nativeState;
+    info.reason = job.staging && !job.staging->note.empty() ? job.staging->note : job.reason;
+    if (job.diagnosis) info.diagnosis = nameOf(*job.diagnosis);
+    info.isSweep = job.isSweep();
+    return info;
+}
+
+std::string summaryOf(const Job& job) {
+    std::string text = nameOf(job.subState);
+    if (job.subState == SubState::Accepted) text += " for " + job.owner;
+    if (job.outcome) text += ", " + nameOf(*job.outcome);
+    if (job.exitCode) text += fmt::format(", exit code {}", *job.exitCode);
+    if (!job.nativeId.empty()) text += fmt::format(" (job {})", job.nativeId);
+    if (const std::string reason = infoOf(job).reason; !reason.empty()) text += ": " + excerpt(reason, 400);
+    return text;
+}
+
+JobUsage usageOf(const Job& job) {
+    const Demand& demand = job.demand.value();
+    JobUsage usage;
+    usage.activityId = job.id;
+    usage.jobId = job.nativeId;
+    usage.jobName = excerpt(job.name, 255);
+    usage.identity = job.owner;
+    usage.ownerName = job.account;
+    usage.project = excerpt(job.project, 255);
+    usage.queueName = job.queue;
+    usage.outcome = job.outcome.value();
+    usage.exitCode = job.exitCode;
+    usage.submissionTime = job.accepted;
+    usage.startTime = job.started;
+    usage.endTime = job.ended.value();
+    // A job that ends while it is requeued has the start of a run that is counted already.
+    usage.wallTime = job.earlierRuns.value_or(Seconds(0));
+    if (job.started && job.started >= job.leftHosts) {
+        const bool mayBeNoticedLate = job.outcome == Outcome::Lost || job.outcome == Outcome::NodeFailed;
+        const Seconds most = mayBeNoticedLate ? job.wallTime.value_or(kLongestDuration) : kLongestDuration;
+        usage.wallTime += std::clamp(usage.endTime - *job.started, Seconds(0), most);
+    }
+    usage.cpuCount = demand.cpus;
+    usage.allocatedCpuTime = usage.wallTime * demand.cpus;
+    usage.cpuTime = job.cpuTime;
+    usage.requestedMemory = demand.memory;
+    if (!demand.memory && demand.memoryPerHost)
+        usage.requestedMemory = Bytes{demand.memoryPerHost->count * demand.hosts.value_or(1)};
+    usage.executionHosts = job.hosts;
+    return usage;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,246 @@
+// A job as the service keeps it in memory and in the store. This is only a summary: the JSDL document stays in the
+// store. The names in members() are stored, so they may never change. Only applied() changes a job that has been
+// accepted.
+#pragma once
+
+#include <memory>
+
+#include "backends/translator.h"
+#include "model/boxed_optional.h"
+#include "model/info.h"
+#include "model/job_request.h"
+#include "model/sweep_id.h"
+#include "model/usage.h"
+
+namespace gridgate {
+
+// What a job's DataStaging asks for, and how far that has come. Numbers count its elements.
+struct Staging {
+    bool fetches = false;
+    bool sends = false;  // becomes false once it is known that nothing will be sent, as after a cancel
+    bool tidies = false;
+    bool isHeld = false;  // the job is to be held once its inputs have come
+    int64_t fetched = 0;
+    int64_t sent = 0;
+    std::vector<int64_t> unsent{};  // the outputs that could not be sent
+    std::string note{};             // what it is waiting for
+    std::optional<Time> finished{};
+    uint32_t sources = 0;  // a hash, the same for jobs that fetch from the same servers
+    uint32_t targets = 0;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Fetches", self.fetches);
+        visit("Sends", self.sends);
+        visit("Tidies", self.tidies);
+        visit("Held", self.isHeld);
+        visit("Fetched", self.fetched);
+        visit("Sent", self.sent);
+        visit("Unsent", self.unsent);
+        visit("Note", self.note);
+        visit("Finished", self.finished);
+        visit("Sources", self.sources);
+        visit("Targets", self.targets);
+    }
+
+    bool operator==(const Staging&) const = default;
+};
+
+// What a job asks for, as far as that decides where it can run, and whether it may run again.
+struct Demand {
+    int64_t cpus = 1;
+    std::optional<int64_t> hosts{};
+    std::optional<Bytes> memory{};
+    std::optional<Bytes> memoryPerHost{};
+    Strings candidates{};
+    bool namesQueue = false;
+    bool rerunnable = false;
+    uint32_t program = 0;   // the same for jobs with the same command line, and for the members of a sweep
+    uint32_t category = 0;  // a hash of the options that its JobCategory stood for at its acceptance; 0 if it has none
+
+    static void members(auto& self, auto&& visit) {
+        visit("Cpus", self.cpus);
+        visit("Hosts", self.hosts);
+        visit("Memory", self.memory);
+        visit("MemoryPerHost", self.memoryPerHost);
+        visit("Candidates", self.candidates);
+        visit("NamesQueue", self.namesQueue);
+        visit("Rerunnable", self.rerunnable);
+        visit("Program", self.program);
+        visit("Category", self.category);
+    }
+
+    bool operator==(const Demand&) const = default;
+};
+
+// A job's way from running to held, and back.
+struct Yield {
+    Seconds grace{};
+    std::string forJob{};        // it is released when this activity has started
+    bool returnsAtOnce = false;  // or as soon as it is held
+    YieldStage stage = YieldStage::Asked;
+    Time changed{};
+    std::string failure{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Grace", self.grace);
+        visit("For", self.forJob);
+        visit("ReturnsAtOnce", self.returnsAtOnce);
+        visit("Stage", self.stage);
+        visit("Changed", self.changed);
+        visit("Failure", self.failure);
+    }
+
+    void forgetReturn() {
+        forJob.clear();
+        returnsAtOnce = false;
+    }
+
+    bool operator==(const Yield&) const = default;
+};
+
+struct Job {
+    std::string id;
+    int64_t sequence = 0;  // order of arrival
+    int64_t revision = 0;  // of its last change
+    std::string owner;     // an identity
+    std::string account;
+    std::string key;  // the idempotency key, if any
+    std::string folder;
+    std::string name;
+    std::string description;
+    std::string project;
+    std::string queue;
+    std::string reservation;
+    std::optional<Seconds> wallTime;
+    Time accepted;
+    int64_t size = 0;              // of a sweep, which stands for its members and never goes to the scheduler itself
+    std::optional<Demand> demand;  // a job from before format 4 has none
+    Strings notify;
+
+    SubState subState = SubState::Accepted;
+    std::optional<Time> since;        // when it last moved on, if it has
+    int64_t copies = 0;               // how many of its submissions may have reached the scheduler, and may start
+    int64_t failedLaunches = 0;       // how often the scheduler has ended it without starting its wrapper
+    BoxedOptional<JobInfo> lastWord;  // how the scheduler says it ended, kept while its folder cannot be read
+    bool attempted = false;           // its submission has been begun at least once
+    bool awaitsSite = false;          // its reason is a fault of the site
+    bool hasRun = false;
+    bool isHeldOnRequest = false;
+    std::string nativeId;
+    std::string nativeState;
+    JobStatus status = JobStatus::Pending;
+    std::string reason;
+    Strings hosts;
+    std::optional<Time> started;
+    std::optional<Time> ended;
+    std::optional<Outcome> outcome;
+    std::optional<int64_t> exitCode;
+    std::optional<int64_t> signal;
+    std::optional<Seconds> cpuTime;
+    BoxedOptional<Staging> staging;
+    int64_t restarts = 0;                // other than by yielding
+    std::optional<Seconds> earlierRuns;  // their wall time, up to when it last left its hosts
+    std::optional<Time> leftHosts;
+    BoxedOptional<Yield> yield;
+    std::optional<Diagnosis> diagnosis;  // of a trouble that has lasted, or of its end
+
+    static void members(auto& self, auto&& visit) {
+        visit("Id", self.id);
+        visit("Sequence", self.sequence);
+        visit("Revision", self.revision);
+        visit("Owner", self.owner);
+        visit("Account", self.account);
+        visit("Key", self.key);
+        visit("Folder", self.folder);
+        visit("Name", self.name);
+        visit("Description", self.description);
+        visit("Project", self.project);
+        visit("Queue", self.queue);
+        visit("Reservation", self.reservation);
+        visit("WallTime", self.wallTime);
+        visit("Accepted", self.accepted);
+        visit("Size", self.size);
+        visit("Demand", self.demand);
+        visit("Notify", self.notify);
+        visit("SubState", self.subState);
+        visit("Since", self.since);
+        visit("Attempted", self.attempted);
+        visit("Copies", self.copies);
+        visit("FailedLaunches", self.failedLaunches);
+        visit("AwaitsSite", self.awaitsSite);
+        visit("LastWord", self.lastWord);
+        visit("HasRun", self.hasRun);
+        visit("NativeId", self.nativeId);
+        visit("NativeState", self.nativeState);
+        visit("Status", self.status);
+        visit("Reason", self.reason);
+        visit("Hosts", self.hosts);
+        visit("Started", self.started);
+        visit("Ended", self.ended);
+        visit("Outcome", self.outcome);
+        visit("ExitCode", self.exitCode);
+        visit("Signal", self.signal);
+        visit("CpuTime", self.cpuTime);
+        visit("Staging", self.staging);
+        visit("Restarts", self.restarts);
+        visit("EarlierRuns", self.earlierRuns);
+        visit("LeftHosts", self.leftHosts);
+        visit("HeldOnRequest", self.isHeldOnRequest);
+        visit("Yield", self.yield);
+        visit("Diagnosis", self.diagnosis);
+    }
+
+    bool awaitsSubmission() const { return subState == SubState::Accepted || subState == SubState::Submitting; }
+    bool isEnded() const { return subState == SubState::Ended; }
+    bool awaitsInputs() const { return subState == SubState::AwaitingFiles || subState == SubState::StagingIn; }
+    bool isPastScheduler() const { return isEnded() || subState == SubState::StagingOut; }
+    bool movesFiles() const {
+        return staging && (subState == SubState::StagingIn || (subState == SubState::StagingOut && staging->sends));
+    }
+    bool isOnHosts() const { return subState == SubState::Running || subState == SubState::Suspended; }
+    bool isYielding() const { return yield && yield->stage < YieldStage::Held; }
+    bool isSweep() const { return size > 0; }
+    bool isMember() const { return MemberId::isOne(id); }
+    std::optional<MemberId> member() const { return MemberId::parse(id); }
+
+    // The id of a member's sweep. Empty for any other job.
+    std::string sweepId() const { return isMember() ? member().value().sweep : ""; }
+
+    // The id that the job was accepted under: a member's sweep's, or else its own.
+    std::string wholeId() const { return isMember() ? sweepId() : id; }
+
+    Time lastMove() const { return since.value_or(started.value_or(accepted)); }
+
+    // When the job had ended and its outputs had been dealt with. Nothing while it is unfinished.
+    std::optional<Time> finished() const {
+        return !isEnded() ? std::nullopt : staging && staging->finished ? staging->finished : ended;
+    }
+
+    bool operator==(const Job&) const = default;
+};
+
+// A job is never changed in place, so threads may share it, and a different pointer means that it has moved on.
+using JobPtr = std::shared_ptr<const Job>;
+
+// The ids of a sweep's members, or of any other job itself.
+Strings partsOf(const Job& job);
+
+// The job's group in a TaskPool. A sweep and its members are one group, and an account's single jobs another.
+std::string groupOf(const Job& job);
+
+Demand demandOf(const JobRequest& request);
+
+// For Demand::category.
+uint32_t categoryHashOf(const Launch& launch);
+
+// The job as OGSA-BES and monitors see it, from the stored record alone.
+ActivityState activityStateOf(const Job& job);
+JobInfo infoOf(const Job& job);
+
+// One line on the job's present state, for its log of events.
+std::string summaryOf(const Job& job);
+
+// The job must have ended, and must have a demand.
+JobUsage usageOf(const Job& job);
+
+}  // namespace gridgate

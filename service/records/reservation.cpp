@@ -1,0 +1,21 @@
+#include "service/records/reservation.h"
+
+namespace gridgate {
+
+OwnReservations::OwnReservations(const ByTag& byTag) {
+    all_.reserve(byTag.size());
+    byName_.reserve(byTag.size());
+    for (const auto& [tag, own] : byTag) {
+        all_.push_back(own);
+        if (!own->granted) continue;
+        const Reservation*& latest = byName_[own->info.reservationName];
+        if (latest == nullptr || own->changed > latest->changed) latest = own.get();
+    }
+}
+
+const Reservation* OwnReservations::named(std::string_view name) const {
+    const auto found = byName_.find(name);
+    return found == byName_.end() ? nullptr : found->second;
+}
+
+}  // namespace gridgate

@@ -1,0 +1,3 @@
+gridgate_folder(
+  USES gridgate::service::control gridgate::service::views
+  PRIVATE gridgate::ardl)

@@ -1,0 +1,78 @@
+// The routes under /v1/jobs/ID that reach a job's files.
+#include "model/json.h"
+#include "service/http/ranges.h"
+#include "service/rest/message.h"
+
+namespace gridgate::rest {
+namespace {
+
+http::Response fileResponse(const UserFile& file) {
+    return {.contentType = "application/octet-stream",
+            .file = file,
+            .fileEnd = file.facts().size,
+            .version = file.facts().version};
+}
+
+// The system would take a name to end at a NUL.
+const std::string& filePathIn(const Message& message) {
+    const std::string& path = message.parts.at(1);
+    if (path.find('\0') != std::string::npos) fail(ErrorKind::Invalid, "a file's name cannot have %00");
+    return path;
+}
+
+api::UploadRequest uploadRequestIn(const Message& message) {
+    const http::Request& request = message.request;
+    if (request.headers.contains("content-encoding")) fail(ErrorKind::Invalid, "an upload takes no Content-Encoding");
+    for (const auto& [name, value] : request.query) {
+        if (name != "executable" || !value.empty())
+            fail(ErrorKind::Invalid, "an upload takes no parameter but ?executable");
+    }
+    api::UploadRequest upload{filePathIn(message), !request.query.empty(),
+                              parseNumber(request.header("content-length"))};
+    if (const std::string range = request.header("content-range"); !range.empty()) {
+        upload.piece = http::parseContentRange(range);
+        if (!upload.piece)
+            fail(ErrorKind::Invalid, "Content-Range is \"{}\"; it must be bytes FIRST-LAST/SIZE", excerpt(range));
+    }
+    return upload;
+}
+
+http::Response responseTo(api::UploadResult result, api::Call& call) {
+    if (result != api::UploadResult::Gap) return {.status = result == api::UploadResult::Whole ? 201 : 202};
+    const std::string text = "this piece would leave a gap; send the pieces in order, from the first";
+    call.noteFailure(text);
+    return errorResponse(416, text);
+}
+
+}  // namespace
+
+// A path names a folder if it is empty, or ends in a slash.
+http::Step getFile(const Message& message) {
+    const std::string& id = message.parts.at(0);
+    const std::string& path = message.parts.at(1);
+    if (!path.empty() && !path.ends_with('/')) return fileResponse(message.api.files.open(message.call, id, path));
+    return http::Response{.contentType = http::kJsonType,
+                          .body = toJsonText(message.api.files.list(message.call, id, path))};
+}
+
+http::Step putFile(const Message& message) {
+    api::Call& call = message.call;
+    call.authorise(api::Operation::UploadFile);
+    const std::shared_ptr<api::Upload> upload =
+        message.api.files.beginUpload(call, message.parts.at(0), uploadRequestIn(message));
+    if (!upload) return responseTo(api::UploadResult::Gap, call);
+    return http::StreamBody{[upload](std::string_view bytes) { upload->add(bytes); },
+                            [upload, &call] { return responseTo(upload->finish(), call); }};
+}
+
+http::Step getOutput(const Message& message, Stream stream) {
+    return fileResponse(message.api.files.output(message.call, message.parts.at(0), stream));
+}
+
+http::Step getScript(const Message& message) {
+    const std::variant<UserFile, std::string> script = message.api.files.script(message.call, message.parts.at(0));
+    if (const auto* file = std::get_if<UserFile>(&script)) return fileResponse(*file);
+    return http::Response{.body = std::get<std::string>(script)};
+}
+
+}  // namespace gridgate::rest

@@ -1,0 +1,162 @@
+// The part of a TransferTask that tries one file once, and decides whose fault a failure is.
+#include <sys/socket.h>
+
+#include "model/json.h"
+#include "service/staging/transfer_task.h"
+#include "system/answer.h"
+#include "transfer/allow_list.h"
+
+namespace gridgate {
+
+using transfer::Task;
+
+Status TransferTask::attempt(const transfer::Order& order, const std::string& action) {
+    const auto failureOf = [&](const std::string& cause) {
+        return fmt::format("cannot {}: {}", action, excerpt(cause, 600));
+    };
+    std::optional<SiteFault> fault;
+    try {
+        fault = perform(order);
+    } catch (const Error& error) {
+        if (!isWanted()) return {Verdict::TryAgain};
+        fault = siteFaultBehind(order, error);
+        if (!fault && order.task == Task::Send && mayYetShow(order))
+            return retryLater({}, fmt::format("waiting for {} to show (record_grace)", excerpt(order.file)));
+        if (!fault) return countFailure(order, failureOf(error.what()), error);
+    }
+    if (fault) return deferFor({failureOf(fault->reason), fault->fillsShare});
+    earlier_.siteFault.reset();
+    return {};
+}
+
+// For a failure of the file or its server.
+Status TransferTask::countFailure(const transfer::Order& order, const std::string& failure, const Error& error) {
+    if (!isWanted()) return {Verdict::TryAgain};
+    const int64_t most = settings_.staging.attempts;
+    const std::string label = nameOf(order.task) + order.label;
+    const int64_t failures = (earlier_.label == label ? earlier_.failures : 0) + 1;
+    if (error.kind() != ErrorKind::Unavailable || most == 1) return {Verdict::Refused, failure};
+    if (failures >= most) return {Verdict::Refused, fmt::format("{} (tried {} times)", failure, failures)};
+    const auto* busy = dynamic_cast<const transfer::ServerBusy*>(&error);
+    return retryLater({label, failures, busy != nullptr ? busy->rest() : Seconds(0)},
+                      fmt::format("{}; trying again after attempt {} of {}", failure, failures, most));
+}
+
+Status TransferTask::deferFor(const SiteFault& fault) {
+    RetryState retry = earlier_;
+    if (!retry.siteFault) retry.siteFault.emplace();
+    retry.siteFault->noteFailure(clock_.steadyNow());
+    retry.leastDelay = fault.fillsShare ? std::chrono::ceil<Seconds>(retry.siteFault->lasted()) : Seconds(0);
+    hasGivenUp_ = hasGivenUp_ || retry.siteFault->lasted() >= settings_.giveUpAfter;
+    if (hasGivenUp_) return {Verdict::Refused, givenUpFor(settings_.giveUpAfter, fault.reason)};
+    return retryLater(std::move(retry), fault.reason, true);
+}
+
+Status TransferTask::retryLater(RetryState retry, const std::string& note, bool isSiteFault) {
+    record(event::StagingNoted{job_->subState, note, isSiteFault});
+    if (isWanted()) retry_ = std::move(retry);
+    return {Verdict::TryAgain, note};
+}
+
+// An input that has filled the share must not keep it full, so its draft is dropped. If the share is then at least half
+// free, the input is too large, and uses up its attempts. Otherwise the site is at fault.
+std::optional<TransferTask::SiteFault> TransferTask::makeRoom(transfer::Order order, const Error& error) {
+    const auto mentions = [&](int code) { return contains(error.what(), std::generic_category().message(code)); };
+    if (job_->subState != SubState::StagingIn || order.creation == CreationFlag::append ||
+        !(mentions(ENOSPC) || mentions(EDQUOT)))
+        return std::nullopt;
+    order.task = Task::Discard;
+    try {
+        if (std::optional<SiteFault> fault = perform(order)) return fault;
+        const DiskSpace space = folders_.as(job_->account).spaceIn(order.folder);
+        if (2 * space.free.count < space.total.count) return SiteFault{error.what(), true};
+        return std::nullopt;
+    } catch (const Error& fault) {
+        return SiteFault{fault.what()};
+    }
+}
+
+std::optional<TransferTask::SiteFault> TransferTask::siteFaultBehind(const transfer::Order& order, const Error& error) {
+    if (std::optional<SiteFault> fault = makeRoom(order, error)) return fault;
+    try {
+        // The URL was allowed when the job was accepted, so staging.allow may be mistyped now. An output does not wait
+        // for that to be mended, since its owner can still fetch it from the job's folder.
+        if (!order.remote.url.empty() && job_->subState == SubState::StagingIn)
+            transfer::checkAllowed(transfer::parseUrl(order.remote.url), rules_.policy);
+        folders_.checkAccount(*job_);
+    } catch (const Error& fault) {
+        return SiteFault{fault.what()};
+    }
+    if (error.kind() != ErrorKind::Unavailable) return std::nullopt;
+    try {
+        folders_.as(job_->account).tryWriting(JobPaths{job_->folder}.control());
+    } catch (const Error& fault) {
+        if (fault.kind() == ErrorKind::Unavailable) return SiteFault{folders_.blame(*job_, fault).reason};
+    }
+    return std::nullopt;
+}
+
+// Whether an output is missing only because the job has ended so recently.
+bool TransferTask::mayYetShow(const transfer::Order& order) const {
+    const Seconds age = clock_.time() - job_->ended.value_or(Time{});
+    if (!rules_.outputsMayLag || age < Seconds(0) || age >= settings_.recordGrace) return false;
+    try {
+        folders_.as(job_->account).factsInside({order.folder, order.file});
+        return false;
+    } catch (const Error& error) {
+        return error.kind() == ErrorKind::NotFound;
+    }
+}
+
+// False if the order only removes a file, and the job has no folder in which there could be one.
+bool TransferTask::startHelper(const transfer::Order& order) {
+    const bool movesBytes = order.task != Task::Remove && order.task != Task::Discard;
+    folders_.confirm(*job_);
+    UserAccess& owner = folders_.as(job_->account);
+    if (!movesBytes && !job_->attempted && owner.list(job_->folder).empty()) return false;
+    if (helper_) return true;
+    if (movesBytes) folders_.makeFolderOf(*job_);
+    helper_.emplace(owner.startTransfers()).limitWaitsTo(Seconds(10));
+    return true;
+}
+
+std::optional<TransferTask::SiteFault> TransferTask::perform(const transfer::Order& order) {
+    if (!isWanted()) fail(ErrorKind::WrongState, "the transfer is no longer wanted");
+    try {
+        if (!startHelper(order)) return std::nullopt;
+    } catch (const Error& error) {
+        const Status blame = folders_.blame(*job_, error);
+        if (blame.verdict == Verdict::Refused) throw;
+        return SiteFault{blame.reason};
+    }
+    helper_->send({{toJson(order).dump()}});
+    if (std::optional<SiteFault> fault = awaitAnswer()) return fault;
+    std::optional<Message> answer = helper_->receive(kMiB);
+    if (!answer) helper_.reset();
+    const Strings busy = resultsIn(std::move(answer), "gridgate-transfer").words;
+    if (!busy.empty()) throw transfer::ServerBusy(busy.front(), Seconds(parseNumber(busy.back()).value_or(0)));
+    return std::nullopt;
+}
+
+// A transfer may take hours, so it has no deadline. One whose folder hangs gives up its place.
+std::optional<TransferTask::SiteFault> TransferTask::awaitAnswer() {
+    constexpr Seconds kLookAtFolderEvery(20);
+    const Descriptor& socket = helper_->socket();
+    for (Moment looked = clock_.steadyNow(); !socket.becomesReadable(Milliseconds(100));) {
+        if (!isWanted()) {
+            // Wait for the helper to stop, so that it writes nothing after the job's next task has tidied up.
+            if (::shutdown(socket.get(), SHUT_WR) == 0) socket.becomesReadable(Seconds(1));
+            fail(ErrorKind::WrongState, "the transfer is no longer wanted");
+        }
+        if (clock_.steadyNow() - looked < kLookAtFolderEvery) continue;
+        try {
+            folders_.as(job_->account).spaceIn(job_->folder);
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Unavailable) return SiteFault{folders_.blame(*job_, error).reason};
+        }
+        looked = clock_.steadyNow();
+    }
+    return std::nullopt;
+}
+
+}  // namespace gridgate

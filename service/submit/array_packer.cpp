@@ -1,0 +1,71 @@
+#include "service/submit/array_packer.h"
+
+namespace gridgate {
+namespace {
+
+constexpr size_t kMostKinds = 32;
+constexpr size_t kMostScriptBytes = 3 * kMiB;  // Slurm takes 4 MiB unless it is told otherwise
+constexpr int kStepsTried = 16;
+
+// About the most that it adds to a script.
+size_t bytesOf(const Launch& launch) {
+    const Program& program = launch.request.program;
+    size_t bytes = 2 * launch.paths.root.native().size() + program.executable.text.size();
+    for (const Word& argument : program.arguments) bytes += argument.text.size() + 14;
+    for (const auto& [name, value] : program.environment) bytes += name.size() + value.text.size() + 14;
+    return bytes;
+}
+
+struct Progression {
+    int64_t step = 1;
+    int64_t count = 1;
+};
+
+// The longest that starts with the first member.
+Progression longestIn(const std::map<int64_t, Launch>& members, int64_t largest) {
+    const int64_t first = members.begin()->first;
+    Progression best;
+    auto second = std::next(members.begin());
+    for (int tried = 0; tried < kStepsTried && second != members.end() && best.count < largest; ++tried, ++second) {
+        Progression each{second->first - first};
+        while (each.count < largest && members.contains(first + each.count * each.step)) ++each.count;
+        if (each.count > best.count) best = each;
+    }
+    return best;
+}
+
+Launch takeArray(const std::string& sweep, std::map<int64_t, Launch>& members, int64_t largest) {
+    const auto [step, count] = longestIn(members, largest);
+    if (count == 1) return std::move(members.extract(members.begin()).mapped());
+    const int64_t first = members.begin()->first;
+    Launch array = members.begin()->second;
+    array.id = ArrayTag{sweep, first, step, count}.text();
+    array.paths.root.replace_filename(array.id);
+    array.tasks.reserve(count);
+    for (int64_t i = 0; i < count; ++i) array.tasks.push_back(std::move(members.extract(first + i * step).mapped()));
+    return array;
+}
+
+}  // namespace
+
+void ArrayPacker::add(const MemberId& id, Launch member) {
+    sweep_ = id.sweep;
+    bytes_ += bytesOf(member);
+    const auto kind = std::ranges::find_if(
+        kinds_, [&](const auto& each) { return askTheSame(each.begin()->second.request, member.request); });
+    (kind == kinds_.end() ? kinds_.emplace_back() : *kind).emplace(id.number, std::move(member));
+}
+
+bool ArrayPacker::isFull() const {
+    return kinds_.size() > kMostKinds || bytes_ >= kMostScriptBytes;
+}
+
+std::vector<Launch> ArrayPacker::pack(int64_t largest) && {
+    std::vector<Launch> launches;
+    for (std::map<int64_t, Launch>& kind : kinds_) {
+        while (!kind.empty()) launches.push_back(takeArray(sweep_, kind, largest));
+    }
+    return launches;
+}
+
+}  // namespace gridgate

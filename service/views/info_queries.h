@@ -1,0 +1,54 @@
+// The four Info lists, as one viewer may see them. They are joined from the latest snapshot and the job table, and
+// never reach the scheduler. Threads may share it.
+//
+// A bad filter is thrown as an Invalid Error. Hosts and queues that the scheduler has never listed are thrown as an
+// Unavailable Error, since an empty list would be a lie.
+#pragma once
+
+#include "model/record.h"
+#include "service/views/job_listing.h"
+#include "service/views/reservation_rights.h"
+
+namespace gridgate {
+
+using JobStream = Listing<JobInfo, Streamed<JobInfo>>;
+
+// The queues that the site offers, without their jobs.
+std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings);
+
+class InfoQueries {
+public:
+    InfoQueries(const Settings& settings, const TimeSource& clock, const JobTable& jobs, const Cluster& cluster,
+                const JobLister& lister, const ReservationRights& rights)
+        : settings_(settings), clock_(clock), jobs_(jobs), cluster_(cluster), lister_(lister), rights_(rights) {}
+
+    Listing<HostInfo> hosts(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
+    Listing<JobInfo> jobs(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
+    Listing<QueueInfo> queues(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
+    Listing<ReservationInfo> reservations(const InfoFilter& filter = {},
+                                          const Caller& viewer = Caller::theService()) const;
+
+    // The same as jobs(), but each record is made only when it is visited.
+    JobStream streamJobs(const InfoFilter& filter, const Caller& viewer) const;
+
+    // See JobLister::page().
+    JobPage jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const;
+
+    // While this text stays the same, so does the list of hosts. With `withJobs`, so do those of jobs and queues.
+    std::string version(bool withJobs) const;
+
+private:
+    template <class Info, class T>
+    Listing<Info> listing(const Reading<T>& reading, std::vector<Info> records,
+                          const std::function<bool(const Info&)>& matches = {}) const;
+    std::shared_ptr<const Snapshot> polledSnapshot() const;
+
+    const Settings& settings_;
+    const TimeSource& clock_;
+    const JobTable& jobs_;
+    const Cluster& cluster_;
+    const JobLister& lister_;
+    const ReservationRights& rights_;
+};
+
+}  // namespace gridgate

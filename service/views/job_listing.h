@@ -1,0 +1,44 @@
+// JobInfo as callers see it: the stored job, joined with what the last poll saw and with what holds the job back. It
+// reads only memory, apart from the removals in a page. Threads may share it.
+#pragma once
+
+#include "service/cluster/cluster.h"
+#include "service/jobs/deferrals.h"
+#include "service/jobs/job_table.h"
+#include "service/views/info_filter.h"
+
+namespace gridgate {
+
+class JobLister {
+public:
+    JobLister(Store& store, const JobTable& jobs, const Deferrals& deferrals, const Cluster& cluster)
+        : store_(store), jobs_(jobs), deferrals_(deferrals), cluster_(cluster) {}
+
+    // For a job that awaits submission, the reason is what holds it back just now.
+    JobInfo currentInfoOf(const Job& job) const;
+
+    // The deferral of the job's queue, account or scheduler, if the job awaits submission and there is one.
+    std::optional<Deferrals::Cause> deferralOf(const Job& job) const;
+
+    // Visits the jobs that the viewer may see: activities in order of arrival, then those submitted outside gridgate.
+    // The filter is not applied. It only spares the walk of the whole table where it names activities or sweeps by id.
+    void forEachJob(const Snapshot& snapshot, const Caller& viewer, const InfoFilter& filter,
+                    const std::function<void(JobInfo)>& visit) const;
+
+    // One page of the jobs in the order of their last change, so that paging and following changes are one thing. The
+    // listing's time and staleness are left to the caller. Throws an Invalid Error for a cursor that cannot be
+    // honoured.
+    JobPage page(const Caller& viewer, const Matcher<JobInfo>& matches, const Paging& paging) const;
+
+private:
+    JobInfo liveInfoOf(const Snapshot& snapshot, const Job& job) const;
+    static JobInfo liveInfoOf(const Snapshot& snapshot, const OutsideJob& job);
+    Strings membersOf(const Caller& viewer, const Strings& sweeps) const;
+
+    Store& store_;
+    const JobTable& jobs_;
+    const Deferrals& deferrals_;
+    const Cluster& cluster_;
+};
+
+}  // namespace gridgate

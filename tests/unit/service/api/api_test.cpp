@@ -1,0 +1,106 @@
+// The API with no front end before it.
+#include "support/check.h"
+#include "support/rig.h"
+
+namespace gridgate::test {
+
+using api::Operation;
+using Invoke = std::function<void(api::Call&)>;
+
+// A way to invoke each operation, on the job `id` where it takes one.
+static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std::string& id) {
+    const xml::Element job = xml::parse(jobDocument(application()));
+    const xml::Element window = xml::parse(reservationDocument("", kNinetyMinutes));
+    const auto move = [&](JobAction action) {
+        return [&, action](api::Call& call) { api.activities.move(call, action, {id}); };
+    };
+    const auto list = [&](api::InfoKind kind) {
+        return [&, kind](api::Call& call) { api.monitoring.list(call, {kind, api::InfoFormat::Json}); };
+    };
+    return {
+        {Operation::CreateActivity, [&, job](api::Call& call) { api.activities.create(call, job, ""); }},
+        {Operation::Translate, [&, job](api::Call& call) { api.activities.translate(call, job); }},
+        {Operation::GetActivityStatuses, [&](api::Call& call) { api.activities.statuses(call, {id}); }},
+        {Operation::GetActivityDocuments,
+         [&](api::Call& call) { api.activities.documents(call, {id}, [](auto&&...) {}); }},
+        {Operation::WaitForActivities, [&](api::Call& call) { api.activities.wait(call, {id}, [] {}); }},
+        {Operation::TerminateActivities, [&](api::Call& call) { api.activities.cancel(call, {id}); }},
+        {Operation::HoldActivities, move(JobAction::Hold)},
+        {Operation::ReleaseActivities, move(JobAction::Release)},
+        {Operation::SuspendActivities, move(JobAction::Suspend)},
+        {Operation::ResumeActivities, move(JobAction::Resume)},
+        {Operation::YieldActivities, [&](api::Call& call) { api.activities.yield(call, {id}, {}); }},
+        {Operation::ReadFile, [&](api::Call& call) { api.files.open(call, id, "a"); }},
+        {Operation::ReadOutput, [&](api::Call& call) { api.files.output(call, id, Stream::Output); }},
+        {Operation::ReadScript, [&](api::Call& call) { api.files.script(call, id); }},
+        {Operation::UploadFile, [&](api::Call& call) { api.files.beginUpload(call, id, {"a"}); }},
+        {Operation::CreateReservation, [&, window](api::Call& call) { api.reservations.create(call, window, ""); }},
+        {Operation::CancelReservation, [&](api::Call& call) { api.reservations.cancel(call, "r1", true); }},
+        {Operation::GetHostInfo, list(api::InfoKind::hosts)},
+        {Operation::GetJobInfo, list(api::InfoKind::jobs)},
+        {Operation::GetQueueInfo, list(api::InfoKind::queues)},
+        {Operation::GetReservationInfo, list(api::InfoKind::reservations)},
+        {Operation::GetUsage, [&](api::Call& call) { api.monitoring.usage(call, {}); }},
+        {Operation::ExplainActivity, [&](api::Call& call) { api.monitoring.explain(call, id); }},
+        {Operation::GetActivityEvents, [&](api::Call& call) { api.monitoring.events(call, id); }},
+        {Operation::GetHealth, [&](api::Call& call) { api.monitoring.health(call); }},
+        {Operation::GetMetrics, [&](api::Call& call) { api.administration.metrics(call); }},
+        {Operation::GetGlue2, [&](api::Call& call) { api.administration.glue2(call, "/"); }},
+        {Operation::GetFactoryAttributesDocument, [&](api::Call& call) { api.administration.attributes(call, true); }},
+        {Operation::StopAcceptingNewActivities, [&](api::Call& call) { api.administration.setAccepting(call, false); }},
+        {Operation::StartAcceptingNewActivities, [&](api::Call& call) { api.administration.setAccepting(call, true); }},
+        {Operation::OpenDashboard, api::Administration::openDashboard},
+        {Operation::IssuePass, [&](api::Call& call) { api.administration.issuePass(call); }},
+    };
+}
+
+static Json lastAuditLine(const Rig& rig) {
+    const std::string text = readFile(rig.settings.log.audit);
+    return Json::parse(split(trim(text), "\n").back());
+}
+
+TEST(everyOperationRefusesACallerWithoutRightsAndIsAudited) {
+    Rig rig;
+    rig.settings.log.audit = rig.system.folder / "audit.log";
+    rig.restart();
+    const std::string id = rig.accept("ann");
+    rig.authenticator.caller = {"ann", rig.system.account().name};
+    for (int right = 0; right <= static_cast<int>(Right::Suspend); ++right)
+        rig.authenticator.caller.withheld[static_cast<Right>(right)] = "you may not";
+
+    const Peer peer{"192.0.2.1"};
+    const std::map<Operation, Invoke> operations = everyOperation(rig.service->api, id);
+    CHECK_EQUAL(operations.size(), namesOf(Operation{}).size());
+    for (const auto& each : operations) {
+        std::optional<api::Call> call(std::in_place, rig.service->gate, peer, nameOf(each.first));
+        CHECK_FAILS(each.second(*call), NotAuthorized, "not been authenticated");
+        call->authenticate({});
+        CHECK_FAILS(each.second(*call), Forbidden, "you may not");
+        call.reset();
+
+        const Json line = lastAuditLine(rig);
+        CHECK(line["Action"] == nameOf(each.first) && line["Identity"] == "ann" && line["Result"] == "you may not");
+    }
+    CHECK(rig.job(id).subState == SubState::Accepted && rig.service->jobs.size() == 1 &&
+          rig.service->intake.isAccepting());
+}
+
+TEST(anotherPersonsJobIsAnsweredAsAnUnknownOneAndIsNotWaitedFor) {
+    Rig rig;
+    const std::string id = rig.accept("ann");
+    rig.authenticator.caller = {"bob", rig.system.account().name};
+    const Peer peer;
+    api::Call call(rig.service->gate, peer, "");
+    call.authenticate({});
+
+    const api::Api& api = rig.service->api;
+    const api::ActivityWait wait = api.activities.wait(call, {id}, [] {});
+    CHECK(wait.isOver());
+    for (const api::ActivityAnswers& answers :
+         {wait.answers(), api.activities.cancel(call, {id}), api.activities.move(call, JobAction::Hold, {id})})
+        CHECK(!answers.at(0).job && answers.at(0).error.value().kind() == ErrorKind::UnknownActivity);
+    CHECK_FAILS(api.files.script(call, id), UnknownActivity, id);
+    CHECK(rig.job(id).subState == SubState::Accepted);
+}
+
+}  // namespace gridgate::test

@@ -1,0 +1,180 @@
+#include "support/rig.h"
+
+namespace gridgate::test {
+
+static std::vector<Job> jobsIn(Store& store) {
+    std::vector<Job> jobs;
+    store.forEachJob([&](Job job) { jobs.push_back(std::move(job)); });
+    return jobs;
+}
+
+TEST(aNewerStoreIsRefusedUntouched) {
+    const TestSystem system;
+    const Path file = system.folder / "state.db";
+    Database(file).script("CREATE TABLE future (x); PRAGMA user_version = 999");
+    const std::string before = readFile(file);
+    CHECK_FAILS(Store(file, "local"), Unavailable, "format version 999");
+    CHECK(readFile(file) == before);
+}
+
+// Every member that was stored must still be read.
+template <class T>
+static void checkReadWhole(const Strings& stored, const std::vector<T>& loaded) {
+    CHECK_EQUAL(loaded.size(), stored.size());
+    for (size_t i = 0; i < stored.size(); ++i) {
+        Json merged = toJson(loaded[i]);
+        merged.merge_patch(Json::parse(stored[i]));
+        CHECK_EQUAL(merged.dump(), toJson(loaded[i]).dump());
+    }
+}
+
+static Path storeOfVersion(int version, const Path& file) {
+    Database(file).script(
+        readFile(fmt::format(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-{}.sql", version)));
+    return file;
+}
+
+TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
+    for (const auto& [version, backend] : {std::pair(1, "local"), std::pair(2, "slurm")}) {
+        const TestSystem system;
+        Database original(storeOfVersion(version, system.folder / "state.db"));
+        const Strings jobs = original.run("SELECT record FROM jobs");
+        const Strings reservations = original.run("SELECT record FROM reservations");
+        CHECK(jobs.size() == 4 && reservations.size() == 1);
+
+        Store store(original.path(), backend);
+        checkReadWhole(jobs, jobsIn(store));
+        checkReadWhole(reservations, store.loadReservations());
+        std::set<int64_t> revisions;
+        for (const Job& job : jobsIn(store)) {
+            CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
+            CHECK(job.revision > 0 && revisions.insert(job.revision).second);
+        }
+    }
+}
+
+TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
+    const TestSystem system;
+    Database original(storeOfVersion(2, system.folder / "state.db"));
+    const Strings removals = original.run("SELECT record FROM removals");
+    const Strings outside = original.run("SELECT record FROM outside_jobs");
+    CHECK(!removals.empty() && !outside.empty());
+
+    Store store(original.path(), "slurm");
+    checkReadWhole(removals, store.removalsAfter(store.removalsKnownAfter(), 100, Caller::theService()));
+    checkReadWhole(outside, store.loadOutsideJobs());
+    CHECK(store.loadLeases() == std::map<std::string, std::string>{{"gridgate-pool1", "user:guest"}});
+}
+
+TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
+    Rig rig;
+    Database original(storeOfVersion(3, rig.system.folder / "old.db"));
+    Store store(original.path(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    JobDocuments documents(store, rig.settings);
+    Strings found;
+    for (const Job& job : jobsIn(store)) {
+        if (job.isMember()) found.push_back(documents.requestOf(job).program.arguments.at(0).text);
+        if (job.staging) found.push_back(documents.requestOf(job).staging.at(0).target.value().url);
+    }
+    CHECK_EQUAL(found, {"1", "2", "ftp://ann:xxxx@data.invalid/ended", "ftp://ann:word@data.invalid/sending"});
+}
+
+TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
+    const TestSystem system;
+    Database original(storeOfVersion(4, system.folder / "state.db"));
+    Store store(original.path(), "slurm");
+    const Time later = at("2031-01-01T00:00:00Z");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM cases"), std::vector{store.loadIncidents().begin()->second});
+    checkReadWhole(original.run("SELECT record FROM closures"), std::vector{store.loadDrainedHosts().begin()->second});
+    checkReadWhole(original.run("SELECT record FROM messages"), store.dueMessages(later));
+    checkReadWhole(original.run("SELECT record FROM usage"), store.usage({}, Caller::theService()).records);
+    store.closeDueBatches(later, later, later);
+    CHECK_EQUAL(store.dueMessages(later).at(1).cause, "Running");
+}
+
+TEST(aJobThatWasSubmittedBeforeVersion5MayHaveATwin) {
+    const TestSystem system;
+    Store store(storeOfVersion(4, system.folder / "state.db"), "slurm");
+    std::multiset<int64_t> copies;
+    for (const Job& job : jobsIn(store)) {
+        if (!job.isEnded()) copies.insert(job.copies);
+    }
+    CHECK(copies == std::multiset<int64_t>{2, 2, 2});
+}
+
+TEST(theDeferralsMarksAndLeftoversOfVersion5OpenWhole) {
+    Rig rig;
+    Database original(storeOfVersion(5, rig.system.folder / "old.db"));
+    Store store(original.path(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM leftovers"), store.loadLeftovers());
+
+    Job waiting = jobsIn(store).back();
+    Deferrals deferrals(rig.settings, rig.system, store);
+    CHECK(deferrals.noteFailure(waiting, {Verdict::TryAgain, "still failing", Scope::Account}) == Seconds(7));
+
+    waiting.account = rig.system.account().name;
+    rig.settings.jobsDir = JobPaths{waiting.folder}.jobsDir();
+    Service service(rig.settings, rig.system, rig.backend, store, rig.authenticator);
+    CHECK_FAILS(service.folders.confirm(waiting), Unavailable, "does not seem to be mounted");
+}
+
+TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
+    Rig rig;
+    Database original(storeOfVersion(2, rig.system.folder / "old.db"));
+    const size_t ended = original.run("SELECT id FROM jobs WHERE record ->> 'SubState' = 'Ended'").size();
+    Store store(original.path(), "slurm");
+    rig.settings.retention = kLongestDuration;
+    Service service(rig.settings, rig.system, rig.backend, store, rig.authenticator);
+    for (int step = 0; step < 2; ++step) service.retention.task().runNow();
+    CHECK(ended > 0 && store.usage({}, Caller::theService()).records.size() == ended);
+}
+
+TEST(unfinishedJobsTieAStoreToItsBackend) {
+    Rig rig;
+    const std::string id = rig.accept();
+    CHECK_FAILS(Store(rig.system.folder / "state.db", "other"), Invalid, "unfinished jobs of the scripted backend");
+    rig.service->control.cancel({id}, "");
+    Store reopened(rig.system.folder / "state.db", "other");
+    CHECK_EQUAL(jobsIn(reopened).size(), 1);
+}
+
+TEST(aFailingStoreAcknowledgesNothingAndRecovers) {
+    Rig rig;
+    rig.settings.limits.maxUnfinished = 1;
+    Database saboteur(rig.system.folder / "state.db");
+    saboteur.script("CREATE TRIGGER full BEFORE INSERT ON documents BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
+    CHECK_FAILS(rig.accept(), Unavailable, "disk is full");
+    CHECK(rig.service->jobs.all().empty() && jobsIn(*rig.store).empty());
+    saboteur.script("DROP TRIGGER full");
+    CHECK_EQUAL(rig.job(rig.accept()).subState, SubState::Accepted);
+}
+
+TEST(concurrentCallersAreAllStoredAndCannotPassTheLimitTogether) {
+    Rig rig;
+    rig.settings.limits.maxUnfinished = 20;
+    std::atomic<int> refused = 0;
+    const auto submit = [&] {
+        try {
+            rig.accept();
+        } catch (const Error&) {
+            ++refused;
+        }
+    };
+    std::vector<std::jthread> callers(32);
+    for (std::jthread& caller : callers) caller = std::jthread(submit);
+    callers.clear();
+    CHECK_EQUAL(jobsIn(*rig.store).size(), 20);
+    CHECK_EQUAL(refused.load(), 12);
+}
+
+TEST(eachChangeOfStateIsInTheJobsLogOfEvents) {
+    Rig rig;
+    rig.submitted();
+    CHECK_EQUAL(Database(rig.system.folder / "state.db").run("SELECT text FROM events ORDER BY rowid"),
+                {"Accepted for ann", "Submitting", "Queued (job 1)"});
+}
+
+}  // namespace gridgate::test
