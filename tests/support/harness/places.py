@@ -11,12 +11,18 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / os.environ.get("GRIDGATE_BUILD", "build/test")
 
 # Other projects' schemas and documents, which are not part of this repository.
-REFERENCE = ROOT.parent / "shared"
+REFERENCE = (ROOT.parent / "shared").resolve()
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="the third-party reference files are not here")
 
 # Schedulers refuse root's jobs, and the kernel spares root some limits. scripts/test makes this account.
 ACCOUNT = pwd.getpwnam("gridgate-test") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
 AS_ACCOUNT = {"user": ACCOUNT.pw_uid, "group": ACCOUNT.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
+
+
+def as_account(*command):
+    """A command that runs as the account. With AS_ACCOUNT, Python must fork all of pytest, which costs much more."""
+    switch = ["/usr/bin/setpriv", f"--reuid={ACCOUNT.pw_uid}", f"--regid={ACCOUNT.pw_gid}", "--clear-groups"]
+    return [*(switch if AS_ACCOUNT else []), *command]
 
 
 def scratch_folder():

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
-from harness.places import ACCOUNT, AS_ACCOUNT
+from harness.places import ACCOUNT, AS_ACCOUNT, as_account
 from harness.waiting import PATIENCE
 
 PYTHON = "/usr/bin/python3"
@@ -15,7 +15,7 @@ _SOURCES = Path(__file__).resolve().parents[1]
 
 
 class Installation:
-    """Copies the commands to `folder/bin` and the rest to `folder/package`, where the account can read them.
+    """Puts the commands in `folder/bin` and the rest in `folder/package`, where the account can read them.
 
     The account must be able to reach the folder, and its path must be short enough for a socket's.
     """
@@ -36,9 +36,11 @@ class Installation:
             shutil.copytree(_SOURCES / name, self._home / "standins" / name, dirs_exist_ok=True,
                             ignore=shutil.ignore_patterns("__init__.py", "__pycache__"))
         self.bin.mkdir(exist_ok=True)
-        client = (_SOURCES / "machinery/client.py").read_text()
+        program = self._home / "command"
+        subprocess.run(["cc", "-Wall", "-Wextra", f'-DSOCKET_PATH="{self._address}"', "-o", program,
+                        _SOURCES / "machinery/command.c"], check=True)
         for command in commands:
-            (self.bin / command).write_text(f"#!{PYTHON} -IS\n{client}\n\nforward({self._address!r}, {command!r})\n")
+            shutil.copy(program, self.bin / command)
         for path in (self.bin, *(self.bin / each for each in commands), self._home, *self._home.rglob("*")):
             path.chmod(0o755)
         if AS_ACCOUNT:
@@ -70,9 +72,9 @@ class Installation:
 
     def run(self, command, *args, input=None, environment=None, timeout=PATIENCE):
         """Runs a command as the account in the folder, with these further variables. Gives a CompletedProcess."""
-        return subprocess.run([self.bin / command, *map(str, args)], input=input or "", capture_output=True,
+        return subprocess.run(as_account(self.bin / command, *map(str, args)), input=input or "", capture_output=True,
                               encoding="utf-8", errors="surrogateescape", cwd=self.folder, timeout=timeout,
-                              env=self.environment | (environment or {}), **AS_ACCOUNT)
+                              env=self.environment | (environment or {}))
 
     def calls(self, command=None):
         """The commands run so far: command, arguments, environment, input, user, time, fault, status, errors."""
@@ -87,7 +89,7 @@ class Installation:
         self._control("fault", command=command, mode=mode, times=times)
 
     def _control(self, name, /, **arguments):
-        body = marshal.dumps(("control", name, arguments))
+        body = b"control\0" + marshal.dumps((name, arguments))
         with socket.socket(socket.AF_UNIX) as link:
             link.settimeout(PATIENCE)
             link.connect(self._address)

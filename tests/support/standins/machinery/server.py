@@ -21,6 +21,21 @@ def _printed(lines):
     return os.fsencode("".join(line + "\n" for line in lines))
 
 
+def _read_call(link, request):
+    """command.c describes the request and the answer."""
+    _, user, group = struct.unpack("iII", link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+    command, directory, umask, argument_count, variable_count, rest = os.fsdecode(request).split("\0", 5)
+    *arguments, rest = rest.split("\0", int(argument_count))
+    *variables, standard_input = rest.split("\0", int(variable_count))
+    return Call(command, arguments, dict(each.split("=", 1) for each in variables), directory, int(umask),
+                standard_input, pwd.getpwuid(user).pw_name, 0 in (user, group))
+
+
+def _answer_to(call):
+    errors = _printed(call.errors)
+    return b"%d %d\n" % (call.status, len(errors)) + errors + _printed(call.output)
+
+
 class Server:
     """Serves the scheduler that `make_scheduler(runner)` gives, until standard input closes.
 
@@ -98,13 +113,13 @@ class Server:
         data = self._received[link] = self._received[link] + chunk
         if len(data) < 4 + int.from_bytes(data[:4]):
             return
-        kind, *request = marshal.loads(data[4:])
-        answer = self._call(link, *request) if kind == "call" else self._control(*request)
+        kind, _, request = data[4:].partition(b"\0")
+        answer = self._call(link, request) if kind == b"call" else marshal.dumps(self._control(*marshal.loads(request)))
         if answer is None:
             return self._hanging.add(link)
         with contextlib.suppress(OSError):
             link.settimeout(10)
-            link.sendall(marshal.dumps(answer))
+            link.sendall(answer)
         self._close(link)
 
     def _control(self, name, arguments):
@@ -114,19 +129,16 @@ class Server:
         except Exception:
             return False, traceback.format_exc()
 
-    def _call(self, link, command, arguments, environment, directory, umask, standard_input):
-        _, user, group = struct.unpack("iII", link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
-        text = os.fsdecode
-        call = Call(command, [text(each) for each in arguments], {text(k): text(v) for k, v in environment.items()},
-                    text(directory), umask, text(standard_input), pwd.getpwuid(user).pw_name, 0 in (user, group))
+    def _call(self, link, request):
+        call = _read_call(link, request)
         localtime.adopt_zone(call.environment)
-        fault = self._faults.take(command)
+        fault = self._faults.take(call.command)
         self._perform(call, fault)
         hangs = fault in ("hang", "effect_then_hang")
-        self._log.append({"command": command, "arguments": call.arguments, "environment": call.environment,
+        self._log.append({"command": call.command, "arguments": call.arguments, "environment": call.environment,
                           "input": call.input, "user": call.user, "time": time.time(), "fault": fault,
                           "status": None if hangs else call.status, "errors": call.errors})
-        return None if hangs else (call.status, _printed(call.output), _printed(call.errors))
+        return None if hangs else _answer_to(call)
 
     def _perform(self, call, fault):
         try:
