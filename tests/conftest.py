@@ -8,7 +8,7 @@ from harness.gate import Gate  # noqa: E402
 from harness.inboxes import MailServer, WebhookReceiver  # noqa: E402
 from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402
 from harness.service import Service  # noqa: E402
-from harness.workers import pytest_collection_modifyitems  # noqa: E402, F401
+from harness.workers import pytest_collection_modifyitems, pytest_runtest_teardown  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
@@ -51,13 +51,19 @@ def hook():
         yield receiver
 
 
+@pytest.fixture(scope="module")
+def service_kind():
+    """Tests whose subject is the client replace this with ServiceThroughClient."""
+    return Service
+
+
 @pytest.fixture
-def start_service(programs):
+def start_service(programs, service_kind):
     """Starts a service with this TOML configuration and these further environment variables."""
     started = []
 
     def start(config="", environment=None):
-        started.append(Service(programs, scratch_folder(), config, environment).start())
+        started.append(service_kind(programs, scratch_folder(), config, environment).start())
         return started[-1]
 
     yield start

@@ -1,20 +1,17 @@
 import pytest
 
 from clusters import CLUSTERS
+from clusters.lifetimes import shared_cluster
 
 
 @pytest.fixture(scope="session", params=CLUSTERS, ids=lambda kind: kind.name)
-def started_cluster(request):
-    cluster = request.param()
-    request.addfinalizer(cluster.stop)
-    cluster.start()
-    return cluster
+def cluster_kind(request):
+    return request.param
 
 
 @pytest.fixture
-def cluster(started_cluster):
-    yield started_cluster
-    started_cluster.reset()
+def cluster(request, cluster_kind):
+    return shared_cluster(request, cluster_kind)
 
 
 @pytest.fixture

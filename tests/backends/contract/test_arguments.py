@@ -1,4 +1,5 @@
 """What a client writes reaches the program, or comes back, byte for byte, and means nothing to the scheduler."""
+import json
 import shutil
 
 import pytest
@@ -58,4 +59,5 @@ def test_an_odd_name_and_description_come_back_unchanged_and_change_nothing(clus
     assert members(ended, "JobName", "Description") == (name, name + "!")
     assert members(ended, "Outcome", "QueueName") == ("Succeeded", cluster.default_queue)
     assert service.output(activity) == "ran\n"
-    assert [each.get("ActivityID") for each in service.list("jobs", "--name", name)] == [activity]
+    found = json.loads(service.run("jobs", "--json", "--name", name).stdout)["JobInfo"]
+    assert [each.get("ActivityID") for each in found] == [activity]

@@ -18,10 +18,10 @@ class Cluster:
     clock_step: int  # seconds: reservations are rounded to this, and it is the shortest wall time
 
     def start(self):
-        """Called once in each worker. Returns when jobs can run."""
+        """Called before the first test that needs it. Returns when jobs can run."""
 
     def reset(self):
         """Called after each test, once its service has stopped. Leaves no job running or waiting and no reservation."""
 
     def stop(self):
-        """Called once in each worker, even if `start` failed."""
+        """Called after the last such test, even if `start` failed."""

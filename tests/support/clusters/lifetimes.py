@@ -1,4 +1,5 @@
 """Starting a cluster for a fixture, and seeing to its end."""
+import contextlib
 
 _shared = {}
 
@@ -13,6 +14,17 @@ def own_cluster(request, cluster):
 def shared_cluster(request, kind):
     """This worker's cluster of that class, which is started on first use and reset after each test."""
     if kind not in _shared:
-        _shared[kind] = own_cluster(request.session, kind())
+        with contextlib.ExitStack() as on_failure:
+            cluster = kind()
+            on_failure.callback(cluster.stop)
+            cluster.start()
+            on_failure.pop_all()
+        _shared[kind] = cluster
+        request.session.addfinalizer(stop_shared_clusters)
     request.addfinalizer(_shared[kind].reset)
     return _shared[kind]
+
+
+def stop_shared_clusters():
+    while _shared:
+        _shared.popitem()[1].stop()

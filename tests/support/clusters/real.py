@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from clusters.cluster import Cluster
-from harness.places import AS_ACCOUNT, ROOT, remove_folder, scratch_folder
+from harness.places import ROOT, as_account, remove_folder, scratch_folder
 from harness.waiting import PATIENCE
 
 
@@ -39,9 +39,9 @@ class RealCluster(Cluster):
 
     def run(self, *command, input=None, check=True, as_root=False):
         """The output of one of the scheduler's own commands."""
-        result = subprocess.run(command, input=input or "", env={**self.environment, "LC_ALL": "C"}, cwd="/tmp",
-                                capture_output=True, text=True, errors="surrogateescape", timeout=2 * PATIENCE,
-                                **({} if as_root else AS_ACCOUNT))
+        result = subprocess.run(command if as_root else as_account(*command), input=input or "", cwd="/tmp",
+                                env={**self.environment, "LC_ALL": "C"}, capture_output=True, text=True,
+                                errors="surrogateescape", timeout=2 * PATIENCE)
         assert result.returncode == 0 or not check, result.stdout + result.stderr
         return result.stdout
 

@@ -1,5 +1,6 @@
 """Asking a service about the health of its jobs."""
 import json
+from urllib.parse import quote
 
 from harness.waiting import PATIENCE, eventually
 
@@ -12,7 +13,7 @@ def impatient(*rules, mode="report", **settings):
 
 
 def why(service, job):
-    return json.loads(service.run("why", "--json", job).stdout)
+    return service.get(f"/v1/jobs/{quote(job)}/why").json
 
 
 def diagnosed(service, job, diagnosis, stuck=None, patience=PATIENCE):
@@ -26,7 +27,7 @@ def diagnosed(service, job, diagnosis, stuck=None, patience=PATIENCE):
 
 
 def events(service, activity):
-    return [event["Text"] for event in json.loads(service.run("events", "--json", activity).stdout)["Event"]]
+    return [event["Text"] for event in service.get(f"/v1/jobs/{activity}/events").json["Event"]]
 
 
 def repairs(service, activity):
@@ -34,7 +35,7 @@ def repairs(service, activity):
 
 
 def health(service):
-    return json.loads(service.run("health", "--json").stdout)
+    return service.get("/v1/health").json
 
 
 def host(service, name):

@@ -1,15 +1,20 @@
 """A private gridgated, and the client pointed at it."""
 import json
+import re
 import signal
 import subprocess
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from harness import soap
-from harness.places import AS_ACCOUNT
+from harness.places import as_account
 from harness.waiting import PATIENCE, eventually
+
+_XML_DECLARATION = re.compile(r"\A<\?xml [^>]*>")
 
 
 class Service:
+    """Starting the client costs more than most requests, so the usual steps of a test go straight over HTTP."""
+
     def __init__(self, programs, folder, config="", environment=None):
         self.programs = programs
         self.folder = folder
@@ -29,9 +34,9 @@ class Service:
         (self.folder / "gridgate.toml").write_text(self.config)
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
-                [self.programs / "gridgated", "--config", "gridgate.toml", "--listen", "127.0.0.1:0"],
+                as_account(self.programs / "gridgated", "--config", "gridgate.toml", "--listen", "127.0.0.1:0"),
                 cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log,
-                text=True, **AS_ACCOUNT)
+                text=True)
         with self.process.stdout as announcements:
             line = announcements.readline()
         assert line.startswith("listening on "), self.log
@@ -78,19 +83,31 @@ class Service:
         assert result.returncode != 0, result.stdout
         return result.stderr
 
+    def get(self, path):
+        """The reply to a request that must succeed."""
+        reply = soap.get(self, path)
+        assert reply.status == 200, f"{reply}\n{self.log}"
+        return reply
+
     def submit(self, document, *flags):
-        return self.run("submit", *flags, "-", input=document).stdout.strip()
+        """Flags are the client's, which is therefore used if there are any."""
+        if flags:
+            return self.run("submit", *flags, "-", input=document).stdout.strip()
+        return soap.id_of(soap.create(self, _XML_DECLARATION.sub("", document)))
 
     def reserve(self, document, *flags):
-        return self.run("reserve", *flags, "-", input=document).stdout.strip()
+        if flags:
+            return self.run("reserve", *flags, "-", input=document).stdout.strip()
+        reply = soap.call(self, soap.create_reservation(_XML_DECLARATION.sub("", document)))
+        return soap.one(reply.result, "*/info:ReservationName").text
 
-    def list(self, kind, *flags):
-        """The records of hosts, jobs, queues or reservations."""
-        return json.loads(self.run(kind, "--json", *flags).stdout)[kind[:-1].capitalize() + "Info"]
+    def list(self, kind, *filters):
+        """The records of hosts, jobs, queues or reservations. Filters are written as the client's flags."""
+        pairs = [(flag.removeprefix("--"), value) for flag, value in zip(filters[::2], filters[1::2], strict=True)]
+        return self.records(kind, "?" + urlencode(pairs, quote_via=quote) if pairs else "")
 
     def records(self, kind, query=""):
-        """Not through the client, for what is asked so often that starting it would take much of the processors."""
-        return soap.get(self, f"/v1/{kind}{query}").json[kind[:-1].capitalize() + "Info"]
+        return self.get(f"/v1/{kind}{query}").json[kind[:-1].capitalize() + "Info"]
 
     def status(self, activity):
         found = self.records("jobs", f"?name={quote(activity)}")
@@ -105,12 +122,43 @@ class Service:
             return job["SubState"] == substate and job
         return eventually(probe, patience)
 
+    def wait(self, activity, patience):
+        """Returns when the job has ended, or after that many seconds."""
+        address = f"{self.url.rstrip('/')}/activities/{activity}"
+        longest = PATIENCE // 2  # well within the connection's own time limit
+        for waited in range(0, patience, longest):
+            timeout = f"<ctl:Timeout>{min(longest, patience - waited)}</ctl:Timeout>"
+            reply = soap.call(self, soap.about("ctl:WaitForActivities", address, more=timeout)).result
+            if soap.one(reply, "*/bes:ActivityStatus/@state") not in ("Pending", "Running"):
+                return
+
     def finish(self, activity, patience=PATIENCE):
         """The job's JobInfo, once it has ended."""
-        self.run("wait", "--timeout", str(patience), activity, check=False, patience=patience + PATIENCE)
+        self.wait(activity, patience)
         job = self.status(activity)
         assert job["SubState"] == "Ended", f"{job}\n{self.log}"
         return job
+
+    def output(self, activity, file=None):
+        """Its standard output, or its standard error for "--stderr", or else a file in its folder."""
+        route = {None: "stdout", "--stderr": "stderr"}.get(file) or f"files/{quote(file)}"
+        return self.get(f"/v1/jobs/{activity}/{route}").content.decode()
+
+
+class ServiceThroughClient(Service):
+    """For tests whose subject is the client: it submits, reserves, lists, waits and reads output by running that."""
+
+    def submit(self, document, *flags):
+        return self.run("submit", *flags, "-", input=document).stdout.strip()
+
+    def reserve(self, document, *flags):
+        return self.run("reserve", *flags, "-", input=document).stdout.strip()
+
+    def list(self, kind, *flags):
+        return json.loads(self.run(kind, "--json", *flags).stdout)[kind[:-1].capitalize() + "Info"]
+
+    def wait(self, activity, patience):
+        self.run("wait", "--timeout", str(patience), activity, check=False, patience=patience + PATIENCE)
 
     def output(self, activity, *file):
         return self.run("output", activity, *file).stdout

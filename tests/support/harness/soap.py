@@ -3,7 +3,7 @@ import functools
 import http.client
 import json
 import socket
-from contextlib import closing
+from contextlib import closing, nullcontext
 from urllib.parse import urlsplit
 
 from lxml import etree
@@ -149,10 +149,13 @@ def read_reply(sock):
         return Reply(response)
 
 
-def request(service, method, path, body=None, headers=None, credentials=None):
-    """The path goes as it is. `credentials` are headers, by default the right Bearer token."""
+def request(service, method, path, body=None, headers=None, credentials=None, connection=None):
+    """The path goes as it is. `credentials` are headers, by default the right Bearer token.
+
+    A connection that is given stays open. Otherwise the request has one of its own.
+    """
     credentials = bearer(service.token) if credentials is None else credentials
-    with closing(connect(service)) as connection:
+    with nullcontext(connection) if connection else closing(connect(service)) as connection:
         connection.request(method, path, body, {**credentials, **(headers or {})})
         return Reply(connection.getresponse())
 

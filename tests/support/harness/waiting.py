@@ -10,5 +10,5 @@ def eventually(probe, patience=PATIENCE):
     while not (result := probe()):
         waited = time.monotonic() - began
         assert waited < patience, f"still {result!r} after {patience} s"
-        time.sleep(min(0.1 + waited / 10, 0.5))
+        time.sleep(min(0.05 + waited / 10, 0.5))
     return result

@@ -4,7 +4,6 @@ import pytest
 
 from harness.documents import job
 from harness.places import AS_ACCOUNT, remove_folder, scratch_folder
-from harness.service import Service
 from harness.soap import activities, create, get, id_of
 from harness.waiting import PATIENCE
 
@@ -12,9 +11,9 @@ ROOMY = '[local]\ncpus = 16\nmemory = "8GiB"\n'
 
 
 @pytest.fixture(scope="module")
-def service(programs, request):
+def service(programs, service_kind, request):
     """Shared by a module's tests, which may set its configuration in CONFIG."""
-    shared = Service(programs, scratch_folder(), getattr(request.module, "CONFIG", "") + ROOMY).start()
+    shared = service_kind(programs, scratch_folder(), getattr(request.module, "CONFIG", "") + ROOMY).start()
     yield shared
     try:
         shared.close()

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 import pytest
 from lxml import etree
 
+from client.conftest import service_kind  # noqa: F401
 from harness.documents import job, reservation, text
 from harness.places import ACCOUNT, ROOT
 from harness.soap import call, find, get, name_of, schema

@@ -1,6 +1,7 @@
 """Someone who calls a site. It has those methods of `Service` that the contract suite's tools need."""
 import ssl
 from base64 import b64encode
+from contextlib import closing, contextmanager
 
 from harness import soap
 from harness.documents import job
@@ -31,6 +32,7 @@ class Caller:
     def __init__(self, site, certificate=None, token=None, headers=None, security="", source="127.0.0.1"):
         """`security` goes in the envelope's WS-Security header."""
         self.site = site
+        self._connection = None
         self.headers = soap.bearer(token) if token else headers or {}
         self.security = security and f"<wsse:Security>{security}</wsse:Security>"
         self.tls = {"context": trusting(site.pki.ca_dir), "source_address": (source, 0)}
@@ -41,11 +43,21 @@ class Caller:
     def url(self):
         return self.site.url
 
+    @contextmanager
+    def on_one_connection(self):
+        """For long runs of requests, since a TLS handshake costs far more than a request."""
+        with closing(soap.connect(self)) as self._connection:
+            try:
+                yield
+            finally:
+                self._connection = None
+
     def get(self, path):
-        return soap.get(self, path, credentials=self.headers)
+        return soap.get(self, path, credentials=self.headers, connection=self._connection)
 
     def call(self, body, path="/"):
-        return soap.call(self, body, self.security, path=path, credentials=self.headers)
+        return soap.call(self, body, self.security, path=path, credentials=self.headers,
+                         connection=self._connection)
 
     def knock(self):
         """The HTTP status of a request that any known caller may make."""

@@ -61,5 +61,6 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
 def not_refusing(caller, status, among):
     """Those of the routes that do anything else. A password in the envelope cannot be sent to /v1."""
     assert among
-    return [(route.name, route.path) for route in among
-            if (route.body or not caller.security) and not route.refuses(caller, status)]
+    with caller.on_one_connection():
+        return [(route.name, route.path) for route in among
+                if (route.body or not caller.security) and not route.refuses(caller, status)]
