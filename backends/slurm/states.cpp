@@ -73,6 +73,8 @@ constexpr std::pair<std::string_view, Cause> kCauses[] = {
     {"PartitionDown", Cause::QueueClosed},
     {"PartitionInactive", Cause::QueueClosed},
     {"ReqNodeNotAvail, UnavailableNodes*", Cause::HostsUnavailable},
+    // Slurm 24.11 says this of a drained node too. The diagnosis blames hosts only if some are in fact offline.
+    {"ReqNodeNotAvail, May be reserved for other job", Cause::HostsUnavailable},
     {"ReqNodeNotAvail, Reserved for maintenance", Cause::SetTime},
     {"BeginTime", Cause::SetTime},
     {"QOS*", Cause::Quota},

@@ -1,5 +1,6 @@
 """What HTCondor understood of each request."""
 import platform
+import re
 
 import pytest
 
@@ -51,7 +52,7 @@ def test_htcondor_understands_a_full_request_and_runs_it(pool, service, gate):
 ], ids=["hosts", "architecture", "system", "memory", "property", "consumable", "native"])
 def test_a_need_that_no_machine_meets_matches_no_slot(pool, service, parts):
     analysis = pool.run("condor_q", "-better-analyze", job_id(service, service.submit(job("true", **parts))))
-    assert "3 are rejected by your job's requirements" in analysis
+    assert re.search(r"\b3 (slots )?are rejected by your job's requirements", analysis)  # later versions say "slots"
 
 
 @pool_with(partitionable=ONE_PARTITIONABLE_SLOT)

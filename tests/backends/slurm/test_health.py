@@ -28,12 +28,26 @@ def changed(slurm, subject, change, undo):
         slurm.run("scontrol", "update", subject, undo, check=False)
 
 
-def test_what_can_never_start_is_named_with_its_numbers_and_told_of_once(slurm, service_with, mail):
+@pytest.fixture
+def too_wide(slurm):
+    """Submits a job of 4 CPUs to a queue that then shrinks to 2. Slurm 24.11 refuses one that is too wide at once."""
+    def submit(service):
+        with changed(slurm, "PartitionName=batch", "State=DOWN", "State=UP"):
+            activity = service.submit(job("true"), "--cpus", "4")
+            service.reaches(activity, "Queued")
+            slurm.run("scontrol", "update", "PartitionName=batch", "Nodes=n1")
+        return activity
+
+    yield submit
+    slurm.run("scontrol", "update", "PartitionName=batch", "Nodes=n[1-2]")
+
+
+def test_what_can_never_start_is_named_with_its_numbers_and_told_of_once(service_with, too_wide, mail):
     service = service_with(impatient("TooMuchTime", "TooManyCpus") + mail.settings
                            + 'notify.owner_domain = "example.org"\nnotify.gather = "1s"')
     long = service.submit(job("true"), "--queue", "short", "--time", "1h")
-    wide = service.submit(job("true"), "--cpus", "100")
-    assert "asks for 100 CPUs; the hosts of queue batch have 4 in all" in diagnosed(service, wide, "TooManyCpus", True)
+    wide = too_wide(service)
+    assert "asks for 4 CPUs; the hosts of queue batch have 2 in all" in diagnosed(service, wide, "TooManyCpus", True)
     diagnosed(service, long, "TooMuchTime", stuck=True)
     assert ("asks for 60 minutes; queue short allows 10. Ask for less, or use queue batch."
             in service.run("why", long).stdout)
@@ -49,7 +63,8 @@ def test_what_can_never_start_is_named_with_its_numbers_and_told_of_once(slurm, 
 
 def test_a_job_from_outside_that_can_never_start_is_named_by_slurms_reason(slurm, service_with):
     service = service_with(impatient("Unsatisfiable"))
-    number = slurm.sbatch("--nodes=5")
+    number = slurm.sbatch("--nodes=5", "--hold")  # Slurm 24.11 would refuse it otherwise
+    slurm.run("scontrol", "release", number, check=False)  # it complains of the size
     eventually(lambda: service.list("jobs", "--name", number))
     assert "the scheduler says: Partition" in diagnosed(service, number, "Unsatisfiable", stuck=True)
     assert service.list("jobs", "--name", number)[0]["Diagnosis"] == "Unsatisfiable"

@@ -45,7 +45,7 @@ def test_resources(slurm, service):
         ("<x:NodeProperties><x:NodeProperty>real</x:NodeProperty><x:NodeProperty>rack2</x:NodeProperty>"
          "</x:NodeProperties>", {"Features": "rack2&real", "NodeList": "n2"}),
         (consumable("matlab", 2), {"Licenses": "matlab:2"}),
-        (consumable("gres/widget", 2), {"TresPerNode": "gres:widget:2"}),
+        (consumable("gres/widget", 2), {"TresPerNode": "gres/widget:2"}),
         ("<x:Rerunnable>true</x:Rerunnable>", {"Requeue": "1"}),
         (candidates("n2", "elsewhere"), {"ExcNodeList": "n1", "NodeList": "n2"}),
         (candidates("n1", "n2"), {"NumNodes": "1"}),
@@ -54,6 +54,7 @@ def test_resources(slurm, service):
     for activity, (resources, expected) in zip(activities, cases):
         assert service.finish(activity)["Outcome"] == "Succeeded", resources
         seen = slurm.understood(service, activity)
+        seen["TresPerNode"] = seen.get("TresPerNode", "").replace("gres:", "gres/")  # Slurm 22.05 has a colon
         assert {name: seen.get(name) for name in expected} == expected, resources
 
 
@@ -93,14 +94,15 @@ def test_srun_spans_the_nodes_with_the_jobs_variables_and_not_sbatchs(service):
     assert sorted(printed_by(service, document).splitlines()) == ["n1 kept", "n2 kept"]
 
 
-def test_a_hold_is_the_owners_and_an_operators_shows_too(slurm, service):
-    activity = service.submit(job("true", resources=exact("TotalCPUCount", 100)))
+def test_a_hold_is_the_owners_and_an_operators_shows_too(slurm, service, gate):
+    gate.enter(service, resources=exact("TotalCPUCount", slurm.slots))
+    activity = service.submit(job("true"))
     service.reaches(activity, "Queued")
     service.run("hold", activity)
     seen = slurm.understood(service, activity)
     assert members(seen, "Reason", "Priority") == ("JobHeldUser", "0")
     service.run("release", activity)
-    slurm.run("scontrol", "hold", seen["JobId"], as_root=True, check=False)  # it complains of the size
+    slurm.run("scontrol", "hold", seen["JobId"], as_root=True)
     assert service.reaches(activity, "Held")["Reason"] == "JobHeldAdmin"
 
 
