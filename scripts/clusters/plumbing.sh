@@ -18,11 +18,7 @@ wait_for() {
     done
 }
 
-install_packages() {
-    dpkg -s "$@" >/dev/null 2>&1 && return
-    apt-get -o DPkg::Lock::Timeout=600 update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -qqy --no-install-recommends "$@"
-}
+install_group() { "$(dirname "$0")/../install-packages" "$1"; }
 
 # The first of ten free ports in a row, below the ephemeral range. Clusters that start together take turns, since
 # none of them is listening yet.
@@ -43,7 +39,6 @@ main() {
     case ${1:-} in
     install)
         id "$account" >/dev/null 2>&1 || useradd --create-home --shell /bin/sh "$account"
-        install_packages iproute2
         install >&2
         ;;
     start | stop)
