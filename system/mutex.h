@@ -21,6 +21,10 @@ class GRIDGATE_THREAD_SAFETY(capability("mutex")) Mutex : public std::mutex {
 public:
     // Takes the mutex only if it is free. After true, hand it to a Lock with std::adopt_lock.
     bool tryLock() GRIDGATE_THREAD_SAFETY(try_acquire_capability(true)) { return try_lock(); }
+
+    // Tells the analysis that the mutex is held. It is for a lambda that is passed to one of our own templates, where
+    // REQUIRES would make the template's call of it an error.
+    void assumeHeld() const GRIDGATE_THREAD_SAFETY(assert_capability(this)) {}
 };
 
 // Holds a Mutex until it goes out of scope. It can be let go and taken again, and condition variables accept it.

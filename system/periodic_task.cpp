@@ -45,7 +45,7 @@ void PeriodicTask::runNow(Milliseconds longest) {
     wake();
     Lock lock(mutex_);
     if (started_) {
-        changed_.wait_for(lock, longest, [&] { return lastCompletedBegan_ >= asked; });
+        changed_.wait_for(lock, longest, [&]() REQUIRES(mutex_) { return lastCompletedBegan_ >= asked; });
     } else {
         lock.unlock();
         runStep();
@@ -54,7 +54,7 @@ void PeriodicTask::runNow(Milliseconds longest) {
 
 void PeriodicTask::awaitFirstStep(Milliseconds longest) const {
     Lock lock(mutex_);
-    changed_.wait_for(lock, longest, [&] { return lastCompletedBegan_ != Clock::time_point(); });
+    changed_.wait_for(lock, longest, [&]() REQUIRES(mutex_) { return lastCompletedBegan_ != Clock::time_point(); });
 }
 
 std::optional<std::string> PeriodicTask::trouble(Milliseconds patience) const {
@@ -91,7 +91,7 @@ void PeriodicTask::run(const std::stop_token& stop) {
         cost = std::exchange(metOutage_, false) ? Schedule::Duration() : Schedule::costOf(finished - began, cost);
         lastCompletedBegan_ = began;
         changed_.notify_all();
-        const auto due = [&] {
+        const auto due = [&]() REQUIRES(mutex_) {
             return finished + schedule_.gap(cost, lastWake_ ? std::optional(began - *lastWake_) : std::nullopt);
         };
         for (auto planned = due(); changed_.wait_until(lock, stop, planned, [&] { return due() < planned; });) {

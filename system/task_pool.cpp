@@ -32,7 +32,7 @@ void TaskPool::stop() {
     stopped_ = true;
     byAccount_.clear();
     posted_.notify_all();
-    threadEnded_.wait(lock, [&] { return threads_.empty(); });
+    threadEnded_.wait(lock, [&]() REQUIRES(mutex_) { return threads_.empty(); });
     for (std::thread& thread : std::exchange(ended_, {})) thread.join();
 }
 

@@ -125,11 +125,12 @@ Backend::Jobs HtCondorBackend::listEnded(const std::vector<JobHandle>& jobs, con
 // Whole ads are large, and only a listing tells which resources to ask about; so a new one costs a second listing.
 std::vector<HostInfo> HtCondorBackend::listHosts() {
     const Lock lock(hostsMutex_);
-    const auto listMachines = [&] {
+    const auto listMachines = [&]() REQUIRES(hostsMutex_) {
         // The collector leaves absent machines out unless the constraint mentions them.
         const Invocation status{{"condor_status", "-json", "-attributes", slotAttributes(resources_), "-constraint",
                                  "Absent =?= true || Absent =!= true"}};
         return list(status, [&](const Reply& reply) {
+            hostsMutex_.assumeHeld();
             if (reply.done()) resources_ = parseResourceNames(reply.out);
             return unlessItComplained(parseMachines(reply.out), reply);
         });

@@ -37,8 +37,8 @@ private:
     Status requeue(const Strings& nativeIds) const;
     Status tellStartd(const std::string& keyword, const HostHandle& host) const;
 
-    std::vector<Step> listSteps();
-    void addDetails(std::vector<Step>& steps);
+    std::vector<Step> listSteps() REQUIRES(pollMutex_);
+    void addDetails(std::vector<Step>& steps) REQUIRES(pollMutex_);
     void cancelNeedsSteps(const std::vector<Step>& steps);
 
     const Settings& settings_;

@@ -98,7 +98,7 @@ void LocalBackend::advance() {
 
 bool LocalBackend::checkRunningJobs() {
     bool changed = false;
-    std::erase_if(active_, [&](int64_t id) {
+    std::erase_if(active_, [&](int64_t id) REQUIRES(mutex_) {
         const auto found = jobs_.find(id);
         return found == jobs_.end() || !(found->second.hasProcesses() || found->second.isStarting);
     });
@@ -126,7 +126,7 @@ std::vector<const LocalJob*> LocalBackend::jobsTakingRoom() const {
 }
 
 bool LocalBackend::expireReservations(Instant now) {
-    const auto expire = [&](const auto& entry) {
+    const auto expire = [&](const auto& entry) REQUIRES(mutex_) {
         const LocalReservation& reservation = entry.second;
         if (now < reservation.end) return false;
         for (const LocalJob* job : jobsTakingRoom()) {
@@ -264,7 +264,10 @@ Result<std::string> LocalBackend::enqueue(const Launch& launch) {
 
 Result<std::string> LocalBackend::submit(const Submission& submission) {
     const Lock lock(mutex_);
-    Result<std::string> result = asResult([&] { return enqueue(submission.launch); });
+    Result<std::string> result = asResult([&] {
+        mutex_.assumeHeld();
+        return enqueue(submission.launch);
+    });
     reconsider();
     supervisor_.wake();
     return result;
@@ -326,7 +329,11 @@ std::vector<Status> LocalBackend::control(JobAction action, const std::vector<Jo
     const Lock lock(mutex_);
     std::vector<Status> results;
     results.reserve(jobs.size());
-    for (const JobHandle& job : jobs) results.push_back(asResult([&] { return apply(action, job); }));
+    for (const JobHandle& job : jobs)
+        results.push_back(asResult([&] {
+            mutex_.assumeHeld();
+            return apply(action, job);
+        }));
     reconsider();
     return results;
 }
@@ -345,9 +352,10 @@ Result<std::vector<HostInfo>> LocalBackend::hosts() {
     Lock lock(mutex_);
     if (!std::exchange(isMeasuringSpace_, true)) {
         folders_.post("", "", [this] { measureSpace(); });
-        spaceMeasured_.wait_for(lock, kPatienceForSpace, [&] { return !isMeasuringSpace_; });
+        spaceMeasured_.wait_for(lock, kPatienceForSpace, [&]() REQUIRES(mutex_) { return !isMeasuringSpace_; });
     }
     return asResult([&]() -> Result<std::vector<HostInfo>> {
+        mutex_.assumeHeld();
         const Room used = roomTakenBy(jobsTakingRoom());
         HostInfo host = gauge_.read(system_.steadyNow());
         if (space_) std::tie(host.freeFilesystem, host.totalFilesystem) = std::pair(space_->free, space_->total);
@@ -378,6 +386,7 @@ Result<std::vector<QueueInfo>> LocalBackend::queues() {
 Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
     const Lock lock(mutex_);
     return asResult([&]() -> Result<ReservationInfo> {
+        mutex_.assumeHeld();
         const Instant now = system_.now();
         const Room machine = translator_.capacity();
         const Room need = translator_.needOf(order);
@@ -406,6 +415,7 @@ Status LocalBackend::unreserve(const std::string& nativeId) {
     const auto found = reservations_.find(nativeId);
     if (found == reservations_.end()) return {Verdict::Refused, "there is no such reservation"};
     return asResult([&] {
+        mutex_.assumeHeld();
         spool_.remove(found->second);
         reservations_.erase(found);
         reconsider();

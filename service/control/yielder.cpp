@@ -106,7 +106,7 @@ std::vector<JobAnswer> Yielder::ask(const Strings& ids, const Yield& terms, bool
 std::vector<JobPtr> Yielder::underWay() {
     std::vector<JobPtr> jobs;
     const Lock lock(mutex_);
-    std::erase_if(ids_, [&](const std::string& id) {
+    std::erase_if(ids_, [&](const std::string& id) REQUIRES(mutex_) {
         const JobPtr job = jobs_.find(id);
         if (!job || !job->yield || job->yield->stage > YieldStage::Warned) folderStates_.erase(id);
         if (!job || !job->yield || job->yield->stage == YieldStage::Failed) return true;

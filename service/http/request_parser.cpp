@@ -43,6 +43,7 @@ void readTarget(std::string_view target, Request& request) {
     }
     const size_t mark = std::min(target.find('?'), target.size());
     request.path = mark == 0 ? "/" : percentDecoded(target.substr(0, mark));
+    if (contains(target.substr(0, mark), "%00")) fail(ErrorKind::Invalid, "a path cannot have %00");
     for (const std::string_view pair : split(target.substr(std::min(mark + 1, target.size())), "&")) {
         if (pair.empty()) continue;
         const size_t equals = std::min(pair.find('='), pair.size());

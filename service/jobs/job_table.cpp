@@ -37,8 +37,8 @@ public:
 
 private:
     bool isAnyTaken() const REQUIRES(table_.mutex_) {
-        const std::set<std::string>& leased = table_.leased_;
-        return std::ranges::any_of(names_, [&](const std::string& name) { return leased.contains(name); });
+        return std::ranges::any_of(
+            names_, [&](const std::string& name) REQUIRES(table_.mutex_) { return table_.leased_.contains(name); });
     }
 
     JobTable& table_;

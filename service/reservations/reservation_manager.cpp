@@ -64,8 +64,10 @@ ReservationInfo ReservationManager::create(const Caller& caller, const xml::Elem
     reservation.document = xml::serialise(definition);
     reservation.info.label = request.name;
     reservation.info.owner = caller.account;
-    ReservationInfo granted = xml::locatingProblems(
-        definition, [&] { return search(reservation, system_.as(caller.account).account(), request); });
+    ReservationInfo granted = xml::locatingProblems(definition, [&] {
+        mutex_.assumeHeld();
+        return search(reservation, system_.as(caller.account).account(), request);
+    });
     takeBackIfTooLarge(caller, granted, reservation.tag);
     return granted;
 }

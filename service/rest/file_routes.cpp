@@ -13,13 +13,6 @@ http::Response fileResponse(const UserFile& file) {
             .version = file.facts().version};
 }
 
-// The system would take a name to end at a NUL.
-const std::string& filePathIn(const Message& message) {
-    const std::string& path = message.parts.at(1);
-    if (path.find('\0') != std::string::npos) fail(ErrorKind::Invalid, "a file's name cannot have %00");
-    return path;
-}
-
 api::UploadRequest uploadRequestIn(const Message& message) {
     const http::Request& request = message.request;
     if (request.headers.contains("content-encoding")) fail(ErrorKind::Invalid, "an upload takes no Content-Encoding");
@@ -27,7 +20,7 @@ api::UploadRequest uploadRequestIn(const Message& message) {
         if (name != "executable" || !value.empty())
             fail(ErrorKind::Invalid, "an upload takes no parameter but ?executable");
     }
-    api::UploadRequest upload{filePathIn(message), !request.query.empty(),
+    api::UploadRequest upload{message.parts.at(1), !request.query.empty(),
                               parseNumber(request.header("content-length"))};
     if (const std::string range = request.header("content-range"); !range.empty()) {
         upload.piece = http::parseContentRange(range);

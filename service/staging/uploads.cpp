@@ -46,7 +46,7 @@ void UploadWatch::step() {
     Lock lock(mutex_);
     touched_.merge(ids);
     std::vector<JobPtr> due;
-    std::erase_if(touched_, [&](const std::string& id) {
+    std::erase_if(touched_, [&](const std::string& id) REQUIRES(mutex_) {
         const JobPtr job = jobs_.find(id);
         if (!job) faults_.erase(id);
         const bool isInBackoff = faults_.contains(id) && !faults_.at(id).isDue(clock_.steadyNow());
