@@ -24,6 +24,9 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(utf8cpp REQUIRED)
+if(NOT TARGET utf8cpp::utf8cpp)
+  add_library(utf8cpp::utf8cpp ALIAS utf8cpp)  # its name before version 4
+endif()
 find_package(XercesC REQUIRED)
 pkg_check_modules(log4cplus REQUIRED IMPORTED_TARGET log4cplus)
 

@@ -22,7 +22,7 @@ struct Bytes {
     // In whole units, rounded up.
     int64_t in(int64_t unit) const { return divideRoundingUp(count, unit); }
 
-    auto operator<=>(const Bytes&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
+    auto operator<=>(const Bytes&) const = default;
 };
 
 // The least size that a request will accept.

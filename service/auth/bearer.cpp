@@ -57,7 +57,7 @@ void checkTimes(const Json& claims, Instant now) {
     if (!claims.contains("exp") || !claims["exp"].is_number()) refuseToken("has no expiry");
     if (claims["exp"].get<double>() <= seconds) refuseToken("has expired; get a new one");
     if (claims.contains("nbf") &&
-        !(claims["nbf"].is_number() && claims["nbf"].get<double>() <= seconds + kIssuersClockAheadBy.count()))
+        (!claims["nbf"].is_number() || claims["nbf"].get<double>() > seconds + kIssuersClockAheadBy.count()))
         refuseToken("is not valid yet");
 }
 

@@ -60,7 +60,7 @@ Strings JobControl::withMembers(const Strings& ids) const {
 
 std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string& reason) const {
     const std::vector<JobAnswer> before = look(ids);
-    // A few thousand at a time, since a change is large and a sweep may have 100,000 members.
+    // A few thousand at a time, since a sweep may have 100,000 members, and the first need not wait for the last.
     constexpr size_t kAtOnce = 2000;
     inBatches(withMembers(ids), kAtOnce, [&](const Strings& batch) {
         std::vector<JobChange> changes;

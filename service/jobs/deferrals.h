@@ -22,7 +22,7 @@ public:
 
         static Key of(Scope scope, const Job& job);
         bool covers(const Lane& lane) const;
-        auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
+        auto operator<=>(const Key&) const = default;
     };
 
     // What any job in the scope may be told.

@@ -190,7 +190,7 @@ std::vector<JobUpdate> JobTable::commitChanges(std::span<const JobChange> change
             const bool isSummarised = change.note.empty() && isWorthLogging(*before, *job);
             writes.push_back(
                 {job, isSummarised ? summaryOf(*job) : change.note, nullptr, noticesOfChange(*before, *job)});
-        } else if (next && std::holds_alternative<event::Noted>(change.event)) {
+        } else if (next && change.event.is<event::Noted>()) {
             writes.push_back({job, change.note});
         }
         results.push_back(job);

@@ -27,7 +27,7 @@ struct Lane {
     uint32_t category = 0;         // a category may have limits of its own in the scheduler
 
     static Lane of(const Job& job);
-    auto operator<=>(const Lane&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
+    auto operator<=>(const Lane&) const = default;
 };
 
 // Whether a lane's jobs may go: all of them, one that finds out whether a trouble has passed, or none. ProbeAny is for

@@ -268,20 +268,20 @@ struct EventApplier {
     void addReason(const std::string& text) const { job.reason += (job.reason.empty() ? "" : "; ") + text; }
 };
 
-}  // namespace
-
-std::string_view nameOf(const JobEvent& event) {
-    return std::visit([](const auto& each) { return each.kName; }, event);
+template <class... Events>
+void dispatch(const EventApplier& applier, const JobEvent& event, EventList<Events...> /*all*/) {
+    ((event.is<Events>() ? applier(*event.as<Events>()) : void()), ...);
 }
 
+}  // namespace
+
 std::optional<Job> applied(const Job& before, const JobEvent& event, Time now) {
-    const Transition* transition = transitionFor(nameOf(event), stateOf(before));
-    const bool fits =
-        before.isSweep() ? std::holds_alternative<event::Recounted>(event) && !before.isEnded() : transition != nullptr;
+    const Transition* transition = transitionFor(event.name(), stateOf(before));
+    const bool fits = before.isSweep() ? event.is<event::Recounted>() && !before.isEnded() : transition != nullptr;
     if (!fits) return std::nullopt;
 
     Job job = before;
-    std::visit(EventApplier{job, now}, event);
+    dispatch({job, now}, event, AllEvents{});
     if (job.isSweep()) return job;
     updateDerivedMembers(before, job, now);
 

@@ -4,7 +4,7 @@
 // that is safe to repeat. life_cycle.cpp has the table of which event fits which state.
 #pragma once
 
-#include <variant>
+#include <any>
 
 #include "backends/backend.h"
 #include "service/records/sweep_tally.h"
@@ -169,15 +169,46 @@ struct Recounted {
 
 }  // namespace event
 
-using JobEvent =
-    std::variant<event::FilesArrived, event::StagingNoted, event::InputFetched, event::StagedIn, event::HeldBack,
-                 event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred, event::Submitted,
-                 event::Observed, event::HoldDone, event::ReleaseDone, event::SuspendDone, event::ResumeDone,
-                 event::HoldTakenOver, event::LaunchFailed, event::Stalled, event::CancelRequested, event::Ended,
-                 event::OutputTried, event::StagedOut, event::Diagnosed, event::YieldAsked, event::YieldAdvanced,
-                 event::Noted, event::Recounted>;
+template <class... Events>
+struct EventList {};
 
-std::string_view nameOf(const JobEvent& event);
+// A new event needs a place here, a row in life_cycle.cpp and a case in job_event.cpp. The compiler checks each.
+using AllEvents = EventList<event::FilesArrived, event::StagingNoted, event::InputFetched, event::StagedIn,
+                            event::HeldBack, event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred,
+                            event::Submitted, event::Observed, event::HoldDone, event::ReleaseDone, event::SuspendDone,
+                            event::ResumeDone, event::HoldTakenOver, event::LaunchFailed, event::Stalled,
+                            event::CancelRequested, event::Ended, event::OutputTried, event::StagedOut,
+                            event::Diagnosed, event::YieldAsked, event::YieldAdvanced, event::Noted, event::Recounted>;
+
+template <class Event, class... Events>
+constexpr bool isListed(EventList<Events...> /*list*/) {
+    return (std::is_same_v<Event, Events> || ...);
+}
+
+// Any one of the events. A std::variant of so many types would add seconds to the compiling of each folder that uses
+// it.
+class JobEvent {
+public:
+    template <class Event, class = std::enable_if_t<isListed<Event>(AllEvents{})>>
+    JobEvent(Event event) : name_(Event::kName), event_(std::move(event)) {}
+
+    std::string_view name() const { return name_; }
+
+    // Null if it is another event.
+    template <class Event>
+    const Event* as() const {
+        return std::any_cast<Event>(&event_);
+    }
+
+    template <class Event>
+    bool is() const {
+        return as<Event>() != nullptr;
+    }
+
+private:
+    std::string_view name_;
+    std::any event_;
+};
 
 // The job after the event. Nothing if the event does not fit the job's state, as when two workers have raced.
 [[nodiscard]] std::optional<Job> applied(const Job& before, const JobEvent& event, Time now);

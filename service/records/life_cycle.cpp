@@ -59,14 +59,14 @@ constexpr Transition kTransitions[] = {
 
 // A sweep has no life cycle of its own, so Recounted has no row.
 template <class... Events>
-constexpr bool haveRows(const std::variant<Events...>* /*events*/) {
+constexpr bool haveRows(EventList<Events...> /*all*/) {
     const auto hasRow = [](std::string_view name) {
         return name == event::Recounted::kName ||
                std::ranges::find(kTransitions, name, &Transition::event) != std::end(kTransitions);
     };
     return (hasRow(Events::kName) && ...);
 }
-static_assert(haveRows(static_cast<JobEvent*>(nullptr)), "a new event needs a row in the table");
+static_assert(haveRows(AllEvents{}), "a new event needs a row in the table");
 
 }  // namespace life_cycle
 

@@ -163,15 +163,15 @@ private:
 // The WSDL is public, so it needs no credentials, and is not audited.
 class WsdlExchange : public http::Exchange {
 public:
-    explicit WsdlExchange(SharedTextPtr wsdl) : wsdl_(std::move(wsdl)) {}
+    explicit WsdlExchange(ServedWsdl& wsdl) : wsdl_(wsdl) {}
 
-    http::Step begin() override { return http::Response{200, http::kXmlType, wsdl_}; }
+    http::Step begin() override { return http::Response{200, http::kXmlType, wsdl_.text()}; }
     http::Response refuse(const std::exception& error) override {
         return {.status = 400, .body = fmt::format("{}\n", error.what())};
     }
 
 private:
-    const SharedTextPtr wsdl_;
+    ServedWsdl& wsdl_;
 };
 
 }  // namespace
@@ -182,8 +182,9 @@ std::vector<http::Route> routes(const Settings& settings, const api::Api& api, c
             return std::make_unique<SoapExchange>(endpoint, request);
         };
     };
-    const auto wsdl = [text = std::make_shared<const SharedText>(selfContainedWsdl(url))](
-                          const http::Request&, const Strings&) { return std::make_unique<WsdlExchange>(text); };
+    const auto wsdl = [document = std::make_shared<ServedWsdl>(url)](const http::Request&, const Strings&) {
+        return std::make_unique<WsdlExchange>(*document);
+    };
 
     // An activity's own address takes the same operations as the service's.
     return {{"GET", "/?wsdl", wsdl},

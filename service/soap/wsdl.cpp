@@ -29,8 +29,6 @@ xml::Element& childNamed(xml::Element& parent, std::string_view name) {
     return *std::ranges::find(parent.children, name, &xml::Element::name);
 }
 
-}  // namespace
-
 std::string selfContainedWsdl(const std::string& url) {
     xml::Element definitions = xml::parse(wsdl::files().at("gridgate.wsdl"));
     xml::Element& types = childNamed(definitions, "types");
@@ -40,6 +38,13 @@ std::string selfContainedWsdl(const std::string& url) {
     childNamed(childNamed(childNamed(definitions, "service"), "port"), "address").attributes.at(0).value = url;
     forgetLines(definitions);
     return xml::serialise(definitions) + "\n";
+}
+
+}  // namespace
+
+SharedTextPtr ServedWsdl::text() {
+    std::call_once(making_, [&] { text_ = std::make_shared<const SharedText>(selfContainedWsdl(url_)); });
+    return text_;
 }
 
 }  // namespace gridgate::soap

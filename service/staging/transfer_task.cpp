@@ -49,7 +49,7 @@ std::optional<RetryState> TransferTask::run() {
         const Status status = deferFor({error.what()});
         if (status.verdict == Verdict::TryAgain) return retry_;
         record(isInward ? endUnstarted(folders_, *job_, {Outcome::NotRun, status.reason})
-                        : event::OutputTried{job_->staging->sent, status.reason});
+                        : JobEvent(event::OutputTried{job_->staging->sent, status.reason}));
     }
     if (isInward) {
         stageIn();

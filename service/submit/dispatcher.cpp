@@ -195,7 +195,7 @@ void Dispatcher::submitPrepared() {
         const auto isGoing = [](const JobPtr& job) { return job && job->subState == SubState::Submitting; };
         if (std::ranges::all_of(own, isGoing)) {
             attempt.jobs.assign(own.begin(), own.end());
-            const JobPtr first = own.front();
+            const JobPtr& first = own.front();
             submitting_.post(first->account, groupOf(*first),
                              [this, attempt = std::move(attempt)]() mutable { submit(std::move(attempt)); });
             continue;

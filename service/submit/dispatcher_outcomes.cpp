@@ -135,9 +135,7 @@ void Dispatcher::storeResults() {
         // Some changes may have been stored. SubmitFailed is not repeated, since counting a copy too few could let the
         // job run twice, while one too many only costs a look for it.
         for (Attempt& attempt : attempts)
-            std::erase_if(attempt.changes, [](const JobChange& each) {
-                return std::holds_alternative<event::SubmitFailed>(each.event);
-            });
+            std::erase_if(attempt.changes, [](const JobChange& each) { return each.event.is<event::SubmitFailed>(); });
         lock.lock();
         std::ranges::move(attempts, std::back_inserter(finished_));
         throw;

@@ -147,11 +147,10 @@ void Concluder::storeResults() {
 
     for (size_t i = 0; i < jobs.size(); ++i) {
         const JobEvent& event = changes[i].event;
-        const bool isEnding =
-            std::holds_alternative<event::Ended>(event) || std::holds_alternative<event::LaunchFailed>(event);
+        const bool isEnding = event.is<event::Ended>() || event.is<event::LaunchFailed>();
         // An ending was dropped because the job had changed meanwhile, or the job goes by another id now.
         const bool isStillFollowed = jobs[i] && !jobs[i]->isPastScheduler() && !jobs[i]->awaitsSubmission();
-        if (isStillFollowed && (isEnding || std::holds_alternative<event::Submitted>(event))) cluster_.pollJobsSoon();
+        if (isStillFollowed && (isEnding || event.is<event::Submitted>())) cluster_.pollJobsSoon();
     }
 }
 

@@ -124,7 +124,7 @@ static std::vector<JobEvent> oneOfEachEvent() {
 TEST(eventsInAnyOrderKeepToTheTableAndReachEveryState) {
     const std::vector<JobEvent> events = oneOfEachEvent();
     const Arrows allowed = arrowsInTable();
-    std::mt19937 chance(16);  // NOLINT(cert-msc51-cpp): the same on every run
+    std::mt19937 chance(16);
     std::set<JobState> reached;
     for (int round = 0; round < 600; ++round) {
         Job job = jobIn(round % 2 == 0 ? SubState::Accepted : SubState::AwaitingFiles);
@@ -135,7 +135,7 @@ TEST(eventsInAnyOrderKeepToTheTableAndReachEveryState) {
             reached.insert(stateOf(job));
             if (!next) continue;
             const std::string arrow =
-                fmt::format("{} {} {}", nameOf(stateOf(job)), nameOf(event), nameOf(stateOf(*next)));
+                fmt::format("{} {} {}", nameOf(stateOf(job)), event.name(), nameOf(stateOf(*next)));
             CHECK(stateOf(job) == stateOf(*next) || allowed.contains(arrow));
             CHECK(!job.isEnded() || job == *next);
             job = *next;
