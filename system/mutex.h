@@ -22,8 +22,8 @@ public:
     // Takes the mutex only if it is free. After true, hand it to a Lock with std::adopt_lock.
     bool tryLock() GRIDGATE_THREAD_SAFETY(try_acquire_capability(true)) { return try_lock(); }
 
-    // Tells the analysis that the mutex is held. It is for a lambda that is passed to one of our own templates, where
-    // REQUIRES would make the template's call of it an error.
+    // Tells the analysis that the mutex is held. It is for a lambda that another lambda or one of our own templates
+    // calls, where REQUIRES would make that call an error.
     void assumeHeld() const GRIDGATE_THREAD_SAFETY(assert_capability(this)) {}
 };
 

@@ -91,7 +91,8 @@ void PeriodicTask::run(const std::stop_token& stop) {
         cost = std::exchange(metOutage_, false) ? Schedule::Duration() : Schedule::costOf(finished - began, cost);
         lastCompletedBegan_ = began;
         changed_.notify_all();
-        const auto due = [&]() REQUIRES(mutex_) {
+        const auto due = [&] {
+            mutex_.assumeHeld();
             return finished + schedule_.gap(cost, lastWake_ ? std::optional(began - *lastWake_) : std::nullopt);
         };
         for (auto planned = due(); changed_.wait_until(lock, stop, planned, [&] { return due() < planned; });) {
