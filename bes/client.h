@@ -84,7 +84,7 @@ public:
 
     // ===== Reservations =====
 
-    // Gives what was granted; its ReservationName is the id. `ardl` and `key` are as for createActivity().
+    // Gives what was granted; `*ReservationName` is the id. `ardl` and `key` are as for createActivity().
     ReservationInfo createReservation(std::string_view ardl, const std::string& key = {});
 
     // While jobs use the reservation this is a ReservationInUse fault, unless `force` cancels them too.

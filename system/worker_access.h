@@ -1,4 +1,4 @@
-// An UserAccess whose every call is a request to a worker process, with a deadline. Threads may share it.
+// A UserAccess whose every call is a request to a worker process, with a deadline. Threads may share it.
 #pragma once
 
 #include "system/runner_protocol.h"

@@ -14,7 +14,7 @@ constexpr Milliseconds kCapacitiesLastPerHost(100);
 // For the clocks of the service and the execution hosts.
 constexpr Seconds kClockDifferenceAllowed(600);
 
-CommandProfile gridEngineHabits() {
+CommandProfile gridEngineProfile() {
     return {.tryAgain = {{"jobs are allowed per user", Scope::Account, kNoRoom},
                          {"jobs are allowed per cluster", Scope::Scheduler, kNoRoom},
                          {"can't resolve user", Scope::Account},
@@ -51,7 +51,7 @@ auto ofOutput(Parse parse) {
 }  // namespace
 
 GridEngineBackend::GridEngineBackend(const Settings& settings, System& system)
-    : CommandBackend(settings, system, gridEngineHabits()),
+    : CommandBackend(settings, system, gridEngineProfile()),
       settings_(settings),
       system_(system),
       translator_(settings) {}

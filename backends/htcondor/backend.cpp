@@ -16,7 +16,7 @@ constexpr size_t kMostIdsInAConstraint = 5000;
 // The history is read from its end, and to its very start for a job that it does not have.
 constexpr const char* kMostHistoryRecordsRead = "100000";
 
-CommandProfile htCondorHabits() {
+CommandProfile htCondorProfile() {
     return {.tryAgain = {{"MAX_JOBS_PER_OWNER", Scope::Account, kNoRoom},
                          {"MAX_JOBS_SUBMITTED", Scope::Scheduler, kNoRoom},
                          {"can't find address"},
@@ -37,7 +37,7 @@ Parsed<T> unlessItComplained(Parsed<T> parsed, const Reply& reply) {
 }  // namespace
 
 HtCondorBackend::HtCondorBackend(const Settings& settings, System& system)
-    : CommandBackend(settings, system, htCondorHabits()),
+    : CommandBackend(settings, system, htCondorProfile()),
       settings_(settings),
       translator_(settings),
       thisHost_(describeMachine().hostName) {}

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMostStepsInALongListing = 100;
 
-CommandProfile loadLevelerHabits() {
+CommandProfile loadLevelerProfile() {
     return {.environment = {{"LOADL_STATUS_LEVEL", "machine"}},  // version 5.1 prints only a summary without it
             .tryAgain = {{"cannot connect"}, {"unable to connect"}, {"could not connect"}, {"connection refused"}},
             .inDoubt = {"timed out"},
@@ -68,7 +68,7 @@ Backend::Jobs jobsOf(std::vector<Step> steps) {
 }  // namespace
 
 LoadLevelerBackend::LoadLevelerBackend(const Settings& settings, System& system)
-    : CommandBackend(settings, system, loadLevelerHabits()),
+    : CommandBackend(settings, system, loadLevelerProfile()),
       settings_(settings),
       system_(system),
       translator_(settings) {}

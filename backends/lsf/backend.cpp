@@ -11,7 +11,7 @@
 namespace gridgate::lsf {
 namespace {
 
-CommandProfile lsfHabits() {
+CommandProfile lsfProfile() {
     return {.environment = {{"LSB_NTRIES", "1"}},  // or a command waits for ever for LSF to come back
             .tryAgain = {{"threshold reached", Scope::Account, kNoRoom},
                          {"Queue has been closed", Scope::Queue},
@@ -37,7 +37,7 @@ Strings withIds(Strings command, const Strings& ids) {
 }  // namespace
 
 LsfBackend::LsfBackend(const Settings& settings, System& system)
-    : CommandBackend(settings, system, lsfHabits()), settings_(settings), system_(system), translator_(settings) {}
+    : CommandBackend(settings, system, lsfProfile()), settings_(settings), system_(system), translator_(settings) {}
 
 bool LsfBackend::mayBeJobId(std::string_view text) const {
     return isJobId(text);

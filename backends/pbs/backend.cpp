@@ -9,7 +9,7 @@
 namespace gridgate::pbs {
 namespace {
 
-CommandProfile pbsHabits() {
+CommandProfile pbsProfile() {
     return {
         .tryAgain = {{"'s per-user limit", Scope::Account, kNoRoom},
                      {"'s per-group limit", Scope::Account, kNoRoom},
@@ -26,7 +26,7 @@ CommandProfile pbsHabits() {
 }  // namespace
 
 PbsBackend::PbsBackend(const Settings& settings, System& system)
-    : CommandBackend(settings, system, pbsHabits()), settings_(settings), system_(system), translator_(settings) {}
+    : CommandBackend(settings, system, pbsProfile()), settings_(settings), system_(system), translator_(settings) {}
 
 // The product comes first, since Torque also lacks some of the commands.
 Status PbsBackend::checkSetup() const {

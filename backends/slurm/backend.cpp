@@ -12,7 +12,7 @@ namespace {
 // At 11 bytes each, well within the kernel's limit on one argument.
 constexpr size_t kMostIdsInAnArgument = 10'000;
 
-CommandProfile slurmHabits() {
+CommandProfile slurmProfile() {
     return {.tryAgain = {{"MaxSubmitJob", Scope::Account, kNoRoom},
                          {"GrpSubmitJob", Scope::Account, kNoRoom},
                          {"sleeping and retrying", Scope::Scheduler, kNoRoom},
@@ -80,7 +80,7 @@ Parsed<T> ifComplete(const Reply& reply, Parsed<T> parsed) {
 }  // namespace
 
 SlurmBackend::SlurmBackend(const Settings& settings, System& system)
-    : CommandBackend(settings, system, slurmHabits()), settings_(settings), translator_(settings) {}
+    : CommandBackend(settings, system, slurmProfile()), settings_(settings), translator_(settings) {}
 
 bool SlurmBackend::mayBeJobId(std::string_view text) const {
     return parseNumber<uint32_t>(split(text, "_").front()) > 0U;

@@ -100,14 +100,16 @@ void Activities::documents(Call& call, const Strings& ids,
     });
 }
 
-ActivityWait Activities::wait(Call& call, const Strings& ids, std::function<void()> onOver) const {
+ActivityWait Activities::wait(Call& call, const Strings& ids, Seconds longest, std::function<void()> onOver) const {
     return call.perform(Operation::WaitForActivities, [&](const Caller& caller) {
+        if (longest > kLongestWait) fail(ErrorKind::Invalid, "a wait may last at most {}", readable(kLongestWait));
+
         // Waiting for another person's job would show that it exists.
         Strings visible = ids;
         std::erase_if(visible, [&](const std::string& id) { return !jobs_.findFor(caller, id); });
         const auto wait = std::make_shared<JobWaits::Wait>(
             waits_, std::move(visible), [](const Job& job) { return job.isEnded(); }, std::move(onOver));
-        return ActivityWait{[wait] { return wait->isOver(); },
+        return ActivityWait{longest, [wait] { return wait->isOver(); },
                             [this, &call, &caller, ids] { return report(call, ids, look(caller, ids)); }};
     });
 }
@@ -137,6 +139,7 @@ ActivityAnswers Activities::move(Call& call, JobAction action, const Strings& id
 ActivityAnswers Activities::yield(Call& call, const Strings& ids, const YieldTerms& terms) const {
     return call.perform(Operation::YieldActivities, [&](const Caller& caller) {
         checkAllowed(caller, Operation::YieldActivities, JobAction::Requeue);
+        if (terms.grace > kLongestGrace) fail(ErrorKind::Invalid, "a grace may be at most {}", readable(kLongestGrace));
         if (!terms.forJob.empty() && !jobs_.findFor(caller, terms.forJob)) throw unknownActivity(terms.forJob);
         const bool mayResume = !cluster_.capabilities().operatorActions.contains(JobAction::Resume) ||
                                (settings_.hasOperator() && !caller.withheld.contains(Right::Suspend));

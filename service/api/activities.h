@@ -19,6 +19,7 @@ struct JobAnswer;
 
 namespace gridgate::api {
 
+// More is refused as Invalid. A front end may check these sooner, to say where in the request the number is.
 constexpr Seconds kLongestWait(3600);
 constexpr Seconds kLongestGrace(86400);
 
@@ -33,6 +34,7 @@ using ActivityAnswers = std::vector<ActivityAnswer>;  // one for each id, in ord
 
 // A wait for jobs to end, which holds no thread. It lasts as long as this object.
 struct ActivityWait {
+    Seconds longest;
     std::function<bool()> isOver;
     std::function<ActivityAnswers()> answers;  // call it once, when the wait is over or has been long enough
 };
@@ -68,8 +70,8 @@ public:
                    const std::function<void(const ActivityAnswer&, const xml::Element*)>& visit) const;
 
     // `onOver` is called, on any thread, when all the jobs have ended or the service is stopping. It must be quick.
-    // The Call must outlive the wait.
-    ActivityWait wait(Call& call, const Strings& ids, std::function<void()> onOver) const;
+    // The Call must outlive the wait. It is the front end that stops waiting after `longest`.
+    ActivityWait wait(Call& call, const Strings& ids, Seconds longest, std::function<void()> onOver) const;
 
     // Returns once the request is stored. It is then repeated until each job has gone.
     ActivityAnswers cancel(Call& call, const Strings& ids) const;

@@ -65,6 +65,9 @@ public:
     // Names the request in the metrics. The names must come from a fixed set.
     void label(std::string name) { label_ = std::move(name); }
 
+    // For a request whose body has just been read. The time that took is the client's, and is left out of the metrics.
+    void restartClock() { began_ = Latencies::Clock::now(); }
+
     // For a failure outside an operation, such as a body that cannot be read.
     void noteFailure(std::string_view why) { entry_.result = excerpt(why, 400); }
 
@@ -93,7 +96,7 @@ public:
 private:
     Gate& gate_;
     const Peer& peer_;
-    const Latencies::Clock::time_point began_ = Latencies::Clock::now();
+    Latencies::Clock::time_point began_ = Latencies::Clock::now();
     AuditEntry entry_;
     std::string label_ = "other";
     std::optional<Caller> caller_;

@@ -34,7 +34,7 @@ std::vector<Notice> alarmFor(const Strings& addresses, NoticeKind kind, const Ne
 
 }  // namespace
 
-struct Checker::Pass {
+struct Checker::Round {
     Findings findings;
     Diagnoses diagnoses{};
     std::unordered_map<std::string, std::pair<Diagnosis, Moment>> suspects{};
@@ -109,43 +109,43 @@ void Checker::forEachJob(const Snapshot& snapshot, const std::function<void(cons
 void Checker::step() {
     catchUp();
     if (cluster_.isStale(*cluster_.snapshot())) return;
-    Pass pass{{clock_.time()}};
-    examineHosts(pass);
+    Round round{{clock_.time()}};
+    examineHosts(round);
     ClusterView cluster(settings_, cluster_, clock_.time());
     if (settings_.health.mode != HealthMode::off) cpu_.sample(*cluster.snapshot->jobs.value);
-    forEachJob(*cluster.snapshot, [&](const JobFacts& facts) { examine(facts, cluster, pass); });
-    conclude(pass);
-    if (!pass.toRepair.empty()) repair(pass.toRepair);
+    forEachJob(*cluster.snapshot, [&](const JobFacts& facts) { examine(facts, cluster, round); });
+    conclude(round);
+    if (!round.toRepair.empty()) repair(round.toRepair);
 }
 
-void Checker::examineHosts(Pass& pass) {
+void Checker::examineHosts(Round& round) {
     const HealthSettings& settings = settings_.health;
-    std::map<std::string, std::string> failing = streaks_.failingHosts(pass.findings.time);
+    std::map<std::string, std::string> failing = streaks_.failingHosts(round.findings.time);
     if (settings.mode == HealthMode::off || settings.off.contains(Diagnosis::FailingHost)) failing.clear();
-    pass.findings.hosts = drainer_.step(*cluster_.snapshot(), failing);
-    for (const HostFinding& finding : pass.findings.hosts) {
+    round.findings.hosts = drainer_.step(*cluster_.snapshot(), failing);
+    for (const HostFinding& finding : round.findings.hosts) {
         const Diagnosis diagnosis = parseName<Diagnosis>(finding.diagnosis).value();
         if (diagnosis != Diagnosis::FailingHost && !drainer_.hasTroubleWith(finding.hostName)) continue;
-        Incident history = incidents_.find(*pass.openIncidents.insert(hostKey(finding.hostName)).first);
+        Incident history = incidents_.find(*round.openIncidents.insert(hostKey(finding.hostName)).first);
         if (isAmong(diagnosis, history.told)) continue;
         history.told.push_back(diagnosis);
         log::warning("host {}: {}: {}; {}", finding.hostName, finding.diagnosis, finding.evidence, finding.repair);
         const NewsItem item{
             .hostName = finding.hostName, .diagnosis = diagnosis, .text = finding.evidence, .repair = finding.repair};
-        pass.incidents.push_back({history, alarmFor(settings_.notify.admins, NoticeKind::HostTrouble, item)});
+        round.incidents.push_back({history, alarmFor(settings_.notify.admins, NoticeKind::HostTrouble, item)});
     }
 }
 
-bool Checker::hasLasted(const std::string& key, const Assessment& assessment, Pass& pass) const {
+bool Checker::hasLasted(const std::string& key, const Assessment& assessment, Round& round) const {
     const auto earlier = suspects_.find(key);
     const bool isKnown = earlier != suspects_.end() && earlier->second.first == assessment.diagnosis;
     const Moment now = clock_.steadyNow();
     const Moment found = isKnown ? earlier->second.second : now;
-    pass.suspects[key] = {assessment.diagnosis, found};
+    round.suspects[key] = {assessment.diagnosis, found};
     return now - found >= assessment.patience;
 }
 
-void Checker::examine(const JobFacts& facts, ClusterView& cluster, Pass& pass) {
+void Checker::examine(const JobFacts& facts, ClusterView& cluster, Round& round) {
     const Job& job = facts.job;
     const std::string key = facts.key();
     const bool isOff = settings_.health.mode == HealthMode::off;
@@ -153,21 +153,21 @@ void Checker::examine(const JobFacts& facts, ClusterView& cluster, Pass& pass) {
     const Diagnosis diagnosis = assessment.diagnosis;
     const Finding& finding = assessment.finding;
     const Incident before = incidents_.find(key);
-    const bool isStuck = isTrouble(diagnosis) && (before.raised == diagnosis || hasLasted(key, assessment, pass));
+    const bool isStuck = isTrouble(diagnosis) && (before.raised == diagnosis || hasLasted(key, assessment, round));
     const Plan plan = repairer_.planFor(facts, assessment.remedy, before);
-    if (!isOff) countIn(pass.findings, facts, assessment, isStuck, plan);
+    if (!isOff) countIn(round.findings, facts, assessment, isStuck, plan);
     if (diagnosis != Diagnosis::Healthy && !facts.listed.jobId.empty())
-        pass.diagnoses[key] = {diagnosis, {job.status, job.subState == SubState::Held}};
+        round.diagnoses[key] = {diagnosis, {job.status, job.subState == SubState::Held}};
 
     IncidentChange change{before};
     Incident& next = change.next;
     next.raised = isStuck ? std::optional(diagnosis) : std::nullopt;
-    if (isStuck && plan.step == Plan::Step::Repair) pass.toRepair.insert(key);
+    if (isStuck && plan.step == Plan::Step::Repair) round.toRepair.insert(key);
     if (const std::optional<Diagnosis> shown = troubleOf(job); !facts.isOutside() && shown != next.raised) {
         const std::string note = isStuck ? fmt::format("stuck, {}: {}{}{}", nameOf(diagnosis), finding.evidence,
                                                        plan.text.empty() ? "" : "; ", plan.text)
                                          : "no longer " + nameOf(*shown);
-        pass.changes.push_back({job.id, event::Diagnosed{next.raised}, nullptr, note});
+        round.changes.push_back({job.id, event::Diagnosed{next.raised}, nullptr, note});
     }
     if (isStuck && plan.step == Plan::Step::Tell && !isAmong(diagnosis, next.told)) {
         next.told.push_back(diagnosis);
@@ -176,32 +176,32 @@ void Checker::examine(const JobFacts& facts, ClusterView& cluster, Pass& pass) {
             std::tie(diagnosis, finding.evidence, finding.advice, plan.text);
         change.notices = alarmFor(notify::alarmAddressesFor(job, settings_.notify), NoticeKind::Stuck, item);
         if (!facts.isOutside() && !change.notices.empty())
-            pass.changes.push_back({job.id, event::Noted{}, nullptr,
-                                    fmt::format("alarm: {} goes to {}", nameOf(diagnosis),
-                                                counted(std::ssize(change.notices), "recipient"))});
+            round.changes.push_back({job.id, event::Noted{}, nullptr,
+                                     fmt::format("alarm: {} goes to {}", nameOf(diagnosis),
+                                                 counted(std::ssize(change.notices), "recipient"))});
     }
-    if (next != Incident{key}) pass.openIncidents.insert(key);
-    if (next != before) pass.incidents.push_back(std::move(change));
+    if (next != Incident{key}) round.openIncidents.insert(key);
+    if (next != before) round.incidents.push_back(std::move(change));
 }
 
 void Checker::record(const std::vector<JobChange>& changes) const {
     inBatches(changes, kMostInAWrite, [&](const std::vector<JobChange>& chunk) { jobs_.apply(chunk); });
 }
 
-void Checker::conclude(Pass& pass) {
-    suspects_ = std::move(pass.suspects);
-    incidents_.save(pass.incidents);
+void Checker::conclude(Round& round) {
+    suspects_ = std::move(round.suspects);
+    incidents_.save(round.incidents);
     incidents_.closeAllBut([&](const std::string& key) {
         const std::string prefix = hostKey("");
-        return pass.openIncidents.contains(key) ||
+        return round.openIncidents.contains(key) ||
                (key.starts_with(prefix) && drainer_.hasTroubleWith(key.substr(prefix.size())));
     });
-    record(pass.changes);
-    if (pass.diagnoses != *cluster_.snapshot()->diagnoses) {
-        auto diagnoses = std::make_shared<const Diagnoses>(std::move(pass.diagnoses));
+    record(round.changes);
+    if (round.diagnoses != *cluster_.snapshot()->diagnoses) {
+        auto diagnoses = std::make_shared<const Diagnoses>(std::move(round.diagnoses));
         cluster_.cache().update([&](Snapshot& snapshot) { snapshot.diagnoses = std::move(diagnoses); });
     }
-    auto findings = std::make_shared<const Findings>(std::move(pass.findings));
+    auto findings = std::make_shared<const Findings>(std::move(round.findings));
     const Lock lock(mutex_);
     findings_ = std::move(findings);
 }

@@ -1,8 +1,8 @@
 // Goes through the unfinished jobs and the hosts after each poll: it diagnoses, repairs and raises alarms.
 //
-// A pass works from one snapshot, runs no command for a single job, and does nothing while the snapshot is stale. A
+// A round works from one snapshot, runs no command for a single job, and does nothing while the snapshot is stale. A
 // trouble makes a job stuck only once it has lasted for its rule's age. Before a repair the scheduler is polled again,
-// and the attempt is stored before it is made. After a pass the thread pauses for twenty times as long as the pass
+// and the attempt is stored before it is made. After a round the thread pauses for twenty times as long as the round
 // took.
 #pragma once
 
@@ -19,7 +19,7 @@
 
 namespace gridgate::health {
 
-// What one pass found.
+// What one round found.
 struct Findings {
     using Owner = std::pair<std::string, std::string>;  // an identity, or for outside jobs an account
 
@@ -36,20 +36,20 @@ public:
     // Any thread may call these three.
     JobFacts factsOf(const Job& job, const JobInfo& listed) const;
     Incident incidentOf(const JobFacts& facts) const { return incidents_.find(facts.key()); }
-    std::shared_ptr<const Findings> findings() const;  // of the last pass
+    std::shared_ptr<const Findings> findings() const;  // of the last round
 
     PeriodicTask& task() { return task_; }
 
 private:
-    struct Pass;
+    struct Round;
 
     void step();
     void catchUp();
-    void examineHosts(Pass& pass);
+    void examineHosts(Round& round);
     void forEachJob(const Snapshot& snapshot, const std::function<void(const JobFacts&)>& visit) const;
-    void examine(const JobFacts& facts, ClusterView& cluster, Pass& pass);
-    bool hasLasted(const std::string& key, const Assessment& assessment, Pass& pass) const;
-    void conclude(Pass& pass);
+    void examine(const JobFacts& facts, ClusterView& cluster, Round& round);
+    bool hasLasted(const std::string& key, const Assessment& assessment, Round& round) const;
+    void conclude(Round& round);
     void repair(const std::set<std::string>& keys);
     void attempt(Remedy remedy, const std::vector<Job>& jobs);
     void record(const std::vector<JobChange>& changes) const;

@@ -19,7 +19,7 @@ public:
     Explanation explain(const Caller& viewer, const std::string& id) const;
     EventLog events(const Caller& viewer, const std::string& id) const;
 
-    // The last pass's findings on the hosts, and on the viewer's jobs.
+    // The last round's findings on the hosts, and on the viewer's jobs.
     HealthSummary summary(const Caller& viewer) const;
 
 private:

@@ -7,14 +7,14 @@ namespace gridgate::http {
 Allowance::Grant::operator bool() const {
     if (!allowance_) return false;
     const Lock lock(allowance_->mutex_);
-    return allowance_.get_deleter().claim->isGranted;
+    return allowance_.get_deleter().entry->isGranted;
 }
 
 void Allowance::GiveBack::operator()(Allowance* allowance) const {
     const Lock lock(allowance->mutex_);
-    if (claim->isGranted) allowance->held_ -= claim->amount;
+    if (entry->isGranted) allowance->held_ -= entry->amount;
     assert(allowance->held_ >= 0);
-    (claim->isGranted ? allowance->granted_ : allowance->waiting_).erase(claim);
+    (entry->isGranted ? allowance->granted_ : allowance->waiting_).erase(entry);
 
     for (auto next = allowance->waiting_.begin(); next != allowance->waiting_.end();) {
         const auto each = next++;
@@ -24,23 +24,23 @@ void Allowance::GiveBack::operator()(Allowance* allowance) const {
     }
 }
 
-// A claim that is small beside the first in line may pass it, or a single job would wait behind a flood.
-bool Allowance::fits(Claims::iterator claim) const {
-    const bool hasTurn = claim == waiting_.begin() || 16 * claim->amount <= waiting_.front().amount;
-    return hasTurn && (held_ == 0 || held_ + claim->amount <= size_);
+// An amount that is small beside the first in line may pass it, or a single job would wait behind a flood.
+bool Allowance::fits(Entries::iterator entry) const {
+    const bool hasTurn = entry == waiting_.begin() || 16 * entry->amount <= waiting_.front().amount;
+    return hasTurn && (held_ == 0 || held_ + entry->amount <= size_);
 }
 
-void Allowance::grant(Claims::iterator claim) {
-    claim->isGranted = true;
-    held_ += claim->amount;
-    granted_.splice(granted_.end(), waiting_, claim);
+void Allowance::grant(Entries::iterator entry) {
+    entry->isGranted = true;
+    held_ += entry->amount;
+    granted_.splice(granted_.end(), waiting_, entry);
 }
 
 Allowance::Grant Allowance::queueFor(int64_t amount, std::function<void()> onGranted) {
     const Lock lock(mutex_);
-    const auto claim = waiting_.insert(waiting_.end(), {amount, std::move(onGranted)});
-    if (fits(claim)) grant(claim);
-    return {*this, claim};
+    const auto entry = waiting_.insert(waiting_.end(), {amount, std::move(onGranted)});
+    if (fits(entry)) grant(entry);
+    return {*this, entry};
 }
 
 Allowance::Grant Allowance::take(int64_t amount) {
@@ -50,9 +50,9 @@ Allowance::Grant Allowance::take(int64_t amount) {
 
 Allowance::Grant Allowance::overdraw(int64_t amount) {
     const Lock lock(mutex_);
-    const auto claim = waiting_.insert(waiting_.end(), {amount});
-    grant(claim);
-    return {*this, claim};
+    const auto entry = waiting_.insert(waiting_.end(), {amount});
+    grant(entry);
+    return {*this, entry};
 }
 
 }  // namespace gridgate::http

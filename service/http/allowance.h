@@ -11,15 +11,15 @@
 namespace gridgate::http {
 
 class Allowance {
-    struct Claim {
+    struct Entry {
         int64_t amount;
         std::function<void()> onGranted{};
         bool isGranted = false;
     };
-    using Claims = std::list<Claim>;
+    using Entries = std::list<Entry>;
 
     struct GiveBack {
-        Claims::iterator claim;
+        Entries::iterator entry;
         void operator()(Allowance* allowance) const;
     };
 
@@ -34,7 +34,7 @@ public:
 
     private:
         friend class Allowance;
-        Grant(Allowance& allowance, Claims::iterator claim) : allowance_(&allowance, GiveBack{claim}) {}
+        Grant(Allowance& allowance, Entries::iterator entry) : allowance_(&allowance, GiveBack{entry}) {}
 
         std::unique_ptr<Allowance, GiveBack> allowance_;
     };
@@ -53,14 +53,14 @@ public:
     Grant overdraw(int64_t amount);
 
 private:
-    bool fits(Claims::iterator claim) const REQUIRES(mutex_);
-    void grant(Claims::iterator claim) REQUIRES(mutex_);
+    bool fits(Entries::iterator entry) const REQUIRES(mutex_);
+    void grant(Entries::iterator entry) REQUIRES(mutex_);
 
     const int64_t size_;
     Mutex mutex_;
     int64_t held_ GUARDED_BY(mutex_) = 0;
-    Claims waiting_ GUARDED_BY(mutex_);
-    Claims granted_ GUARDED_BY(mutex_);
+    Entries waiting_ GUARDED_BY(mutex_);
+    Entries granted_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gridgate::http

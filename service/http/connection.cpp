@@ -9,7 +9,7 @@
 namespace gridgate::http {
 namespace {
 
-constexpr Seconds kLinger(2);
+constexpr Milliseconds kLinger(2000);
 constexpr Seconds kLongestPauseWhenStopping(3);
 constexpr const char* kOutOfMemory = "too many large requests are under way (limits.request_memory); try again";
 
@@ -51,7 +51,7 @@ Connection::Pause Connection::receiveRequest() {
              isUpload ? "" : " to arrive");
     }
     const Pause pause = receive();
-    if (pause && shared_.isStopping) throw LimitError(503, "the service is stopping; try again");
+    if (pause && shared_.isStopping) throw ProtocolError(503, "the service is stopping; try again");
     return pause;
 }
 
@@ -67,6 +67,7 @@ void Connection::awaitNextRequest() {
     request_ = {};
     request_.peer = &stream_.peer();
     request_.wake = wake_;
+    hasRequestBegun_ = false;
     isBodyRead_ = false;
     discarded_ = 0;
     restartClock();
@@ -77,11 +78,11 @@ Connection::Pause Connection::readHead() {
     if (!parser_.hasInput()) {
         const Pause pause = receive();
         if (pause && mayWait()) return pause;
-        if (pause || hasInputEnded_) {
+        if (pause || hasInputEnded_ || (hasRequestBegun_ && !mayWait())) {
             stage_ = nullptr;
             return std::nullopt;
         }
-        restartClock();
+        if (!std::exchange(hasRequestBegun_, true)) restartClock();  // only once, or empty lines could go on for ever
     }
     if (parser_.readHead(request_)) {
         owesContinue_ = request_.isHttp11 && equalIgnoringCase(request_.header("expect"), "100-continue");
@@ -89,7 +90,7 @@ Connection::Pause Connection::readHead() {
         return std::nullopt;
     }
     if (!parser_.hasInput()) return std::nullopt;  // only empty lines have come
-    if (hasInputEnded_) fail(ErrorKind::Invalid, "this is not a well-formed HTTP request: its head is cut short");
+    if (hasInputEnded_) throw ProtocolError(400, "this is not a well-formed HTTP request: its head is cut short");
     return receiveRequest();
 }
 
@@ -129,7 +130,7 @@ Connection::Pause Connection::awaitRoom() {
     }
     if (!awaitsRoomSince_) awaitsRoomSince_ = now;
     const Clock::time_point end = *awaitsRoomSince_ + shared_.limits.requestTime;
-    if (now >= end || shared_.isStopping || stream_.isBroken()) throw LimitError(503, kOutOfMemory);
+    if (now >= end || shared_.isStopping || stream_.isBroken()) throw ProtocolError(503, kOutOfMemory);
     return EventLoop::Wait{0, end};
 }
 
@@ -160,7 +161,8 @@ Connection::Pause Connection::streamBody() {
 
 void Connection::beginWaiting(const Suspend& suspend) {
     const auto keep = [&](Allowance::Grant grant, const char* limit) {
-        if (!grant) throw LimitError(503, fmt::format("too many requests are waiting already ({}); try again", limit));
+        if (!grant)
+            throw ProtocolError(503, fmt::format("too many requests are waiting already ({}); try again", limit));
         grants_.push_back(std::move(grant));
     };
     deadline_ = Clock::now() + suspend.longest;
@@ -192,7 +194,7 @@ void Connection::refuse(const std::exception& error) {
     }
     isFramingLost_ = wasReading;
     Response response = exchange_->refuse(error);
-    if (const auto* limit = dynamic_cast<const LimitError*>(&error)) response.status = limit->status();
+    if (const auto* limit = dynamic_cast<const ProtocolError*>(&error)) response.status = limit->status();
     respond(std::move(response));
 }
 
@@ -218,6 +220,8 @@ void Connection::respond(Response response) {
     afterSending_ = keepsAlive                          ? &Connection::discardBody
                     : isInputLeft || parser_.hasInput() ? &Connection::linger
                                                         : nullptr;
+    // A client that is still sending a body may not look at the response until it has finished.
+    lingersFor_ = isInputLeft && canSkipIt ? shared_.limits.requestTime : kLinger;
     writer_.emplace(request_, std::move(response), keepsAlive);
     restartClock();
     stage_ = &Connection::send;
@@ -240,7 +244,7 @@ Connection::Pause Connection::send() {
     stage_ = afterSending_;
     if (stage_ == &Connection::linger) {
         stream_.endOutput();
-        deadline_ = Clock::now() + kLinger;
+        deadline_ = Clock::now() + lingersFor_;
     }
     return std::nullopt;
 }

@@ -82,8 +82,10 @@ private:
     std::vector<Allowance::Grant> grants_;  // for a long wait, or for the response
     std::optional<ResponseWriter> writer_;
     Stage afterSending_ = nullptr;
+    Milliseconds lingersFor_{};
     std::optional<Clock::time_point> awaitsRoomSince_;
     bool isFramingLost_ = false;  // so that there is no telling where the next request starts
+    bool hasRequestBegun_ = false;
     bool owesContinue_ = false;
     bool isBodyRead_ = false;
     int64_t discarded_ = 0;

@@ -51,11 +51,16 @@ struct Response {
     Strings headers{};      // further ones, as whole lines
 };
 
-// A request that breaks one of the server's limits. The front end words the reply, but it gets this status.
-class LimitError : public Error {
+// A request that is not HTTP, or that breaks one of the server's limits. The front end words the reply, but it gets
+// this status.
+class ProtocolError : public Error {
 public:
-    LimitError(int status, const std::string& message)
-        : Error(status == 503 ? ErrorKind::Unavailable : ErrorKind::TooLarge, Problem{message}), status_(status) {}
+    ProtocolError(int status, const std::string& message)
+        : Error(status == 400   ? ErrorKind::Invalid
+                : status == 503 ? ErrorKind::Unavailable
+                                : ErrorKind::TooLarge,
+                Problem{message}),
+          status_(status) {}
 
     int status() const { return status_; }
 

@@ -34,8 +34,8 @@ RequestBody::RequestBody(const Request& request, std::optional<uint64_t> size, c
 RequestBody::~RequestBody() = default;
 
 void RequestBody::failOnSize() const {
-    throw LimitError(413,
-                     fmt::format("the request is larger than {} (limits.request_size)", readable(limits_.requestSize)));
+    throw ProtocolError(
+        413, fmt::format("the request is larger than {} (limits.request_size)", readable(limits_.requestSize)));
 }
 
 void RequestBody::add(std::string_view bytes) {

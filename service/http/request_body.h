@@ -1,5 +1,5 @@
 // A request's body, gathered in memory within limits.request_size, and with its part of limits.request_memory. For one
-// thread at a time. It throws a LimitError for a body that is too large, and an Invalid Error for one that cannot be
+// thread at a time. It throws a ProtocolError for a body that is too large, and an Invalid Error for one that cannot be
 // unpacked.
 //
 // A large body needs room twice: before it is read, and before it is answered. When isWaitingForRoom() is true, the

@@ -20,7 +20,11 @@ std::string_view viewOf(beast::string_view text) {
 }
 
 [[noreturn]] void failOnTarget() {
-    throw LimitError(414, "the request line is over 8 KiB");
+    throw ProtocolError(414, "the request line is over 8 KiB");
+}
+
+[[noreturn]] void failOnHead(std::string_view how) {
+    throw ProtocolError(400, fmt::format("this is not a well-formed HTTP request: {}", how));
 }
 
 [[noreturn]] void failOnBody() {
@@ -52,15 +56,23 @@ void readTarget(std::string_view target, Request& request) {
     }
 }
 
-// A header of any other form gives no secret, and the caller is then told that they have sent none.
-void readAuthorization(std::string_view value, Secrets& secrets) {
+// Gives nothing for a header of any other form, and the caller is then told that they have sent no credentials.
+std::optional<Secret> secretIn(std::string_view value) {
     const std::string_view scheme = value.substr(0, value.find(' '));
     const std::string_view rest = trim(value.substr(scheme.size()));
-    if (equalIgnoringCase(scheme, "Bearer") && !rest.empty()) secrets.push_back({std::nullopt, std::string(rest)});
-    if (!equalIgnoringCase(scheme, "Basic")) return;
-    const std::string pair = fromBase64(rest).value_or("");
-    if (const size_t colon = pair.find(':'); colon != std::string::npos)
-        secrets.push_back({pair.substr(0, colon), pair.substr(colon + 1)});
+    if (equalIgnoringCase(scheme, "Bearer") && !rest.empty()) return Secret{std::nullopt, std::string(rest)};
+    const std::string pair = equalIgnoringCase(scheme, "Basic") ? fromBase64(rest).value_or("") : "";
+    const size_t colon = pair.find(':');
+    if (colon == std::string::npos) return std::nullopt;
+    return Secret{pair.substr(0, colon), pair.substr(colon + 1)};
+}
+
+// Of several headers with one scheme, the last counts.
+void readAuthorization(std::string_view value, Secrets& secrets) {
+    const std::optional<Secret> secret = secretIn(value);
+    if (!secret) return;
+    std::erase_if(secrets, [&](const Secret& earlier) { return earlier.user.has_value() == secret->user.has_value(); });
+    secrets.push_back(*secret);
 }
 
 }  // namespace
@@ -106,14 +118,18 @@ bool RequestParser::gatherHead(Request& request) {
         std::string_view line = std::string_view(input_).substr(used, end - used);
         if (line.ends_with('\r')) line.remove_suffix(1);
         isWhole = line.empty() && !head_.empty();
+        if (equalIgnoringCase(line, "Transfer-Encoding: identity")) continue;  // HTTP/1.1 once had this, for "none"
         if (!line.empty() || isWhole) head_.append(line).append("\r\n");
     }
     input_.erase(0, used);
 
+    // A TLS handshake has no empty line, so it would otherwise be refused only when its time is up.
+    constexpr char kTlsHandshake = 0x16;
+    if ((head_.empty() ? input_ : head_).starts_with(kTlsHandshake)) failOnHead("this port does not speak TLS");
     if ((head_.empty() ? input_.size() : head_.find('\n')) > kLongestRequestLine) failOnTarget();
     if (head_.size() + (isWhole ? 0 : input_.size()) <= kLongestHead) return isWhole;
     parseHead(head_.substr(0, head_.find('\n') + 1) + "\r\n", request);
-    throw LimitError(413, "the headers are larger than 64 KiB");
+    throw ProtocolError(413, "the headers are larger than 64 KiB");
 }
 
 void RequestParser::parseHead(std::string_view head, Request& request) {
@@ -139,12 +155,13 @@ void RequestParser::parseHead(std::string_view head, Request& request) {
         request.isHttp11 = message.version() >= 11;
         readTarget(viewOf(message.target()), request);
     }
-    if (error == beast::http::error::header_limit) throw LimitError(413, "the headers are larger than 64 KiB");
-    if (error || !beast_->is_header_done())
-        fail(ErrorKind::Invalid, "this is not a well-formed HTTP request: {}", error.message());
+    if (error == beast::http::error::header_limit) throw ProtocolError(413, "the headers are larger than 64 KiB");
+    if (error == beast::http::error::bad_version)
+        failOnHead("its first line must be METHOD TARGET HTTP/1.1, with no space in the target");
+    if (error || !beast_->is_header_done()) failOnHead(error.message());
     if (request.headers.contains("transfer-encoding") &&
         !equalIgnoringCase(request.header("transfer-encoding"), "chunked"))
-        fail(ErrorKind::Invalid, "the only Transfer-Encoding that is understood is chunked");
+        failOnHead("the only Transfer-Encoding is chunked");
 
     // Old SOAP toolkits may send no length, and end the body by closing their side.
     endsWithConnection_ = request.method == "POST" && !keepsAlive() && !beast_->chunked() && !beast_->content_length();

@@ -1,7 +1,7 @@
 // Parses the requests that arrive on one connection, with Boost.Beast. It does no input or output of its own. For one
 // thread at a time.
 //
-// A request that is malformed is thrown as an Invalid Error, and one that is too large as a LimitError. After either,
+// A request that is malformed or too large is thrown as an Error, which for its head is a ProtocolError. After that,
 // there is no telling where the next request starts, so the connection cannot be used again.
 #pragma once
 

@@ -1,7 +1,8 @@
 // How the job table tells the next worker that a job has come its way.
 //
-// No worker calls another to pass a job on. It stores the job's new state, and the table then tells whoever has
-// subscribed to a topic that fits the change. Workers also look for work on a schedule, so being told only saves time.
+// A worker that moves a job to a new state does not call the next worker. It stores the job's new state, and the table
+// then tells whoever has subscribed to a topic that fits the change. Workers also look for work on a schedule, so being
+// told only saves time.
 #pragma once
 
 #include <functional>

@@ -122,10 +122,14 @@ std::vector<http::Route> FrontEnd::routes() const {
                                             return std::make_unique<HealthzExchange>(api_);
                                         }}};
     for (const Resource& resource : kResources) {
+        // A GET that fails counts as "other", so that a stranger's requests do not show as failures of a route.
         const auto serve = [&resource](Message& message) {
-            message.call.label(fmt::format("{} {}", resource.method, resource.label));
+            const std::string label = fmt::format("{} {}", resource.method, resource.label);
+            if (!message.request.onlyReads()) message.call.label(label);
             authenticate(message);
-            return resource.serve(message);
+            http::Step step = resource.serve(message);
+            message.call.label(label);
+            return step;
         };
         routes.push_back({std::string(resource.method), std::string(resource.pattern),
                           [this, serve](const http::Request& request, Strings parts) {
@@ -151,8 +155,11 @@ std::unique_ptr<http::Exchange> FrontEnd::unrouted(const http::Request& request,
         if (request.onlyReads() && request.path.starts_with(kJsonRoutes)) {
             authenticate(message);
             // The names of the four lists may be in any letter case.
-            if (const auto kind = parseName<InfoKind>(request.path.substr(kJsonRoutes.size())))
-                return getList(message, *kind);
+            if (const auto kind = parseName<InfoKind>(request.path.substr(kJsonRoutes.size()))) {
+                http::Step list = getList(message, *kind);
+                message.call.label("GET " + lowerCase(request.path));
+                return list;
+            }
         }
         fail(ErrorKind::NotFound, "there is no route {}; {}", request.summary(), hint);
     };

@@ -133,8 +133,9 @@ void waitForActivities(Message& message) {
             element.reject("must be at most {} seconds; call again to wait on", api::kLongestWait.count());
     };
     const Identifiers identifiers = readIdentifiers(message, {{"Timeout", readTimeout}});
-    const api::ActivityWait wait = message.api.activities.wait(message.call, identifiers.ids, message.request.wake);
-    message.pause = {timeout, wait.isOver, [&message, identifiers, answers = wait.answers] {
+    const api::ActivityWait wait =
+        message.api.activities.wait(message.call, identifiers.ids, timeout, message.request.wake);
+    message.pause = {wait.longest, wait.isOver, [&message, identifiers, answers = wait.answers] {
                          writeStatuses(message, "ctl:", identifiers, answers());
                      }};
 }

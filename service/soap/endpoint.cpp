@@ -111,6 +111,7 @@ public:
 
 private:
     http::Step answer(const std::string& text) {
+        call_.restartClock();
         envelope_ = xml::parse(text, {.nesting = endpoint_.settings.limits.nesting}, charsetOf(request_));
         faultAddressing_.relatesTo = messageId(envelope_);
         const xml::Element& body = bodyOf(envelope_);

@@ -24,6 +24,7 @@ Status TransferTask::attempt(const transfer::Order& order, const std::string& ac
             return retryLater({}, fmt::format("waiting for {} to show (record_grace)", excerpt(order.file)));
         if (!fault) return countFailure(order, failureOf(error.what()), error);
     }
+    if (!isWanted()) return {Verdict::TryAgain};
     if (fault) return deferFor({failureOf(fault->reason), fault->fillsShare});
     earlier_.siteFault.reset();
     return {};
@@ -121,7 +122,7 @@ bool TransferTask::startHelper(const transfer::Order& order) {
 }
 
 std::optional<TransferTask::SiteFault> TransferTask::perform(const transfer::Order& order) {
-    if (!isWanted()) fail(ErrorKind::WrongState, "the transfer is no longer wanted");
+    if (!isWanted()) return std::nullopt;
     try {
         if (!startHelper(order)) return std::nullopt;
     } catch (const Error& error) {
@@ -130,7 +131,7 @@ std::optional<TransferTask::SiteFault> TransferTask::perform(const transfer::Ord
         return SiteFault{blame.reason};
     }
     helper_->send({{toJson(order).dump()}});
-    if (std::optional<SiteFault> fault = awaitAnswer()) return fault;
+    if (std::optional<SiteFault> fault = awaitAnswer(); fault || !isWanted()) return fault;
     std::optional<Message> answer = helper_->receive(kMiB);
     if (!answer) helper_.reset();
     const Strings busy = resultsIn(std::move(answer), "gridgate-transfer").words;
@@ -146,7 +147,7 @@ std::optional<TransferTask::SiteFault> TransferTask::awaitAnswer() {
         if (!isWanted()) {
             // Wait for the helper to stop, so that it writes nothing after the job's next task has tidied up.
             if (::shutdown(socket.get(), SHUT_WR) == 0) socket.becomesReadable(Seconds(1));
-            fail(ErrorKind::WrongState, "the transfer is no longer wanted");
+            return std::nullopt;
         }
         if (clock_.steadyNow() - looked < kLookAtFolderEvery) continue;
         try {

@@ -60,7 +60,8 @@ private:
     Status deferFor(const SiteFault& fault);
     Status retryLater(RetryState retry, const std::string& note, bool isSiteFault = false);
 
-    // Each gives the fault of the site, if it meets one. perform() throws Error for any other failure.
+    // Each gives the fault of the site, if it meets one. perform() throws Error for any other failure, and
+    // returns early once the task is no longer wanted.
     std::optional<SiteFault> perform(const transfer::Order& order);
     std::optional<SiteFault> awaitAnswer();
     std::optional<SiteFault> siteFaultBehind(const transfer::Order& order, const Error& error);

@@ -75,6 +75,7 @@ public:
     // Erased credentials linger in SQLite's write-ahead log until this is called. It is cheap if none were erased.
     void scrubLog();
 
+    // Saving adds the leftovers that have come, and drops those whose folders have gone.
     std::vector<Leftover> loadLeftovers();
     void saveLeftovers(const std::vector<Leftover>& come, const Strings& goneFolders);
 
@@ -107,6 +108,8 @@ public:
     Incidents loadIncidents();
     void saveIncidents(const std::vector<Incident>& incidents, const Strings& closed,
                        const std::vector<Notice>& notices, Time now);
+
+    // Saving adds or replaces `hosts`, and drops those that have been reopened.
     DrainedHosts loadDrainedHosts();
     void saveDrainedHosts(const std::vector<DrainedHost>& hosts, const Strings& reopened);
 

@@ -57,8 +57,8 @@ bool Preparer::hasMissedItsReservation(const Job& job) const {
 // all, or its reservation is over.
 bool Preparer::resolveWithoutSubmitting(Attempt& attempt, TagSearch& search) const {
     const Job& job = *attempt.jobs.front();
-    const Seconds rested = clock_.time() - job.lastMove();
-    if (job.failedLaunches > 0 && rested >= Seconds(0) && rested < delayAfterFailedLaunch(job.failedLaunches)) {
+    const Seconds waited = clock_.time() - job.lastMove();
+    if (job.failedLaunches > 0 && waited >= Seconds(0) && waited < delayAfterFailedLaunch(job.failedLaunches)) {
         attempt.failure = {Verdict::TryAgain, job.reason, Scope::Job};
         return true;
     }

@@ -138,9 +138,9 @@ JobEvent Inquiry::relaunch() const {
         "the scheduler could not start it: " +
         (scheduler.reason.empty() ? "its host cannot reach its folder in jobs_dir, or job_path lacks the basic programs"
                                   : scheduler.reason);
-    Milliseconds rested{};
-    for (int64_t failures = 1; failures <= job_.failedLaunches; ++failures) rested += delayAfterFailedLaunch(failures);
-    if (rested < settings_.giveUpAfter) return event::LaunchFailed{fault + "; it will be submitted again"};
+    Milliseconds waited{};
+    for (int64_t failures = 1; failures <= job_.failedLaunches; ++failures) waited += delayAfterFailedLaunch(failures);
+    if (waited < settings_.giveUpAfter) return event::LaunchFailed{fault + "; it will be submitted again"};
     return endUnstarted(folders_, job_, {Outcome::NotRun, givenUpFor(settings_.giveUpAfter, fault)});
 }
 

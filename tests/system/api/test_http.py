@@ -142,6 +142,42 @@ def test_the_habits_of_older_clients_are_taken(service):
     assert soap.post(service, zlib.compress(QUEUES.encode()), headers={"Content-Encoding": "deflate"}).status == 200
 
 
+def test_an_identity_encoding_and_a_repeated_authorization_are_taken(service):
+    headers = ["Transfer-Encoding: identity", f"Authorization: Bearer {service.token}"]
+    assert ask(service, post(service, QUEUES, *headers, token="old")).status == 200
+
+
+@pytest.mark.parametrize("request_text, cause", [
+    ("\x16\x03\x01\x02\x00", "does not speak TLS"), ("GET /a b HTTP/1.1\r\n\r\n", "no space in the target"),
+    ("POST / HTTP/1.1\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n", "not a well-formed")])
+def test_a_malformed_head_is_refused_at_once(start_service, request_text, cause):
+    reply = ask(start_service('[limits]\nrequest_time = "1h"'), request_text)
+    assert reply.status == 400 and cause in reply.content.decode()
+
+
+def test_a_slow_sender_who_is_refused_can_finish_and_hear_why(service):
+    with soap.open_socket(service) as sock:
+        sock.sendall(head(service, "POST /", "Content-Length: 7000", "Connection: close", token="wrong").encode())
+        for _ in range(7):  # for longer than a connection that is merely closing is kept
+            time.sleep(0.5)
+            sock.sendall(b"x" * 1000)
+        assert soap.read_reply(sock).status == 401
+
+
+def test_empty_lines_do_not_keep_a_connection_open(start_service):
+    with soap.open_socket(start_service('[limits]\nrequest_time = "1s"')) as sock:
+        with pytest.raises(ConnectionError):
+            eventually(lambda: sock.sendall(b"\r\n"))
+
+
+def test_a_refused_get_is_not_counted_against_its_route(start_service):
+    service = start_service()
+    assert soap.get(service, "/v1/jobs", credentials={}).status == 401 and soap.get(service, "/v1/Jobs").status == 200
+    metrics = soap.get(service, "/metrics").content.decode()
+    assert 'failures_total{operation="other"} 1\n' in metrics
+    assert 'failures_total{operation="GET /v1/jobs"} 0\n' in metrics
+
+
 def test_an_idempotency_key_is_the_same_with_quotation_marks(start_service):
     service = start_service()
     assert len({soap.create(service, job("true"), headers={"Idempotency-Key": key}) for key in ('"a"', "a")}) == 1

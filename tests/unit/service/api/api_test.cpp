@@ -23,7 +23,7 @@ static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std
         {Operation::GetActivityStatuses, [&](api::Call& call) { api.activities.statuses(call, {id}); }},
         {Operation::GetActivityDocuments,
          [&](api::Call& call) { api.activities.documents(call, {id}, [](auto&&...) {}); }},
-        {Operation::WaitForActivities, [&](api::Call& call) { api.activities.wait(call, {id}, [] {}); }},
+        {Operation::WaitForActivities, [&](api::Call& call) { api.activities.wait(call, {id}, Seconds(60), [] {}); }},
         {Operation::TerminateActivities, [&](api::Call& call) { api.activities.cancel(call, {id}); }},
         {Operation::HoldActivities, move(JobAction::Hold)},
         {Operation::ReleaseActivities, move(JobAction::Release)},
@@ -94,11 +94,13 @@ TEST(anotherPersonsJobIsAnsweredAsAnUnknownOneAndIsNotWaitedFor) {
     call.authenticate({});
 
     const api::Api& api = rig.service->api;
-    const api::ActivityWait wait = api.activities.wait(call, {id}, [] {});
+    const api::ActivityWait wait = api.activities.wait(call, {id}, Seconds(60), [] {});
     CHECK(wait.isOver());
     for (const api::ActivityAnswers& answers :
          {wait.answers(), api.activities.cancel(call, {id}), api.activities.move(call, JobAction::Hold, {id})})
         CHECK(!answers.at(0).job && answers.at(0).error.value().kind() == ErrorKind::UnknownActivity);
+    CHECK_FAILS(api.activities.wait(call, {id}, api::kLongestWait + Seconds(1), [] {}), Invalid, "at most");
+    CHECK_FAILS(api.activities.yield(call, {id}, {api::kLongestGrace + Seconds(1)}), Invalid, "at most");
     CHECK_FAILS(api.files.script(call, id), UnknownActivity, id);
     CHECK(rig.job(id).subState == SubState::Accepted);
 }

@@ -26,7 +26,7 @@ TEST(moreThanTheWholeAllowanceIsGrantedOnlyAlone) {
     CHECK(large && !allowance.take(1));
 }
 
-TEST(theLineIsServedInOrderButASmallClaimMayPassIt) {
+TEST(theLineIsServedInOrderButASmallAmountMayPassIt) {
     http::Allowance allowance(100);
     const Grant held = allowance.overdraw(50);
     Grant large = allowance.queueFor(80, [] {});
