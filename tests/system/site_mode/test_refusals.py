@@ -1,9 +1,11 @@
 """Who is refused on every route."""
 import time
+from contextlib import closing
 
 import pytest
 from lxml import etree
 
+from harness import soap
 from harness.documents import job, reservation
 from harness.places import ROOT
 from harness.records import tomorrow
@@ -116,6 +118,15 @@ def test_a_bad_certificate(site, everywhere, kind):
     assert site.caller(certificate, token=site.issuer.token()).knock() == 401
     assert site.caller(certificate, headers=basic("portal")).knock() == 401
     assert site.caller(certificate, security=username_token("portal")).call("<info:GetQueueInfo/>").status != 200
+
+
+def test_a_bad_certificate_is_not_asked_for_the_body(site):
+    def first_line(caller):
+        with closing(soap.connect(caller)) as connection:
+            connection.request("POST", "/", headers={"Content-Length": "9", "Expect": "100-continue"})
+            return connection.sock.recv(100).splitlines()[0]
+    assert first_line(site.caller(site.pki.revoked)) == b"HTTP/1.1 401 Unauthorized"
+    assert first_line(site.one) == b"HTTP/1.1 100 Continue"
 
 
 @pytest.mark.parametrize("kind", BAD_TOKENS)
