@@ -139,6 +139,7 @@ private:
             id, [](const JobInfo& each) { return each.subState == SubState::Running && !each.executionHosts.empty(); });
         const auto hasIt = [&](const HostInfo& host) { return isAmong(job.jobId, host.jobs); };
         trial_.awaitThat([&] {
+            trial_.awaitState(id, SubState::Running);  // no host would ever list a job that has ended
             return std::ranges::any_of(freshList<HostInfo>(), hasIt) ? ""
                                                                      : "waiting for a host to list job " + job.jobId;
         });
