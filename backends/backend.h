@@ -21,6 +21,21 @@ enum class Phase {
     Unknown,
 };
 
+// Whether a job in this phase is where the action was to take it. `phase` is absent for one that has left the
+// scheduler.
+inline bool hasTakenEffect(JobAction action, std::optional<Phase> phase) {
+    switch (action) {
+    case JobAction::Cancel: return !phase || phase == Phase::Ended;
+    case JobAction::Hold:
+    case JobAction::Requeue: return phase == Phase::Held;
+    case JobAction::Suspend: return phase == Phase::Suspended;
+    case JobAction::Release:
+    case JobAction::Clear: return phase == Phase::Queued || phase == Phase::Running;
+    case JobAction::Resume: break;
+    }
+    return phase == Phase::Running;
+}
+
 struct SchedulerJob {
     JobInfo info{};     // its outcome is the scheduler's verdict, if it gives one
     std::string tag{};  // the activity id, if gridgate submitted it
@@ -50,13 +65,24 @@ struct Submission {
     std::string description;
 };
 
+// What a job asked for. A scheduler may not say at which limit it has killed the job, and these then tell.
+struct JobLimits {
+    std::optional<Seconds> wallTime{};
+    std::optional<Seconds> cpuTime{};
+    std::optional<Bytes> memory{};
+};
+
 struct JobHandle {
     std::string nativeId;
     std::string account;
-    // These two are given to finalRecords() only.
+    // These three are given to finalRecords() only.
     Time accepted{};       // no record of the job is older
     bool claimed = false;  // its wrapper has been seen to start
+    JobLimits limits{};
 };
+
+// What the scheduler may keep from an ordinary account.
+enum class OperatorRight { SeeAllJobs, SeeCluster, Reserve, Suspend, CloseHosts, ClearHolds, ReadCpuTimes };
 
 struct CpuUse {
     Seconds time{};
@@ -97,6 +123,12 @@ public:
 
     // What would keep jobs from running, and that no listing would show.
     virtual Status checkSetup() const { return {}; }
+
+    // Refused, with the way to grant it, if the operator lacks the right. Nothing if the scheduler does not tell.
+    virtual std::optional<Status> checkRight(OperatorRight /*right*/) { return Status{}; }
+
+    // Asks whether the scheduler would take the job, and submits nothing. Nothing if it cannot be asked.
+    virtual std::optional<Status> dryRun(const Submission& /*submission*/) { return std::nullopt; }
 
     // Of the scheduler's commands, by program.
     virtual Histograms commandLatencies() const { return {}; }

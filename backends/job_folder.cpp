@@ -63,8 +63,9 @@ void JobFolder::make() const {
     owner_.makeFolder(paths_.control());
 }
 
-void JobFolder::prepare(std::string_view script) const {
+void JobFolder::prepare(std::string_view script, std::string_view description) const {
     make();
+    if (!description.empty()) owner_.write(paths_.description(), description);
     owner_.write(paths_.script(), script);
 }
 

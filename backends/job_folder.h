@@ -22,7 +22,8 @@ struct JobPaths {
     Path work() const { return root / "work"; }
     Path control() const { return root / "control"; }
     Path script() const { return control() / "script"; }
-    Path log() const { return control() / "log"; }  // for what the wrapper and the scheduler print
+    Path description() const { return control() / "description"; }  // only with script_as_file
+    Path log() const { return control() / "log"; }                  // for what the wrapper and the scheduler print
 
     Path journal() const { return control() / "transfer"; }
 
@@ -72,7 +73,7 @@ public:
 
     // Both are safe to repeat.
     void make() const;
-    void prepare(std::string_view script) const;
+    void prepare(std::string_view script, std::string_view description = "") const;
 
     // Makes sure that the program never starts. False if a wrapper holds the claim.
     bool takeClaim() const;

@@ -31,25 +31,6 @@ const std::string& mountPointOf(const std::string& name, const Settings& setting
     return found->second;
 }
 
-std::vector<NativeOption> nativeOptions(const JobRequest& request, const Settings& settings) {
-    std::vector<NativeOption> options;
-    if (!request.category.empty()) {
-        const auto category = settings.jobCategories.find(request.category);
-        if (category == settings.jobCategories.end()) {
-            refuse("JobCategory", "{} is not configured here; the site has: {}", excerpt(request.category),
-                   keysOf(settings.jobCategories));
-        }
-        for (const std::string& line : category->second) options.push_back({Feature::JobCategory, line});
-    }
-    if (!request.nativeSpecification.empty() && !settings.allowNativeSpecification) {
-        refuse("NativeSpecification", "is not allowed by this site (allow_native_specification); use a JobCategory");
-    }
-    for (const std::string_view line : split(request.nativeSpecification, "\n")) {
-        if (!trim(line).empty()) options.push_back({Feature::NativeSpecification, std::string(trim(line))});
-    }
-    return options;
-}
-
 void placeStagedFile(StagedFile& staged, const Word& directory, const Settings& settings) {
     const bool followsDirectory = staged.file.fileSystem.empty();
     const std::string& fileSystem = followsDirectory ? directory.fileSystem : staged.file.fileSystem;
@@ -121,7 +102,6 @@ void placeStagedFiles(JobRequest& request, const Settings& settings) {
 void applySiteRules(Launch& launch, const Settings& settings) {
     JobRequest& request = launch.request;
     checkAccount(request.program, launch.account);
-    launch.nativeOptions = nativeOptions(request, settings);
     applyApplication(request, settings);
     applyLauncher(request, settings);
     if (std::ssize(request.staging) > settings.staging.maxFiles) {
@@ -133,17 +113,11 @@ void applySiteRules(Launch& launch, const Settings& settings) {
     resolveFileSystems(request, settings);
     relateInputs(launch);
     if (request.program.executable.text.empty()) request.program.executable = {"/bin/true"};  // it only moves files
-    if (!request.wallTime) request.wallTime = settings.defaultWallTime;
-
-    std::string& queue = request.queue;
-    if (queue.empty()) queue = defaultQueue(settings);
-    if (!settings.queues.empty() && !isAmong(queue, settings.queues)) {
-        refuse("Queue", "{} is unknown; the queues are: {}", excerpt(queue), join(settings.queues, ", "));
-    }
 }
 
 std::string defaultQueue(const Settings& settings) {
-    return settings.defaultQueue.empty() && !settings.queues.empty() ? settings.queues.front() : settings.defaultQueue;
+    const bool takesFirst = settings.defaultQueue.empty() && !settings.queues.empty();
+    return takesFirst ? settings.queues.front() : firstQueueIn(settings.defaultQueue);
 }
 
 std::string onlyOrDefaultQueue(const Settings& settings) {

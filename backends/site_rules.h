@@ -1,4 +1,5 @@
-// The site's part in a job, whatever the backend: defaults, offered queues, file systems and native options.
+// The site's part in a job, whatever the backend: its account, program, file systems and staged files.
+// site_defaults.h has the queues and native options.
 #pragma once
 
 #include "backends/translator.h"
@@ -15,7 +16,7 @@ void resolveFileSystems(JobRequest& request, const Settings& settings);
 // Another, which must come before that: works out where each staged file lies.
 void placeStagedFiles(JobRequest& request, const Settings& settings);
 
-// Where a job goes if it names no queue; empty if that is left to the scheduler.
+// Where a job goes if it names no queue, or the first of several; empty if that is left to the scheduler.
 std::string defaultQueue(const Settings& settings);
 
 // For a scheduler with no queues of its own, where the site's names are only labels. There is always one.

@@ -1,6 +1,7 @@
 #include "backends/translation.h"
 
 #include "backends/reservation_windows.h"
+#include "backends/site_defaults.h"
 #include "backends/site_rules.h"
 #include "model/error.h"
 
@@ -61,6 +62,7 @@ void checkPlacement(const JobRequest& request, const Capabilities& capabilities)
 Launch checkedLaunch(Launch launch, const Settings& settings, const Capabilities& capabilities) {
     refuseUndeclared(featuresOf(launch.request), capabilities.jobFeatures, capabilities.name);
     applySiteRules(launch, settings);
+    applySiteDefaults(launch, settings, capabilities);
     checkPlacement(launch.request, capabilities);
     return launch;
 }
@@ -96,12 +98,17 @@ std::string sweepHeading(int64_t members) {
     return fmt::format("# A sweep of {} member{}. This is the first.\n", members, members == 1 ? "" : "s");
 }
 
+std::string previewJob(Launch launch, const Settings& settings, const Translator& translator) {
+    const JobPaths paths{"/JOB_FOLDER"};
+    launch.id = kPlaceholderId;
+    launch.paths = paths;
+    const auto [checked, script, description] = translateJob(std::move(launch), settings, translator);
+    return description.empty() ? script : fmt::format("{}\n# {}:\n{}", description, paths.script().native(), script);
+}
+
 std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,
                        const Settings& settings, const Translator& translator) {
-    const auto [launch, script, description] =
-        translateJob({kPlaceholderId, account, {"/JOB_FOLDER"}, request, hosts}, settings, translator);
-    return description.empty() ? script
-                               : fmt::format("{}\n# {}:\n{}", description, launch.paths.script().native(), script);
+    return previewJob({.account = account, .request = request, .hosts = hosts}, settings, translator);
 }
 
 std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,

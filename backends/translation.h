@@ -22,6 +22,7 @@ const ReservationAbility& checkReservation(const ReservationRequest& request, co
 // Dry runs: the text that would be submitted, with placeholders for the id and folder, and the first attempt
 // that would be made at a reservation.
 std::string sweepHeading(int64_t members);  // goes before the first member's text
+std::string previewJob(Launch launch, const Settings& settings, const Translator& translator);
 std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,
                        const Settings& settings, const Translator& translator);
 std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,

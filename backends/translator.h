@@ -18,6 +18,15 @@ struct ReservationAbility {
     Seconds period{1};  // what has ended keeps its slots until a multiple of this
 };
 
+// The names of some native options. Where a job has one of these, the site's default for the same thing gives way.
+struct NativeNames {
+    std::string queue{};  // a JobCategory may have this one, which then stands for a Queue
+    Strings project{};
+    Strings memory{};
+    Strings placement{};  // how many hosts, or which
+    std::string qos{};    // with what parts it from its value; empty if the scheduler has no QOS
+};
+
 struct Capabilities {
     std::string name{};
     Features jobFeatures{};
@@ -32,7 +41,10 @@ struct Capabilities {
     bool spansHosts = true;      // one job can have several
     bool suspendedKeepSlots = true;
     bool closesHosts = false;
-    bool notesOnHosts = false;  // the note that a host was closed with comes back in its Reason
+    bool notesOnHosts = false;          // the note that a host was closed with comes back in its Reason
+    bool takesQueueLists = false;       // if not, a job goes to the first queue of its list
+    bool spreadTasksNeedIndex = false;  // a task on several hosts needs its true array index, so that cannot be hidden
+    NativeNames nativeNames{};
 };
 
 // The scheduler's hosts as last listed. Null when there is no list, as in a translation with no service.
@@ -40,8 +52,18 @@ using KnownHosts = std::shared_ptr<const std::vector<HostInfo>>;
 
 // One line in the scheduler's own syntax.
 struct NativeOption {
-    Feature source;  // JobCategory or NativeSpecification
+    enum class Source { JobCategory, NativeSpecification, SiteDefault };
+
+    Source source;
     std::string text;
+
+    // A default is left out where the job has set the same. Any other option that repeats one is refused.
+    bool isDefault() const { return source == Source::SiteDefault; }
+
+    // The element or setting that an error is about.
+    std::string element() const {
+        return isDefault() ? "default_options" : source == Source::JobCategory ? "JobCategory" : "NativeSpecification";
+    }
 };
 
 // A job on its way to the scheduler. A translator sees it after the site's rules have been applied.
@@ -51,8 +73,12 @@ struct Launch {
     JobPaths paths{};
     JobRequest request{};
     KnownHosts hosts{};
-    std::vector<NativeOption> nativeOptions{};
-    std::vector<Launch> tasks{};  // of an array. They all ask the same, and `request` is the first one's.
+    std::vector<NativeOption> nativeOptions{};  // the site's defaults come last
+    std::vector<Launch> tasks{};                // of an array. They all ask the same, and `request` is the first one's.
+
+    // What the service knows besides the hosts, for the site's rules.
+    std::string schedulersDefaultQueue{};
+    std::vector<HostSlots> reservedSlots{};  // of the job's reservation
 
     bool isArray() const { return !tasks.empty(); }
 };

@@ -98,6 +98,11 @@ void applyFlags(Element& jobDefinition, const JobFlags& flags) {
         afterCpus.emplace_back("TotalPhysicalMemory");
         setResource(description, "TotalCPUCount", *flags.cpus, afterCpus);
     }
+    if (!flags.host.empty()) {
+        std::vector<Element>& resources = section(description, "Resources", {"DataStaging"}).children;
+        resources.insert(resources.begin(), newElement(jsdl::kJsdl, "CandidateHosts"))->children = {
+            newElement(jsdl::kJsdl, "HostName", flags.host)};
+    }
     if (!flags.time.empty()) {
         removeAll(description, {"WallTimeLimit"});
         setExtension(description, "WallTime", durationFlag("--time", flags.time));
@@ -106,6 +111,10 @@ void applyFlags(Element& jobDefinition, const JobFlags& flags) {
     setExtension(description, "Reservation", flags.reservation);
     setExtension(description, "Rerunnable", flags.rerunnable ? "true" : "");
     setExtension(description, "Notify", flags.notify);
+}
+
+void preferOneHost(Element& jobDefinition) {
+    setExtension(section(jobDefinition, "JobDescription", {}), "PreferOneHost", "true");
 }
 
 void checkFlagsAreNotSwept(const Element& jobDefinition, const JobFlags& flags) {

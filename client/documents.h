@@ -19,6 +19,7 @@ struct JobFlags {
     std::string time;
     bool rerunnable = false;
     std::string notify;
+    std::string host;  // no flag sets it; the self-test does
 };
 
 struct ReservationFlags {
@@ -35,6 +36,9 @@ xml::Element jobFromCommand(const Strings& command);
 
 // What a flag says replaces what the document says.
 void applyFlags(xml::Element& jobDefinition, const JobFlags& flags);
+
+// A command is taken for one process, which can use only the CPUs of its own host.
+void preferOneHost(xml::Element& jobDefinition);
 
 // A sweep would in turn replace what the flag put there.
 void checkFlagsAreNotSwept(const xml::Element& jobDefinition, const JobFlags& flags);

@@ -86,6 +86,7 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
                                                           : jobFromCommand(options.command));
         });
         applyFlags(definitions.back(), options.flags);
+        if (!options.command.empty() && options.flags.cpus > 1) preferOneHost(definitions.back());
         aboutFile(file, [&] {
             inputs.declareIn(definitions.back());
             checkFlagsAreNotSwept(definitions.back(), options.flags);

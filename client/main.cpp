@@ -100,9 +100,11 @@ private:
         command.add_option("FILE", submit_.files, "JSDL documents; - reads standard input")->type_name("");
         command.add_flag("--wait", submit_.wait, "Print the job's output instead of its id, and exit with its code");
         command.add_option("--name", flags.name, "The job's name")->type_name("NAME");
-        command.add_option("--queue", flags.queue, "The queue")->type_name("NAME");
+        command.add_option("--queue", flags.queue, "The queue, or several parted by commas")->type_name("NAME");
         command.add_option("--reservation", flags.reservation, "Run inside this reservation")->type_name("ID");
-        command.add_option("--cpus", flags.cpus, "CPUs, in all")->check(kCount)->option_text("N");
+        command.add_option("--cpus", flags.cpus, "CPUs, in all; for a command, on one host if any is large enough")
+            ->check(kCount)
+            ->option_text("N");
         command.add_option("--memory", flags.memory, "Memory, in all, such as 512M or 8GiB")->type_name("SIZE");
         command.add_option("--time", flags.time, "The wall time limit, such as 90s or 1h30m")->type_name("DURATION");
         command.add_flag("--rerunnable", flags.rerunnable,

@@ -120,8 +120,9 @@ private:
         }
     }
 
-    std::string holdAndRelease(const std::string& id) {
-        trial_.await(id, [](const JobInfo& job) { return !job.jobId.empty(); });
+    // Nothing if the job started, or was refused, before it could be held.
+    std::optional<std::string> tryToHoldAndRelease(const std::string& id) {
+        trial_.await(id, [](const JobInfo& job) { return !job.jobId.empty() || job.outcome == Outcome::Refused; });
         try {
             controlUnlessWithheld(JobAction::Hold, id);
         } catch (const Error&) {
@@ -129,14 +130,45 @@ private:
         }
         const JobInfo held = trial_.await(id, [](const JobInfo& job) { return job.subState != SubState::Queued; });
         if (held.subState == SubState::Suspended) service_.control(JobAction::Resume, {id});
-        if (held.subState != SubState::Held) throw Checklist::Skipped{"the job started before it could be held"};
+        if (held.subState != SubState::Held) return std::nullopt;
         trial_.control(JobAction::Release, id);
         return fmt::format("it was {} meanwhile", held.nativeState);
     }
 
-    std::string describeRunning(const std::string& id) {
-        const JobInfo job = trial_.await(
+    // On an idle cluster the job starts before it can be held. A second job that wants all the CPUs of the first one's
+    // host then has to wait. If the site allows no job so large, small ones fill the host until one has to.
+    std::string holdAndRelease(const std::string& id) {
+        std::optional<std::string> result = tryToHoldAndRelease(id);
+        if (result) return *result;
+        JobFlags flags;
+        flags.host = awaitRunning(id).executionHosts.front();
+        int64_t cpus = 1;
+        for (const HostInfo& host : freshList<HostInfo>()) {
+            if (shortHostName(host.hostName) == shortHostName(flags.host)) cpus = host.cpuCount.value_or(1);
+        }
+        Strings others;
+        for (int64_t tried = 0; !result && tried <= cpus; ++tried) {
+            flags.cpus = tried == 0 ? cpus : 1;
+            try {
+                others.push_back(trial_.submit("hold", {kLongSleep}, flags));
+            } catch (const Error&) {
+                if (tried > 0) throw;
+                continue;
+            }
+            result = tryToHoldAndRelease(others.back());
+        }
+        service_.control(JobAction::Cancel, others);
+        if (!result) throw Checklist::Skipped{"every job started before it could be held, even on a full host"};
+        return *result;
+    }
+
+    JobInfo awaitRunning(const std::string& id) {
+        return trial_.await(
             id, [](const JobInfo& each) { return each.subState == SubState::Running && !each.executionHosts.empty(); });
+    }
+
+    std::string describeRunning(const std::string& id) {
+        const JobInfo job = awaitRunning(id);
         const auto hasIt = [&](const HostInfo& host) { return isAmong(job.jobId, host.jobs); };
         trial_.awaitThat([&] {
             trial_.awaitState(id, SubState::Running);  // no host would ever list a job that has ended

@@ -41,6 +41,7 @@ std::string Trial::submit(const std::string& name, Strings script, JobFlags flag
     if (flags.reservation.empty()) flags.queue = options_.queue;
     if (flags.time.empty()) flags.time = "5m";
     applyFlags(definition, flags);
+    if (flags.cpus > 1) preferOneHost(definition);
     aboutFile("", [&] { jobs_.push_back(service_.createActivity(definition)); });
     return jobs_.back();
 }

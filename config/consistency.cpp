@@ -1,7 +1,9 @@
 #include "config/consistency.h"
 
 #include "config/map_file.h"
+#include "config/schedulers.h"
 #include "model/error.h"
+#include "model/job_request.h"
 
 namespace gridgate {
 namespace {
@@ -39,8 +41,14 @@ void checkConsistent(const Settings& settings, const std::filesystem::path& file
     const auto require = [&](bool holds, std::string_view rule) {
         if (!holds) fail(ErrorKind::Invalid, "{}: {}", file.string(), rule);
     };
-    require(settings.defaultQueue.empty() || settings.queues.empty() || isAmong(settings.defaultQueue, settings.queues),
-            "default_queue must be one of queues");
+    for (const std::string& queue : queuesIn(settings.defaultQueue))
+        require(settings.queues.empty() || isAmong(queue, settings.queues), "default_queue must be one of queues");
+    for (const std::string& name : commandVariableNames(settings)) {
+        require(madeOf(name, "_") && std::isdigit(name.front()) == 0,
+                fmt::format("command_variables has \"{}\"; write each as NAME or NAME=VALUE", excerpt(name)));
+        require(name != "LC_ALL" && name != "TZ",
+                fmt::format("command_variables may not have {}, since gridgate reads the commands' output", name));
+    }
     require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
                 settings.publicUrl.starts_with("https://"),
             "public_url must start with http:// or https://");

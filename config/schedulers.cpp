@@ -3,6 +3,13 @@
 #include <unistd.h>
 
 namespace gridgate {
+namespace {
+
+bool matchesAny(std::string_view name, const Strings& patterns) {
+    return std::ranges::any_of(patterns, [&](std::string_view pattern) { return matchesPattern(name, pattern); });
+}
+
+}  // namespace
 
 SchedulerPrograms programsOf(std::string_view backend) {
     static const std::pair<std::string_view, SchedulerPrograms> table[] = {
@@ -42,13 +49,29 @@ SchedulerPrograms programsOf(std::string_view backend) {
     return lookUp(table, backend).value_or(SchedulerPrograms{});
 }
 
+Strings commandVariableNames(const Settings& settings) {
+    Strings names;
+    for (const std::string& each : settings.commandVariables) names.emplace_back(split(each, "=").front());
+    return names;
+}
+
+Strings variablesKeptFromJobs(const Settings& settings) {
+    Strings names = commandVariableNames(settings);
+    std::erase_if(names,
+                  [&](const std::string& name) { return matchesAny(name, programsOf(settings.backend).locatedBy); });
+    return names;
+}
+
 std::map<std::string, std::string> schedulerEnvironment(const Settings& settings) {
     const Strings patterns = programsOf(settings.backend).locatedBy;
     std::map<std::string, std::string> environment = {{"LC_ALL", "C"}};
+    for (const std::string& each : settings.commandVariables) {
+        if (const size_t equals = each.find('='); equals != std::string::npos)
+            environment.emplace(each.substr(0, equals), each.substr(equals + 1));
+    }
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view name = split(*entry, "=").front();
-        const auto matches = [&](std::string_view pattern) { return matchesPattern(name, pattern); };
-        if (name == "PATH" || std::ranges::any_of(patterns, matches))
+        if (name == "PATH" || matchesAny(name, patterns) || isAmong(name, settings.commandVariables))
             environment.emplace(name, *entry + name.size() + 1);
     }
     environment.try_emplace("PATH", settings.jobPath);

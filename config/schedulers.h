@@ -16,7 +16,14 @@ struct SchedulerPrograms {
 // Empty for a backend that has no commands.
 SchedulerPrograms programsOf(std::string_view backend);
 
-// All that the scheduler's commands inherit: LC_ALL, PATH with bin_dir, and the variables that locate it.
+// The names in command_variables, without any values.
+Strings commandVariableNames(const Settings& settings);
+
+// Those of them that must not reach a job, which is all but those that locate the scheduler.
+Strings variablesKeptFromJobs(const Settings& settings);
+
+// All that the scheduler's commands inherit: LC_ALL, PATH with bin_dir, the variables that locate the scheduler, and
+// command_variables.
 std::map<std::string, std::string> schedulerEnvironment(const Settings& settings);
 
 }  // namespace gridgate

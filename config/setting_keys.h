@@ -13,6 +13,8 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("jobs_dir", s.jobsDir);
     visit("bin_dir", s.binDir);
     visit("timezone", s.timezone);
+    visit("command_variables", s.commandVariables);
+    visit("script_as_file", s.scriptAsFile);
     visit("command_timeout", s.commandTimeout);
     visit("poll_interval", s.pollInterval);
     visit("record_grace", s.recordGrace);
@@ -20,7 +22,12 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("retention", s.retention);
     visit("queues", s.queues);
     visit("default_queue", s.defaultQueue);
-    visit("default_wall_time", s.defaultWallTime);
+    visit("default_project", s.defaults.project);
+    visit("default_qos", s.defaults.qos);
+    visit("default_memory_per_cpu", s.defaults.memoryPerCpu);
+    visit("default_wall_time", s.defaults.wallTime);
+    visit("default_options", s.defaults.options);
+    visit("queue_defaults", s.queueDefaults);
     visit("job_prologue", s.jobPrologue);
     visit("job_path", s.jobPath);
     visit("allow_native_specification", s.allowNativeSpecification);
@@ -116,6 +123,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("lsf.memory_per", s.lsf.memoryPer);
     visit("lsf.memory_limit_per", s.lsf.memoryLimitPer);
     visit("lsf.hard_memory_limit", s.lsf.hardMemoryLimit);
+    visit("lsf.select_by_memory", s.lsf.selectsByMemory);
     visit("lsf.architectures", s.lsf.architectures);
     visit("lsf.operating_systems", s.lsf.operatingSystems);
     visit("pbs.reservation_lead", s.pbs.reservationLead);
@@ -132,6 +140,15 @@ void forEachSetting(Application& a, auto&& visit) {
     visit("applications.arguments", a.arguments);
     visit("applications.modules", a.modules);
     visit("applications.environment", a.environment);
+}
+
+// The keys of one table under queue_defaults.
+void forEachSetting(JobDefaults& d, auto&& visit) {
+    visit("queue_defaults.project", d.project);
+    visit("queue_defaults.qos", d.qos);
+    visit("queue_defaults.memory_per_cpu", d.memoryPerCpu);
+    visit("queue_defaults.wall_time", d.wallTime);
+    visit("queue_defaults.options", d.options);
 }
 
 }  // namespace gridgate

@@ -124,6 +124,15 @@ struct Launcher {
     Strings items;
 };
 
+// What a job gets if it does not say. The options are native ones, in lines as a job category's are.
+struct JobDefaults {
+    std::string project;
+    std::string qos;
+    std::optional<Bytes> memoryPerCpu;
+    std::optional<Seconds> wallTime;
+    Strings options;
+};
+
 struct LocalSettings {
     std::optional<int64_t> cpus;
     std::optional<Bytes> memory;
@@ -153,6 +162,7 @@ struct LsfSettings {
     MemoryScope memoryPer = MemoryScope::host;
     std::optional<MemoryScope> memoryLimitPer;
     bool hardMemoryLimit = true;
+    bool selectsByMemory = false;
     std::map<std::string, Strings> architectures;  // from JSDL's name to the site's host types
     std::map<std::string, Strings> operatingSystems;
 };
@@ -174,6 +184,8 @@ struct Settings {
     std::filesystem::path jobsDir;
     std::filesystem::path binDir;
     std::string timezone;
+    Strings commandVariables;  // NAME or NAME=VALUE
+    bool scriptAsFile = false;
     Milliseconds commandTimeout = Seconds(60);
     Milliseconds pollInterval = Seconds(10);
     Milliseconds recordGrace = Seconds(60);
@@ -182,13 +194,15 @@ struct Settings {
 
     Strings queues;
     std::string defaultQueue;
-    std::optional<Seconds> defaultWallTime;
+    JobDefaults defaults;
+    std::map<std::string, JobDefaults> queueDefaults;  // by queue; they come before the others
     std::string jobPrologue;
     std::string jobPath = "/usr/local/bin:/usr/bin:/bin";
     bool allowNativeSpecification = false;
     Strings ignoredNamespaces;
     std::map<std::string, std::string> fileSystems;
     std::map<std::string, Strings> jobCategories;
+    std::set<std::string> withdrawnCategories;  // not from the file: those that the service has found cannot work
     std::vector<Application> applications;
     std::string modulesInit = "/etc/profile.d/modules.sh";
     std::map<std::string, Launcher> launchers;  // by SPMDVariation

@@ -127,6 +127,13 @@ struct Value {
         if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
     }
 
+    void read(JobDefaults& target) const {
+        if (!node.is_table()) reject("must be a table; start each queue's with [queue_defaults.NAME]");
+        std::vector<Problem> problems;
+        readTable(*node.as_table(), "queue_defaults.", file, target, problems);
+        if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+    }
+
     template <class T>
     void read(std::map<std::string, T>& target) const {
         if (!node.is_table()) reject("must be a table");

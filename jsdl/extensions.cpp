@@ -13,6 +13,13 @@ xml::Read intoOnce(std::string& target) {
     };
 }
 
+xml::Read intoOnce(bool& target) {
+    return [&target](const xml::Element& element) {
+        if (target && !xml::boolean(element)) element.reject("is given two different values; keep one");
+        target = xml::boolean(element);
+    };
+}
+
 }  // namespace
 
 std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& request, xml::Vocabulary others) {
@@ -33,10 +40,6 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
         reader.readChildren(element, {{{element.uri}, {rule}}});
     };
     const auto wallTime = [&](const xml::Element& element) { setWallTime(element, xml::duration(element), request); };
-    const auto rerunnable = [&](const xml::Element& element) {
-        if (request.rerunnable && !xml::boolean(element)) element.reject("is given two different values; keep one");
-        request.rerunnable = xml::boolean(element);
-    };
     return {
         std::move(others),
         {{kExtensions, kQcgExtensions},
@@ -48,7 +51,8 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
           {"NativeSpecification", intoOnce(request.nativeSpecification)}}},
         {{kExtensions},
          {{"WallTime", wallTime},
-          {"Rerunnable", rerunnable},
+          {"Rerunnable", intoOnce(request.rerunnable)},
+          {"PreferOneHost", intoOnce(request.resources.prefersOneHost)},
           {.name = "Notify", .read = xml::addTo(request.notify), .repeats = true}}},
     };
 }

@@ -44,6 +44,27 @@ void checkHasProgram(const Element& definition, const JobRequest& request) {
     definition.reject("names no program; add an Executable to a POSIXApplication or HPCProfileApplication");
 }
 
+// JSDL's attributes are in no namespace, but BES++ puts them into JSDL's when that is the default one. If the element
+// has the plain attribute too, the other is left for the reader to refuse.
+bool isNeedlesslyQualified(const xml::Attribute& attribute, const Element& element) {
+    return !attribute.uri.empty() && (attribute.uri == kJsdl || attribute.uri == element.uri) &&
+           std::ranges::count(element.attributes, attribute.name, &xml::Attribute::qualifiedName) == 0;
+}
+
+bool hasQualifiedAttributes(const Element& element) {
+    const auto isOne = [&](const xml::Attribute& each) { return isNeedlesslyQualified(each, element); };
+    return std::ranges::any_of(element.attributes, isOne) ||
+           std::ranges::any_of(element.children, hasQualifiedAttributes);
+}
+
+Element withPlainAttributes(Element element) {
+    for (xml::Attribute& each : element.attributes) {
+        if (isNeedlesslyQualified(each, element)) each = {"", each.name, each.name, each.value};
+    }
+    for (Element& child : element.children) child = withPlainAttributes(std::move(child));
+    return element;
+}
+
 }  // namespace
 
 JobRequest read(const Element& jobDefinition, const Strings& ignoredNamespaces) {
@@ -51,6 +72,7 @@ JobRequest read(const Element& jobDefinition, const Strings& ignoredNamespaces) 
         jobDefinition.reject("(namespace \"{}\") is not JSDL; a job is a JobDefinition in {}", jobDefinition.uri,
                              kJsdl);
     }
+    if (hasQualifiedAttributes(jobDefinition)) return read(withPlainAttributes(jobDefinition), ignoredNamespaces);
     JobRequest request;
     xml::Reader reader(ignoredNamespaces);
     const auto description = [&](const Element& element) { readDescription(reader, element, request); };

@@ -29,13 +29,20 @@ enum class Cause {
     Priority,
     Resources,
     Quota,
+    OwnersShare,  // a quota of CPUs, GPUs or the like for one user, which a single job may exceed
+    GroupsShare,  // the same for several users together
+    BudgetSpent,  // of CPU hours or the like, which no other job's end gives back
     Dependency,
+    DependencyFailed,
     TooLarge,
+    TooSmall,
     TooLong,
+    NotPermitted,  // its user, group, project or QOS may not use its queue
     Unsatisfiable,
     QueueClosed,
     HostsUnavailable,
     SetTime,
+    Maintenance,
     ReservationGone,
     HeldBeforeStart,  // by the scheduler, for a fault. A hold that is not known to be its doing is a person's.
     HeldAfterStart,
@@ -43,6 +50,7 @@ enum class Cause {
     HeldWhileRunning,  // by a person; it takes effect when the job is requeued
     HostLost,
     Completing,
+    Moved,         // to another server, where only its folder tells of it
     SiteFault,     // it cannot be started for a fault of the site
     LaunchFailed,  // it has ended, and its script was never started
 };

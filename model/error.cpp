@@ -1,12 +1,14 @@
 #include "model/error.h"
 
+#include "model/url.h"
+
 namespace gridgate {
 namespace {
 
 std::string describeAll(const std::vector<Problem>& problems) {
     std::string text;
     for (const Problem& problem : problems) text += (text.empty() ? "" : "\n") + describe(problem);
-    return text;
+    return withoutPasswords(text);
 }
 
 }  // namespace
@@ -18,6 +20,8 @@ std::string describe(const Problem& problem, std::string_view file) {
 }
 
 Error::Error(ErrorKind kind, std::vector<Problem> problems)
-    : std::runtime_error(describeAll(problems)), kind_(kind), problems_(std::move(problems)) {}
+    : std::runtime_error(describeAll(problems)), kind_(kind), problems_(std::move(problems)) {
+    for (Problem& problem : problems_) problem.message = withoutPasswords(std::move(problem.message));
+}
 
 }  // namespace gridgate

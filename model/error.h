@@ -37,6 +37,7 @@ struct Problem {
 // "file:14: message", or "line 14: message" without a file.
 std::string describe(const Problem& problem, std::string_view file = {});
 
+// Its messages never hold the password of a URL.
 class Error : public std::runtime_error {
 public:
     Error(ErrorKind kind, std::vector<Problem> problems);

@@ -88,7 +88,8 @@ struct HostInfo {
     std::optional<int64_t> mostCpusForAJob;
     std::optional<Bytes> mostMemoryForAJob;
     std::optional<Bytes> unreservedMemory;
-    Strings pausedQueues;  // closed here by a calendar or for maintenance, and by nothing else
+    Strings pausedQueues;   // closed here by a calendar or for maintenance, and by nothing else
+    bool isHidden = false;  // the scheduler may give it jobs, but tells only its name. No caller is shown it.
 
     std::optional<Bytes> memoryLeft() const {
         if (unreservedMemory || !totalMemory || !reservedMemory) return unreservedMemory;
@@ -161,6 +162,9 @@ struct JobInfo {
     std::optional<int32_t> askedCpus;
     std::optional<Bytes> askedMemory;
     std::optional<Seconds> askedTime;
+    std::string dependencies;  // the jobs that it waits for, in the scheduler's words
+
+    bool hasLeftQueue() const { return jobStatus == JobStatus::Done || subState == SubState::StagingOut; }
 
     static void members(auto& self, auto&& visit) {
         visit("JobID", self.jobId);
@@ -205,6 +209,8 @@ struct QueueInfo {
     std::optional<bool> isDefault;
     std::optional<Seconds> walltime;
     std::vector<NamedValue> additionalInfo;
+
+    std::optional<Seconds> defaultWalltime;  // not a member: what a job without a limit gets, if less than the most
 
     static void members(auto& self, auto&& visit) {
         visit("QueueName", self.queueName);

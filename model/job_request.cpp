@@ -11,6 +11,19 @@ std::optional<int64_t> Resources::hostCount() const {
     return totalCpus() / *cpusPerHost;
 }
 
+Strings queuesIn(std::string_view list) {
+    Strings names;
+    for (const std::string_view name : split(list, ",")) {
+        if (!trim(name).empty()) names.emplace_back(trim(name));
+    }
+    return names;
+}
+
+std::string firstQueueIn(std::string_view list) {
+    const Strings names = queuesIn(list);
+    return names.empty() ? "" : names.front();
+}
+
 Features featuresOf(const JobRequest& request) {
     const Resources& resources = request.resources;
     Features used = thoseUsed({

@@ -48,6 +48,7 @@ struct Resources {
     std::optional<int64_t> cpus;
     std::optional<int64_t> cpusPerHost;
     std::optional<int64_t> hosts;
+    bool prefersOneHost = false;  // the site's rules then set `hosts`, if a host is large enough
     std::optional<Seconds> cpuTime;
     std::optional<Seconds> cpuTimePerHost;
     std::optional<MinimumSize> memory;
@@ -123,7 +124,7 @@ struct JobRequest {
     std::optional<Spmd> spmd;
     std::vector<StagedFile> staging;
     Resources resources;
-    std::string queue;
+    std::string queue;  // several are parted by commas
     std::string reservation;
     std::optional<Seconds> wallTime;
     bool rerunnable = false;
@@ -133,6 +134,12 @@ struct JobRequest {
 
     bool operator==(const JobRequest&) const = default;
 };
+
+// The names in a list such as JobRequest::queue.
+Strings queuesIn(std::string_view list);
+
+// Empty for an empty list.
+std::string firstQueueIn(std::string_view list);
 
 Features featuresOf(const JobRequest& request);
 

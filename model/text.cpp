@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "model/url.h"
+
 namespace gridgate {
 namespace {
 
@@ -106,7 +108,8 @@ std::string oneLine(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text, size_t limit) {
-    std::string line = oneLine(trim(text).substr(0, 4 * limit));
+    constexpr size_t kLongestPassword = 4096;  // one that was cut before its "@" would not be known for one
+    std::string line = oneLine(withoutPasswords(std::string(trim(text).substr(0, 4 * limit + kLongestPassword))));
     if (line.size() <= limit) return line;
     line.resize(limit - 3);
     line.erase(utf8::find_invalid(line.begin(), line.end()), line.end());

@@ -30,7 +30,7 @@ std::string wellFormed(std::string_view text);
 // Well-formed, with a space for each run of control characters: safe on a terminal or in a log.
 std::string oneLine(std::string_view text);
 
-// One line of at most `limit` bytes, ending in "..." if it was cut.
+// One line of at most `limit` bytes, ending in "..." if it was cut. URLs in it lose their passwords.
 std::string excerpt(std::string_view text, size_t limit = 80);
 
 // Whether the text is not empty, and has only ASCII letters, digits and characters from `others`.

@@ -25,6 +25,21 @@ inline std::pair<size_t, size_t> passwordIn(std::string_view url) {
     return at != std::string_view::npos && colon < at ? std::pair(colon, at - colon) : std::pair<size_t, size_t>();
 }
 
+// For free text, such as a message: each URL in it loses its password.
+inline std::string withoutPasswords(std::string text) {
+    for (size_t scheme = text.find("://"); scheme != std::string::npos; scheme = text.find("://", scheme + 3)) {
+        const size_t end = std::min(text.find("://", scheme + 3), text.find('\n', scheme));
+        const std::string_view url = std::string_view(text).substr(scheme, end - scheme);
+        const auto [offset, length] = passwordIn(url);
+        if (length == 0) continue;
+        // The sentence may go on after a URL that has no path, and come to a colon and an "@" of its own.
+        const std::string_view firstWord = split(url.substr(offset + 1, length), " ").front();
+        const bool isPortOrNothing = firstWord.find_first_not_of("0123456789.,;:)\"'") == std::string_view::npos;
+        if (!contains(url.substr(0, offset), " ") && !isPortOrNothing) text.erase(scheme + offset, length);
+    }
+    return text;
+}
+
 // For a message: without its password, or its query, which may be a signature.
 inline std::string showable(std::string url) {
     const auto [offset, length] = passwordIn(url);

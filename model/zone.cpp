@@ -10,7 +10,37 @@
 
 namespace gridgate {
 
-Zone::Zone(const std::string& name) try : zone_(name.empty() ? date::current_zone() : date::locate_zone(name)) {
+namespace {
+
+// Null if TZ is not set, or is a rule or a path and not a zone's name.
+const date::time_zone* zoneOfVariable() {
+    const char* variable = std::getenv("TZ");
+    if (variable == nullptr) return nullptr;
+    try {
+        return date::locate_zone(variable + (*variable == ':' ? 1 : 0));
+    } catch (const std::runtime_error&) {
+        return nullptr;
+    }
+}
+
+const date::time_zone* zoneNamed(const std::string& name) {
+    if (!name.empty()) return date::locate_zone(name);
+    const date::time_zone* zone = zoneOfVariable();
+    return zone != nullptr ? zone : date::current_zone();
+}
+
+}  // namespace
+
+std::optional<std::string> Zone::whyVariableIsUnused() {
+    const char* variable = std::getenv("TZ");
+    if (variable == nullptr || zoneOfVariable() != nullptr || isAmong(variable, Strings{"", ":/etc/localtime"}))
+        return std::nullopt;
+    return fmt::format(
+        "TZ is \"{}\", which is not a name such as Europe/Warsaw, so this host's zone is used; set timezone",
+        excerpt(variable));
+}
+
+Zone::Zone(const std::string& name) try : zone_(zoneNamed(name)) {
 } catch (const std::runtime_error&) {
     if (name.empty()) fail(ErrorKind::Invalid, "cannot tell this host's time zone; set timezone in the configuration");
     fail(ErrorKind::Invalid, "there is no time zone \"{}\"; use a name such as Europe/Warsaw", excerpt(name));

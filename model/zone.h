@@ -14,8 +14,11 @@ namespace gridgate {
 
 class Zone {
 public:
-    // An IANA name, or none for this host's zone. Throws Error if there is no such zone.
+    // An IANA name. Without one it is the zone that TZ names, or else this host's. Throws Error if there is none.
     explicit Zone(const std::string& name = {});
+
+    // A warning, if TZ is set to something that Zone() cannot follow.
+    static std::optional<std::string> whyVariableIsUnused();
 
     std::string name() const;
 

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "model/text.h"
+#include "model/url.h"
 
 namespace gridgate {
 
@@ -14,6 +14,11 @@ public:
     // Thrown by a check that cannot be made here.
     struct Skipped {
         std::string why;
+    };
+
+    // Thrown by a check that has found something worth knowing, with which the service can live.
+    struct Warning {
+        std::string what;
     };
 
     bool passed() const { return passed_; }
@@ -25,6 +30,8 @@ public:
             return true;
         } catch (const Skipped& skipped) {
             print("skipped", subject, skipped.why);
+        } catch (const Warning& warning) {
+            print("warning", subject, warning.what);
         } catch (const std::exception& error) {
             print("FAILED", subject, error.what());
             passed_ = false;
@@ -34,7 +41,7 @@ public:
 
 private:
     static void print(std::string_view verdict, std::string_view subject, std::string_view detail) {
-        fmt::print("{:<8}{}: {}\n", verdict, subject, oneLine(detail));
+        fmt::print("{:<8}{}: {}\n", verdict, subject, oneLine(withoutPasswords(std::string(detail))));
         std::fflush(stdout);
     }
 

@@ -9,6 +9,7 @@
 
 #include <array>
 
+#include "model/url.h"
 #include "system/descriptor.h"
 
 namespace gridgate::log {
@@ -44,7 +45,8 @@ void open(const LogSettings& settings) {
 }
 
 void write(LogLevel level, std::string_view message) {
-    if (logger && logger->isEnabledFor(levelOf(level))) logger->log(levelOf(level), oneLine(message));
+    if (logger && logger->isEnabledFor(levelOf(level)))
+        logger->log(levelOf(level), oneLine(withoutPasswords(std::string(message))));
 }
 
 }  // namespace gridgate::log

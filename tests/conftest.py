@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from clusters.existing import pytest_addoption  # noqa: E402, F401
 from harness.gate import Gate  # noqa: E402
 from harness.inboxes import MailServer, WebhookReceiver  # noqa: E402
 from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402

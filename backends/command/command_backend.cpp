@@ -18,18 +18,20 @@ bool isOutage(const Status& status) {
     return status.verdict == Verdict::TryAgain || status.verdict == Verdict::Unknown;
 }
 
-// `phase` is absent for a job that the scheduler no longer has.
-bool hasTakenEffect(JobAction action, std::optional<Phase> phase) {
-    switch (action) {
-    case JobAction::Cancel: return !phase || phase == Phase::Ended;
-    case JobAction::Hold:
-    case JobAction::Requeue: return phase == Phase::Held;
-    case JobAction::Suspend: return phase == Phase::Suspended;
-    case JobAction::Release:
-    case JobAction::Clear: return phase == Phase::Queued || phase == Phase::Running;
-    case JobAction::Resume: break;
-    }
-    return phase == Phase::Running;
+// Without colours, quotes and punctuation. A word keeps the dots and dashes inside it, which ids have.
+Strings plainWordsOf(std::string text) {
+    for (size_t at = 0; (at = text.find("\x1B[", at)) != std::string::npos;)
+        text.replace(at, text.find_first_not_of("0123456789;", at + 2) - at + 1, " ");
+    std::ranges::replace_if(
+        text,
+        [](char c) {
+            return !madeOf({&c, 1}, "._-");
+        },
+        ' ');
+    Strings plain = words(text);
+    for (std::string& word : plain) word.erase(word.find_last_not_of("._-") + 1);
+    std::erase(plain, "");
+    return plain;
 }
 
 // A listing that has failed for the account that ran it, and may work for others.
@@ -73,7 +75,38 @@ Result<std::string> CommandBackend::submit(const Submission& submission) {
     Invocation invocation = submitCommand(submission);
     invocation.account = submission.launch.account.name;
     const Reply reply = run(invocation);
-    return idOrFailure(submittedId(reply), reply, invocation.arguments.front());
+    const std::optional<std::string> id = submittedId(reply);
+    return idOrFailure(id ? id : rewordedId(reply), reply, invocation.arguments.front());
+}
+
+// An id is plain if it follows a word that announces one, and no other id does. Where there is any doubt, the service
+// looks for the job by its tag instead.
+std::optional<std::string> CommandBackend::rewordedId(const Reply& reply) const {
+    static const Strings announcing = words("job job-array jobid job_id job-id id cluster submitted");
+    static const Strings between = words("is as number no");
+    if (!reply.done()) return std::nullopt;
+    std::set<std::string> ids;
+    bool isAnnounced = false;
+    for (const std::string& word : plainWordsOf(reply.out + "\n" + reply.err)) {
+        if (const auto id = isAnnounced ? idFromWord(word) : std::nullopt) ids.insert(*id);
+        isAnnounced = isAmong(lowerCase(word), announcing) || (isAnnounced && isAmong(lowerCase(word), between));
+    }
+    return ids.size() == 1 ? std::optional(*ids.begin()) : std::nullopt;
+}
+
+std::optional<Status> CommandBackend::dryRun(const Submission& submission) {
+    const Strings flags = dryRunFlags();
+    if (flags.empty()) return std::nullopt;
+    Invocation invocation = runAs(submission.launch.account.name, submitCommand(submission));
+    invocation.arguments.insert(invocation.arguments.begin() + 1, flags.begin(), flags.end());
+    return Status(run(invocation));
+}
+
+Invocation CommandBackend::withFile(Strings command, const Path& file, const std::string& text,
+                                    const char* inputWord) const {
+    const bool asFile = executor_.settings().scriptAsFile;
+    if (asFile || inputWord != nullptr) command.emplace_back(asFile ? file.c_str() : inputWord);
+    return {std::move(command), asFile ? "" : text};
 }
 
 // After an outage, each further command would only wait for its own timeout.

@@ -12,6 +12,7 @@ namespace gridgate {
 class CommandBackend : public Backend {
 public:
     Result<std::string> submit(const Submission& submission) final;
+    std::optional<Status> dryRun(const Submission& submission) final;
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) final;
     Result<ReservationInfo> reserve(const ReservationOrder& order) final;
     Status unreserve(const std::string& nativeId) final;
@@ -35,7 +36,17 @@ protected:
 
     // The driver runs it as the job's account.
     virtual Invocation submitCommand(const Submission& submission) const = 0;
+
+    // What makes that command only check the job. Empty if nothing does.
+    virtual Strings dryRunFlags() const { return {}; }
+
+    // The id in the command's usual answer.
     virtual std::optional<std::string> submittedId(const Reply& reply) const = 0;
+
+    // The id that one word stands for, in an answer that a site's wrapper has reworded.
+    virtual std::optional<std::string> idFromWord(const std::string& word) const {
+        return mayBeJobId(word) ? std::optional(word) : std::nullopt;
+    }
 
     // For jobs of one account.
     virtual Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) = 0;
@@ -53,7 +64,13 @@ protected:
     virtual Reservations listReservations() = 0;
 
     Reply run(const Invocation& invocation) const { return executor_.run(invocation); }
+    std::string operatorName() const { return executor_.operatorName(); }
     const Zone& zone() const { return executor_.zone(); }
+
+    // Completes a submit command: the file's path becomes its last argument if the site wants that, and otherwise the
+    // file's text becomes its input. `inputWord` is the argument that stands for the input, if the command needs one.
+    Invocation withFile(Strings command, const Path& file, const std::string& text,
+                        const char* inputWord = nullptr) const;
 
     // Runs a command that lists something, and parses its Reply. Throws Error if it fails, or if its output has neither
     // records nor a sign that there are none: a failed listing is never an empty one.
@@ -72,6 +89,7 @@ protected:
 private:
     void checkListing(const Invocation& invocation, const Reply& reply, bool hasRecords, bool saysEmpty,
                       const Strings& unreadable);
+    std::optional<std::string> rewordedId(const Reply& reply) const;
     std::vector<Status> controlSome(JobAction action, const std::string& account, const Strings& nativeIds);
 
     CommandExecutor executor_;

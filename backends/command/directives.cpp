@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "config/schedulers.h"
 #include "model/architecture.h"
 #include "model/error.h"
 
@@ -26,6 +27,11 @@ std::string adaptedName(std::string_view name) {
     return word.empty() || std::isalpha(word.front()) != 0 ? word : "j" + word;
 }
 
+std::string unsetForJob(Strings names, const Settings& settings) {
+    std::ranges::move(variablesKeptFromJobs(settings), std::back_inserter(names));
+    return fmt::format("unset {}\n", join(names, " "));
+}
+
 Strings unsuitableHosts(const std::vector<HostInfo>& hosts, const std::set<std::string>& candidates,
                         const std::string& architecture, const std::string& operatingSystem) {
     std::set<std::string> wanted;
@@ -39,10 +45,13 @@ Strings unsuitableHosts(const std::vector<HostInfo>& hosts, const std::set<std::
     };
     require("CandidateHosts",
             [&](const HostInfo& host) { return wanted.empty() || wanted.contains(shortHostName(host.hostName)); });
-    require("CPUArchitecture",
-            [&](const HostInfo& host) { return architecture.empty() || isArchitecture(host.cpuArch, architecture); });
-    require("OperatingSystem",
-            [&](const HostInfo& host) { return operatingSystem.empty() || host.osName == operatingSystem; });
+    require("CPUArchitecture", [&](const HostInfo& host) {
+        return architecture.empty() || isArchitecture(host.cpuArch, architecture) ||
+               (hasNeverBooted(host) && !machinePrefixesOf(architecture).empty());
+    });
+    require("OperatingSystem", [&](const HostInfo& host) {
+        return operatingSystem.empty() || operatingSystem == (hasNeverBooted(host) ? "linux" : host.osName);
+    });
     return {unsuitable.begin(), unsuitable.end()};
 }
 

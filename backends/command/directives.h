@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/translator.h"
+#include "config/settings.h"
 
 namespace gridgate {
 
@@ -13,8 +14,18 @@ const std::string& checkedName(const std::string& value, std::string_view elemen
 // A job's name as any scheduler takes it: ASCII letters, digits and "._-", starting with a letter. Empty stays empty.
 std::string adaptedName(std::string_view name);
 
+// For a scheduler whose jobs inherit the submit command's variables: a line of the script that removes these, and the
+// site's command_variables.
+std::string unsetForJob(Strings names, const Settings& settings);
+
+// A scheduler learns a host's platform only when the host first starts, and a cloud node may never have.
+inline bool hasNeverBooted(const HostInfo& host) {
+    return host.cpuArch.empty() && host.osName.empty();
+}
+
 // For a scheduler that cannot choose among hosts by itself: the names of those that do not suit the request's
 // CandidateHosts, CPUArchitecture and OperatingSystem. Throws an Error about the element that leaves none.
+// A host that has never booted is taken to run Linux, on any known architecture.
 Strings unsuitableHosts(const std::vector<HostInfo>& hosts, const std::set<std::string>& candidates,
                         const std::string& architecture, const std::string& operatingSystem);
 

@@ -88,7 +88,7 @@ CommandExecutor::CommandExecutor(const Settings& settings, System& system, Comma
       system_(system),
       zone_(settings.timezone),
       profile_(std::move(profile)),
-      transcript_(settings.log.commands) {
+      transcript_(settings.log.commands, variablesKeptFromJobs(settings)) {
     profile_.environment.merge(schedulerEnvironment(settings));
     profile_.environment["TZ"] = zone_.name();
     for (const char* words : kWordsOfTheHost) profile_.tryAgain.push_back({words, Scope::Account});

@@ -66,6 +66,7 @@ public:
     Status checkSetup() const;
 
     std::string operatorName() const { return system_.asOperator().account().name; }
+    const Settings& settings() const { return settings_; }
     const Zone& zone() const { return zone_; }
     Histograms latencies() const { return latencies_.soFar(); }
 

@@ -8,7 +8,7 @@
 
 namespace gridgate {
 
-Transcript::Transcript(const Path& file) {
+Transcript::Transcript(const Path& file, Strings secretVariables) : secretVariables_(std::move(secretVariables)) {
     if (file.empty()) return;
     file_ = Descriptor(::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
     if (!file_) failWithErrno("write log.commands", file.native());
@@ -17,11 +17,15 @@ Transcript::Transcript(const Path& file) {
 void Transcript::add(Instant begun, Instant ended, const std::string& account, const Command& command,
                      const CommandOutput& output) const {
     if (!file_) return;
+    Environment environment = command.environment;
+    for (auto& [name, value] : environment) {
+        if (isAmong(name, secretVariables_)) value = "(not shown)";
+    }
     const Json entry = {{"Time", formatTime(toTime(begun))},
                         {"Milliseconds", (ended - begun).count()},
                         {"Account", account},
                         {"Arguments", command.arguments},
-                        {"Environment", command.environment},
+                        {"Environment", environment},
                         {"Input", command.input},
                         {"Exit", output.exitCode ? Json(*output.exitCode) : Json(output.cutShort)},
                         {"Output", output.out},

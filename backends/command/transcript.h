@@ -7,8 +7,9 @@ namespace gridgate {
 
 class Transcript {
 public:
-    // Without a file it writes nothing. Throws Error if the file cannot be written.
-    explicit Transcript(const Path& file);
+    // Without a file it writes nothing. It never writes the values of `secretVariables`. Throws Error if the file
+    // cannot be written.
+    Transcript(const Path& file, Strings secretVariables);
 
     // A failure to write is logged, and changes nothing else.
     void add(Instant begun, Instant ended, const std::string& account, const Command& command,
@@ -16,6 +17,7 @@ public:
 
 private:
     Descriptor file_;
+    Strings secretVariables_;
 };
 
 }  // namespace gridgate

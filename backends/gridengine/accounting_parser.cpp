@@ -1,5 +1,6 @@
 #include "backends/gridengine/accounting_parser.h"
 
+#include <cmath>
 #include <csignal>
 
 #include "backends/gridengine/formats.h"
@@ -10,53 +11,82 @@
 namespace gridgate::gridengine {
 namespace {
 
-// "100 : assumedly after job", or "137 (Killed)"
+// "100 : assumedly after job", "46: execd enforced h_vmem limit", or "137 (Killed)"
 std::optional<int64_t> codeIn(const Object& record, const std::string& key) {
     const Strings parts = words(valueOf(record, key));
-    return parts.empty() ? std::nullopt : parseNumber<uint32_t>(parts.front());
+    return parts.empty() ? std::nullopt : parseNumber<uint32_t>(split(parts.front(), ":").front());
 }
 
+// Son of Grid Engine's form, Open Cluster Scheduler's, and Altair's. The last two have a fraction of a second.
 std::optional<Time> accountedTime(const std::string& text) {
     const Zone utc("UTC");
-    const std::optional<Time> time = utc.parse("%a %b %d %H:%M:%S %Y", text);
-    return time ? time : utc.parse("%Y-%m-%d %H:%M:%S", split(text, ".").front());
+    for (const char* pattern : {"%a %b %d %H:%M:%S %Y", "%Y-%m-%d %H:%M:%S", "%m/%d/%Y %H:%M:%S"}) {
+        if (const std::optional<Time> time = utc.parse(pattern, split(text, ".").front())) return time;
+    }
+    return std::nullopt;
 }
 
-// One code stands for three limits. `category` has those that the job asked for, each for one slot.
-void applyLimit(const Object& record, JobInfo& info) {
+// `category` has the limits that the job asked for, each for one slot. Open Cluster Scheduler does not print it.
+JobLimits limitsIn(const Object& record, JobLimits limits) {
     const Strings category = words(valueOf(record, "category"));
     const auto flag = std::ranges::find(category, "-l");
     const Object asked = category.end() - flag > 1 ? assignmentsIn(flag[1]) : Object{};
     const int64_t slots = std::clamp<int64_t>(codeIn(record, "slots").value_or(1), 1, 1'000'000);
-    const std::optional<Seconds> wallTime = durationOf(valueOf(asked, "h_rt"));
-    const std::optional<Seconds> cpuTime = durationOf(valueOf(asked, "h_cpu"));
-    const std::optional<double> memory = amountOf(valueOf(asked, "h_vmem"));
-    const bool ranItsTime = wallTime && durationOf(valueOf(record, "ru_wallclock")) >= wallTime;
-
-    info.outcome = Outcome::TimedOut;
-    info.reason = "it reached its wall time limit" + (ranItsTime ? " of " + readable(*wallTime) : "");
-    if (ranItsTime) return;
-    if (memory && amountOf(valueOf(record, "maxvmem")) >= *memory * static_cast<double>(slots)) {
-        info.outcome = Outcome::OutOfMemory;
-        info.reason = "it exceeded its memory limit, h_vmem";
-    } else if (cpuTime && info.cpuTime >= *cpuTime * slots) {
-        info.reason = "it used up its CPU time limit";
-    } else {
-        info.reason = "it reached a limit of its queue, or the end of its reservation";
-    }
+    if (const auto wallTime = durationOf(valueOf(asked, "h_rt"))) limits.wallTime = wallTime;
+    if (const auto cpuTime = durationOf(valueOf(asked, "h_cpu"))) limits.cpuTime = *cpuTime * slots;
+    if (const auto memory = amountOf(valueOf(asked, "h_vmem")))
+        limits.memory = Bytes{std::llround(std::min(*memory * static_cast<double>(slots), 0x1p62))};
+    return limits;
 }
 
-void applyEnding(const Object& record, Failure failure, JobInfo& info) {
+using LimitReached = std::pair<Outcome, std::string>;
+
+const LimitReached kOverWallTime{Outcome::TimedOut, "it reached its wall time limit"};
+const LimitReached kOverCpuTime{Outcome::TimedOut, "it used up its CPU time limit"};
+const LimitReached kOverVirtualMemory{Outcome::OutOfMemory, "it exceeded its memory limit, h_vmem"};
+
+// Altair's text names the limit, as in "44 : execd enforced h_rt limit". That of code 37 names all three.
+std::optional<LimitReached> limitNamedIn(const Object& record) {
+    const std::string text = codeIn(record, "failed") == 37 ? "" : valueOf(record, "failed");
+    if (contains(text, "h_rt")) return kOverWallTime;
+    if (contains(text, "h_cpu")) return kOverCpuTime;
+    if (contains(text, "h_vmem")) return kOverVirtualMemory;
+    if (contains(text, "h_rss") || contains(text, "mem"))
+        return {{Outcome::OutOfMemory, "it exceeded its memory limit"}};
+    return std::nullopt;
+}
+
+std::optional<LimitReached> limitReached(const Object& record, const JobLimits& limits) {
+    if (std::optional<LimitReached> named = limitNamedIn(record)) return named;
+    const auto& [wallTime, cpuTime, memory] = limits;
+    // The limit is counted from a moment before the job's own clock starts.
+    if (wallTime && durationOf(valueOf(record, "ru_wallclock")) >= *wallTime - std::min(*wallTime / 30, Seconds(2)))
+        return {{Outcome::TimedOut, kOverWallTime.second + " of " + readable(*wallTime)}};
+    if (memory && amountOf(valueOf(record, "maxvmem")) >= static_cast<double>(memory->count)) return kOverVirtualMemory;
+    if (cpuTime && durationOf(valueOf(record, "cpu")) >= cpuTime) return kOverCpuTime;
+    return std::nullopt;
+}
+
+// Open Cluster Scheduler records a kill at a limit as it does qdel's. From version 9.1 it says who gave the order.
+void applyKill(const Object& record, Failure failure, const JobLimits& limits, JobInfo& info) {
+    const std::string killer = valueOf(record, "deleted_by");
+    const bool isAtALimit = failure == Failure::Limit || killer.starts_with("execd@");
+    const bool isByAPerson = !isAtALimit && contains(killer, "@");
+    const LimitReached otherwise = isAtALimit ? LimitReached(Outcome::TimedOut, "it reached a limit of its queue")
+                                              : LimitReached(Outcome::Cancelled, "");
+    std::tie(info.outcome, info.reason) = isByAPerson ? otherwise : limitReached(record, limits).value_or(otherwise);
+}
+
+void applyEnding(const Object& record, Failure failure, const JobLimits& limits, JobInfo& info) {
+    if (failure == Failure::Other && contains(valueOf(record, "failed"), "enforced")) failure = Failure::Limit;
     const std::optional<int64_t> status = codeIn(record, "exit_status");
     const bool killed = failure == Failure::Limit || failure == Failure::Signal;
     if (killed && status > 128) info.signal = status.value_or(0) - 128;
     if (failure == Failure::None) {
         info.exitCode = status;
-    } else if (failure == Failure::Limit) {
-        applyLimit(record, info);
-    } else if (info.signal == SIGKILL) {
-        // The wrapper outlives a program that is killed, so SIGKILL for the wrapper too is taken to be qdel's.
-        info.outcome = Outcome::Cancelled;
+    } else if (failure == Failure::Limit || info.signal == SIGKILL) {
+        // The wrapper outlives a program that is killed, so SIGKILL for the wrapper too is taken to be Grid Engine's.
+        applyKill(record, failure, limits, info);
     } else if (!info.signal) {
         info.outcome = failure == Failure::Node ? Outcome::NodeFailed : Outcome::Failed;
         info.reason = "Grid Engine reports failure " + excerpt(join(words(valueOf(record, "failed")), " "), 200);
@@ -65,7 +95,7 @@ void applyEnding(const Object& record, Failure failure, JobInfo& info) {
 
 }  // namespace
 
-Backend::Jobs parseAccounting(std::string_view output) {
+Backend::Jobs parseAccounting(std::string_view output, const LimitsOf& limitsOf) {
     std::map<std::string, SchedulerJob> byNumber;
     for (const Object& record : objectsIn(output, "qname")) {
         const std::optional<int64_t> index = codeIn(record, "taskid");
@@ -92,7 +122,8 @@ Backend::Jobs parseAccounting(std::string_view output) {
         // It names only the first of a parallel job's hosts, which must not replace the full list.
         const std::string host = valueOf(record, "hostname");
         if (!host.empty() && codeIn(record, "slots") == 1) info.executionHosts = {host};
-        applyEnding(record, failure, info);
+        applyEnding(record, failure, limitsIn(record, limitsOf ? limitsOf(info.jobId, info.queueName) : JobLimits{}),
+                    info);
         byNumber[info.jobId] = job;
     }
     Backend::Jobs jobs;

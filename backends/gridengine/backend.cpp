@@ -43,6 +43,12 @@ std::string enabledInstancesOf(const HostHandle& host) {
     return join(instances, ",");
 }
 
+// From version 9.2, Open Cluster Scheduler may go on listing a job that has finished. Accounting tells how it did.
+Backend::Jobs withoutFinished(Backend::Jobs jobs) {
+    std::erase_if(jobs, [](const SchedulerJob& job) { return job.phase == Phase::Ended; });
+    return jobs;
+}
+
 template <class Parse>
 auto ofOutput(Parse parse) {
     return [parse](const Reply& reply) { return parse(reply.out); };
@@ -62,11 +68,36 @@ bool GridEngineBackend::mayBeJobId(std::string_view text) const {
 
 // An sge_request file may set these otherwise, and only the command line can say how the script is to be read.
 Invocation GridEngineBackend::submitCommand(const Submission& submission) const {
-    return {{"qsub", "-terse", "-b", "n", "-C", "#$", "-sync", "n", "-now", "n"}, submission.script};
+    return withFile({"qsub", "-terse", "-b", "n", "-C", "#$", "-sync", "n", "-now", "n"},
+                    submission.launch.paths.script(), submission.script);
 }
 
 std::optional<std::string> GridEngineBackend::submittedId(const Reply& reply) const {
     return reply.verdict == Verdict::Refused ? std::nullopt : parseSubmission(reply.out);
+}
+
+// An array reads "7.1-4:1".
+std::optional<std::string> GridEngineBackend::idFromWord(const std::string& word) const {
+    return parseSubmission(word);
+}
+
+std::optional<Status> GridEngineBackend::checkRight(OperatorRight right) {
+    if (right != OperatorRight::Reserve && right != OperatorRight::CloseHosts) return Status{};
+    const std::string account = operatorName();
+    const Reply privileged = run({{"qconf", "-sm", "-so"}});
+    if (!privileged.done() && privileged.verdict != Verdict::Refused) return Status(privileged);
+    if (isAmong(account, words(privileged.out))) return Status{};
+    if (right == OperatorRight::CloseHosts)
+        return Status{Verdict::Refused, "it must be a Grid Engine operator: qconf -ao " + account};
+
+    // An entry that starts with "@" is a Unix group.
+    Strings names = {account};
+    for (const std::string& group : system_.asOperator().account().groups) names.push_back("@" + group);
+    std::string userset = run({{"qconf", "-su", "arusers"}}).out;
+    std::ranges::replace(userset, ',', ' ');
+    const Strings entries = words(userset.substr(std::min(userset.find("entries"), userset.size())));
+    if (std::ranges::find_first_of(entries, names) != entries.end()) return Status{};
+    return Status{Verdict::Refused, fmt::format("it must be in the userset arusers: qconf -au {} arusers", account)};
 }
 
 Status GridEngineBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
@@ -104,7 +135,7 @@ Status GridEngineBackend::reopenHost(const HostHandle& host) {
 }
 
 Backend::Jobs GridEngineBackend::listJobs() {
-    Jobs jobs = list({{"qstat", "-u", "*", "-s", "a", "-g", "t", "-xml"}}, ofOutput(parseJobs));
+    Jobs jobs = withoutFinished(list({{"qstat", "-u", "*", "-s", "a", "-g", "t", "-xml"}}, ofOutput(parseJobs)));
     if (jobs.empty()) return jobs;
     return withDetails(std::move(jobs), list({{"qstat", "-j", "*", "-xml"}}, ofOutput(parseJobDetails)),
                        settings_.gridEngine.memoryResource);
@@ -126,7 +157,16 @@ Backend::Jobs GridEngineBackend::listOwn(const std::string& account, const Strin
         unlisted.jobId = each.number;
         unlisted.jobStatus = JobStatus::Unknown;
     }
-    return withDetails(std::move(jobs), details, settings_.gridEngine.memoryResource);
+    return withDetails(withoutFinished(std::move(jobs)), details, settings_.gridEngine.memoryResource);
+}
+
+// Of the resources that memory is asked by, only h_vmem is a limit.
+JobLimits GridEngineBackend::limitsInForce(JobLimits asked, const std::string& queue) const {
+    if (settings_.gridEngine.memoryResource != "h_vmem") asked.memory.reset();
+    const Lock lock(queuesMutex_);
+    if (const auto found = longestByQueue_.find(queue); !asked.wallTime && found != longestByQueue_.end())
+        asked.wallTime = found->second;
+    return asked;
 }
 
 // qacct takes one job's number or none, and reads its whole file either way.
@@ -143,9 +183,11 @@ Backend::Jobs GridEngineBackend::accountingOf(const std::vector<JobHandle>& jobs
     // It fails if it has no record yet, and if this host has no accounting file. Neither is worth waiting for for ever.
     const Reply reply = run(runAs(account, inUtc(arguments)));
     if (!reply.done() && reply.verdict != Verdict::Refused) fail(ErrorKind::Unavailable, "{}", reply.reason);
-    std::set<std::string> wanted;
-    for (const JobHandle& job : jobs) wanted.insert(job.nativeId);
-    Jobs records = parseAccounting(reply.out);
+    std::map<std::string, JobLimits> wanted;
+    for (const JobHandle& job : jobs) wanted[job.nativeId] = job.limits;
+    Jobs records = parseAccounting(reply.out, [&](const std::string& id, const std::string& queue) {
+        return limitsInForce(wanted.contains(id) ? wanted.at(id) : JobLimits{}, queue);
+    });
     std::erase_if(records, [&](const SchedulerJob& record) { return !wanted.contains(record.info.jobId); });
     return records;
 }
@@ -160,7 +202,9 @@ Backend::Jobs GridEngineBackend::listEnded(const std::vector<JobHandle>& jobs, c
     }
     for (const SchedulerJob& record : ended) neverRan.erase(record.info.jobId);
     if (neverRan.empty()) return ended;
-    for (SchedulerJob& gone : parseJobs(run({{"qstat", "-u", "*", "-s", "z", "-xml"}}).out).records) {
+    Reply left = run({{"qstat", "-u", "*", "-s", "z", "-xml"}});
+    if (left.verdict == Verdict::Refused) left = run({{"qstat", "-u", "*", "-s", "a", "-xml"}});  // version 9.2's way
+    for (SchedulerJob& gone : parseJobs(left.out).records) {
         if (gone.phase != Phase::Ended || !neverRan.contains(gone.info.jobId)) continue;
         gone.info.outcome = Outcome::Cancelled;
         ended.push_back(std::move(gone));
@@ -215,6 +259,8 @@ std::vector<QueueInfo> GridEngineBackend::listQueues() {
     const Reply reply = run({{"qconf", "-sq", join(names, ",")}});
     if (!reply.done()) fail(ErrorKind::Unavailable, "{}", reply.reason);
     addQueueSettings(reply.out, queues);
+    const Lock lock(queuesMutex_);
+    for (const QueueInfo& queue : queues) longestByQueue_[queue.queueName] = queue.walltime;
     return queues;
 }
 

@@ -18,6 +18,7 @@ public:
     std::string taskId(const std::string& array, int64_t task) const override {
         return fmt::format("{}.{}", array, task);
     }
+    std::optional<Status> checkRight(OperatorRight right) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
 
@@ -25,6 +26,8 @@ private:
     bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
+    std::optional<std::string> idFromWord(const std::string& word) const override;
+    Strings dryRunFlags() const override { return {"-w", "v"}; }
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
     Result<std::string> makeReservation(const ReservationOrder& order) override;
     Status removeReservation(const std::string& nativeId) override;
@@ -36,6 +39,7 @@ private:
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
 
+    JobLimits limitsInForce(JobLimits asked, const std::string& queue) const;
     Jobs accountingOf(const std::vector<JobHandle>& jobs, const std::string& account) const;
     Capacities capacitiesOf(const std::vector<Host>& hosts);
     HostGroups groupsIn(const std::vector<Quota>& quotas) const;
@@ -47,6 +51,9 @@ private:
     Mutex capacitiesMutex_;
     Capacities capacities_ GUARDED_BY(capacitiesMutex_);
     std::optional<Moment> capacitiesRead_ GUARDED_BY(capacitiesMutex_);
+
+    mutable Mutex queuesMutex_;
+    std::map<std::string, std::optional<Seconds>> longestByQueue_ GUARDED_BY(queuesMutex_);  // h_rt, as last listed
 };
 
 }  // namespace gridgate::gridengine

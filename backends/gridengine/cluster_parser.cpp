@@ -26,6 +26,10 @@ void addGrantedSlots(const xml::Element& element, ReservationInfo& info) {
         const int64_t slots = parseNumber<uint32_t>(granted.attribute("slots")).value_or(0);
         byHost[hostOf(granted.attribute("queue_instance"))] += slots;
     }
+    for (const xml::Element& granted : itemsOf(element, "exec_queue_list")) {  // as Open Cluster Scheduler 9.1 has it
+        byHost[hostOf(granted.childText("queue_instance"))] +=
+            parseNumber<uint32_t>(granted.childText("slots")).value_or(0);
+    }
     for (const auto& [host, slots] : byHost) info.resources.push_back({host, slots});
 }
 

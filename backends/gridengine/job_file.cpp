@@ -4,6 +4,7 @@
 #include "backends/gridengine/formats.h"
 #include "backends/gridengine/options.h"
 #include "backends/gridengine/platform_names.h"
+#include "backends/site_defaults.h"
 #include "backends/wrapper/script.h"
 #include "model/error.h"
 
@@ -119,19 +120,25 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
                                 cpuTimePerSlot(resources) || !resources.consumables.empty();
     for (const NativeOption& option : launch.nativeOptions) {
         if (dependsOnSlots && isAmong("-pe", words(option.text))) {
-            refuse(nameOf(option.source),
+            if (option.isDefault()) continue;
+            refuse(option.element(),
                    "may not use -pe in a job that gives a CPU count or an amount to share among its slots");
         }
         options.addNative(option);
     }
 
+    // A member that needs its true index is in an array only if that index is its number.
+    const bool showsIndex = launch.isArray() || !mayBeSpread(launch, {"-pe"});
     const std::optional<Seconds> perSlot = cpuTimePerSlot(resources);
     return wrapperScript(launch, settings,
                          {.directives = options.directives(),
                           .idVariable = "JOB_ID",
                           .taskId = "$JOB_ID.$SGE_TASK_ID",
                           .taskNumber = "$SGE_TASK_ID",
-                          .mostCpuTime = perSlot ? std::optional(*perSlot * slotsOnAHost(resources)) : std::nullopt});
+                          .mostCpuTime = perSlot ? std::optional(*perSlot * slotsOnAHost(resources)) : std::nullopt,
+                          .indexVariable = showsIndex ? "SGE_TASK_ID" : "",
+                          .arrayVariables = words("SGE_TASK_ID SGE_TASK_FIRST SGE_TASK_LAST SGE_TASK_STEPSIZE"),
+                          .folderVariables = {"SGE_O_WORKDIR", "SGE_CWD_PATH"}});
 }
 
 }  // namespace gridgate::gridengine

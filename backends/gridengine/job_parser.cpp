@@ -64,6 +64,14 @@ JobDetails::Task taskIn(const xml::Element& element) {
     return task;
 }
 
+// Open Cluster Scheduler keeps the requests in sets. That of scope 0 is for the whole job.
+const std::vector<xml::Element>& requestsIn(const xml::Element& job, const std::string& list) {
+    for (const xml::Element& set : itemsOf(job, "JB_request_set_list")) {
+        if (parseNumber(set.childText("JRS_scope")).value_or(0) == 0) return itemsOf(set, "JRS_" + list);
+    }
+    return itemsOf(job, "JB_" + list);
+}
+
 JobDetails detailsIn(const xml::Element& element) {
     JobDetails details{.number = element.childText("JB_job_number"),
                        .tag = tagIn(element.childText("JB_account")),
@@ -71,15 +79,16 @@ JobDetails detailsIn(const xml::Element& element) {
                        .submitted = epochIn(element, "JB_submission_time")};
     if (element.childText("JB_ar") != "0") details.reservation = element.childText("JB_ar");
     std::set<std::string> queues;
-    for (const xml::Element& place : itemsOf(element, "JB_hard_queue_list")) {
+    for (const xml::Element& place : requestsIn(element, "hard_queue_list")) {
         queues.insert(queueOf(place.childText("QR_name")));
     }
     if (queues.size() == 1 && madeOf(*queues.begin(), "._-+")) details.queue = *queues.begin();
-    for (const xml::Element& request : itemsOf(element, "JB_hard_resource_list")) {
+    for (const xml::Element& request : requestsIn(element, "hard_resource_list")) {
         details.requests[request.childText("CE_name")] = request.childText("CE_stringval");
         if (request.childText("CE_name") == "h_rt") details.wallTime = durationOf(request.childText("CE_stringval"));
     }
-    details.hasPredecessors = !itemsOf(element, "JB_jid_predecessor_list").empty();
+    for (const xml::Element& predecessor : itemsOf(element, "JB_jid_predecessor_list"))
+        details.predecessors.push_back(predecessor.childText("JRE_job_number"));
     for (const xml::Element& task : itemsOf(element, "JB_ja_tasks")) {
         details.tasks[task.childText("JAT_task_number")] = taskIn(task);
     }
@@ -121,7 +130,10 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
     if (job.phase == Phase::Queued) info.reason = join(details.whyWaiting, "; ");
     if (contains(info.nativeState, "E")) info.reason = task.error.empty() ? "it is in the error state" : task.error;
     info.cause = causeOf(info.nativeState, info.reason);
-    if (info.nativeState == "hqw" && details.hasPredecessors) info.cause = Cause::Dependency;
+    if (info.nativeState == "hqw" && !details.predecessors.empty()) {
+        info.cause = Cause::Dependency;
+        info.dependencies = excerpt(join(details.predecessors, ", "), 200);
+    }
     if (info.executionHosts.empty()) return;
     info.startTime = task.started;
     info.cpuTime = task.cpuTime;

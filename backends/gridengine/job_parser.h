@@ -29,7 +29,7 @@ struct JobDetails {
     std::optional<Time> submitted{};
     std::optional<Seconds> wallTime{};
     std::map<std::string, std::string> requests{};  // the hard ones, for each slot
-    bool hasPredecessors = false;
+    Strings predecessors{};
     Strings whyWaiting{};
     std::map<std::string, Task> tasks{};  // by index; "1" for a plain job
 };

@@ -11,6 +11,8 @@ const std::map<std::string, size_t> kNativeFlags = {
     {"-a", 1}, {"-ac", 1}, {"-binding", 1}, {"-dl", 1}, {"-hard", 0}, {"-hold_jid", 1}, {"-js", 1},   {"-l", 1},
     {"-M", 1}, {"-m", 1},  {"-P", 1},       {"-p", 1},  {"-pe", 2},   {"-R", 1},        {"-soft", 0}, {"-v", 1}};
 
+const Strings kRepeatableFlags = {"-l", "-v", "-ac", "-hard", "-soft"};
+
 // Quotes, "#" and "\" mean something in a directive.
 constexpr std::string_view kNativePunctuation = "._-+/:@,=*?|&!()[]";
 
@@ -36,41 +38,55 @@ void Options::addResource(const std::string& name, const std::string& value, std
     add({"-l", name + "=" + value});
 }
 
-void Options::addPlaces(const std::string& queue, const std::set<std::string>& hosts) {
-    checkedName(queue, "Queue", "._-+");
+void Options::addPlaces(const std::string& queues, const std::set<std::string>& hosts) {
     Strings places;
-    for (const std::string& host : hosts) {
-        places.push_back((queue.empty() ? "*" : queue) + "@" + checkedName(host, "CandidateHosts", "._-"));
+    for (const std::string& queue : queues.empty() ? Strings{"*"} : queuesIn(checkedName(queues, "Queue", "._-+,"))) {
+        for (const std::string& host : hosts)
+            places.push_back(queue + "@" + checkedName(host, "CandidateHosts", "._-"));
     }
-    if (!queue.empty() || !hosts.empty()) add({"-q", hosts.empty() ? queue : join(places, ",")});
+    if (!queues.empty() || !hosts.empty()) add({"-q", hosts.empty() ? queues : join(places, ",")});
 }
 
 bool Options::has(std::string_view flag) const {
     return std::ranges::any_of(options_, [&](const Strings& option) { return option.front() == flag; });
 }
 
+// Gives the terms that are kept.
+std::string Options::claimResources(const std::string& list, const NativeOption& native) {
+    Strings kept;
+    for (const std::string_view term : split(list, ",")) {
+        const std::string name(term.substr(0, term.find('=')));
+        if (native.isDefault() && resources_.contains(name)) continue;
+        claimResource(name, native.element());
+        kept.emplace_back(term);
+    }
+    return join(kept, ",");
+}
+
 void Options::addNative(const NativeOption& native) {
-    const std::string& element = nameOf(native.source);
+    const std::string element = native.element();
     const Strings parts = words(native.text);
+    Strings line;  // they stay on one, since -soft lasts no longer
     for (size_t at = 0; at < parts.size();) {
         const std::string& flag = parts[at++];
         const auto known = kNativeFlags.find(flag);
         if (known == kNativeFlags.end()) {
             refuse(element, "may not use {}; docs/gridengine.md lists the options that it may", excerpt(flag));
         }
-        if (flag != "-l" && has(flag)) refuse(element, "repeats {}, which another element sets; keep one", flag);
         if (parts.size() - at < known->second) refuse(element, "gives too few values for {}", flag);
         Strings option = {flag};
         while (option.size() <= known->second) {
             const std::string& value = option.emplace_back(parts[at++]);
             if (flag != "-p" || !parseNumber(value)) checkedName(value, element, kNativePunctuation);
         }
-        if (flag != "-l") continue;
-        for (const std::string_view term : split(option.back(), ",")) {
-            claimResource(std::string(term.substr(0, term.find('='))), element);
-        }
+        const bool mayRepeat = isAmong(flag, kRepeatableFlags);
+        if (native.isDefault() && !mayRepeat && (has(flag) || isAmong(flag, nativeFlags_))) continue;
+        if (!mayRepeat && has(flag)) refuse(element, "repeats {}, which another element sets; keep one", flag);
+        if (flag == "-l") option.back() = claimResources(option.back(), native);
+        nativeFlags_.push_back(flag);
+        if (!option.back().empty()) line.insert(line.end(), option.begin(), option.end());
     }
-    native_.push_back(parts);  // on one line, since -soft lasts no longer
+    if (!line.empty()) native_.push_back(line);
 }
 
 Strings Options::arguments() const {

@@ -13,7 +13,7 @@ public:
     // These three add nothing for an empty value.
     void addName(const std::string& flag, const std::string& value, std::string_view element);
     void addResource(const std::string& name, const std::string& value, std::string_view element);
-    void addPlaces(const std::string& queue, const std::set<std::string>& hosts);
+    void addPlaces(const std::string& queues, const std::set<std::string>& hosts);
 
     // After all of the service's own, so that it can be refused for repeating one.
     void addNative(const NativeOption& native);
@@ -23,10 +23,12 @@ public:
 
 private:
     void claimResource(const std::string& name, std::string_view element);
+    std::string claimResources(const std::string& list, const NativeOption& native);
     bool has(std::string_view flag) const;
 
     std::vector<Strings> options_;
     std::vector<Strings> native_;
+    Strings nativeFlags_;
     std::map<std::string, std::string> resources_;  // to the element that asked
 };
 

@@ -11,7 +11,7 @@ struct JobLetters {
 
 // The first row that matches decides. So "hr" runs, and the modifiers d (being deleted) and R (rerun) change nothing.
 constexpr JobLetters kJobLetters[] = {
-    {"z", Phase::Ended, JobStatus::Done},       {"sST", Phase::Suspended, JobStatus::Suspended},
+    {"zf", Phase::Ended, JobStatus::Done},      {"sST", Phase::Suspended, JobStatus::Suspended},
     {"rt", Phase::Running, JobStatus::Running}, {"Eh", Phase::Held, JobStatus::Pending},
     {"qw", Phase::Queued, JobStatus::Pending},
 };
@@ -49,6 +49,7 @@ constexpr FailureCodes kFailureCodes[] = {
     {24, 25, Failure::Requeued}, {26, 29, Failure::NotStarted},
     {30, 30, Failure::Requeued}, {31, 36, Failure::NotStarted},
     {37, 37, Failure::Limit},    {38, 38, Failure::NotStarted},
+    {44, 46, Failure::Limit},  // Altair's, for h_rt, h_cpu and h_vmem
     {100, 100, Failure::Signal},
 };
 

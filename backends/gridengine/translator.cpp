@@ -9,7 +9,7 @@ namespace gridgate::gridengine {
 namespace {
 
 // MemoryLimit would be h_rss, which Linux ignores. A reservation's access list takes usersets, not Unix groups.
-Capabilities gridEngineCapabilities() {
+Capabilities capabilitiesWith(const GridEngineSettings& settings) {
     using enum Feature;
     return {
         .name = "gridengine",
@@ -24,13 +24,16 @@ Capabilities gridEngineCapabilities() {
                                            .lead = Seconds(2)},
         .hasArrays = true,
         .closesHosts = true,
+        .takesQueueLists = true,
+        .spreadTasksNeedIndex = true,  // qrsh -inherit, with which MPI reaches the other hosts, goes by SGE_TASK_ID
+        .nativeNames = {.queue = "-q", .project = {"-P"}, .memory = {settings.memoryResource}, .placement = {"-pe"}},
     };
 }
 
 }  // namespace
 
 GridEngineTranslator::GridEngineTranslator(const Settings& settings)
-    : settings_(settings), zone_(settings.timezone), capabilities_(gridEngineCapabilities()) {}
+    : settings_(settings), zone_(settings.timezone), capabilities_(capabilitiesWith(settings.gridEngine)) {}
 
 std::string GridEngineTranslator::jobScript(const Launch& launch) const {
     return jobFile(launch, settings_);

@@ -47,12 +47,18 @@ bool HtCondorBackend::mayBeJobId(std::string_view text) const {
 }
 
 Invocation HtCondorBackend::submitCommand(const Submission& submission) const {
-    return {{"condor_submit", "-terse", "-"}, submission.description};
+    return withFile({"condor_submit", "-terse"}, submission.launch.paths.description(), submission.description, "-");
 }
 
 // The id is allotted before the schedd commits the job, which it may yet refuse to do.
 std::optional<std::string> HtCondorBackend::submittedId(const Reply& reply) const {
     return reply.done() ? parseSubmission(reply.out) : std::nullopt;
+}
+
+// Without -terse, the answer names only the cluster.
+std::optional<std::string> HtCondorBackend::idFromWord(const std::string& word) const {
+    const std::string id = contains(word, ".") ? word : word + ".0";
+    return isJobId(id) && id.ends_with(".0") ? std::optional(id) : std::nullopt;
 }
 
 Status HtCondorBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {

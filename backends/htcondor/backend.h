@@ -23,6 +23,8 @@ private:
     bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
+    std::optional<std::string> idFromWord(const std::string& word) const override;
+    Strings dryRunFlags() const override { return {"-dry-run", "/dev/null"}; }
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
 
     Jobs listJobs() override;

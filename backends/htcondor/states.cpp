@@ -1,5 +1,7 @@
 #include "backends/htcondor/states.h"
 
+#include <array>
+
 namespace gridgate::htcondor {
 namespace {
 
@@ -34,6 +36,11 @@ constexpr LimitHold kLimitHolds[] = {
     {3, kMemoryHold, Outcome::OutOfMemory},
 };
 
+// A machine holds a job that has gone over a resource with the first code, or by its own policy with the second. The
+// third is the schedd's policy. Older versions, and most sites' policies, give no subcode.
+constexpr std::array kHoldsForResources{34, 21, 26};
+constexpr int64_t kMemoryExceeded = 102;
+
 // Any other hold is HTCondor's answer to a fault.
 constexpr std::pair<int64_t, Cause> kDeliberateHolds[] = {
     {0, Cause::Unstated},      {1, Cause::Unstated},       // condor_hold
@@ -56,12 +63,20 @@ void endAs(Outcome outcome, SchedulerJob& job) {
     job.info.outcome = outcome;
 }
 
+bool isHeldForMemory(const ClassAd& ad) {
+    if (!isAmong(ad.count("HoldReasonCode"), kHoldsForResources)) return false;
+    return ad.count("HoldReasonSubCode") == kMemoryExceeded ||
+           (ad.count("NumJobStarts") > 0 && contains(lowerCase(ad.text("HoldReason")), "memory"));
+}
+
 void applyHold(const ClassAd& ad, SchedulerJob& job) {
     job.info.reason = ad.text("HoldReason");
     job.info.cause = ad.count("NumJobStarts") > 0 ? Cause::HeldAfterStart : Cause::HeldBeforeStart;
     for (const auto& [code, cause] : kDeliberateHolds) {
         if (ad.count("HoldReasonCode").value_or(0) == code) job.info.cause = cause;
     }
+    // The owner of a job from outside may yet raise its request and release it.
+    if (!job.tag.empty() && isHeldForMemory(ad)) endAs(Outcome::OutOfMemory, job);
     for (const auto& [code, subCode, outcome] : kLimitHolds) {
         if (ad.count("HoldReasonCode") == code && (!subCode || ad.count("HoldReasonSubCode") == subCode)) {
             endAs(outcome, job);

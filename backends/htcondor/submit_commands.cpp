@@ -64,7 +64,7 @@ void SubmitCommands::add(std::string_view command, const std::string& value) {
 }
 
 void SubmitCommands::addNative(const NativeOption& option) {
-    const std::string& element = nameOf(option.source);
+    const std::string element = option.element();
     const std::string_view line = option.text;
     const size_t equals = line.find('=');
     const std::string_view key = trim(line.substr(0, equals));
@@ -80,6 +80,7 @@ void SubmitCommands::addNative(const NativeOption& option) {
     const bool isAttribute = name != key;
     std::string command = isAttribute ? fmt::format("MY.{}", name) : std::string(name);
     if (equalIgnoringCase(command, "requirements")) command = kNativeRequirements;
+    if (option.isDefault() && has(command)) return;
     if (has(command) || (isAttribute && matchesAny(name, kServiceAttributes))) {
         refuse(element, "may not set {}, which gridgate or another part of the job decides", key);
     }

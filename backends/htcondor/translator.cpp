@@ -21,6 +21,7 @@ const Capabilities& HtCondorTranslator::capabilities() const {
         .hasArrays = true,
         .groupsThreads = true,
         .spansHosts = false,
+        .nativeNames = {.project = {"accounting_group"}, .memory = {"request_memory"}},
     };
     return capabilities;
 }

@@ -78,7 +78,7 @@ bool LoadLevelerBackend::mayBeJobId(std::string_view text) const {
 }
 
 Invocation LoadLevelerBackend::submitCommand(const Submission& submission) const {
-    Invocation invocation{{"llsubmit", "-"}, submission.script};
+    Invocation invocation = withFile({"llsubmit"}, submission.launch.paths.script(), submission.script, "-");
     const std::string& reservation = submission.launch.request.reservation;
     if (!reservation.empty()) invocation.environment["LL_RES_ID"] = reservation;
     return invocation;
@@ -89,6 +89,19 @@ std::optional<std::string> LoadLevelerBackend::submittedId(const Reply& reply) c
     return id && !llqPrintsDomains_ ? stepKey(*id) : id;  // as llq will spell it
 }
 
+// llsubmit names the job, whose only step is number 0.
+std::optional<std::string> LoadLevelerBackend::idFromWord(const std::string& word) const {
+    const std::string id = isStepId(word) ? word : word + ".0";
+    if (!isStepId(id)) return std::nullopt;
+    return llqPrintsDomains_ ? id : stepKey(id);
+}
+
+// No command tells who the administrators are, or who may reserve.
+std::optional<Status> LoadLevelerBackend::checkRight(OperatorRight right) {
+    using enum OperatorRight;
+    return isAmong(right, std::array{Reserve, Suspend, CloseHosts}) ? std::nullopt : std::optional(Status{});
+}
+
 Status LoadLevelerBackend::sendControl(JobAction action, const std::string& account, const Strings& nativeIds) {
     static const std::map<JobAction, Strings> commands = {{JobAction::Cancel, {"llcancel"}},
                                                           {JobAction::Hold, {"llhold"}},
@@ -96,23 +109,42 @@ Status LoadLevelerBackend::sendControl(JobAction action, const std::string& acco
                                                           {JobAction::Suspend, {"llpreempt"}},
                                                           {JobAction::Resume, {"llpreempt", "-r"}}};
     if (action == JobAction::Requeue) return requeue(nativeIds);
+    if (action == JobAction::Release) {
+        if (Status check = checkNoSystemHold(nativeIds); !check.done()) return check;
+    }
     const bool forOperators = capabilities().operatorActions.contains(action);
     return run({.arguments = withAll(commands.at(action), nativeIds), .account = forOperators ? "" : account});
 }
 
+Result<std::vector<Step>> LoadLevelerBackend::statesOf(const Strings& nativeIds) const {
+    static const Strings codes = {"%id", "%st"};
+    const Reply listing = run({withAll(withAll({"llq", "-r"}, codes), nativeIds)});
+    Parsed<Step> listed = parseSteps(bothStreams(listing), codes, zone());
+    if (listed.records.empty() && !listed.saysEmpty) return Status{Verdict::TryAgain, wordsOf(listing, "llq")};
+    return std::move(listed.records);
+}
+
+// An administrator's llhold -r lifts a system hold first, and the job's account may be one.
+Status LoadLevelerBackend::checkNoSystemHold(const Strings& nativeIds) const {
+    const Result<std::vector<Step>> listed = statesOf(nativeIds);
+    for (const Step& step : listed.value) {
+        if (isAmong(step.job.info.nativeState, words("S HS")))
+            return {Verdict::Refused, "it is in a system hold, which an administrator must release"};
+    }
+    return listed;
+}
+
 // llpreempt is only for steps that are on a machine, and its exit code may not tell when one is not.
 Status LoadLevelerBackend::requeue(const Strings& nativeIds) const {
-    static const Strings codes = {"%id", "%st"};
     static const Strings needOnlyAHold = words("I D NQ H S HS V VP X XP");
-    const Reply listing = run({withAll(withAll({"llq", "-r"}, codes), nativeIds)});
-    const Parsed<Step> listed = parseSteps(bothStreams(listing), codes, zone());
-    if (listed.records.empty() && !listed.saysEmpty) return {Verdict::TryAgain, wordsOf(listing, "llq")};
+    const Result<std::vector<Step>> listed = statesOf(nativeIds);
+    if (!listed.done()) return listed;
     Strings waiting;
     Strings started;
     for (const std::string& id : nativeIds) {
         const auto step = std::ranges::find_if(
-            listed.records, [&](const Step& each) { return stepKey(each.job.info.jobId) == stepKey(id); });
-        if (step == listed.records.end() || step->job.phase == Phase::Ended)
+            listed.value, [&](const Step& each) { return stepKey(each.job.info.jobId) == stepKey(id); });
+        if (step == listed.value.end() || step->job.phase == Phase::Ended)
             return {Verdict::Refused, "the step has ended"};
         (isAmong(step->job.info.nativeState, needOnlyAHold) ? waiting : started).push_back(id);
     }
@@ -247,8 +279,15 @@ Result<std::string> LoadLevelerBackend::makeReservation(const ReservationOrder& 
         asOperator.write(needsPath, command.needsFile);
     }
 
-    const Reply reply =
-        run({.arguments = command.arguments, .environment = {{"TZ", command.inUtc ? "UTC" : zone().name()}}});
+    Invocation llmkres{.arguments = command.arguments, .environment = {{"TZ", command.inUtc ? "UTC" : zone().name()}}};
+    Reply reply = run(llmkres);
+    // No manual could be found that says whether this flag takes a value.
+    const auto shared = std::ranges::find(llmkres.arguments, "-s");
+    if (shared != llmkres.arguments.end() && reply.verdict == Verdict::Refused &&
+        (reply.mentions(" -s") || reply.mentions("usage"))) {
+        llmkres.arguments.insert(shared + 1, "yes");
+        reply = run(llmkres);
+    }
     if (!command.needsFile.empty()) {
         cancelNeedsSteps(parseLongSteps(run({{"llq", "-l", "-u", asOperator.account().name}}).out, zone()).records);
     }

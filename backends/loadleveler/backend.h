@@ -17,6 +17,7 @@ public:
     const Translator& translator() const override { return translator_; }
     std::string jobKey(const std::string& nativeId) const override { return stepKey(nativeId); }
 
+    std::optional<Status> checkRight(OperatorRight right) override;
     Status closeHost(const HostHandle& host, const std::string& /*note*/) override { return tellStartd("drain", host); }
     Status reopenHost(const HostHandle& host) override { return tellStartd("resume", host); }
 
@@ -24,6 +25,7 @@ private:
     bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
+    std::optional<std::string> idFromWord(const std::string& word) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
     Result<std::string> makeReservation(const ReservationOrder& order) override;
     Status removeReservation(const std::string& nativeId) override;
@@ -34,6 +36,8 @@ private:
     std::vector<QueueInfo> listQueues() override;
     Reservations listReservations() override;
 
+    Result<std::vector<Step>> statesOf(const Strings& nativeIds) const;
+    Status checkNoSystemHold(const Strings& nativeIds) const;
     Status requeue(const Strings& nativeIds) const;
     Status tellStartd(const std::string& keyword, const HostHandle& host) const;
 

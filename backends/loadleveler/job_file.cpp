@@ -101,13 +101,14 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     keywords.add("shell", "/bin/sh");
     keywords.add("restart", request.rerunnable ? "yes" : "no");
     keywords.add("notification", "never");
-    for (const NativeOption& option : launch.nativeOptions) keywords.addNative(option.text, nameOf(option.source));
+    for (const NativeOption& option : launch.nativeOptions) keywords.addNative(option);
 
     return wrapperScript(launch, settings,
                          {.directives = keywords.text(),
                           .idVariable = "LOADL_STEP_ID",
                           .mostCpuTime = resources.cpuTimePerHost,
-                          .leavesSignsOfLife = true});
+                          .leavesSignsOfLife = true,
+                          .folderVariables = {"LOADL_STEP_INITDIR"}});
 }
 
 }  // namespace gridgate::loadleveler

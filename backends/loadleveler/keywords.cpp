@@ -35,7 +35,9 @@ void Keywords::addName(std::string_view keyword, const std::string& value, std::
     add(keyword, checkedName(value, element), element);
 }
 
-void Keywords::addNative(std::string_view line, std::string_view element) {
+void Keywords::addNative(const NativeOption& option) {
+    const std::string element = option.element();
+    std::string_view line = option.text;
     line.remove_prefix(std::min(line.find_first_not_of("#@ \t"), line.size()));
     const size_t equals = line.find('=');
     const std::string_view keyword = trim(line.substr(0, equals));
@@ -44,6 +46,7 @@ void Keywords::addNative(std::string_view line, std::string_view element) {
         refuse(element, "has \"{}\"; each line must be a LoadLeveler \"keyword = value\"", excerpt(line));
     }
     const auto isSame = [&](const auto& existing) { return equalIgnoringCase(existing.first, keyword); };
+    if (option.isDefault() && std::ranges::any_of(lines_, isSame)) return;
     if (isAmong(lowerCase(keyword), kKeptForService) || std::ranges::any_of(lines_, isSame)) {
         refuse(element, "may not set {}, which gridgate or another part of the job decides", keyword);
     }

@@ -1,7 +1,7 @@
 // The directives of one job step. LoadLeveler has no way to quote a value, so each is checked instead.
 #pragma once
 
-#include "model/text.h"
+#include "backends/translator.h"
 
 namespace gridgate::loadleveler {
 
@@ -15,7 +15,7 @@ public:
     void addName(std::string_view keyword, const std::string& value, std::string_view element);
 
     // Adds a line such as "network.MPI = sn_all", unless its keyword is set already or is one that the service needs.
-    void addNative(std::string_view line, std::string_view element);
+    void addNative(const NativeOption& option);
 
     // Ends with the queue statement.
     std::string text() const;

@@ -44,10 +44,8 @@ constexpr StepState kStepStates[] = {
 
 // No hold is here: one that follows too many rejections looks the same as a person's.
 constexpr std::pair<std::string_view, Cause> kStepCauses[] = {
-    {"CP", Cause::Completing},
-    {"RP", Cause::Completing},
-    {"VP", Cause::Completing},
-    {"NQ", Cause::Quota},
+    {"CP", Cause::Completing}, {"RP", Cause::Completing}, {"VP", Cause::Completing},
+    {"D", Cause::SetTime},     {"NQ", Cause::Quota},
 };
 
 constexpr std::pair<std::string_view, HostState> kMachineStates[] = {

@@ -30,6 +30,10 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
         .reportsTimeOuts = false,
         .suspendedKeepSlots = false,
         .closesHosts = true,
+        .nativeNames = {.queue = "class",
+                        .project = {"account_no"},
+                        .memory = {"resources", "node_resources"},
+                        .placement = {"node", "tasks_per_node", "task_geometry"}},
     };
 }
 

@@ -2,6 +2,7 @@
 
 #include "backends/lsf/host_parser.h"
 #include "backends/lsf/job_parser.h"
+#include "backends/lsf/options.h"
 #include "backends/lsf/queue_parser.h"
 #include "backends/lsf/reservation_command.h"
 #include "backends/lsf/reservation_parser.h"
@@ -29,8 +30,8 @@ std::string bothStreams(const Reply& reply) {
     return reply.out + "\n" + reply.err;
 }
 
-Strings withIds(Strings command, const Strings& ids) {
-    command.insert(command.end(), ids.begin(), ids.end());
+Strings followedBy(Strings command, const Strings& more) {
+    command.insert(command.end(), more.begin(), more.end());
     return command;
 }
 
@@ -43,9 +44,20 @@ bool LsfBackend::mayBeJobId(std::string_view text) const {
     return isJobId(text);
 }
 
-// bsub reads #BSUB lines only from its standard input. At some sites it refuses with status 0.
+// Unless the site has arranged otherwise, bsub reads #BSUB lines only from its standard input. So with a file they are
+// given as arguments. At some sites it refuses with status 0.
 Invocation LsfBackend::submitCommand(const Submission& submission) const {
-    return {.arguments = {"bsub"}, .input = submission.script, .failsWith = {"Job not submitted"}};
+    Strings command = settings_.scriptAsFile ? followedBy(argumentsIn(submission.script), {"/bin/sh"}) : Strings{};
+    command.insert(command.begin(), "bsub");
+    Invocation invocation = withFile(std::move(command), submission.launch.paths.script(), submission.script);
+    invocation.failsWith = {"Job not submitted"};
+    return invocation;
+}
+
+// LSF has no command that tells who its administrators are, among those that gridgate runs.
+std::optional<Status> LsfBackend::checkRight(OperatorRight right) {
+    const bool needsAdministrator = right == OperatorRight::Reserve || right == OperatorRight::CloseHosts;
+    return needsAdministrator ? std::nullopt : std::optional(Status{});
 }
 
 std::optional<std::string> LsfBackend::submittedId(const Reply& reply) const {
@@ -63,14 +75,14 @@ Status LsfBackend::sendControl(JobAction action, const std::string& account, con
     }
     if (action == JobAction::Requeue) return requeue(account, nativeIds);
     if (action == JobAction::Clear) return clear(account, nativeIds);
-    const Reply reply = run({.arguments = withIds({programs.at(action)}, nativeIds), .account = account});
+    const Reply reply = run({.arguments = followedBy({programs.at(action)}, nativeIds), .account = account});
     const bool isGone = nativeIds.size() == 1 && reply.mentions("has already finished");
     return action == JobAction::Cancel && isGone ? Status{} : Status(reply);
 }
 
 // bjobs fails if it lacks any one of them, and still prints the others.
 Result<Backend::Jobs> LsfBackend::jobsNamed(const Strings& nativeIds) {
-    const Reply reply = run({withIds({"bjobs", "-a", "-o", jobFields(false), "-json"}, nativeIds)});
+    const Reply reply = run({followedBy({"bjobs", "-a", "-o", jobFields(false), "-json"}, nativeIds)});
     Jobs jobs = parseJobs(reply.out, calendar()).records;
     if (jobs.size() == nativeIds.size()) return jobs;
     if (reply.done() || reply.verdict == Verdict::Refused) return Status{Verdict::Refused, "LSF does not list the job"};
@@ -79,7 +91,7 @@ Result<Backend::Jobs> LsfBackend::jobsNamed(const Strings& nativeIds) {
 
 // brequeue refuses a job that is not running, such as one that it has requeued already.
 Status LsfBackend::requeue(const std::string& account, const Strings& nativeIds) {
-    Status requeued = run({.arguments = withIds({"brequeue", "-H"}, nativeIds), .account = account});
+    Status requeued = run({.arguments = followedBy({"brequeue", "-H"}, nativeIds), .account = account});
     if (requeued.verdict != Verdict::Refused || nativeIds.size() > 1) return requeued;
     const Result<Jobs> listed = jobsNamed(nativeIds);
     if (!listed.done()) return {listed.verdict, requeued.reason};
@@ -124,7 +136,7 @@ Backend::Jobs LsfBackend::listOwn(const std::string& account, const Strings& nat
     const auto listWith = [&](bool rsvid) {
         const Strings command = {"bjobs",          "-a",   "-X", "-u", account.empty() ? "all" : account, "-o",
                                  jobFields(rsvid), "-json"};
-        Invocation bjobs = runAs(account, {withIds(command, nativeIds)});
+        Invocation bjobs = runAs(account, {followedBy(command, nativeIds)});
         if (!nativeIds.empty()) bjobs.succeedsWith = "is not found";  // it still prints the others
         return list(bjobs, [&](const Reply& reply) {
             Parsed<SchedulerJob> parsed = parseJobs(bothStreams(reply), calendar());

@@ -15,6 +15,7 @@ public:
 
     const Translator& translator() const override { return translator_; }
 
+    std::optional<Status> checkRight(OperatorRight right) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
 

@@ -40,7 +40,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.add("-J", adaptedName(request.name.empty() ? "gridgate" : request.name));  // or it would be the script
     options.add("-Jd", std::string(kTagPrefix) + launch.id);
     options.add("-P", checkedName(request.project, "JobProject"));
-    options.add("-q", checkedName(request.queue, "Queue"));
+    options.add("-q", join(queuesIn(checkedName(request.queue, "Queue", "._-+/:@,")), " "));
     options.add("-U", checkedName(request.reservation, "Reservation", "._-#@"));
     options.add("-W", hoursAndMinutes(inWholeMinutes(request.wallTime)));
     options.add("-c", hoursAndMinutes(cpuTime));
@@ -58,10 +58,11 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
 
     // A job inherits bsub's variables. It needs those that locate LSF, and not the others.
     return wrapperScript(launch, settings,
-                         {.directives = options.text() + "unset LC_ALL TZ LSB_NTRIES\n",
+                         {.directives = options.text() + unsetForJob({"LC_ALL", "TZ", "LSB_NTRIES"}, settings),
                           .idVariable = "LSB_JOBID",
                           .mostCpuTime = cpuTime,
-                          .sentToAll = "INT TERM USR2 XCPU"});
+                          .sentToAll = "INT TERM USR2 XCPU",
+                          .folderVariables = {"LS_SUBCWD", "LS_EXECCWD"}});
 }
 
 std::string tagIn(std::string_view description) {

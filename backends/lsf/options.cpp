@@ -27,7 +27,7 @@ void Options::addFlag(std::string_view name) {
 }
 
 void Options::addNative(const NativeOption& option) {
-    const std::string& element = nameOf(option.source);
+    const std::string element = option.element();
     std::string_view line = trim(option.text);
     if (line.starts_with("#BSUB")) line = trim(line.substr(line.find('B') + 4));
     const std::string name(line.substr(0, line.find_first_of(" \t")));
@@ -41,8 +41,10 @@ void Options::addNative(const NativeOption& option) {
                kNativeFlags, kNativeWithValue);
     }
     // LSF merges several -R.
-    if (name != "-R" && isAmong(name, names_))
+    if (name != "-R" && isAmong(name, names_)) {
+        if (option.isDefault()) return;
         refuse(element, "may not set {}, which another part of the job decides", name);
+    }
     const bool isOneValue = madeOf(value, " ._-+/:@!,;=<>&|*%~'()[]{}") && !value.starts_with('-') &&
                             (isQuoted || (!contains(value, " ") && !contains(value, "'")));
     if (isFlag ? !value.empty() : !isOneValue) {
@@ -51,6 +53,21 @@ void Options::addNative(const NativeOption& option) {
     }
     if (isFlag) addFlag(name);
     add(name, value);
+}
+
+Strings argumentsIn(std::string_view script) {
+    constexpr std::string_view kPrefix = "#BSUB ";
+    Strings arguments;
+    for (std::string_view line : split(script, "\n")) {
+        if (!line.starts_with(kPrefix)) continue;
+        line.remove_prefix(kPrefix.size());
+        const size_t blank = line.find(' ');
+        arguments.emplace_back(line.substr(0, blank));
+        if (blank == std::string_view::npos) continue;
+        const std::string_view value = line.substr(blank + 1);
+        arguments.emplace_back(value.starts_with('"') ? value.substr(1, value.size() - 2) : value);
+    }
+    return arguments;
 }
 
 }  // namespace gridgate::lsf

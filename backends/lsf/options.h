@@ -21,4 +21,7 @@ private:
     std::string text_;
 };
 
+// The lines that Options has put into a script, as arguments for bsub.
+Strings argumentsIn(std::string_view script);
+
 }  // namespace gridgate::lsf

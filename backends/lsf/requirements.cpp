@@ -83,6 +83,12 @@ int64_t requestedMemory(MemoryScope scope, const Resources& resources) {
     return memoryShare(scope, megabytesIn(resources.memory), megabytesIn(resources.memoryPerHost), resources);
 }
 
+// Where the hosts are not fixed, one may have a single slot.
+int64_t leastMemoryOnAHost(const Resources& resources) {
+    const int64_t parts = resources.hostCount().value_or(resources.totalCpus());
+    return std::max(megabytesIn(resources.memoryPerHost), divideRoundingUp(megabytesIn(resources.memory), parts));
+}
+
 Strings usageTerms(const Resources& resources, const LsfSettings& settings) {
     Strings terms;
     if (const int64_t memory = requestedMemory(settings.memoryPer, resources))
@@ -103,6 +109,8 @@ std::string requirementsOf(const Resources& resources, const KnownHosts& hosts, 
     Strings select = platformTerms(resources.architecture, resources.operatingSystem, hosts, settings);
     for (const std::string& name : resources.nodeProperties) select.push_back(resourceName(name, "NodeProperty"));
     if (resources.diskPerHost) select.push_back(fmt::format("tmp>={}MB", megabytesIn(resources.diskPerHost)));
+    if (const int64_t memory = leastMemoryOnAHost(resources); memory > 0 && settings.selectsByMemory)
+        select.push_back(fmt::format("mem>={}MB", memory));
 
     Strings span;
     if (const std::optional<int64_t> each = slotsOnEachHost(resources); each && resources.totalCpus() > 1)

@@ -27,7 +27,7 @@ std::optional<Interval> singleWindow(std::string_view from, std::string_view to,
     return start ? std::optional(Interval{*start, *end}) : std::nullopt;
 }
 
-// The moments around now that match "[day:]hour:minute", where Sunday is 0, in order.
+// The moments around now that match "hour" or "[day:]hour:minute", where Sunday is 0, in order.
 std::vector<Time> occurrences(std::string_view text, const Calendar& calendar) {
     const bool isWeekly = split(text, ":").size() == 3;
     const std::string_view clock = text.substr(isWeekly ? text.find(':') + 1 : 0);
@@ -35,7 +35,9 @@ std::vector<Time> occurrences(std::string_view text, const Calendar& calendar) {
     for (Time day = calendar.now - 8 * kDay; day <= calendar.now + 8 * kDay; day += kDay / 2) {
         if (isWeekly && calendar.zone.format("%w", day) != split(text, ":").front()) continue;
         const std::string date = calendar.zone.format("%F", day);
-        if (const auto time = calendar.zone.parse("%F %R", fmt::format("{} {}", date, clock))) times.push_back(*time);
+        if (const auto time =
+                calendar.zone.parse("%F %R", fmt::format("{} {}{}", date, clock, contains(clock, ":") ? "" : ":0")))
+            times.push_back(*time);
     }
     return times;
 }
@@ -53,7 +55,7 @@ std::optional<Interval> windowIn(std::string_view word, const Calendar& calendar
     if (word.ends_with('*')) word.remove_suffix(1);
     const std::vector<std::string_view> ends = split(word, "-");
     if (ends.size() != 2 || word.find_first_not_of("0123456789/:-") != std::string_view::npos) return std::nullopt;
-    return contains(word, ":") ? recurringWindow(ends[0], ends[1], calendar) : singleWindow(ends[0], ends[1], calendar);
+    return contains(word, "/") ? singleWindow(ends[0], ends[1], calendar) : recurringWindow(ends[0], ends[1], calendar);
 }
 
 // "host:used/total"

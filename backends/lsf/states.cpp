@@ -27,7 +27,7 @@ constexpr std::pair<std::string_view, Outcome> kExitReasons[] = {
     {"TERM_OWNER", Outcome::Cancelled},       {"TERM_ADMIN", Outcome::Cancelled},
     {"TERM_FORCE_OWNER", Outcome::Cancelled}, {"TERM_FORCE_ADMIN", Outcome::Cancelled},
     {"TERM_BUCKET_KILL", Outcome::Cancelled}, {"TERM_ZOMBIE", Outcome::NodeFailed},
-    {"TERM_RC_RECLAIM", Outcome::NodeFailed}, {"TERM_REMOVE_HUNG_JOB", Outcome::NodeFailed},
+    {"TERM_RC", Outcome::NodeFailed},         {"TERM_REMOVE_HUNG_JOB", Outcome::NodeFailed},
     {"TERM_ORPHAN_SYSTEM", Outcome::NotRun},  {"TERM_PRE_EXEC_FAIL", Outcome::NotRun},
     {"TERM_CWD_NOTEXIST", Outcome::NotRun},
 };
@@ -44,14 +44,16 @@ struct Wording {
 constexpr Wording kCauses[] = {
     {"UNKWN", "", Cause::HostLost},
     {"ZOMBI", "", Cause::HostLost},
+    {"SSUSP", "", Cause::Resources},
     {"PSUSP", "suspended by the user", Cause::Unstated},
     {"PSUSP", "admin", Cause::Unstated},
     {"PSUSP", "pre-exec", Cause::HeldBeforeStart, "limit"},
     {"PSUSP", "requeue", Cause::HeldAfterStart, "limit"},
     {"PSUSP", "re-queue", Cause::HeldAfterStart, "limit"},
-    {"PEND", "invalid or never satisfied", Cause::Unsatisfiable},
+    {"PEND", "invalid or never satisfied", Cause::DependencyFailed},
     {"PEND", "no longer satisfies", Cause::Unsatisfiable},
     {"PEND", "dependency condition not satisfied", Cause::Dependency},
+    {"PEND", "specified start time", Cause::SetTime},
     {"PEND", "inactivated by the administrator", Cause::QueueClosed},
     {"PEND", "has reached", Cause::Quota, "limit"},
     {"PEND", "limit defined on", Cause::Quota},
@@ -95,7 +97,7 @@ void applyJobState(std::string_view state, std::string_view exitReason, Schedule
         meaning.verdict = lookUp(kExitReasons, code).value_or(Outcome::Failed);
         meaning.reason = exitReason;
         // It passes through EXIT on its way back to the queue.
-        if (code.starts_with("TERM_REQUEUE") || code == "TERM_RERUN")
+        if (code.starts_with("TERM_REQUEUE") || code == "TERM_RERUN" || code == "TERM_RC_RECLAIM")
             meaning = {JobStatus::Pending, Phase::Queued, exitReason};
     }
     job.info.nativeState = state;

@@ -29,6 +29,12 @@ const Capabilities& LsfTranslator::capabilities() const {
         .needsHostList = true,
         .closesHosts = true,
         .notesOnHosts = true,
+        .takesQueueLists = true,
+        .nativeNames = {.queue = "-q",
+                        .project = {"-P"},
+                        .memory = {"-M", "mem"},
+                        .placement = {"span", "-nnodes"},
+                        .qos = "-sla "},
     };
     return capabilities;
 }

@@ -19,7 +19,8 @@ CommandProfile pbsProfile() {
                      {"maximum number of jobs", Scope::Scheduler, kNoRoom},
                      {"Queue is not enabled", Scope::Queue},
                      {"No Password Entry", Scope::Account},
-                     {"cannot connect to server"}},
+                     {"cannot connect to server"},
+                     {"Couldn't connect to cluster"}},
         .inDoubt = {"end of file", "protocol error", "premature end of message", "communication failure", "timed out"}};
 }
 
@@ -49,7 +50,7 @@ bool PbsBackend::mayBeJobId(std::string_view text) const {
 
 // Without -f, qsub leaves a process behind that submits later jobs for it.
 Invocation PbsBackend::submitCommand(const Submission& submission) const {
-    return {{"qsub", "-f", "-"}, submission.script};
+    return withFile({"qsub", "-f"}, submission.launch.paths.script(), submission.script, "-");
 }
 
 std::optional<std::string> PbsBackend::submittedId(const Reply& reply) const {
@@ -65,6 +66,9 @@ Status PbsBackend::sendControl(JobAction action, const std::string& account, con
     if (!std::ranges::all_of(nativeIds, isJobId)) return {Verdict::Refused, "that is not the id of a PBS job"};
     if (action == JobAction::Requeue) return requeue(nativeIds);
     if (action == JobAction::Clear) return clear(nativeIds);
+    if (action == JobAction::Release) {
+        if (Status cleared = clearOwnHolds(nativeIds); !cleared.done()) return cleared;
+    }
     Strings command = commands.at(action);
     command.insert(command.end(), nativeIds.begin(), nativeIds.end());
     const bool forOperators = capabilities().operatorActions.contains(action);

@@ -14,6 +14,7 @@ public:
 
     const Translator& translator() const override { return translator_; }
     Status checkSetup() const override;
+    std::optional<Status> checkRight(OperatorRight right) override;
     std::string jobKey(const std::string& nativeId) const override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
@@ -47,6 +48,8 @@ private:
 
     Status requeue(const Strings& nativeIds) const;
     Status clear(const Strings& nativeIds) const;
+    Status clearOwnHolds(const Strings& nativeIds) const;
+    Status releaseAsManager(const Strings& nativeIds) const;
 
     const Settings& settings_;
     System& system_;
@@ -54,6 +57,7 @@ private:
 
     Mutex vnodesMutex_;
     HostsOfVnodes hostsOfVnodes_ GUARDED_BY(vnodesMutex_);  // as last listed
+    HostsOfArrays hostsOfArrays_ GUARDED_BY(vnodesMutex_);
 };
 
 }  // namespace gridgate::pbs

@@ -121,4 +121,17 @@ HostsOfVnodes hostsOfVnodes(const std::vector<Attributes>& vnodes) {
     return hosts;
 }
 
+// A vnode's jobs read "7[1].server/0, 8.server/1".
+HostsOfArrays hostsOfArrays(const std::vector<Attributes>& vnodes) {
+    HostsOfArrays arrays;
+    for (const Attributes& vnode : vnodes) {
+        for (const std::string& job : itemsIn(vnode.text("jobs"))) {
+            if (!contains(job, "[")) continue;
+            Strings& hosts = arrays[job.substr(0, job.find('[')) + "[]"];
+            if (!isAmong(hostOf(vnode), hosts)) hosts.push_back(hostOf(vnode));
+        }
+    }
+    return arrays;
+}
+
 }  // namespace gridgate::pbs

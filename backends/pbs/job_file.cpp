@@ -60,7 +60,8 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
                           .idVariable = "PBS_JOBID",
                           .mostCpuTime = cpuTimeOfAProcess(request.resources),
                           .leavesSignsOfLife = true,
-                          .sentToAll = "TERM"});
+                          .sentToAll = "TERM",
+                          .folderVariables = {"PBS_O_WORKDIR"}});
 }
 
 }  // namespace gridgate::pbs

@@ -36,10 +36,12 @@ void addRun(const Attributes& attributes, SchedulerJob& job) {
         return;
     }
     info.endTime = attributes.time(attributes.has("obittime") ? "obittime" : "mtime");
+    const std::optional<Seconds> mostCpuTime = attributes.duration("Resource_List.cput");
     applyEnding({.exitStatus = parseNumber<int32_t>(attributes.text("Exit_status")),
                  .substate = attributes.count("substate"),
                  .hasRun = info.startTime.has_value(),
-                 .usedItsWallTime = job.wallTime && attributes.duration("resources_used.walltime") >= job.wallTime},
+                 .usedItsWallTime = job.wallTime && attributes.duration("resources_used.walltime") >= job.wallTime,
+                 .usedItsCpuTime = mostCpuTime && info.cpuTime >= mostCpuTime},
                 info);
 }
 
@@ -83,12 +85,23 @@ SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings) {
     job.tag = tagIn(attributes.text("Output_Path"), info.ownerName);
     job.wallTime = attributes.duration("Resource_List.walltime");
     applyJobState(attributes.text("job_state"), job);
-    info.cause = causeOf(info.nativeState, attributes.text("Hold_Types"), attributes.text("comment"));
+    const Standing standing{info.nativeState, attributes.count("substate"), attributes.text("Hold_Types"),
+                            attributes.text("comment")};
+    info.cause = causeOf(standing);
+    if (info.cause == Cause::Dependency) info.dependencies = excerpt(attributes.text("depend"), 200);
+    if (info.cause == Cause::Moved) info.reason = "it was moved to " + excerpt(info.queueName);
+    if (info.nativeState == "S" && standing.comment.starts_with("Not Running")) info.reason = standing.comment;
+    if (hasEndedElsewhere(standing)) {
+        job.phase = Phase::Ended;
+        info.jobStatus = JobStatus::Done;
+        if (standing.substate == kTerminated) info.outcome = Outcome::Failed;
+        return job;  // this server has no more of its run than that it is over
+    }
     // A reservation's queue is started when the reservation begins.
     if (info.cause == Cause::QueueClosed && !info.reservationId.empty()) info.cause = Cause::Unstated;
     if (info.jobStatus == JobStatus::Pending) {
         info.reason = reasonToWait(attributes, job);
-        info.estStartTime = attributes.time("estimated.start_time");
+        info.estStartTime = attributes.time(info.nativeState == "W" ? "Execution_Time" : "estimated.start_time");
     } else {
         addRun(attributes, job);
     }

@@ -101,6 +101,11 @@ Backend::Jobs PbsBackend::listOwn(const std::string& account, const Strings& nat
     Jobs jobs;
     for (const Attributes& each : withoutForgeries(std::move(listed), qstat(), parseJobListing, account))
         jobs.push_back(jobFrom(each, settings_));
+    const Lock lock(vnodesMutex_);
+    for (SchedulerJob& job : jobs) {
+        const auto array = hostsOfArrays_.find(withoutServer(job.info.jobId));
+        if (array != hostsOfArrays_.end() && job.phase == Phase::Running) job.info.executionHosts = array->second;
+    }
     return jobs;
 }
 
@@ -117,12 +122,7 @@ Backend::Jobs PbsBackend::listEnded(const std::vector<JobHandle>& jobs, const st
         for (const Attributes& each :
              withoutForgeries(listNamed(command, ids, parseJobListing, account), command, parseJobListing, account)) {
             SchedulerJob job = jobFrom(each, settings_);
-            if (job.info.nativeState == "M") {  // only the history lists it
-                job.phase = Phase::Ended;
-                job.info.outcome = Outcome::Failed;
-                job.info.reason = "it was moved to another server, where gridgate does not follow it";
-            }
-            if (job.phase == Phase::Ended) ended.push_back(std::move(job));
+            if (job.phase == Phase::Ended || job.info.cause == Cause::Moved) ended.push_back(std::move(job));
         }
     }
     return ended;
@@ -133,6 +133,7 @@ std::vector<HostInfo> PbsBackend::listHosts() {
     if (std::ranges::any_of(vnodes, isTorqueNode)) fail(ErrorKind::Unavailable, "{}", kNotTorque);
     const Lock lock(vnodesMutex_);
     hostsOfVnodes_ = hostsOfVnodes(vnodes);
+    hostsOfArrays_ = hostsOfArrays(vnodes);
     return hostsFrom(vnodes, settings_.pbs);
 }
 

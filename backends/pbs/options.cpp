@@ -14,6 +14,15 @@ constexpr std::string_view kNativeAttributes =
 constexpr std::string_view kOwnResources =
     "nodes ncpus mem host vnode arch mpiprocs ompthreads min_walltime max_walltime";
 
+// What an option sets: its flag, which for -l and -W is followed by the name of each resource or attribute.
+Strings settingsIn(char flag, std::string_view value) {
+    if (flag != 'l' && flag != 'W') return {std::string(1, flag)};
+    Strings settings;
+    for (const std::string_view item : split(value, ","))
+        settings.push_back(flag + lowerCase(split(item, "=").front()));
+    return settings;
+}
+
 }  // namespace
 
 void Options::add(char flag, std::string_view value) {
@@ -29,16 +38,34 @@ void Options::addResource(std::string_view name, std::string_view value) {
 }
 
 void Options::addNative(const NativeOption& option) {
-    const std::string& element = nameOf(option.source);
+    const std::string element = option.element();
     const Strings parts = words(option.text);
     for (size_t i = 0; i < parts.size(); i += 2) {
         if (parts[i].size() != 2 || parts[i][0] != '-' || i + 1 == parts.size() || !madeOf(parts[i + 1], "-=._+/:@,")) {
             refuse(element, "has \"{}\"; write each of qsub's options as a flag, a space and a value without quotes",
                    excerpt(option.text));
         }
-        checkNative(element, parts[i][1], parts[i + 1]);
-        text_ += fmt::format("#PBS {} {}\n", parts[i], parts[i + 1]);
+        const char flag = parts[i][1];
+        const std::string value = option.isDefault() ? unsetPartOf(flag, parts[i + 1]) : parts[i + 1];
+        if (value.empty()) continue;
+        checkNative(element, flag, value);
+        std::ranges::move(settingsIn(flag, value), std::back_inserter(native_));
+        text_ += fmt::format("#PBS -{} {}\n", flag, value);
     }
+}
+
+std::string Options::unsetPartOf(char flag, const std::string& value) const {
+    const auto isSet = [&](std::string_view part) {
+        const std::string setting = settingsIn(flag, part).front();
+        return isAmong(setting, native_) ||
+               (flag == 'l' ? isAmong(setting.substr(1), resources_) : isAmong(flag, flags_));
+    };
+    if (flag != 'l') return isSet(value) ? "" : value;
+    Strings unset;
+    for (const std::string_view item : split(value, ",")) {
+        if (!isSet(item)) unset.emplace_back(item);
+    }
+    return join(unset, ",");
 }
 
 void Options::checkNative(const std::string& element, char flag, const std::string& value) const {

@@ -18,9 +18,11 @@ public:
 
 private:
     void checkNative(const std::string& element, char flag, const std::string& value) const;
+    std::string unsetPartOf(char flag, const std::string& value) const;
 
     std::string flags_;
     Strings resources_;
+    Strings native_;  // what the native options have set
     std::string text_;
 };
 

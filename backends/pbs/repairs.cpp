@@ -1,5 +1,6 @@
-// What PbsBackend does for queue health, all of it as the operator.
+// What PbsBackend does for queue health, all of it as the operator, and whether the operator may.
 #include "backends/pbs/backend.h"
+#include "backends/pbs/cluster_parser.h"
 #include "backends/pbs/job_parser.h"
 
 namespace gridgate::pbs {
@@ -60,7 +61,24 @@ Status PbsBackend::clear(const Strings& nativeIds) const {
             return {Verdict::Refused, "its hold is not PBS's answer to a failed start"};
         held.push_back(job.info.jobId);
     }
-    return held.empty() ? Status{} : Status(run(forJobs("qrls -h s", held)));
+    return releaseAsManager(held);
+}
+
+// The owner's qrls lifts only the user hold, and exits with 0 although PBS's own hold stays.
+Status PbsBackend::clearOwnHolds(const Strings& nativeIds) const {
+    Strings held;
+    for (const Attributes& each : jobsNamed(nativeIds).value) {
+        if (jobFrom(each, settings_).info.cause == Cause::HeldBeforeStart) held.push_back(each.name);
+    }
+    return releaseAsManager(held);
+}
+
+Status PbsBackend::releaseAsManager(const Strings& nativeIds) const {
+    if (nativeIds.empty()) return {};
+    Reply reply = run(forJobs("qrls -h s", nativeIds));
+    if (reply.mentions("Unauthorized Request"))
+        reply.reason = "only a PBS manager can lift PBS's own hold, with qrls -h s; " + reply.reason;
+    return reply;
 }
 
 // pbsnodes acts on all of a host's vnodes at once.
@@ -77,6 +95,38 @@ Status PbsBackend::closeHost(const HostHandle& host, const std::string& note) {
 Status PbsBackend::reopenHost(const HostHandle& host) {
     if (Status name = checkHostName(host); !name.done()) return name;
     return run({{"pbsnodes", "-r", "-C", "", host.name}});
+}
+
+// Entries read "ann@host" or "ann@*". The server looks at the caller's rights before it looks for a node, so one that
+// cannot exist tells whether the caller is an operator from this host.
+std::optional<Status> PbsBackend::checkRight(OperatorRight right) {
+    const Reply listing = run({{"qstat", "-f", "-w", "-B"}});
+    const std::vector<Attributes> servers = parseServerListing(listing.out).records;
+    if (servers.empty()) return Status{Verdict::TryAgain, wordsOf(listing, "qstat")};
+    const Attributes& server = servers.front();
+    const std::string account = operatorName();
+    const auto need = [&](bool has, std::string_view role, std::string_view preface = "") -> Status {
+        if (has) return {};
+        return {Verdict::Refused,
+                fmt::format("{0}it must be a PBS {1}: qmgr -c 'set server {1}s += {2}@HOST'", preface, role, account)};
+    };
+    const auto isOperator = [&] {
+        return !run({{"pbsnodes", "-r", "gridgate-check.invalid"}}).mentions("Unauthorized");
+    };
+    const auto isIt = [&](const std::string& entry) { return entry.starts_with(account + "@"); };
+    switch (right) {
+    case OperatorRight::SeeAllJobs:
+        return need(server.flag("query_other_jobs") != false || isOperator(), "operator",
+                    "query_other_jobs is off, so ");
+    case OperatorRight::Reserve:
+        return server.flag("resv_enable") != false ? Status{}
+                                                   : Status{Verdict::Refused, "the server's resv_enable is off"};
+    case OperatorRight::Suspend:
+    case OperatorRight::CloseHosts: return need(isOperator(), "operator");
+    case OperatorRight::ClearHolds:
+        return need(account == "root" || std::ranges::any_of(itemsIn(server.text("managers")), isIt), "manager");
+    default: return Status{};
+    }
 }
 
 }  // namespace gridgate::pbs

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "backends/state_meaning.h"
 
 namespace gridgate::pbs {
@@ -40,7 +42,8 @@ constexpr std::pair<std::string_view, Cause> kObstacles[] = {
     {"limit reached", Cause::Quota},
     {"limit has been reached", Cause::Quota},
     {"has reached", Cause::Quota},
-    {"limit on resource", Cause::Quota},
+    {"would exceed user ", Cause::OwnersShare},
+    {"limit on resource", Cause::GroupsShare},
     {"top job", Cause::Priority},
     {"strict sorted order", Cause::Priority},
     {"Insufficient amount of", Cause::Resources},
@@ -74,8 +77,6 @@ constexpr OwnStatus kOwnStatuses[] = {
     {-30, Outcome::NodeFailed, "one of its nodes could not join it"},
 };
 
-constexpr int64_t kTerminated = 91;
-constexpr int64_t kFailed = 93;
 constexpr int64_t kFirstSignal = 256;
 
 struct NodeState {
@@ -121,11 +122,23 @@ void applyJobState(std::string_view state, SchedulerJob& job) {
     if (const std::optional<StateMeaning> known = lookUp(kJobStates, state)) known->applyTo(job);
 }
 
-Cause causeOf(std::string_view state, std::string_view holds, std::string_view comment) {
-    if (state == "E") return Cause::Completing;
+bool hasEndedElsewhere(const Standing& standing) {
+    return standing.state == "M" && standing.substate >= kTerminated && standing.substate <= kFailed;
+}
+
+Cause causeOf(const Standing& standing) {
+    const auto& [state, substate, holds, comment] = standing;
+    if (state == "M" && !hasEndedElsewhere(standing)) return Cause::Moved;
+    // A job that has been deleted keeps its state until its processes have gone.
+    if (state == "E" || ((state == "R" || state == "S") && contains(comment, " and terminated by ")))
+        return Cause::Completing;
+    if (state == "W") return Cause::SetTime;
+    if (state == "S" && substate == kResumesByItself) return Cause::Resources;
+    if (state == "H" && substate == kHeldForDependency && holds == "s") return Cause::Dependency;
     if (state == "H" && holds == "s") return lookUp(kOwnHolds, comment).value_or(Cause::Unstated);
     if (state != "Q") return Cause::Unstated;
-    const auto* row = std::ranges::find_if(kObstacles, [&](const auto& each) { return contains(comment, each.first); });
+    const auto* row =
+        std::ranges::find_if(kObstacles, [&](const auto& each) { return contains(standing.comment, each.first); });
     return row == std::end(kObstacles) ? Cause::Unstated : row->second;
 }
 
@@ -144,6 +157,9 @@ void applyEnding(const Ending& ending, JobInfo& job) {
     if (status < 0) return judge(Outcome::Failed, fmt::format("PBS ended it with the status {}", status));
     // Older versions have no status for the limit, and give only the signal.
     if (job.signal && ending.usedItsWallTime) return judge(Outcome::TimedOut, "it reached its wall time limit");
+    // The kernel's limit on one process acts before PBS does, and the job's shell reports that kill.
+    if ((job.signal == SIGKILL || status == 128 + SIGKILL) && ending.usedItsCpuTime)
+        return judge(Outcome::Failed, "it reached its CPU time limit");
     if (ending.exitStatus) return judge(status == 0 ? Outcome::Succeeded : Outcome::Failed, "");
     if (ending.substate == kFailed && ending.hasRun) judge(Outcome::NodeFailed, "its node went down");
 }

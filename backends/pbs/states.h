@@ -5,10 +5,26 @@
 
 namespace gridgate::pbs {
 
+// Substates.
+constexpr int64_t kHeldForDependency = 22;
+constexpr int64_t kResumesByItself = 45;
+constexpr int64_t kTerminated = 91;
+constexpr int64_t kFailed = 93;
+
 void applyJobState(std::string_view state, SchedulerJob& job);
 
-// `holds` is the job's Hold_Types.
-Cause causeOf(std::string_view state, std::string_view holds, std::string_view comment);
+// What a job's record says of why it is in its state.
+struct Standing {
+    std::string state{};
+    std::optional<int64_t> substate{};
+    std::string holds{};  // its Hold_Types
+    std::string comment{};
+};
+
+Cause causeOf(const Standing& standing);
+
+// Whether it is a job that was moved to another server, and has ended there.
+bool hasEndedElsewhere(const Standing& standing);
 
 // What a finished job's record says of its end.
 struct Ending {
@@ -16,6 +32,7 @@ struct Ending {
     std::optional<int64_t> substate{};
     bool hasRun = false;
     bool usedItsWallTime = false;
+    bool usedItsCpuTime = false;
 };
 
 void applyEnding(const Ending& ending, JobInfo& job);

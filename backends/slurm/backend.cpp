@@ -77,6 +77,17 @@ Parsed<T> ifComplete(const Reply& reply, Parsed<T> parsed) {
     return parsed;
 }
 
+// PrivateData hides the list for good. That is no outage, so the list counts as empty.
+bool isPrivate(const Reply& reply) {
+    return reply.verdict == Verdict::Refused && reply.mentions("Access/permission denied");
+}
+
+template <class T>
+Parsed<T> unlessPrivate(const Reply& reply, Parsed<T> parsed) {
+    parsed.saysEmpty = parsed.saysEmpty || isPrivate(reply);
+    return parsed;
+}
+
 }  // namespace
 
 SlurmBackend::SlurmBackend(const Settings& settings, System& system)
@@ -88,7 +99,9 @@ bool SlurmBackend::mayBeJobId(std::string_view text) const {
 
 // While Slurm's table of jobs is full, sbatch would go on trying for two minutes.
 Invocation SlurmBackend::submitCommand(const Submission& submission) const {
-    return {.arguments = {"sbatch", "--parsable"}, .input = submission.script, .stopAt = "retrying"};
+    Invocation invocation = withFile({"sbatch", "--parsable"}, submission.launch.paths.script(), submission.script);
+    invocation.stopAt = "retrying";
+    return invocation;
 }
 
 std::optional<std::string> SlurmBackend::submittedId(const Reply& reply) const {
@@ -203,13 +216,13 @@ std::vector<HostInfo> SlurmBackend::listHosts() {
     const Table table = nodeTable(randomHex(6));
     std::vector<HostInfo> hosts =
         list(listing({"sinfo", "--all", "--Node", "--Format=" + table.format()}),
-             [&](const Reply& reply) { return ifComplete(reply, parseNodes(reply.out, table)); });
-    // Without their platforms, all hosts would seem unsuitable for a job that names one.
+             [&](const Reply& reply) { return unlessPrivate(reply, ifComplete(reply, parseNodes(reply.out, table))); });
     const Reply details = run(show("node"));
-    if (!details.done()) fail(ErrorKind::Unavailable, "{}", details.reason);
+    if (!details.done() && !isPrivate(details)) fail(ErrorKind::Unavailable, "{}", details.reason);
     addPlatforms(details.out, hosts);
 
-    const Lock lock(sizesMutex_);
+    const Lock lock(listedMutex_);
+    addHiddenNodes(partitions_, hosts);
     sizes_.clear();
     for (const HostInfo& host : hosts) {
         if (host.cpuCount) sizes_[host.hostName] = *host.cpuCount;
@@ -218,12 +231,16 @@ std::vector<HostInfo> SlurmBackend::listHosts() {
 }
 
 std::vector<QueueInfo> SlurmBackend::listQueues() {
-    return list(show("partition"), [](const Reply& reply) { return parsePartitions(reply.out); });
+    return list(show("partition"), [&](const Reply& reply) {
+        const Lock lock(listedMutex_);
+        if (reply.done()) partitions_ = reply.out;
+        return unlessPrivate(reply, parsePartitions(reply.out));
+    });
 }
 
 Backend::Reservations SlurmBackend::listReservations() {
     return list(show("reservation"), [&](const Reply& reply) {
-        const Lock lock(sizesMutex_);
+        const Lock lock(listedMutex_);
         return parseReservations(reply.out, sizes_);
     });
 }

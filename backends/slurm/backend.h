@@ -19,6 +19,7 @@ public:
         return fmt::format("{}_{}", array, task);
     }
     std::optional<int64_t> mostJobs() override;
+    std::optional<Status> checkRight(OperatorRight right) override;
     void hurry(const std::vector<JobHandle>& jobs) override;
     std::map<std::string, CpuUse> cpuTimes(const Strings& nativeIds) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
@@ -27,6 +28,7 @@ public:
 private:
     bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
+    Strings dryRunFlags() const override { return {"--test-only"}; }
     std::optional<std::string> submittedId(const Reply& reply) const override;
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
     Result<std::string> makeReservation(const ReservationOrder& order) override;
@@ -46,8 +48,9 @@ private:
     const Settings& settings_;
     SlurmTranslator translator_;
 
-    Mutex sizesMutex_;
-    CpusByHost sizes_ GUARDED_BY(sizesMutex_);  // as last listed
+    Mutex listedMutex_;
+    CpusByHost sizes_ GUARDED_BY(listedMutex_);        // as last listed
+    std::string partitions_ GUARDED_BY(listedMutex_);  // likewise, as scontrol printed them
 };
 
 }  // namespace gridgate::slurm

@@ -131,12 +131,29 @@ Parsed<QueueInfo> parsePartitions(std::string_view text) {
         queue.queueEnabled = valueIn(line, "State") == "UP";
         queue.isDefault = valueIn(line, "Default") == "YES";
         queue.walltime = timeLimit(valueIn(line, "MaxTime"));
+        queue.defaultWalltime = timeLimit(valueIn(line, "DefaultTime"));
         for (const std::string_view name : kPartitionDetails) {
             const std::string_view value = valueIn(line, name);
             if (!value.empty()) queue.additionalInfo.push_back({std::string(name), std::string(value)});
         }
     }
     return parsed;
+}
+
+void addHiddenNodes(std::string_view partitions, std::vector<HostInfo>& hosts) {
+    std::unordered_map<std::string, size_t> places;
+    for (size_t i = 0; i < hosts.size(); ++i) places[hosts[i].hostName] = i;
+    for (const std::string_view line : split(partitions, "\n")) {
+        if (!line.starts_with("PartitionName=")) continue;
+        for (const std::string& name : expandHosts(valueIn(line, "Nodes"))) {
+            if (!madeOf(name, "._-")) continue;
+            const auto [place, isNew] = places.try_emplace(name, hosts.size());
+            HostInfo& host = isNew ? hosts.emplace_back() : hosts[place->second];
+            host.isHidden = host.isHidden || isNew;
+            host.hostName = name;
+            if (host.isHidden) host.queues.emplace_back(valueIn(line, "PartitionName"));
+        }
+    }
 }
 
 Parsed<SchedulerReservation> parseReservations(std::string_view text, const CpusByHost& sizes) {

@@ -18,6 +18,10 @@ void addPlatforms(std::string_view text, std::vector<HostInfo>& hosts);
 
 Parsed<QueueInfo> parsePartitions(std::string_view text);
 
+// Adds the nodes that only the partitions name. Before version 23.02, sinfo leaves out cloud nodes that are powered
+// down.
+void addHiddenNodes(std::string_view partitions, std::vector<HostInfo>& hosts);
+
 using CpusByHost = std::unordered_map<std::string, int64_t>;
 Parsed<SchedulerReservation> parseReservations(std::string_view text, const CpusByHost& sizes);
 

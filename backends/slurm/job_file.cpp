@@ -1,6 +1,7 @@
 #include "backends/slurm/job_file.h"
 
 #include "backends/command/directives.h"
+#include "backends/site_defaults.h"
 #include "backends/slurm/options.h"
 #include "backends/wrapper/script.h"
 #include "model/error.h"
@@ -19,15 +20,43 @@ std::optional<int64_t> nodesOf(const Resources& resources) {
     return resources.totalCpus() == 1 ? 1 : resources.hostCount();
 }
 
-void addGrouping(Options& options, const Resources& resources, int64_t cpusEach) {
-    if (!resources.cpus && !resources.cpusPerHost && !resources.hosts) return;
-    const auto tasksFor = [&](int64_t cpus) { return divideRoundingUp(cpus, cpusEach); };
-    const int64_t tasks = resources.cpusPerHost ? tasksFor(*resources.cpusPerHost) * resources.hostCount().value_or(1)
-                                                : tasksFor(resources.totalCpus());
-    options.add("ntasks", std::to_string(tasks));
-    if (cpusEach > 1) options.add("cpus-per-task", std::to_string(cpusEach));
-    if (const auto nodes = resources.hostCount()) options.add("nodes", std::to_string(*nodes));
-    if (resources.cpusPerHost) options.add("ntasks-per-node", std::to_string(tasksFor(*resources.cpusPerHost)));
+int64_t tasksOf(const Resources& resources, int64_t cpusEach) {
+    return resources.cpusPerHost
+               ? divideRoundingUp(*resources.cpusPerHost, cpusEach) * resources.hostCount().value_or(1)
+               : divideRoundingUp(resources.totalCpus(), cpusEach);
+}
+
+// The number of nodes is given wherever it is certain, since some sites refuse a job without one.
+void addGrouping(Options& options, const Launch& launch, const Resources& resources, int64_t cpusEach) {
+    const bool countsCpus = resources.cpus || resources.cpusPerHost || resources.hosts;
+    if (countsCpus) options.add("ntasks", std::to_string(tasksOf(resources, cpusEach)));
+    if (countsCpus && cpusEach > 1) options.add("cpus-per-task", std::to_string(cpusEach));
+    const bool isOneTask = tasksOf(resources, cpusEach) == 1 && !hasNativeOption(launch, words(kPlacementOptions));
+    if (resources.hostCount() || isOneTask) options.add("nodes", std::to_string(resources.hostCount().value_or(1)));
+    if (resources.cpusPerHost)
+        options.add("ntasks-per-node", std::to_string(divideRoundingUp(*resources.cpusPerHost, cpusEach)));
+}
+
+// With PrivateData, Slurm may name no node at all. The others cannot be excluded then, so the job names its own.
+bool mustNameItsNodes(const Launch& launch) {
+    return launch.hosts && launch.hosts->empty() && !launch.request.resources.candidateHosts.empty();
+}
+
+// Whether it may get a node whose platform Slurm does not know.
+bool mayGetUnknownPlatform(const Launch& launch) {
+    return launch.hosts && (launch.hosts->empty() || std::ranges::any_of(*launch.hosts, hasNeverBooted));
+}
+
+// Before version 23.02, --nodelist asks for all the nodes that it names. So it names only as many as the job has.
+void addNodeList(Options& options, const Resources& resources) {
+    const int64_t count = resources.hostCount().value();
+    if (count > std::ssize(resources.candidateHosts))
+        refuse("CandidateHosts", "has fewer hosts than the {} that the job needs", count);
+    Strings names;
+    for (const std::string& name : resources.candidateHosts)
+        names.push_back(checkedName(name, "CandidateHosts", "._-"));
+    names.resize(count);
+    options.add("nodelist", join(names, ","));
 }
 
 // Slurm takes memory for each node or for each CPU, and never both.
@@ -63,7 +92,7 @@ void addConsumables(Options& options, const Resources& resources) {
     options.add("licenses", join(licences, ","));
 }
 
-void addHostChoice(Options& options, const Resources& resources, const KnownHosts& hosts) {
+void addHostChoice(Options& options, const Launch& launch, const Resources& resources) {
     Strings features;
     for (const std::string& name : resources.nodeProperties)
         features.push_back(checkedName(name, "NodeProperty", "._-"));
@@ -72,11 +101,14 @@ void addHostChoice(Options& options, const Resources& resources, const KnownHost
     if (resources.exclusive.value_or(false)) options.addFlag("exclusive");
 
     if (!resources.namesHostsOrPlatform()) return;
-    // Before version 23.02, --nodelist asks for all the nodes that it names. The placeholder is seen only in a dry run.
-    if (!hosts) return options.add("exclude", "UNSUITABLE_HOSTS");
-    options.add("exclude", join(unsuitableHosts(*hosts, resources.candidateHosts, resources.architecture,
-                                                resources.operatingSystem),
-                                ","));
+    if (!launch.hosts) return options.add("exclude", "UNSUITABLE_HOSTS");  // only in a dry run
+    if (mustNameItsNodes(launch)) addNodeList(options, resources);
+    // Where Slurm names no node, one that has never booted stands for them all.
+    const Strings unsuitable =
+        launch.hosts->empty() ? unsuitableHosts({HostInfo{}}, {}, resources.architecture, resources.operatingSystem)
+                              : unsuitableHosts(*launch.hosts, resources.candidateHosts, resources.architecture,
+                                                resources.operatingSystem);
+    options.add("exclude", join(unsuitable, ","));
 }
 
 }  // namespace
@@ -88,17 +120,21 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.add("comment",
                 fmt::format("{}:{}:{}", kTagPrefix, launch.id, checkedName(launch.account.name, "UserName", "._-@$")));
     options.add("account", checkedName(request.project, "JobProject"));
-    options.add("partition", checkedName(request.queue, "Queue"));
+    options.add("partition", checkedName(request.queue, "Queue", "._-+/:@,"));
     options.add("reservation", checkedName(request.reservation, "Reservation"));
     if (request.wallTime) {
         const int64_t minutes = std::chrono::ceil<std::chrono::minutes>(*request.wallTime).count();
         options.add("time", std::to_string(std::max<int64_t>(1, minutes)));  // 0 would mean no limit
     }
     if (launch.isArray()) options.add("array", fmt::format("1-{}", launch.tasks.size()));
-    addGrouping(options, request.resources, request.spmd ? request.spmd->cpusEach : 1);
-    addMemory(options, request.resources);
-    addConsumables(options, request.resources);
-    addHostChoice(options, request.resources, launch.hosts);
+    const int64_t cpusEach = request.spmd ? request.spmd->cpusEach : 1;
+    Resources resources = request.resources;
+    if (mustNameItsNodes(launch) && !resources.hostCount())
+        resources.hosts = std::min(std::ssize(resources.candidateHosts), tasksOf(resources, cpusEach));
+    addGrouping(options, launch, resources, cpusEach);
+    addMemory(options, resources);
+    addConsumables(options, resources);
+    addHostChoice(options, launch, resources);
 
     options.add("chdir", checkedName(launch.paths.work(), "jobs_dir"));
     options.add("output", checkedName(launch.paths.log(), "jobs_dir"));
@@ -107,15 +143,20 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.addFlag(request.rerunnable ? "requeue" : "no-requeue");
     options.add("propagate", "NONE");
     // NONE would run the account's login scripts, and hide the job's variables from srun. ALL is only the few that
-    // sbatch is run with, and the script drops the two that are not Slurm's.
+    // sbatch is run with, and the script drops those that are not Slurm's.
     options.add("export", "ALL");
     for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
 
     return wrapperScript(launch, settings,
-                         {.directives = options.text() + "unset LC_ALL TZ\n",
+                         {.directives = options.text() + unsetForJob({"LC_ALL", "TZ"}, settings),
                           .idVariable = "SLURM_JOB_ID",
                           .taskId = "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID",
-                          .taskNumber = "$SLURM_ARRAY_TASK_ID"});
+                          .taskNumber = "$SLURM_ARRAY_TASK_ID",
+                          .indexVariable = "SLURM_ARRAY_TASK_ID",
+                          .arrayVariables = words("SLURM_ARRAY_JOB_ID SLURM_ARRAY_TASK_COUNT SLURM_ARRAY_TASK_MIN "
+                                                  "SLURM_ARRAY_TASK_MAX SLURM_ARRAY_TASK_STEP"),
+                          .folderVariables = {"SLURM_SUBMIT_DIR"},
+                          .checksArchitecture = !resources.architecture.empty() && mayGetUnknownPlatform(launch)});
 }
 
 std::string tagIn(std::string_view comment, std::string_view owner) {

@@ -22,7 +22,8 @@ enum JobColumn {
     kIn,
     kComment,
     kName,
-    kDirectory
+    kDirectory,
+    kDependency
 };
 
 // "7", an array's task "7_1", or a heterogeneous job's part "7+1".
@@ -89,7 +90,8 @@ SchedulerJob jobIn(const Cells& cells, std::string_view reason) {
     // A job without a limit is given a year.
     const std::optional<Time> start = waiting ? info.estStartTime : info.startTime;
     if (!start || info.estEndTime >= *start + std::chrono::days(365)) info.estEndTime.reset();
-    if (ended) applyExit(cells[kExit], info);
+    // From version 24.11 a failed node leaves the raw code 1, which would read as SIGHUP.
+    if (ended && info.outcome != Outcome::NodeFailed) applyExit(cells[kExit], info);
     return job;
 }
 
@@ -106,7 +108,7 @@ std::optional<std::string> parseSubmission(std::string_view text) {
 
 Table jobTable(const std::string& secret) {
     return {{"JobArrayID", "UserName", "State", "exit_code", "SubmitTime", "StartTime", "EndTime", "NodeList",
-             "Partition", "Reason", "Reservation", "Comment", "Name", "WorkDir"},
+             "Partition", "Reason", "Reservation", "Comment", "Name", "WorkDir", "Dependency"},
             secret};
 }
 
@@ -118,6 +120,7 @@ Parsed<SchedulerJob> parseJobs(std::string_view text, const Table& table) {
         job.tag = activityOfTask(tagIn(cells[kComment], cells[kUser]), parseNumber(split(cells[kId], "_").back()));
         job.isOutsider = job.tag.empty() && !JobPaths::mayBeWork(cells[kDirectory], cells[kUser]);
         job.info.jobName = wellFormed(cells[kName]);
+        job.info.dependencies = excerpt(given(cells[kDependency]), 200);
         job.info.reservationId = wellFormed(given(cells[kIn]));
         if (job.tag.empty()) job.info.description = wellFormed(given(cells[kComment]));
         return true;
@@ -143,12 +146,16 @@ Parsed<SchedulerJob> parseAccounting(std::string_view text) {
     return parsed;
 }
 
-std::optional<int64_t> parseMaxJobCount(std::string_view text) {
+std::string configured(std::string_view text, std::string_view name) {
     for (const std::string_view line : split(text, "\n")) {
         const Cells sides = split(line, "=");
-        if (sides.size() == 2 && trim(sides[0]) == "MaxJobCount") return parseNumber<uint32_t>(sides[1]);
+        if (sides.size() == 2 && trim(sides[0]) == name) return std::string(trim(sides[1]));
     }
-    return std::nullopt;
+    return "";
+}
+
+std::optional<int64_t> parseMaxJobCount(std::string_view text) {
+    return parseNumber<uint32_t>(configured(text, "MaxJobCount"));
 }
 
 // "1-02:03:04", "02:03:04" or "03:04.567". Where usage is not gathered, it is empty or absurd.

@@ -18,7 +18,8 @@ Parsed<SchedulerJob> parseJobs(std::string_view text, const Table& table);
 constexpr std::string_view kAccountingFormat = "JobID,User,State,ExitCode,Submit,Start,End,NodeList,Partition";
 Parsed<SchedulerJob> parseAccounting(std::string_view text);
 
-// `scontrol show config`
+// `scontrol show config`. A parameter that it lacks is empty.
+std::string configured(std::string_view text, std::string_view name);
 std::optional<int64_t> parseMaxJobCount(std::string_view text);
 
 // From sstat, with the columns JobID and AveCPU: the sum over each job's steps.

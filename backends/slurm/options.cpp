@@ -6,28 +6,25 @@ namespace gridgate::slurm {
 namespace {
 
 // These would make other than one job of this script, on this cluster, as this account, or get round the site's rules.
-constexpr std::string_view kReserved[] = {
-    "array",
-    "wrap",
-    "wait",
-    "test-only",
-    "help",
-    "usage",
-    "version",
-    "quiet",
-    "uid",
-    "export-file",
-    "get-user-env",
-    "gid",
-    "input",
-    "requeue",
-    "no-requeue",
-    "partition",
-    "reservation",
-    "clusters",
-    "cluster-constraint",
-
-};
+constexpr std::string_view kReserved[] = {"array",
+                                          "wrap",
+                                          "wait",
+                                          "test-only",
+                                          "help",
+                                          "usage",
+                                          "version",
+                                          "quiet",
+                                          "uid",
+                                          "export-file",
+                                          "get-user-env",
+                                          "gid",
+                                          "input",
+                                          "requeue",
+                                          "no-requeue",
+                                          "partition",
+                                          "reservation",
+                                          "clusters",
+                                          "cluster-constraint"};
 
 }  // namespace
 
@@ -42,18 +39,26 @@ void Options::addFlag(std::string_view name) {
     text_ += fmt::format("#SBATCH --{}\n", name);
 }
 
+bool Options::isSet(const std::string& name) const {
+    const auto isOfMemory = [](const std::string& each) { return isAmong("--" + each, words(kMemoryOptions)); };
+    const auto isSame = [&](const std::string& each) { return each == name || (isOfMemory(each) && isOfMemory(name)); };
+    return std::ranges::any_of(names_, isSame) || std::ranges::any_of(nativeNames_, isSame);
+}
+
 void Options::addNative(const NativeOption& option) {
-    const std::string& element = nameOf(option.source);
+    const std::string element = option.element();
     for (const std::string& word : words(option.text)) {
         if (!word.starts_with("--") || word.size() == 2 || !madeOf(word, "-=._+/:@,%&|*[]()")) {
             refuse(element, "has \"{}\"; write sbatch's long options as --name or --name=value, without quotes",
                    excerpt(word));
         }
         const std::string name(split(std::string_view(word).substr(2), "=").front());
+        if (option.isDefault() && isSet(name)) continue;
         // sbatch takes any abbreviation that is not ambiguous.
         const auto isMeant = [&](std::string_view known) { return known.starts_with(name); };
         if (std::ranges::any_of(kReserved, isMeant) || std::ranges::any_of(names_, isMeant))
             refuse(element, "may not set --{}, which gridgate sets or relies on", excerpt(name));
+        nativeNames_.push_back(name);
         text_ += fmt::format("#SBATCH {}\n", word);
     }
 }

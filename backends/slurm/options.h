@@ -5,6 +5,13 @@
 
 namespace gridgate::slurm {
 
+// sbatch takes only one of these.
+constexpr std::string_view kMemoryOptions = "--mem --mem-per-cpu --mem-per-gpu";
+
+// Each of these may need more than one node.
+constexpr std::string_view kPlacementOptions =
+    "--nodes --nodelist --nodefile --ntasks --ntasks-per-node --ntasks-per-gpu --gpus --spread-job";
+
 class Options {
 public:
     // The value must be safe already. An empty one adds nothing.
@@ -17,7 +24,10 @@ public:
     const std::string& text() const { return text_; }
 
 private:
+    bool isSet(const std::string& name) const;
+
     Strings names_;
+    Strings nativeNames_;
     std::string text_;
 };
 

@@ -37,7 +37,8 @@ std::vector<const HostInfo*> suitableHosts(const ReservationOrder& order) {
     std::vector<const HostInfo*> suitable;
     for (const HostInfo& host : *order.hosts) {
         const bool tooSmall = request.memoryPerHost && host.totalMemory < request.memoryPerHost->least();
-        if (!tooSmall && !std::ranges::binary_search(unsuitable, host.hostName)) suitable.push_back(&host);
+        if (!tooSmall && !host.isHidden && !std::ranges::binary_search(unsuitable, host.hostName))
+            suitable.push_back(&host);
     }
     if (suitable.empty() && request.memoryPerHost)
         refuse("IndividualPhysicalMemory", "is more than any suitable host has");

@@ -1,5 +1,7 @@
 #include "backends/slurm/states.h"
 
+#include <fnmatch.h>
+
 #include "backends/state_meaning.h"
 
 namespace gridgate::slurm {
@@ -30,62 +32,75 @@ constexpr std::pair<std::string_view, StateMeaning> kJobStates[] = {
     {"FAILED", {JobStatus::Done, Phase::Ended, "", Outcome::Failed}},
     {"CANCELLED", {JobStatus::Done, Phase::Ended, "", Outcome::Cancelled}},
     {"PREEMPTED", {JobStatus::Done, Phase::Ended, "it was preempted by another job", Outcome::Failed}},
-    {"TIMEOUT",
-     {JobStatus::Done, Phase::Ended, "it reached its wall time limit, or the end of its reservation",
-      Outcome::TimedOut}},
+    {"TIMEOUT", {JobStatus::Done, Phase::Ended, "it reached its wall time limit", Outcome::TimedOut}},
     {"DEADLINE", {JobStatus::Done, Phase::Ended, "it could not finish by its deadline", Outcome::TimedOut}},
     {"OUT_OF_MEMORY", {JobStatus::Done, Phase::Ended, "it used more memory than it was given", Outcome::OutOfMemory}},
     {"NODE_FAIL", {JobStatus::Done, Phase::Ended, "one of its nodes failed", Outcome::NodeFailed}},
     {"BOOT_FAIL", {JobStatus::Done, Phase::Ended, "one of its nodes failed to boot", Outcome::NodeFailed}},
 };
 
-// States and reasons. The first pattern that matches decides.
-constexpr std::pair<std::string_view, Cause> kCauses[] = {
+// States and reasons, as the shell's patterns. The first that matches decides.
+constexpr std::pair<const char*, Cause> kCauses[] = {
     {"COMPLETING", Cause::Completing},
     {"STAGE_OUT", Cause::Completing},
     {"RESV_DEL_HOLD", Cause::ReservationGone},
     {"ReservationDeleted", Cause::ReservationGone},
+    {"ReservationInvalid", Cause::ReservationGone},
     {"launch failed requeued held", Cause::HeldBeforeStart},
     {"user env retrieval failed requeued held", Cause::HeldBeforeStart},
     {"JobHoldMaxRequeue", Cause::HeldAfterStart},
+    {"launch failure limit exceeded requeued held", Cause::HeldAfterStart},
     {"SPECIAL_EXIT", Cause::HeldByPolicy},
     {"Priority", Cause::Priority},
     {"Resources", Cause::Resources},
     {"Licenses", Cause::Resources},
     {"Dependency", Cause::Dependency},
-    {"PartitionNodeLimit", Cause::TooLarge},
-    {"PartitionConfig", Cause::TooLarge},
-    {"PartitionTimeLimit", Cause::TooLong},
-    {"QOSMaxWallDurationPerJobLimit", Cause::TooLong},
-    {"AssocMaxWallDurationPerJobLimit", Cause::TooLong},
-    {"QOSMaxCpuPerJobLimit", Cause::TooLarge},
-    {"AssocMaxCpuPerJobLimit", Cause::TooLarge},
-    {"QOSMaxNodePerJobLimit", Cause::TooLarge},
-    {"AssocMaxNodePerJobLimit", Cause::TooLarge},
-    {"QOSMaxMemoryPerJob", Cause::Unsatisfiable},
-    {"AssocMaxMemPerJob", Cause::Unsatisfiable},
-    {"DependencyNeverSatisfied", Cause::Unsatisfiable},
+    {"DependencyNeverSatisfied", Cause::DependencyFailed},
+    {"BeginTime", Cause::SetTime},
     {"BadConstraints", Cause::Unsatisfiable},
-    {"InvalidAccount", Cause::Unsatisfiable},
-    {"InvalidQOS", Cause::Unsatisfiable},
-    {"QOSNotAllowed", Cause::Unsatisfiable},
-    {"AccountNotAllowed", Cause::Unsatisfiable},
+
+    {"*permitted to use this partition*", Cause::NotPermitted},
+    {"*can't use this partition*", Cause::NotPermitted},
+    {"*NotAllowed", Cause::NotPermitted},
+    {"InvalidAccount", Cause::NotPermitted},
+    {"InvalidQOS", Cause::NotPermitted},
     {"PartitionDown", Cause::QueueClosed},
     {"PartitionInactive", Cause::QueueClosed},
+
+    {"ReqNodeNotAvail, Reserved for maintenance", Cause::Maintenance},
+    // The last two are also said of nodes that are only busy. The diagnosis blames hosts only if some are offline.
     {"ReqNodeNotAvail, UnavailableNodes*", Cause::HostsUnavailable},
-    // Slurm 24.11 says this of a drained node too. The diagnosis blames hosts only if some are in fact offline.
     {"ReqNodeNotAvail, May be reserved for other job", Cause::HostsUnavailable},
-    {"ReqNodeNotAvail, Reserved for maintenance", Cause::SetTime},
-    {"BeginTime", Cause::SetTime},
+    {"Nodes required for job are DOWN, DRAINED*", Cause::HostsUnavailable},
+
+    // Limits on one job, which no wait overcomes.
+    {"PartitionTimeLimit", Cause::TooLong},
+    {"*MaxWallDurationPerJob*", Cause::TooLong},
+    {"PartitionNodeLimit", Cause::TooLarge},
+    {"PartitionConfig", Cause::TooLarge},
+    {"MaxMemPerLimit", Cause::TooLarge},
+    {"*Max*PerJob*", Cause::TooLarge},
+    {"*Max*PerNode*", Cause::TooLarge},
+    {"QOSMin*", Cause::TooSmall},
+
+    // Limits on several jobs together.
+    {"JobArrayTaskLimit", Cause::Quota},
+    {"*Max*Job*", Cause::Quota},
+    {"*Grp*Job*", Cause::Quota},
+    {"*Max*PerUser*", Cause::OwnersShare},
+    {"*Max*PerAcc*", Cause::GroupsShare},
+    {"*Grp*RunMin*", Cause::GroupsShare},
+    {"*Grp*Minutes*", Cause::BudgetSpent},
+    {"*GrpWall*", Cause::BudgetSpent},
+    {"*Grp*", Cause::GroupsShare},
     {"QOS*", Cause::Quota},
     {"Assoc*", Cause::Quota},
-    {"MaxJobsPerAccount", Cause::Quota},
-    {"JobArrayTaskLimit", Cause::Quota},
 };
 
 Cause causeIn(std::string_view words) {
+    const std::string text(words);
     const auto* row =
-        std::ranges::find_if(kCauses, [&](const auto& each) { return matchesPattern(words, each.first); });
+        std::ranges::find_if(kCauses, [&](const auto& each) { return ::fnmatch(each.first, text.c_str(), 0) == 0; });
     return row == std::end(kCauses) ? Cause::Unstated : row->second;
 }
 
@@ -127,7 +142,7 @@ void applyJobState(std::string_view state, std::string_view reason, SchedulerJob
     const std::optional<StateMeaning> known = lookUp(kJobStates, state);
     if (!known) return;
     known->applyTo(job);
-    job.info.cause = causeIn(state == "PENDING" ? reason : state);
+    job.info.cause = causeIn(state == "PENDING" || (state == "REQUEUE_HOLD" && isHold(reason)) ? reason : state);
     // In other states the reason is stale or misleading: a job killed by a signal has "JobLaunchFailure".
     if (state != "PENDING" || reason == "None") return;
     job.info.reason = reason;

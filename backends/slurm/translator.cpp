@@ -2,6 +2,7 @@
 
 #include "backends/shell.h"
 #include "backends/slurm/job_file.h"
+#include "backends/slurm/options.h"
 #include "backends/slurm/reservation_command.h"
 #include "backends/wrapper/program.h"
 
@@ -27,6 +28,12 @@ const Capabilities& SlurmTranslator::capabilities() const {
         .suspendedKeepSlots = false,
         .closesHosts = true,
         .notesOnHosts = true,
+        .takesQueueLists = true,
+        .nativeNames = {.queue = "--partition",
+                        .project = {"--account"},
+                        .memory = words(kMemoryOptions),
+                        .placement = words(kPlacementOptions),
+                        .qos = "--qos="},
     };
     return capabilities;
 }

@@ -6,6 +6,8 @@
 
 #include "backends/shell.h"
 #include "backends/wrapper/program.h"
+#include "model/architecture.h"
+#include "model/sweep_id.h"
 
 namespace gridgate {
 namespace {
@@ -62,10 +64,42 @@ std::string choiceOfMember(const Launch& array, const Settings& settings, const 
     const ProgramLines first = programLines(array.tasks.front(), settings);
     std::string text = functionsFor(first, {}) + fmt::format("case {} in\n", options.taskNumber);
     for (size_t i = 0; i < array.tasks.size(); ++i) {
-        text += fmt::format("    {}) gg_folder={}\n{};;\n", i + 1, quote(array.tasks[i].paths.root.native()),
-                            functionsFor(programLines(array.tasks[i], settings), first));
+        text +=
+            fmt::format("    {}) gg_folder={} gg_member={}\n{};;\n", i + 1, quote(array.tasks[i].paths.root.native()),
+                        MemberId::parse(array.tasks[i].id).value().number,
+                        functionsFor(programLines(array.tasks[i], settings), first));
     }
     return text;
+}
+
+// Empty for a job that is no member of a sweep.
+std::string numberOfMember(const Launch& launch, const WrapperOptions& options) {
+    const std::optional<MemberId> member = MemberId::parse(launch.id);
+    if (!member && !launch.isArray()) return "";
+    std::string text = member ? fmt::format("gg_member={}\n", member->number) : "";
+    if (!options.arrayVariables.empty()) text += fmt::format("unset {}\n", join(options.arrayVariables, " "));
+    text += "export GRIDGATE_MEMBER=\"$gg_member\"";
+    return text + (options.indexVariable.empty() ? "\n" : fmt::format(" {}=\"$gg_member\"\n", options.indexVariable));
+}
+
+// The scheduler's command ran in "/", and a script's customary `cd` to one of these would take it there.
+std::string submitFolder(const WrapperOptions& options) {
+    std::string text;
+    for (const std::string& name : options.folderVariables) text += fmt::format("    export {}=\"$PWD\"\n", name);
+    return text;
+}
+
+// The prologue may go to another folder.
+std::string prologueOf(const Settings& settings, const WrapperOptions& options) {
+    if (settings.jobPrologue.empty()) return "";
+    return fmt::format("    eval {}\n{}", quote(settings.jobPrologue + "\n\ngg_last=$?"), submitFolder(options));
+}
+
+std::string architectureCheck(const std::string& architecture) {
+    return fmt::format(
+        "    case $(uname -m) in {}*) ;; *) gg_fail 126 \"its host is $(uname -m), and CPUArchitecture is \"{} ;; "
+        "esac\n",
+        join(machinePrefixesOf(architecture), "* | "), quote(architecture));
 }
 
 }  // namespace
@@ -84,9 +118,11 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     const std::map<std::string_view, std::string> fillings = {
         {"variables", variablesOf(launch, settings, options)},
         {"member", isArray ? choiceOfMember(launch, settings, options) : ""},
-        {"enter", lines.enter},
-        {"prologue", hasPrologue ? "    eval " + quote(settings.jobPrologue) + "\n" : ""},
-        {"choose", lines.choose},
+        {"number", numberOfMember(launch, options)},
+        {"enter", lines.enter + submitFolder(options)},
+        {"prologue", prologueOf(settings, options)},
+        {"choose",
+         (options.checksArchitecture ? architectureCheck(launch.request.resources.architecture) : "") + lines.choose},
         {"start", limitLines(launch.request.program, options.mostCpuTime) + lines.start}};
 
     static const std::vector<Section> sections = sectionsOfTemplate();

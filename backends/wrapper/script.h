@@ -13,7 +13,11 @@ struct WrapperOptions {
     std::string taskNumber{};              // and for its number, from 1
     std::optional<Seconds> mostCpuTime{};  // that the scheduler allows a process
     bool leavesSignsOfLife = false;
-    std::string sentToAll{};  // signals that the scheduler sends to every process at once, and so are not forwarded
+    std::string sentToAll{};      // signals that the scheduler sends to every process at once, and so are not forwarded
+    std::string indexVariable{};  // the scheduler's variable for an array's index, which gets a member's number
+    Strings arrayVariables{};     // its others about arrays, which would mislead a member
+    Strings folderVariables{};    // those that name the folder from which a job was submitted
+    bool checksArchitecture = false;  // for a job that may get a host whose architecture nobody knows yet
 };
 
 // The whole script of a job or an array. All of the user's text in it is quoted.

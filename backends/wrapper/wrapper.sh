@@ -22,11 +22,19 @@ gg_rerunnable=no
 gg_unforwarded=''
 #: end
 
+# Sites write prologues for bash. The whole script starts again in it, from the copy in the job's folder, because the
+# prologue has to run in the shell that becomes the program. POSIX mode makes bash do what it does as /bin/sh.
+#: if prologue
+if [ -z "${BASH_VERSION:-}" ] && [ -r "$gg_control/script" ] && gg_bash=$(PATH=$PATH:/usr/bin:/bin; command -v bash); then
+    exec "$gg_bash" --norc --posix "$gg_control/script"
+fi
+#: end
+
 # The script of an array chooses its member by the task's number. The service makes no folder for a member, since that
 # would take longer than the submission, so the task makes its own, but only while the array's folder is there.
 #: fill member
 case $SLURM_ARRAY_TASK_ID in
-    1) gg_folder=/jobs/ann/ID_1 ;;
+    1) gg_folder=/jobs/ann/ID_8 gg_member=8 ;;
 #: end
 #: if array
     *) exit 75 ;;
@@ -34,6 +42,11 @@ esac
 [ -d "$gg_work" ] || exit 75
 gg_work=$gg_folder/work gg_control=$gg_folder/control
 (umask 077; mkdir -p "$gg_work" "$gg_control") || exit 75
+#: end
+
+# A sweep may be split among arrays, so the scheduler's index need not be the member's number. It is made so, or removed.
+#: fill number
+export GRIDGATE_MEMBER="$gg_member" SLURM_ARRAY_TASK_ID="$gg_member"
 #: end
 
 gg_now() { date -u +%Y-%m-%dT%H:%M:%SZ; }
@@ -113,16 +126,24 @@ gg_run() {
 #: fill enter
     exec </dev/null >"$gg_work/stdout" 2>"$gg_work/stderr"
 #: end
-    # A prologue that exits, even with 0, has kept the program from running.
+    # A prologue that exits, even with 0, has kept the program from running. After a syntax error, bash leaves the eval
+    # and goes on, and gg_last is then not set.
 #: if prologue
+    # shellcheck disable=SC3040  # only bash is asked
+    [ -z "${BASH_VERSION:-}" ] || set +o posix
     # shellcheck disable=SC2154  # the trap assigns gg_code
     trap 'gg_code=$?; gg_fail $((gg_code ? gg_code : 126)) "job_prologue ended the job"' EXIT
+    gg_last=''
 #: end
 #: fill prologue
-    eval 'umask 022'
+    eval 'umask 022; gg_last=$?'
 #: end
 #: if prologue
     trap - EXIT
+    case $gg_last in
+        '') gg_fail 126 'job_prologue has a syntax error' ;;
+        126 | 127) gg_fail "$gg_last" "job_prologue could not run its last command (status $gg_last)" ;;
+    esac
 #: end
 #: fill choose
     gg_program='hostname'

@@ -77,3 +77,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot deliver its notifications; gridgate health says why"
+
+      - alert: GridgateCertificateExpiring
+        expr: gridgate_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} expires within two weeks; renew it, and reload"

@@ -14,6 +14,7 @@ tests:
       - {series: 'gridgate_troubled_hosts{instance="gate", diagnosis="MemoryFloor"}', values: '9+0x90'}
       - {series: 'gridgate_stuck_jobs{instance="gate", diagnosis="TooMuchTime"}', values: '9+0x90'}
       - {series: 'gridgate_undelivered_messages{instance="gate"}', values: '1+0x20 0+0x70'}
+      - {series: 'gridgate_certificate_expiry_timestamp_seconds{instance="gate"}', values: '2592000+0x90'}
       - series: 'gridgate_request_duration_seconds_bucket{instance="gate", operation="WaitForActivities", le="60"}'
         values: '0+9x90'
       - series: 'gridgate_request_duration_seconds_bucket{instance="gate", operation="WaitForActivities", le="+Inf"}'
@@ -34,6 +35,7 @@ tests:
       - {series: 'gridgate_hosts{instance="gate", state="down"}', values: '1+0x90'}
       - {series: 'gridgate_troubled_hosts{instance="gate", diagnosis="FailingHost"}', values: '1+0x90'}
       - {series: 'gridgate_stuck_jobs{instance="gate", diagnosis="HostDown"}', values: '4+0x90'}
+      - {series: 'gridgate_certificate_expiry_timestamp_seconds{instance="gate"}', values: '86400+0x90'}
       - {series: 'gridgate_undelivered_messages{instance="gate"}', values: '1+0x90'}
       - series: 'gridgate_request_duration_seconds_bucket{instance="gate", operation="CreateActivity", le="2.5"}'
         values: '0+9x90'
@@ -46,7 +48,7 @@ tests:
     promql_expr_test:
       - expr: 'count(ALERTS{alertstate="firing"})'
         eval_time: 80m
-        exp_samples: [{labels: '{}', value: 10}]
+        exp_samples: [{labels: '{}', value: 11}]
     alert_rule_test:
       - alertname: GridgateHostsDown
         eval_time: 11m

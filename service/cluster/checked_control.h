@@ -12,6 +12,12 @@ namespace gridgate {
 // is absent for a job that has ended or left the scheduler, and TryAgain for one that could not be looked up.
 std::vector<std::optional<Status>> checkedControl(Backend& backend, JobAction action, const std::vector<JobPtr>& jobs);
 
+// The same for a hold, release, suspension or resumption that a caller waits for. A scheduler's command may succeed and
+// change nothing, so the jobs are looked up again, for up to ten seconds. One that has not come to the state that was
+// asked for is Refused, with the state that it is in.
+std::vector<std::optional<Status>> confirmedControl(Backend& backend, JobAction action,
+                                                    const std::vector<JobPtr>& jobs);
+
 // The jobs of a listing by id. Of one that is listed twice, a line that has it alive outranks one that has it ended.
 class ListingIndex {
 public:

@@ -43,6 +43,18 @@ KnownHosts Cluster::knownHosts() const {
     return hosts.begun ? hosts.value : nullptr;
 }
 
+Launch Cluster::launchFor(std::string id, Account account, JobPaths paths, JobRequest request) const {
+    const std::shared_ptr<const Snapshot> known = snapshot();
+    Launch launch{std::move(id), std::move(account), std::move(paths), std::move(request), knownHosts()};
+    for (const QueueInfo& queue : *known->queues.value) {
+        if (queue.isDefault.value_or(false)) launch.schedulersDefaultQueue = queue.queueName;
+    }
+    const std::string& name = launch.request.reservation;
+    if (const auto reservation = name.empty() ? std::nullopt : findReservation(*known, name, clock_.time()))
+        launch.reservedSlots = reservation->resources;
+    return launch;
+}
+
 void Cluster::pollJobs() {
     jobPollStep_();
     if (!snapshot()->jobs.failure.empty()) jobPolling_.noteOutage();

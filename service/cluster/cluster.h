@@ -38,6 +38,9 @@ public:
     // Null until the hosts have been listed.
     KnownHosts knownHosts() const;
 
+    // A launch with what is known of the cluster, ready for the site's rules.
+    Launch launchFor(std::string id, Account account, JobPaths paths, JobRequest request) const;
+
     // The time since the scheduler was asked for a list that it has given.
     template <class T>
     Milliseconds ageOf(const Reading<T>& reading) const {

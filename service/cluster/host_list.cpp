@@ -25,6 +25,7 @@ bool isClosedByUs(const HostInfo& host, const Capabilities& capabilities) {
 
 std::vector<HostInfo> hostsOf(const Settings& settings, const Capabilities& capabilities, const Snapshot& snapshot) {
     std::vector<HostInfo> hosts = *snapshot.hosts.value;
+    std::erase_if(hosts, [](const HostInfo& host) { return host.isHidden; });
     for (HostInfo& host : hosts) {
         const auto drained = snapshot.drainedHosts->find(host.hostName);
         if (drained != snapshot.drainedHosts->end() && isClosedByUs(host, capabilities)) {

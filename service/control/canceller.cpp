@@ -8,6 +8,8 @@ namespace gridgate {
 namespace {
 
 constexpr Seconds kCancelAgainAfter(5);
+constexpr Seconds kFirstPauseForAKill(30);
+constexpr Seconds kLongestPauseForAKill = std::chrono::minutes(16);
 constexpr size_t kMostInATask = 1000;
 
 }  // namespace
@@ -29,12 +31,26 @@ void Canceller::cancelCopy(const Job& job, const std::string& nativeId) {
 bool Canceller::hasReached(const Job& job) const {
     const Lock lock(mutex_);
     const auto found = progress_.find(keyOf(job));
-    return found != progress_.end() && found->second.hasReached;
+    return found != progress_.end() && found->second.timesTaken > 0;
+}
+
+std::string Canceller::failureOf(const Job& job) const {
+    const Lock lock(mutex_);
+    const auto found = progress_.find(keyOf(job));
+    return found == progress_.end() ? "" : found->second.failure;
+}
+
+// A scheduler that lists the job as completing has not forgotten the cancel, so it gets the longest pause at once.
+bool Canceller::isLeftToDie(const Job& job, const JobInfo& listed, const Progress& progress, Moment now) {
+    if (progress.timesTaken == 0 || !job.hasRun || job.status == JobStatus::Pending) return false;
+    const Seconds pause = kFirstPauseForAKill * (1 << std::min(progress.timesTaken - 1, 5));
+    return now < progress.lastTaken + (listed.cause == Cause::Completing ? kLongestPauseForAKill : pause);
 }
 
 void Canceller::step() {
     std::vector<JobPtr> jobs = jobs_.cancelling();
     const Moment now = clock_.steadyNow();
+    const std::shared_ptr<const ListedJobs> listed = cluster_.snapshot()->jobs.value;
     std::map<std::pair<std::string, std::string>, std::vector<JobPtr>> toSend;  // by account and group
     std::vector<JobPtr> toBar;
 
@@ -46,7 +62,7 @@ void Canceller::step() {
         Progress& progress = wanted[keyOf(*job)];
         if (progress.isBusy || now < progress.due) continue;
         progress.due = now + kCancelAgainAfter;
-        progress.isBusy = !job->nativeId.empty();
+        progress.isBusy = !job->nativeId.empty() && !isLeftToDie(*job, listed->listingOf(job->id), progress, now);
         if (progress.isBusy) toSend[{job->account, groupOf(*job)}].push_back(job);
         if (job->nativeId.empty() || job->copies > 1) toBar.push_back(job);
     }
@@ -77,14 +93,17 @@ void Canceller::send(const std::vector<JobPtr>& jobs) {
         Progress& progress = progress_[keyOf(*jobs[i])];
         progress.isBusy = false;
         progress.due = clock_.steadyNow() + kCancelAgainAfter;
+        const std::string earlierFailure = std::exchange(progress.failure, answers[i] ? answers[i]->reason : "");
         if (!answers[i]) continue;
         // A member's claim would cost it a folder, so that is spared where its first cancel works.
-        if (!answers[i]->done() || progress.hasReached || !jobs[i]->isMember()) toBar.push_back(jobs[i]);
-        progress.hasReached = progress.hasReached || answers[i]->done();
-        if (answers[i]->done()) continue;
+        if (!answers[i]->done() || progress.timesTaken > 0 || !jobs[i]->isMember()) toBar.push_back(jobs[i]);
+        if (answers[i]->done()) {
+            ++progress.timesTaken;
+            progress.lastTaken = clock_.steadyNow();
+            continue;
+        }
         // One line stands for a sweep's members, which fail alike.
-        if (std::exchange(progress.failure, answers[i]->reason) != answers[i]->reason &&
-            (++failures == 1 || !jobs[i]->isMember()))
+        if (progress.failure != earlierFailure && (++failures == 1 || !jobs[i]->isMember()))
             log::warning("activity {}: cannot cancel job {} yet: {}", jobs[i]->id, jobs[i]->nativeId,
                          answers[i]->reason);
     }

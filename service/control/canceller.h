@@ -1,5 +1,8 @@
 // Sends a cancel for each job that is Cancelling, and repeats it until the job has left the scheduler. Where a copy of
 // the job might still start, it also takes the job's claim. Threads may share it.
+//
+// A scheduler gives a running job some time between SIGTERM and SIGKILL, and a second cancel may start that time anew,
+// as in PBS. So once the scheduler has taken a cancel for a job that runs, the pauses are long, and they grow.
 #pragma once
 
 #include "service/cluster/cluster.h"
@@ -18,13 +21,17 @@ public:
     // Whether a cancel has reached the job while it was alive.
     bool hasReached(const Job& job) const;
 
+    // Why the last cancel for the job failed. Empty if it did not.
+    std::string failureOf(const Job& job) const;
+
     PeriodicTask& task() { return task_; }
 
 private:
     struct Progress {
         Moment due{};
         bool isBusy = false;
-        bool hasReached = false;
+        int timesTaken = 0;  // by the scheduler, while the job was alive
+        Moment lastTaken{};
         bool isBarred = false;  // its claim is taken, or is being taken
         std::string failure{};
     };
@@ -33,6 +40,7 @@ private:
 
     static Key keyOf(const Job& job) { return {job.id, job.nativeId}; }
 
+    static bool isLeftToDie(const Job& job, const JobInfo& listed, const Progress& progress, Moment now);
     void step();
     void send(const std::vector<JobPtr>& jobs);
     void bar(const JobPtr& job);

@@ -146,7 +146,7 @@ std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids
     checkedControl(cluster_.backend(), action, takenOver);  // a scheduler with one kind of hold may refuse
     if (toMove.empty()) return answers;
 
-    const std::vector<std::optional<Status>> results = checkedControl(cluster_.backend(), action, toMove);
+    const std::vector<std::optional<Status>> results = confirmedControl(cluster_.backend(), action, toMove);
     std::vector<JobHandle> reruns;
     for (size_t i = 0; i < asked.size(); ++i) {
         auto& [job, error] = *asked[i];

@@ -27,8 +27,9 @@ public:
     // gets a WrongState error.
     std::vector<JobAnswer> cancel(const Strings& ids, const std::string& reason) const;
 
-    // Holds, releases, suspends or resumes, and returns when the scheduler has answered. The backend must have the
-    // action. Asking for the state that a job is in already is no error, so a request can be repeated.
+    // Holds, releases, suspends or resumes, and returns when the scheduler shows the new state, or has failed to. The
+    // backend must have the action. Asking for the state that a job is in already is no error, so a request can be
+    // repeated.
     std::vector<JobAnswer> move(JobAction action, const Strings& ids) const;
 
 private:

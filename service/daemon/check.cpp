@@ -4,16 +4,16 @@
 
 #include "backends/catalogue.h"
 #include "backends/share_faults.h"
-#include "backends/site_rules.h"
-#include "backends/translation.h"
 #include "model/error.h"
 #include "model/url.h"
 #include "model/zone.h"
 #include "service/auth/site_authenticator.h"
 #include "service/daemon/privileges.h"
+#include "service/daemon/scheduler_checks.h"
 #include "service/http/listener.h"
 #include "service/http/tls.h"
 #include "service/notify/sender.h"
+#include "service/store/location.h"
 #include "service/store/store.h"
 #include "system/checklist.h"
 #include "system/random.h"
@@ -49,8 +49,7 @@ bool checkJobsDir(const Settings& settings) {
     return existing == settings.jobsDir;
 }
 
-std::string checkAccountFolders(const Settings& settings, System& system) {
-    const Strings accounts = SiteFiles(settings, system).accounts.everyAccount();
+std::string checkAccountFolders(const Strings& accounts, const Settings& settings, System& system) {
     Strings faults;
     for (const std::string& account : accounts) {
         try {
@@ -69,31 +68,30 @@ std::string checkAccountFolders(const Settings& settings, System& system) {
 
 std::string checkStore(const Settings& settings) {
     const Path file = settings.stateDir / kStoreFile;
+    if (const std::optional<std::string> fault = whyUnfitForStore(settings.stateDir))
+        fail(ErrorKind::Invalid, "{}", *fault);
     return Store::check(file, settings.backend) ? file.native() : "none yet";
 }
 
-template <class T>
-const T& answerIn(const Result<T>& result) {
-    if (!result.done()) fail(ErrorKind::Unavailable, "{}", result.reason);
-    return result.value;
+std::string checkTls(const Settings& settings, System& system) {
+    const Time expiry = http::expiryOf(http::loadTls(settings.tls, system)).value();
+    const Seconds left = expiry - system.time();
+    const std::string warning = fmt::format("{} expires in {}, at {}; renew it", settings.tls.certificate.native(),
+                                            readable(left), formatTime(expiry));
+    if (left < std::chrono::hours(12)) fail(ErrorKind::Invalid, "{}", warning);
+    if (left < std::chrono::days(14)) throw Checklist::Warning{warning};
+    return settings.tls.certificate.native();
 }
 
-template <class T>
-std::string countIn(const Result<T>& result) {
-    return fmt::format("{} listed", answerIn(result).size());
-}
-
-std::string checkQueues(Backend& backend, const Settings& settings) {
-    const Result<std::vector<QueueInfo>> listed = backend.queues();
-    Strings names;
-    for (const QueueInfo& queue : answerIn(listed)) names.push_back(queue.queueName);
-    Strings configured = settings.queues;
-    if (!settings.defaultQueue.empty()) configured.push_back(settings.defaultQueue);
-    for (const std::string& name : configured) {
-        if (!isAmong(name, names))
-            fail(ErrorKind::Invalid, "the scheduler has no queue {}; it has: {}", name, join(names, ", "));
-    }
-    return join(names, ", ");
+// The nodes' bash may be another version, but a slip shows in any.
+std::string checkPrologue(const Settings& settings) {
+    const Environment environment = {{"PATH", "/usr/bin:/bin"}};
+    const std::string shell = findProgram("bash", environment.at("PATH")) ? "bash" : "sh";
+    const Strings command = shell == "bash" ? Strings{shell, "-O", "extglob", "-n"} : Strings{shell, "-n"};
+    const CommandOutput output =
+        runCommand({command, environment, settings.jobPrologue, settings.commandTimeout}, Descriptor());
+    if (output.exitCode != 0) fail(ErrorKind::Invalid, "{}", excerpt(output.err, 400));
+    return shell + " can read it";
 }
 
 std::string checkSiteFiles(const Settings& settings, System& system) {
@@ -111,17 +109,6 @@ std::string checkStaging(const Settings& settings) {
     return policy.allowsAll ? "any URL is allowed" : fmt::format("staging.allow has {} entries", policy.allow.size());
 }
 
-std::string checkTranslation(const Translator& translator, const Settings& settings, const Account& account) {
-    Launch launch{"0", account, JobPaths::of(settings.jobsDir, account.name, "0")};
-    launch.request.program.executable.text = "true";
-    translateJob(launch, settings, translator);
-    for (const auto& [name, options] : settings.jobCategories) {
-        launch.request.category = name;
-        translateJob(launch, settings, translator);
-    }
-    return "a trial job translates";
-}
-
 }  // namespace
 
 bool runChecks(const Settings& settings) {
@@ -130,7 +117,13 @@ bool runChecks(const Settings& settings) {
         http::checkListenAddress(settings.listen, settings.tls.isOn());
         return settings.listen;
     });
-    if (!settings.timezone.empty()) checks.run("timezone", [&] { return Zone(settings.timezone).name(); });
+    if (!settings.timezone.empty() || std::getenv("TZ") != nullptr) {
+        checks.run("timezone", [&] {
+            const std::optional<std::string> unused = Zone::whyVariableIsUnused();
+            if (settings.timezone.empty() && unused) throw Checklist::Warning{*unused};
+            return Zone(settings.timezone).name();
+        });
+    }
     checks.run("state_dir", [&] { return checkWritable(settings.stateDir); });
     bool hasJobsDir = false;
     checks.run("jobs_dir", [&] {
@@ -141,6 +134,7 @@ bool runChecks(const Settings& settings) {
         checks.run("log.file", [&] { return checkWritable(settings.log.file.parent_path()); });
 
     std::unique_ptr<PosixSystem> owned = std::make_unique<PersonalSystem>(settings.jobsDir);
+    Strings accounts = {owned->account().name};
     if (settings.isSite()) {
         const bool dropped = checks.run("service_user", [&] {
             checkSiteMode(settings);
@@ -149,16 +143,16 @@ bool runChecks(const Settings& settings) {
         });
         if (!dropped) return false;
         const bool hasMaps = checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
-        if (hasMaps && hasJobsDir) checks.run("accounts", [&] { return checkAccountFolders(settings, *owned); });
+        accounts = hasMaps ? SiteFiles(settings, *owned).accounts.everyAccount() : Strings{};
+        const bool haveFolders = hasMaps && hasJobsDir && checks.run("accounts", [&] {
+            return checkAccountFolders(accounts, settings, *owned);
+        });
+        if (settings.scriptAsFile && !haveFolders) accounts.clear();
     }
     checks.run("store", [&] { return checkStore(settings); });
     PosixSystem& system = *owned;
-    if (settings.tls.isOn()) {
-        checks.run("tls", [&] {
-            http::loadTls(settings.tls, system);
-            return settings.tls.certificate.native();
-        });
-    }
+    if (settings.tls.isOn()) checks.run("tls", [&] { return checkTls(settings, system); });
+    if (!settings.jobPrologue.empty()) checks.run("job_prologue", [&] { return checkPrologue(settings); });
 
     checks.run("staging", [&] { return checkStaging(settings); });
 
@@ -179,13 +173,7 @@ bool runChecks(const Settings& settings) {
         if (const Status setup = backend->checkSetup(); !setup.done()) fail(ErrorKind::Invalid, "{}", setup.reason);
         return settings.backend;
     });
-    if (backend) {
-        checks.run("translation", [&] { return checkTranslation(backend->translator(), settings, system.account()); });
-        checks.run("hosts", [&] { return countIn(backend->hosts()); });
-        checks.run("queues", [&] { return checkQueues(*backend, settings); });
-        checks.run("jobs", [&] { return countIn(backend->poll()); });
-        checks.run("reservations", [&] { return countIn(backend->reservations()); });
-    }
+    if (backend) checkScheduler(checks, *backend, settings, system, accounts);
     backend.reset();
     system.remove(trial.stateDir);
     return checks.passed();

@@ -13,12 +13,14 @@
 #include "service/auth/site_authenticator.h"
 #include "service/auth/token_authenticator.h"
 #include "service/daemon/privileges.h"
+#include "service/daemon/scheduler_checks.h"
 #include "service/daemon/service.h"
 #include "service/http/listener.h"
 #include "service/http/server.h"
 #include "service/notify/addresses.h"
 #include "service/rest/front_end.h"
 #include "service/soap/endpoint.h"
+#include "service/store/location.h"
 #include "system/worker_systems.h"
 #include "transfer/allow_list.h"
 
@@ -135,6 +137,7 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
     const std::unique_ptr<Authenticator> authenticator = makeAuthenticator(settings, system, store);
     const std::unique_ptr<Backend> backend = makeBackend(settings, system);
     Service service(settings, system, *backend, store, *authenticator);
+    service.certificateExpiry = [&tls] { return http::expiryOf(tls.get()); };
 
     std::string url = settings.publicUrl.empty() ? listener.url : settings.publicUrl;
     if (!url.ends_with('/')) url += '/';
@@ -169,12 +172,12 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
 
 }  // namespace
 
-void runDaemon(const Settings& settings) {
+void runDaemon(Settings settings) {
     const sigset_t signals = blockSignals(hasFilesToReload(settings));
     allowDescriptorsFor(settings.limits);
     giveBackLargeBuffers();
     // A wrong setting should leave no folders behind.
-    makeTranslator(settings);
+    Strings warnings = withdrawUnusableCategories(settings);
     transfer::policyOf(settings);
     notify::checkSettings(settings.notify);
     if (!settings.timezone.empty()) Zone{settings.timezone};
@@ -194,6 +197,10 @@ void runDaemon(const Settings& settings) {
     const Descriptor lock = lockStateDir(settings.stateDir);
 
     log::open(settings.log);
+    if (const auto unfit = whyUnfitForStore(settings.stateDir)) warnings.push_back(*unfit);
+    if (const auto unused = Zone::whyVariableIsUnused(); unused && settings.timezone.empty())
+        warnings.push_back(*unused);
+    for (const std::string& warning : warnings) log::warning("{}", warning);
     serve(settings, *system, listener ? std::move(*listener) : http::listenOn(settings.listen, settings.tls.isOn()),
           signals);
 }

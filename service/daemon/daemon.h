@@ -6,6 +6,6 @@
 namespace gridgate {
 
 // Prints "listening on URL" once ready, and returns after SIGTERM, SIGINT or SIGHUP. Throws Error if it cannot start.
-void runDaemon(const Settings& settings);
+void runDaemon(Settings settings);
 
 }  // namespace gridgate

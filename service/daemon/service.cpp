@@ -42,7 +42,7 @@ Service::~Service() {
 
 ServiceStatus Service::status() {
     const bool isStoreWritable = store.isWorking();
-    return {troubles(isStoreWritable), isStoreWritable, intake.isAccepting(), deferrals.counts()};
+    return {troubles(isStoreWritable), isStoreWritable, intake.isAccepting(), deferrals.counts(), certificateExpiry()};
 }
 
 Troubles Service::troubles(bool isStoreWritable) {

@@ -33,6 +33,9 @@ public:
     // It waits for nothing, except for a trial write to a store that has failed.
     ServiceStatus status();
 
+    // For status(). It may be set only before start().
+    std::function<std::optional<Time>()> certificateExpiry = [] { return std::nullopt; };
+
     const Settings& settings;
     System& system;
     Backend& backend;
@@ -70,7 +73,7 @@ public:
     notify::OutboxSender outbox{settings, system, store};
 
     health::Repairer repairer{settings, system, documents, cluster, yielder};
-    health::Checker checker{settings, system, jobs, cluster, lister, stager, repairer, store};
+    health::Checker checker{settings, system, jobs, cluster, lister, stager, canceller, repairer, store};
     health::Reporter reporter{settings, system, store, jobs, cluster, folders, output, checker, repairer};
     feeds::Feeds feeds{settings, system, jobs, cluster, queries, reporter, store.id()};
 

@@ -1,4 +1,5 @@
 // Feeds::glue2().
+#include "backends/site_defaults.h"
 #include "protocol/record_xml.h"
 #include "service/feeds/feeds.h"
 #include "service/feeds/overview.h"
@@ -166,7 +167,7 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
         .leaf("Name", queue.queueName)
         .leaf("MappingQueue", queue.queueName);
     writeMember(out_, "MaxWallTime", queue.walltime);
-    writeMember(out_, "DefaultWallTime", settings_.defaultWallTime);
+    writeMember(out_, "DefaultWallTime", defaultWallTimeIn(queue.queueName, settings_));
     out_.leaf("ServingState", queue.queueEnabled == false ? "closed" : isAccepting_ ? "production" : "draining");
     writeMember(out_, "TotalJobs", all.total());
     writeMember(out_, "RunningJobs", all.running);

@@ -159,6 +159,10 @@ std::string Feeds::metrics(const ServiceStatus& status, const Histograms& reques
     out.gauge("build_info", "Always 1.").sample({{"version", GRIDGATE_VERSION}, {"backend", capabilities.name}}, 1);
     out.gauge("store_writable", "0 while the store is failing.").sample({}, int{status.isStoreWritable});
     out.gauge("accepting", "0 after StopAcceptingNewActivities.").sample({}, int{status.isAccepting});
+    if (status.certificateExpiry) {
+        out.gauge("certificate_expiry_timestamp_seconds", "When the service's own certificate expires.")
+            .sample({}, status.certificateExpiry->time_since_epoch().count());
+    }
     addTroubles(status, out);
     addFreshness(cluster_, *overview.snapshot, out);
     if (overview.snapshot->hosts.begun) addHosts(hostsOf(settings_, capabilities, *overview.snapshot), out);

@@ -45,13 +45,15 @@ struct Checker::Round {
 };
 
 Checker::Checker(const Settings& settings, const TimeSource& clock, JobTable& jobs, Cluster& cluster,
-                 const JobLister& lister, const Stager& stager, const Repairer& repairer, Store& store)
+                 const JobLister& lister, const Stager& stager, const Canceller& canceller, const Repairer& repairer,
+                 Store& store)
     : settings_(settings),
       clock_(clock),
       jobs_(jobs),
       cluster_(cluster),
       lister_(lister),
       stager_(stager),
+      canceller_(canceller),
       repairer_(repairer),
       incidents_(clock, store),
       cpu_(settings, clock, cluster),
@@ -72,6 +74,7 @@ std::shared_ptr<const Findings> Checker::findings() const {
 JobFacts Checker::factsOf(const Job& job, const JobInfo& listed) const {
     JobFacts facts{.job = job, .listed = listed, .deferral = lister_.deferralOf(job)};
     if (job.awaitsSubmission() || job.awaitsSite) facts.reason = lister_.currentInfoOf(job).reason;
+    if (job.subState == SubState::Cancelling) facts.cancelFailure = canceller_.failureOf(job);
     if (job.subState == SubState::Running) {
         facts.stalled = cpu_.idleTimeOf(job.nativeId);
     } else if (const std::optional<Time> busy = job.staging ? stager_.busySince(job.id) : std::nullopt) {

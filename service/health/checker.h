@@ -8,6 +8,7 @@
 
 #include <unordered_set>
 
+#include "service/control/canceller.h"
 #include "service/health/cpu_watch.h"
 #include "service/health/failure_streaks.h"
 #include "service/health/host_drainer.h"
@@ -31,7 +32,8 @@ struct Findings {
 class Checker {
 public:
     Checker(const Settings& settings, const TimeSource& clock, JobTable& jobs, Cluster& cluster,
-            const JobLister& lister, const Stager& stager, const Repairer& repairer, Store& store);
+            const JobLister& lister, const Stager& stager, const Canceller& canceller, const Repairer& repairer,
+            Store& store);
 
     // Any thread may call these three.
     JobFacts factsOf(const Job& job, const JobInfo& listed) const;
@@ -60,6 +62,7 @@ private:
     Cluster& cluster_;
     const JobLister& lister_;
     const Stager& stager_;
+    const Canceller& canceller_;
     const Repairer& repairer_;
     IncidentLog incidents_;
     CpuWatch cpu_;

@@ -8,8 +8,11 @@ namespace gridgate::health::checks {
 
 using Check = MaybeFinding(const JobFacts& facts, ClusterView& cluster);
 
-// In waiting.cpp.
-Check siteOutage, reservationEnded, tooMuchTime, tooManyCpus, tooMuchMemory, unsatisfiable, hostsOffline, queueClosed;
+// In obstacles.cpp: what keeps a job from starting until someone acts.
+Check siteOutage, reservationEnded, tooMuchTime, lacksTimeLimit, tooManyCpus, tooMuchMemory, unsatisfiable;
+Check hostsOffline, queueClosed;
+
+// In waiting.cpp: what a job has only to wait for.
 Check forSubmission, forQuota, forReservation, forTime, forDependency, forMemory, forSuspendedJobs, forPriority,
     forSlots, forAnything;
 

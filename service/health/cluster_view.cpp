@@ -4,6 +4,7 @@ namespace gridgate::health {
 namespace {
 
 constexpr int64_t kPlenty = 1'000'000;
+constexpr Seconds kTimeToNoticeAnEnd(15);
 
 }  // namespace
 
@@ -20,13 +21,20 @@ ClusterView::ClusterView(const Settings& settings, const Cluster& cluster, Time 
       hosts_(hostsOf(settings, capabilities, *snapshot)),
       index_(hosts_),
       reservations_(allReservations(*snapshot, now)) {
-    const auto countSuspended = [&](const JobInfo& job) {
+    const auto note = [&](const JobInfo& job) {
+        const bool hasLongEnded = job.jobStatus == JobStatus::Done && job.endTime < now - kTimeToNoticeAnEnd;
+        if (job.jobStatus != JobStatus::Pending && !hasLongEnded) busyAccounts_.insert(job.ownerName);
         if (job.jobStatus != JobStatus::Suspended) return;
         for (const std::string& name : job.executionHosts) ++suspended_[host(name)];
     };
     const ListedJobs& jobs = *snapshot->jobs.value;
-    for (const auto& [id, job] : jobs.ours) countSuspended(job);
-    for (const OutsideJob& job : jobs.others) countSuspended(job.info);
+    for (const auto& [id, job] : jobs.ours) note(job);
+    for (const OutsideJob& job : jobs.others) note(job.info);
+}
+
+bool ClusterView::isIdle() const {
+    const auto isInUse = [](const HostInfo& each) { return each.usedCpuCount > 0; };
+    return busyAccounts_.empty() && !hosts_.empty() && std::ranges::none_of(hosts_, isInUse);
 }
 
 const QueueInfo* ClusterView::queue(const std::string& name) const {
@@ -69,6 +77,35 @@ const Outlook& ClusterView::outlookFor(const Need& need) {
     return entry->second;
 }
 
+// In order of time, and only those that leave fewer CPUs than any before them.
+std::vector<Squeeze> ClusterView::squeezesOf(const Need& need, const Outlook& outlook) const {
+    std::vector<Squeeze> squeezes;
+    for (const ReservationInfo& next : reservations_) {
+        if (isOver(next.state) || next.startTime <= now) continue;
+        std::unordered_map<const HostInfo*, int64_t> reserved;
+        for (const ReservationInfo& each : reservations_) {
+            if (isOver(each.state) || each.startTime > next.startTime || each.endTime <= next.startTime) continue;
+            for (const auto& [name, slots] : each.resources) reserved[host(name)] += slots.value_or(kPlenty);
+        }
+        int64_t left = outlook.cpusFree;
+        for (const auto& [where, slots] : reserved) {
+            const auto free = outlook.freeByHost.find(where);
+            if (free != outlook.freeByHost.end()) left -= free->second - slots < need.cpus ? free->second : slots;
+        }
+        if (squeezes.empty() || left < squeezes.back().cpusLeft) squeezes.push_back({&next, left});
+    }
+    return squeezes;
+}
+
+const ReservationInfo* ClusterView::reservationInTheWay(const Need& need, int64_t cpus) {
+    if (outlookFor(need).cpusFree < cpus) return nullptr;
+    Outlook& outlook = outlooks_.at(need);
+    if (!outlook.squeezes) outlook.squeezes = squeezesOf(need, outlook);
+    const auto first =
+        std::ranges::find_if(*outlook.squeezes, [&](const Squeeze& each) { return each.cpusLeft < cpus; });
+    return first == outlook.squeezes->end() ? nullptr : first->reservation;
+}
+
 void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook) {
     const std::optional<int64_t> cpus = host.mostCpusForAJob ? host.mostCpusForAJob : host.cpuCount;
     const std::optional<Bytes> memory = host.mostMemoryForAJob ? host.mostMemoryForAJob : host.totalMemory;
@@ -94,7 +131,8 @@ void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook
     outlook.suspendedJobs += suspended_[&host];
     const Bytes left = host.memoryLeft().value_or(Bytes{INT64_MAX});
     if (left >= need.memory && left.count > 0 && !whyBelowFloor(host, settings.health)) {
-        if (host.occupancy != Occupancy::full && freeCpusOf(host) >= need.cpus) outlook.cpusFree += freeCpusOf(host);
+        if (host.occupancy != Occupancy::full && freeCpusOf(host) >= need.cpus)
+            outlook.cpusFree += outlook.freeByHost[&host] = freeCpusOf(host);
         return;
     }
     ++outlook.shortOfMemory;

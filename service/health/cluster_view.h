@@ -19,6 +19,12 @@ struct Need {
     }
 };
 
+// How many of the CPUs that are free now will still be, once a reservation has begun.
+struct Squeeze {
+    const ReservationInfo* reservation;
+    int64_t cpusLeft;
+};
+
 // How the hosts that a job may have stand towards its need. A size that no host tells is zero.
 struct Outlook {
     int64_t hosts = 0;
@@ -40,6 +46,8 @@ struct Outlook {
     const HostInfo* leastShort = nullptr;  // with CPUs to spare, if any such has
     int64_t cpusFree = 0;                  // on those with enough of both
     int64_t suspendedJobs = 0;
+    std::unordered_map<const HostInfo*, int64_t> freeByHost{};  // what cpusFree is the sum of
+    std::optional<std::vector<Squeeze>> squeezes{};             // filled in when first needed
 };
 
 class ClusterView {
@@ -61,10 +69,21 @@ public:
     // The hosts are gone through once for all the jobs that have the same need.
     const Outlook& outlookFor(const Need& need);
 
+    // The first reservation to come that leaves a job with this need fewer than `cpus` of those that are free now.
+    // Null if there is none.
+    const ReservationInfo* reservationInTheWay(const Need& need, int64_t cpus);
+
+    // Whether that account has no job on the hosts, and has had none for long enough that the scheduler has noticed.
+    bool isIdle(const std::string& account) const { return !busyAccounts_.contains(account); }
+
+    // The same for everyone, those whose jobs the scheduler does not show included.
+    bool isIdle() const;
+
     // An open queue that the site offers, and that `suits`; empty if there is none.
     std::string otherQueue(const std::string& present, const std::function<bool(const QueueInfo&)>& suits) const;
 
 private:
+    std::vector<Squeeze> squeezesOf(const Need& need, const Outlook& outlook) const;
     void count(const HostInfo& host, const Need& need, Outlook& outlook);
 
     std::vector<HostInfo> hosts_;
@@ -72,6 +91,7 @@ private:
     std::vector<ReservationInfo> reservations_;
     std::unordered_map<const HostInfo*, int64_t> suspended_;
     std::map<Need, Outlook> outlooks_;
+    std::set<std::string> busyAccounts_;
 };
 
 // A host that does not tell has as many as anyone wants.

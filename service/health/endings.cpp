@@ -22,11 +22,19 @@ Assessment assessEnded(const Job& job) {
     const std::string after =
         job.started && job.ended ? " after " + readable(std::max(*job.ended - *job.started, Seconds(0))) : "";
     const std::string reason = job.reason.empty() ? "" : ": " + excerpt(job.reason, 400);
-    if (outcome == Outcome::TimedOut) {
-        return {
-            Diagnosis::OutOfTime,
-            {fmt::format("ran out of time{}{}", after, job.wallTime ? "; it asked for " + readable(*job.wallTime) : ""),
-             "Ask for more time, or have it do less in one job."}};
+    if (outcome == Outcome::TimedOut || job.diagnosis == Diagnosis::OutOfTime) {
+        if (contains(job.reason, "CPU"))
+            return {Diagnosis::OutOfTime,
+                    {"ran out of CPU time" + after + reason, "Ask for more CPU time, or have it do less in one job."}};
+        if (contains(job.reason, "reservation"))
+            return {Diagnosis::OutOfTime,
+                    {"ran out of time" + after + reason, "Use a longer reservation, or have it do less in one job."}};
+        // Another limit than the job's own may have stopped it, such as its queue's.
+        const bool ranItsTime =
+            job.wallTime && (!job.started || job.ended >= *job.started + *job.wallTime * 9 / 10 - Seconds(2));
+        return {Diagnosis::OutOfTime,
+                {"ran out of time" + after + (ranItsTime ? "; it asked for " + readable(*job.wallTime) : reason),
+                 "Ask for more time, or have it do less in one job."}};
     }
     if (outcome == Outcome::OutOfMemory || job.diagnosis == Diagnosis::OutOfMemory) {
         const std::optional<Bytes> asked =
@@ -34,7 +42,9 @@ Assessment assessEnded(const Job& job) {
         return {Diagnosis::OutOfMemory,
                 {fmt::format("{} out of memory{}{}",
                              outcome == Outcome::OutOfMemory ? "ran" : "seems by its last words to have run", after,
-                             asked ? "; it asked for " + readable(*asked) : ""),
+                             asked                             ? "; it asked for " + readable(*asked)
+                             : outcome == Outcome::OutOfMemory ? reason
+                                                               : ""),
                  "Ask for more memory, or raise the limit that it ran into."}};
     }
     if (job.diagnosis == Diagnosis::MissingProgram) {

@@ -25,6 +25,7 @@ struct JobFacts {
 
     std::optional<Deferrals::Cause> deferral{};  // of its queue, account or scheduler, while it awaits submission
     std::string reason{};                        // as callers see it; only while it awaits submission or the site
+    std::string cancelFailure{};                 // why the scheduler did not take the last cancel
     Demand demand = demandOf(job, listed);
     std::optional<Seconds> wallTime = job.wallTime ? job.wallTime : listed.askedTime;
 

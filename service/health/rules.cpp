@@ -52,6 +52,7 @@ constexpr Rule kRules[] = {
     {Diagnosis::TooManyCpus, kWaiting, checks::tooManyCpus, 1min},
     {Diagnosis::TooMuchMemory, kWaiting, checks::tooMuchMemory, 1min},
     {Diagnosis::Unsatisfiable, kQueued, checks::unsatisfiable, 1min},
+    {Diagnosis::TooMuchTime, kQueued, checks::lacksTimeLimit, 1min},
     {Diagnosis::WaitingForSubmission, kUnsubmitted, checks::forSubmission},
     {Diagnosis::WaitingForReservation, kQueued, checks::forReservation},
     {Diagnosis::WaitingForTime, kQueued, checks::forTime},

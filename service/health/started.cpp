@@ -27,7 +27,7 @@ std::string adviceWithoutTrouble(const JobFacts& facts, const ClusterView& clust
     const Job& job = facts.job;
     if (job.subState == SubState::AwaitingFiles) return "Upload them; it starts when the last has come.";
     if (job.subState == SubState::Cancelling)
-        return "Wait: gridgate repeats the cancel until the scheduler has dropped it.";
+        return "Wait: the scheduler gives a job some time to stop, and gridgate repeats the cancel if it stays.";
     if (job.subState != SubState::Running) {
         if (!job.staging->note.empty()) return "Wait: gridgate tries again by itself.";
         if (!facts.isMovingFiles)
@@ -125,8 +125,9 @@ MaybeFinding stuckCompleting(const JobFacts& facts, ClusterView& cluster) {
     const bool isCancelling = facts.job.subState == SubState::Cancelling;
     if (!isCancelling && facts.listed.cause != Cause::Completing) return std::nullopt;
     const Seconds lasted = timeInState(facts, cluster);
-    return Finding{fmt::format("has been {}{} for {}", isCancelling ? "under cancellation" : "completing",
-                               onHosts(facts.job), readable(lasted)),
+    return Finding{withReason(fmt::format("has been {}{} for {}", isCancelling ? "under cancellation" : "completing",
+                                          onHosts(facts.job), readable(lasted)),
+                              facts.cancelFailure),
                    "Ask the administrator to look at the host: a process, an epilogue or a file system may hang.",
                    lasted};
 }
@@ -148,6 +149,12 @@ MaybeFinding stuckStaging(const JobFacts& facts, ClusterView& cluster) {
 }
 
 MaybeFinding suspended(const JobFacts& facts, ClusterView& cluster) {
+    if (facts.listed.cause == Cause::Resources) {
+        return Finding{
+            withReason(fmt::format("is suspended{}, and the scheduler waits for room to resume it", onHosts(facts.job)),
+                       facts.listed.reason),
+            "Wait: it goes on by itself when its CPUs are free."};
+    }
     return Finding{
         fmt::format("has been suspended{} for {}, and keeps its memory{}", onHosts(facts.job),
                     readable(timeInState(facts, cluster)),

@@ -55,4 +55,11 @@ TlsContext loadTls(const TlsSettings& settings, System& system) {
     return owned;
 }
 
+std::optional<Time> expiryOf(const TlsContext& context) {
+    std::tm fields{};
+    if (!context || ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(context.get())), &fields) != 1)
+        return std::nullopt;
+    return Time(Seconds(::timegm(&fields)));
+}
+
 }  // namespace gridgate::http

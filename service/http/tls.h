@@ -17,6 +17,9 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 // Throws an Error that names the file at fault.
 TlsContext loadTls(const TlsSettings& settings, System& system);
 
+// When the certificate expires. Nothing for plain HTTP.
+std::optional<Time> expiryOf(const TlsContext& context);
+
 // What new connections get. One that is open keeps what it began with.
 class CurrentTls {
 public:

@@ -13,10 +13,14 @@
 namespace gridgate {
 namespace {
 
-void checkQueue(const Snapshot& snapshot, const std::string& name) {
+// A scheduler that hides its queues lists none, and is left to judge for itself.
+void checkQueues(const Snapshot& snapshot, const std::string& list) {
     Strings names;
     for (const QueueInfo& queue : *snapshot.queues.value) names.push_back(queue.queueName);
-    if (!isAmong(name, names)) refuse("Queue", "{} is unknown; the queues are: {}", excerpt(name), join(names, ", "));
+    for (const std::string& name : queuesIn(list)) {
+        if (!isAmong(name, names) && !(names.empty() && snapshot.queues.begun))
+            refuse("Queue", "{} is unknown; the queues are: {}", excerpt(name), join(names, ", "));
+    }
 }
 
 StoredDocument documentFor(const xml::Element& definition) {
@@ -89,7 +93,7 @@ void Intake::checkAskedFor(const Caller& caller, const Launch& launch) const {
     const JobRequest& request = launch.request;
     submissionOf(launch, cluster_.backend().translator());
     if (const std::string& queue = launch.request.queue; !queue.empty()) {
-        checkAgainstFresh(&Snapshot::queues, [&](const Snapshot& known) { checkQueue(known, queue); });
+        checkAgainstFresh(&Snapshot::queues, [&](const Snapshot& known) { checkQueues(known, queue); });
     }
     if (!request.reservation.empty()) {
         checkAgainstFresh(&Snapshot::reservations,
@@ -125,11 +129,11 @@ std::vector<Job> Intake::admit(const Caller& caller, const jsdl::Sweep& sweep, b
     std::optional<JobRequest> checked;
     sweep.forEachRequest([&](int64_t number, JobRequest request) {
         const std::string own = isSweep ? MemberId{id, number}.text() : id;
-        Launch launch = checkedLaunch({own, account, JobPaths::of(settings_.jobsDir, caller.account, own),
-                                       std::move(request), cluster_.knownHosts()},
-                                      settings_, cluster_.capabilities());
+        const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
+        Launch launch = checkedLaunch(cluster_.launchFor(own, account, paths, std::move(request)), settings_,
+                                      cluster_.capabilities());
         checkUrls(launch.request);
-        jobs.push_back(newJob(caller, launch, *cluster_.snapshot(), now));
+        jobs.push_back(newJob(caller, launch, now));
         if (checked && askTheSame(*checked, launch.request)) return;
         checkAskedFor(caller, launch);
         checked = std::move(launch.request);
@@ -162,15 +166,17 @@ std::string Intake::preview(const Caller& caller, const xml::Element& definition
     const bool isSweep = jsdl::Sweep::isIn(definition);
     admit(caller, sweep, isSweep);
     return (isSweep ? sweepHeading(sweep.size()) : "") +
-           previewJob(jsdl::read(sweep.member(1), settings_.ignoredNamespaces), system_.as(caller.account).account(),
-                      cluster_.knownHosts(), settings_, cluster_.backend().translator());
+           scriptFor(caller.account, jsdl::read(sweep.member(1), settings_.ignoredNamespaces));
 }
 
 std::string Intake::preview(const Job& job) {
     Job first = job;
     if (job.isSweep()) first.id = MemberId{job.id, 1}.text();
-    return (job.isSweep() ? sweepHeading(job.size) : "") +
-           previewJob(documents_.requestOf(first), system_.as(job.account).account(), cluster_.knownHosts(), settings_,
+    return (job.isSweep() ? sweepHeading(job.size) : "") + scriptFor(job.account, documents_.requestOf(first));
+}
+
+std::string Intake::scriptFor(const std::string& account, JobRequest request) const {
+    return previewJob(cluster_.launchFor("", system_.as(account).account(), {}, std::move(request)), settings_,
                       cluster_.backend().translator());
 }
 

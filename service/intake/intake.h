@@ -39,6 +39,7 @@ private:
     std::vector<Job> admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep);
     void checkAskedFor(const Caller& caller, const Launch& launch) const;
     void checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const;
+    std::string scriptFor(const std::string& account, JobRequest request) const;
     void checkUrls(const JobRequest& request) const;
     JobPtr confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const;
 

@@ -6,14 +6,6 @@
 namespace gridgate {
 namespace {
 
-// A short job may end before any poll shows where it went.
-std::string schedulersDefault(const Snapshot& snapshot) {
-    for (const QueueInfo& queue : *snapshot.queues.value) {
-        if (queue.isDefault.value_or(false)) return queue.queueName;
-    }
-    return "";
-}
-
 uint32_t serversOf(const JobRequest& request, auto remote) {
     std::set<std::string> servers;
     for (const StagedFile& staged : request.staging) {
@@ -44,7 +36,7 @@ void planStaging(const JobRequest& request, Job& job) {
 
 }  // namespace
 
-Job newJob(const Caller& caller, const Launch& launch, const Snapshot& snapshot, Time now) {
+Job newJob(const Caller& caller, const Launch& launch, Time now) {
     const JobRequest& request = launch.request;
     Job job;
     job.id = launch.id;
@@ -54,7 +46,8 @@ Job newJob(const Caller& caller, const Launch& launch, const Snapshot& snapshot,
     job.name = request.name;
     job.description = request.description;
     job.project = request.project;
-    job.queue = request.queue.empty() ? schedulersDefault(snapshot) : request.queue;
+    // A short job may end before any poll shows where it went.
+    job.queue = request.queue.empty() ? launch.schedulersDefaultQueue : firstQueueIn(request.queue);
     job.reservation = request.reservation;
     job.wallTime = request.wallTime;
     job.accepted = now;

@@ -7,7 +7,7 @@
 namespace gridgate {
 
 // It is AwaitingFiles or StagingIn if it has inputs, and otherwise Accepted.
-Job newJob(const Caller& caller, const Launch& launch, const Snapshot& snapshot, Time now);
+Job newJob(const Caller& caller, const Launch& launch, Time now);
 
 // The sweep takes its first member's name and queue, and notifies everyone whom any member would.
 Job sweepFor(const std::vector<Job>& members);

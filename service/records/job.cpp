@@ -1,6 +1,19 @@
 #include "service/records/job.h"
 
 namespace gridgate {
+namespace {
+
+std::optional<Seconds> cpuTimeLimitOf(const JobRequest& request) {
+    std::set<Seconds> limits;
+    for (const auto& limit : {request.resources.cpuTime, request.resources.cpuTimePerHost}) {
+        if (limit) limits.insert(*limit);
+    }
+    if (const auto posix = request.program.limits.find(Feature::CPUTimeLimit); posix != request.program.limits.end())
+        limits.emplace(posix->second);
+    return limits.empty() ? std::nullopt : std::optional(*limits.begin());
+}
+
+}  // namespace
 
 Strings partsOf(const Job& job) {
     if (!job.isSweep()) return {job.id};
@@ -24,8 +37,10 @@ Demand demandOf(const JobRequest& request) {
             .hosts = resources.hostCount(),
             .memory = least(resources.memory),
             .memoryPerHost = least(resources.memoryPerHost),
+            .cpuTime = cpuTimeLimitOf(request),
             .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
             .namesQueue = !request.queue.empty(),
+            .namesSeveralQueues = contains(request.queue, ","),
             .rerunnable = request.rerunnable,
             .program = static_cast<uint32_t>(std::hash<std::string>()(command))};
 }
@@ -33,7 +48,7 @@ Demand demandOf(const JobRequest& request) {
 uint32_t categoryHashOf(const Launch& launch) {
     std::string options;
     for (const NativeOption& option : launch.nativeOptions) {
-        if (option.source == Feature::JobCategory) options += option.text + "\n";
+        if (option.source != NativeOption::Source::NativeSpecification) options += option.text + "\n";
     }
     return options.empty() ? 0 : static_cast<uint32_t>(std::hash<std::string>()(options)) | 1U;
 }
@@ -61,7 +76,9 @@ JobInfo infoOf(const Job& job) {
     info.activityId = job.id;
     info.activityState = activityStateOf(job);
     info.subState = job.subState;
-    if (job.isEnded()) info.outcome = job.outcome;  // sending its outputs may yet fail
+    // Sending its outputs may yet fail, so until then it has no outcome and is not done.
+    if (job.isEnded()) info.outcome = job.outcome;
+    if (job.subState == SubState::StagingOut) info.jobStatus = job.hasRun ? JobStatus::Running : JobStatus::Pending;
     info.exitCode = job.exitCode;
     info.signal = job.signal;
     info.nativeState = job.nativeState;

@@ -51,19 +51,24 @@ struct Demand {
     std::optional<int64_t> hosts{};
     std::optional<Bytes> memory{};
     std::optional<Bytes> memoryPerHost{};
+    std::optional<Seconds> cpuTime{};  // the least of its limits on CPU time
     Strings candidates{};
     bool namesQueue = false;
+    bool namesSeveralQueues = false;
     bool rerunnable = false;
-    uint32_t program = 0;   // the same for jobs with the same command line, and for the members of a sweep
-    uint32_t category = 0;  // a hash of the options that its JobCategory stood for at its acceptance; 0 if it has none
+    uint32_t program = 0;  // the same for jobs with the same command line, and for the members of a sweep
+    uint32_t category =
+        0;  // a hash of the native options that the site gave it at its acceptance; 0 if there were none
 
     static void members(auto& self, auto&& visit) {
         visit("Cpus", self.cpus);
         visit("Hosts", self.hosts);
         visit("Memory", self.memory);
         visit("MemoryPerHost", self.memoryPerHost);
+        visit("CpuTime", self.cpuTime);
         visit("Candidates", self.candidates);
         visit("NamesQueue", self.namesQueue);
+        visit("NamesSeveralQueues", self.namesSeveralQueues);
         visit("Rerunnable", self.rerunnable);
         visit("Program", self.program);
         visit("Category", self.category);

@@ -170,6 +170,7 @@ struct EventApplier {
         if (end.started) job.started = std::clamp(*end.started, earliest, now);
         job.ended = std::clamp(end.ended.value_or(now), std::min(job.started.value_or(earliest), now), now);
         if (!end.hosts.empty()) job.hosts = end.hosts;
+        if (!end.queue.empty()) job.queue = end.queue;
         job.hasRun = job.started.has_value();
         if (!job.staging) return;
         Staging& staging = *job.staging;

@@ -123,6 +123,7 @@ struct Ended {
     std::optional<Seconds> cpuTime{};
     Strings hosts{};
     std::string nativeState{};
+    std::string queue{};
     std::optional<Diagnosis> diagnosis{};
 };
 

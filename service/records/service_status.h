@@ -5,6 +5,7 @@
 
 #include "backends/result.h"
 #include "model/names.h"
+#include "model/time.h"
 
 namespace gridgate {
 
@@ -24,6 +25,7 @@ struct ServiceStatus {
     bool isStoreWritable = true;
     bool isAccepting = true;
     std::map<Scope, int64_t> deferrals{};  // how many of each scope
+    std::optional<Time> certificateExpiry{};
 };
 
 }  // namespace gridgate

@@ -224,7 +224,7 @@ void ReservationManager::clearJobsFrom(const Caller& caller, const std::string& 
     Strings all;
     std::vector<JobHandle> others;
     for (const JobInfo& job : queries_.jobs().records) {
-        if (job.reservationId != name || job.jobStatus == JobStatus::Done) continue;
+        if (job.reservationId != name || job.hasLeftQueue()) continue;
         if (!jobs_.isSeenBy(caller, job))
             fail(ErrorKind::ReservationInUse,
                  "reservation {} is in use by other people's jobs; wait, or ask an admin to force it", name);

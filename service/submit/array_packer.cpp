@@ -1,5 +1,7 @@
 #include "service/submit/array_packer.h"
 
+#include "backends/site_defaults.h"
+
 namespace gridgate {
 namespace {
 
@@ -34,10 +36,11 @@ Progression longestIn(const std::map<int64_t, Launch>& members, int64_t largest)
     return best;
 }
 
-Launch takeArray(const std::string& sweep, std::map<int64_t, Launch>& members, int64_t largest) {
-    const auto [step, count] = longestIn(members, largest);
-    if (count == 1) return std::move(members.extract(members.begin()).mapped());
+// With `needsIndex`, an array is made only if each task's index is its member's number.
+Launch takeArray(const std::string& sweep, std::map<int64_t, Launch>& members, int64_t largest, bool needsIndex) {
     const int64_t first = members.begin()->first;
+    const auto [step, count] = needsIndex && first != 1 ? Progression{} : longestIn(members, largest);
+    if (count == 1 || (needsIndex && step != 1)) return std::move(members.extract(members.begin()).mapped());
     Launch array = members.begin()->second;
     array.id = ArrayTag{sweep, first, step, count}.text();
     array.paths.root.replace_filename(array.id);
@@ -63,7 +66,9 @@ bool ArrayPacker::isFull() const {
 std::vector<Launch> ArrayPacker::pack(int64_t largest) && {
     std::vector<Launch> launches;
     for (std::map<int64_t, Launch>& kind : kinds_) {
-        while (!kind.empty()) launches.push_back(takeArray(sweep_, kind, largest));
+        const bool needsIndex = capabilities_.spreadTasksNeedIndex &&
+                                mayBeSpread(kind.begin()->second, capabilities_.nativeNames.placement);
+        while (!kind.empty()) launches.push_back(takeArray(sweep_, kind, largest, needsIndex));
     }
     return launches;
 }

@@ -8,6 +8,8 @@ namespace gridgate {
 
 class ArrayPacker {
 public:
+    explicit ArrayPacker(const Capabilities& capabilities) : capabilities_(capabilities) {}
+
     // Members must come in the order of their numbers.
     void add(const MemberId& id, Launch member);
 
@@ -18,6 +20,7 @@ public:
     std::vector<Launch> pack(int64_t largest) &&;
 
 private:
+    const Capabilities& capabilities_;
     std::string sweep_;
     std::vector<std::map<int64_t, Launch>> kinds_;  // each by number
     size_t bytes_ = 0;

@@ -89,12 +89,16 @@ Result<Launch> Preparer::launchOf(const Job& job) const {
         return Status{Verdict::TryAgain, error.what(), Scope::Account};
     }
     try {
-        JobRequest request = documents_.requestOf(job);
-        const KnownHosts hosts = cluster_.knownHosts();
-        if (!hosts && cluster_.capabilities().needsHostList && request.resources.namesHostsOrPlatform())
+        Launch launch = cluster_.launchFor(job.id, account, {job.folder}, documents_.requestOf(job));
+        Resources& resources = launch.request.resources;
+        if (!launch.hosts && cluster_.capabilities().needsHostList && resources.namesHostsOrPlatform())
             return Status{Verdict::TryAgain, "the scheduler has not listed its hosts yet", Scope::Job};
-        return checkedLaunch({job.id, account, {job.folder}, std::move(request), hosts}, settings_,
-                             cluster_.capabilities());
+        const bool needsDefaultQueue = !settings_.queueDefaults.empty() && defaultQueue(settings_).empty();
+        if (needsDefaultQueue && launch.request.queue.empty() && !cluster_.snapshot()->queues.begun)
+            return Status{Verdict::TryAgain, "the scheduler has not listed its queues yet", Scope::Job};
+        // Without the hosts, what was decided at the job's acceptance stands.
+        if (!launch.hosts && job.demand && !job.demand->hosts) resources.prefersOneHost = false;
+        return checkedLaunch(std::move(launch), settings_, cluster_.capabilities());
     } catch (const Error& error) {
         return changedSite(error);
     }
@@ -110,7 +114,9 @@ void Preparer::makeReady(Attempt& attempt, Launch launch) const {
     const Job& job = *attempt.jobs.front();
     withFolders(attempt, [&] {
         const JobFolder folder(folders_.as(job.account), attempt.submission->launch.paths);
-        folders_.writeFor(job, [&] { folder.prepare(attempt.submission->script); });
+        const Submission& submission = *attempt.submission;
+        folders_.writeFor(
+            job, [&] { folder.prepare(submission.script, settings_.scriptAsFile ? submission.description : ""); });
         if (!folder.read().hasScript)
             fail(ErrorKind::Unavailable, "the share came and went while its script was written");
     });
@@ -119,13 +125,13 @@ void Preparer::makeReady(Attempt& attempt, Launch launch) const {
 // Whether the scheduler objects to something that the site's settings have put into the job.
 bool Preparer::objectsToSettings(const Job& job, const Launch& launch, const std::string& refusal) const {
     const Reading<std::vector<QueueInfo>> queues = cluster_.snapshot()->queues;
-    const std::string& queue = launch.request.queue;
+    const std::string queue = firstQueueIn(launch.request.queue);
     const bool hasSitesQueue = !queue.empty() && documents_.requestOf(job).queue.empty();
-    if (hasSitesQueue && queues.begun && std::ranges::count(*queues.value, queue, &QueueInfo::queueName) == 0)
+    if (hasSitesQueue && !queues.value->empty() && std::ranges::count(*queues.value, queue, &QueueInfo::queueName) == 0)
         return true;
     if (job.demand && job.demand->category != 0 && job.demand->category != categoryHashOf(launch)) return true;
     return std::ranges::any_of(launch.nativeOptions, [&](const NativeOption& option) {
-        return option.source == Feature::JobCategory && contains(refusal, option.text);
+        return option.source != NativeOption::Source::NativeSpecification && contains(refusal, option.text);
     });
 }
 
@@ -146,7 +152,7 @@ Result<std::string> TagSearch::find(const Job& job) {
 std::vector<Attempt> Preparer::prepare(const Pick& pick, int64_t largest, TagSearch& search) const {
     std::vector<Attempt> attempts;
     Attempt untried{.isProbe = pick.isProbe};
-    ArrayPacker packer;
+    ArrayPacker packer(cluster_.capabilities());
     std::unordered_map<std::string, JobPtr> packed;
     std::vector<Launch> launches;
     // A failure of the account or the scheduler would only be repeated for the other members.

@@ -78,7 +78,12 @@ void Concluder::askAccounting(const std::vector<SchedulerReport*>& reports, cons
     std::vector<JobHandle> handles;
     for (const SchedulerReport* report : reports) {
         const Job& job = *report->job;
-        handles.push_back({job.nativeId, job.account, job.accepted, !report->presumedNoClaim});
+        const Demand demand = job.demand.value_or(Demand{});
+        handles.push_back({job.nativeId,
+                           job.account,
+                           job.accepted,
+                           !report->presumedNoClaim,
+                           {job.wallTime, demand.cpuTime, demand.memory}});
     }
     const Result<Backend::Jobs> records = cluster_.backend().finalRecords(handles, asAccount);
     const ListingIndex index(cluster_.backend(), records.value);

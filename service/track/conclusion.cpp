@@ -113,6 +113,43 @@ Judgement judge(const Job& job, const EndingFacts& facts) {
     return byStatus(wrapper.end->status, wrapper.end->problem);
 }
 
+// The kernel enforces the limit with SIGXCPU or SIGKILL, and a scheduler that polls with SIGTERM. The wrapper's count
+// is rounded, and the kernel's clock is coarser than that.
+bool isStoppedByCpuLimit(const Job& job, const event::Ended& end, const WrapperRecord& wrapper) {
+    const std::optional<Seconds> limit = job.demand ? job.demand->cpuTime : std::nullopt;
+    if (!limit || end.cpuTime <= Seconds(0) || end.cpuTime < *limit - std::min(*limit / 20, Seconds(5))) return false;
+    const bool wasWarned = wrapper.end && !wrapper.end->signalReceived.empty();
+    return end.signal == SIGKILL || end.signal == SIGXCPU || (wasWarned && end.exitCode != 0);
+}
+
+// Grid Engine stops a reservation's jobs a minute early.
+bool isStoppedByReservation(const Job& job, const event::Ended& end, const ReservationInfo& reservation) {
+    if (reservation.state == ReservationState::Cancelled) return end.outcome != Outcome::TimedOut;
+    const Seconds margin(end.outcome == Outcome::TimedOut ? 90 : 5);
+    const bool ranItsTime = job.wallTime && end.started && end.ended >= *end.started + *job.wallTime;
+    if (ranItsTime || !reservation.endTime) return false;
+    return end.ended ? end.ended >= *reservation.endTime - margin : isOver(reservation.state);
+}
+
+void nameLimit(const Job& job, const EndingFacts& facts, event::Ended& end) {
+    const bool wasStopped = end.outcome == Outcome::Cancelled || end.outcome == Outcome::TimedOut;
+    const bool isNamed = contains(end.reason, "CPU") || contains(end.reason, "reservation");
+    const bool isSchedulersVerdict = facts.scheduler && facts.scheduler->outcome == Outcome::TimedOut;
+    if (job.subState == SubState::Cancelling || isNamed) return;
+    if ((wasStopped || end.outcome == Outcome::Failed) && !isSchedulersVerdict &&
+        isStoppedByCpuLimit(job, end, facts.wrapper)) {
+        if (end.outcome == Outcome::Cancelled) end.outcome = Outcome::Failed;
+        end.reason = "it reached its CPU time limit of " + readable(job.demand->cpuTime.value());
+        return;
+    }
+    const bool neverStarted = end.outcome == Outcome::Lost && !facts.wrapper.claimant && facts.wrapper.hasScript;
+    if (!(wasStopped || neverStarted) || !facts.reservation || !isStoppedByReservation(job, end, *facts.reservation))
+        return;
+    if (neverStarted) end.outcome = Outcome::NotRun;
+    end.reason = fmt::format("its reservation {} {}", job.reservation,
+                             facts.reservation->state == ReservationState::Cancelled ? "was deleted" : "ended");
+}
+
 }  // namespace
 
 bool hasFinishedByItself(const WrapperRecord& wrapper) {
@@ -131,7 +168,8 @@ std::optional<event::Ended> conclude(const Job& job, const EndingFacts& facts) {
                      .ended = scheduler.endTime,
                      .cpuTime = scheduler.cpuTime,
                      .hosts = scheduler.executionHosts,
-                     .nativeState = scheduler.nativeState};
+                     .nativeState = scheduler.nativeState,
+                     .queue = job.demand && job.demand->namesSeveralQueues ? scheduler.queueName : ""};
     if (wrapper.end) {
         end.exitCode = wrapper.end->status;
         end.signal = signalIn(wrapper.end->status);
@@ -143,6 +181,7 @@ std::optional<event::Ended> conclude(const Job& job, const EndingFacts& facts) {
         end.signal = scheduler.signal;
         if (end.outcome == Outcome::Succeeded || end.outcome == Outcome::Failed) end.exitCode = scheduler.exitCode;
     }
+    nameLimit(job, facts, end);
     return end;
 }
 
@@ -171,7 +210,7 @@ bool hasFailedToLaunch(const Job& job, const EndingFacts& facts) {
 }
 
 std::optional<Diagnosis> diagnoseEnding(const event::Ended& end, const std::function<Strings()>& lastWords) {
-    if (end.outcome == Outcome::TimedOut) return Diagnosis::OutOfTime;
+    if (end.outcome == Outcome::TimedOut || contains(end.reason, "CPU time limit")) return Diagnosis::OutOfTime;
     if (end.outcome == Outcome::OutOfMemory) return Diagnosis::OutOfMemory;
     if (end.outcome == Outcome::NotRun && contains(end.reason, "reservation")) return Diagnosis::ReservationEnded;
     if (end.outcome != Outcome::Failed) return std::nullopt;

@@ -12,7 +12,8 @@
 //   8. Without a record, the scheduler's exit code counts after a grace period. With neither, the job is Lost.
 //   9. Otherwise the record's signal or exit code decides.
 //
-// So absence is never taken for success.
+// So absence is never taken for success. Not every scheduler says that it was a limit on CPU time, or the end of a
+// reservation, that stopped a job. Where the figures show that it was, the reason then names it.
 #pragma once
 
 #include "service/records/job_event.h"
@@ -23,8 +24,9 @@ struct EndingFacts {
     std::optional<JobInfo> scheduler{};  // its last word, from the list or from accounting
     WrapperRecord wrapper{};
     bool schedulerReportsTimeOuts = true;
-    bool cancelDelivered = false;  // our cancel reached the job while it was alive
-    bool graceOver = false;        // a record on a slow shared file system would have shown by now
+    bool cancelDelivered = false;                  // our cancel reached the job while it was alive
+    bool graceOver = false;                        // a record on a slow shared file system would have shown by now
+    std::optional<ReservationInfo> reservation{};  // the job's, as it is now
 };
 
 // Nothing if it is too early to tell.

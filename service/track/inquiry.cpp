@@ -24,6 +24,8 @@ Inquiry::Inquiry(const Settings& settings, const TimeSource& clock, Cluster& clu
     if (!report.listed && job_.lastWord) facts_.scheduler = *job_.lastWord;
     facts_.schedulerReportsTimeOuts = cluster.capabilities().reportsTimeOuts;
     facts_.cancelDelivered = canceller.hasReached(job_);
+    if (!job_.reservation.empty())
+        facts_.reservation = findReservation(*cluster.snapshot(), job_.reservation, clock.time());
 }
 
 std::optional<JobEvent> Inquiry::run() {
@@ -51,6 +53,11 @@ std::optional<JobEvent> Inquiry::withFolder() {
     }
     if (isListedAlive()) return event::Observed{*report_.listed};
 
+    if (facts_.scheduler && facts_.scheduler->cause == Cause::Moved) {
+        if (isAliveElsewhere()) return event::Observed{asItsFolderShows()};
+        facts_.scheduler.reset();
+    }
+
     // It may still be alive, unless its program has finished of its own accord.
     if (isUnasked() && !hasFinishedByItself(record)) return whileUnreachable(lookUpTrouble());
 
@@ -63,6 +70,21 @@ std::optional<JobEvent> Inquiry::withFolder() {
     facts_.graceOver = isGraceOver();
     if (hasFailedToLaunch(job_, facts_) && !hasOwnerSpoiltLog()) return relaunch();
     return end();
+}
+
+// One that has not started can be cancelled by its claim. One that has is given up when its signs of life stop.
+bool Inquiry::isAliveElsewhere() {
+    if (facts_.wrapper.claimant) return !facts_.wrapper.end && !isGraceOver();
+    state_.silentSince.reset();
+    return job_.subState != SubState::Cancelling;
+}
+
+SchedulerJob Inquiry::asItsFolderShows() const {
+    const bool hasStarted = facts_.wrapper.claimant.has_value();
+    SchedulerJob job{.info = facts_.scheduler.value(), .phase = hasStarted ? Phase::Running : Phase::Queued};
+    job.info.jobStatus = hasStarted ? JobStatus::Running : JobStatus::Pending;
+    job.info.startTime = facts_.wrapper.started;
+    return job;
 }
 
 JobEvent Inquiry::withoutFolder(const std::string& fault) {

@@ -51,6 +51,8 @@ private:
     std::optional<Outcome> reported() const { return facts_.scheduler ? facts_.scheduler->outcome : std::nullopt; }
     std::string lookUpTrouble() const;
     bool isCleanlyCancelled() const;
+    bool isAliveElsewhere();
+    SchedulerJob asItsFolderShows() const;
     bool isGraceOver();
     bool hasOwnerSpoiltLog() const;
 

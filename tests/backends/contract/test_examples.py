@@ -1,4 +1,5 @@
 """The example documents, unchanged, on every backend."""
+import re
 import socket
 
 import pytest
@@ -11,10 +12,11 @@ HELLO = (ROOT / "etc/examples/hello.jsdl").read_text()
 NOW = (ROOT / "etc/examples/now.ardl").read_text()
 
 
-def test_the_example_job_says_the_same_everywhere(service):
+def test_the_example_job_says_the_same_everywhere(cluster, service):
     activity = service.submit(HELLO)
     assert ending(service.finish(activity)) == ("Finished", "Succeeded", 0)
-    assert service.output(activity) == f"Hello from {socket.gethostname()}\n"
+    host = r"\S+" if cluster.shared_folder else re.escape(socket.gethostname())
+    assert re.fullmatch(f"Hello from {host}\n", service.output(activity))
 
 
 def test_the_example_job_runs_in_the_example_reservation(cluster, service):

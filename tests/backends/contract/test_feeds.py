@@ -3,7 +3,7 @@ from harness.feeds import entity, glue2, metrics, select, usage, usage_records
 from harness.waiting import eventually
 
 
-def test_the_feeds_are_valid_and_agree_with_the_info_documents(cluster, service, gate):
+def test_the_feeds_are_valid_and_agree_with_the_info_documents(whole_cluster, cluster, service, gate):
     service.finish(service.submit(script("exit 3", identification="<JobName>once</JobName>")))
     gate.enter(service, "--queue", cluster.default_queue)
     service.finish(service.submit(job("true")))

@@ -9,7 +9,7 @@ def hosts_with(service, job_id):
     return [host for host in service.list("hosts") if job_id in host.get("Jobs", [])]
 
 
-def test_an_idle_cluster_has_all_its_slots_free_and_no_reservations(cluster, service):
+def test_an_idle_cluster_has_all_its_slots_free_and_no_reservations(whole_cluster, cluster, service):
     hosts = service.list("hosts")
     assert sum(host["CpuCount"] for host in hosts) == cluster.slots
     for host in hosts:
@@ -39,7 +39,7 @@ def test_job_info_follows_a_job_from_its_start_to_its_end(cluster, service, gate
     assert record(service, "jobs", ended["JobID"]) == ended
 
 
-def test_a_host_counts_a_job_only_while_it_runs(service, gate):
+def test_a_host_counts_a_job_only_while_it_runs(whole_cluster, service, gate):
     activity = gate.enter(service)
     job_id = service.status(activity)["JobID"]
     eventually(lambda: over_hosts(service, "UsedCpuCount") == 1)

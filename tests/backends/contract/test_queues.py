@@ -9,7 +9,7 @@ def test_a_job_runs_in_the_queue_that_it_names_or_else_the_default(cluster, serv
     assert members(service.finish(unnamed), "Outcome", "QueueName") == ("Succeeded", cluster.default_queue)
 
 
-def test_the_queues_are_listed_with_one_default(cluster, service):
+def test_the_queues_are_listed_with_one_default(whole_cluster, cluster, service):
     assert [queue["QueueName"] for queue in service.list("queues") if queue.get("IsDefault")] == [cluster.default_queue]
     for name in (cluster.default_queue, cluster.other_queue):
         assert members(record(service, "queues", name), "QueueEnabled", "PendingJobs", "RunningJobs") == (True, 0, 0)

@@ -8,6 +8,8 @@ from harness.records import HOUR, ending, members, moment, over_hosts, record, s
 from harness.service import Service
 from harness.waiting import PATIENCE, eventually
 
+pytestmark = pytest.mark.usefixtures("whole_cluster")
+
 
 @pytest.fixture
 def reserve(cluster, service):

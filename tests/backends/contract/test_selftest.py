@@ -3,14 +3,14 @@ import re
 
 import pytest
 
-STEPS = ["service", "hosts", "queues", "jobs", "reservations", "submit", "success", "failure", "resources", "running",
-         "suspend and resume", "cancel", "clean-up"]
+STEPS = ["service", "hosts", "queues", "jobs", "reservations", "submit", "success", "failure", "resources",
+         "hold and release", "running", "suspend and resume", "cancel", "clean-up"]
 
 
 def passed(service, *flags):
     printed = service.run("selftest", *flags, patience=600).stdout
     assert {job["SubState"] for job in service.list("jobs") if "ActivityID" in job} == {"Ended"}
-    assert service.list("reservations") == []
+    assert service.own_reservations() == []
     return set(re.findall(r"^ok +([^:]+):", printed, re.MULTILINE))
 
 

@@ -18,7 +18,7 @@ def test_each_member_runs_once_with_its_own_arguments_and_has_its_own_ending(ser
     assert sorted((folder / "runs").read_text().splitlines()) == sorted(words)
 
 
-def test_the_sweeps_id_holds_and_releases_those_that_wait_and_cancels_all(cluster, service, gate):
+def test_the_sweeps_id_holds_and_releases_those_that_wait_and_cancels_all(whole_cluster, cluster, service, gate):
     def are(**counts):
         states = of_members(service, activity, "SubState")
         return {state: states.count(state) for state in states} == counts

@@ -3,6 +3,8 @@ import re
 import pytest
 
 from harness import arrays
+from harness.documents import script
+from harness.sweeps import member_ids, numbered, of_members
 
 
 @pytest.fixture
@@ -26,3 +28,11 @@ def test_arrays_shrink_to_grid_engines_own_limit(cell, service, gate, folder, qu
         (cell.folder / name / "global").write_text(settings)
     cell.change(["qconf", "-Mconf", cell.folder / "lower/global"], ["qconf", "-Mconf", cell.folder / "usual/global"])
     arrays.check_arrays_within_a_limit(service, gate, folder, queued, 2)
+
+
+def test_a_member_that_may_span_hosts_keeps_its_true_index_or_has_none(service_with):
+    service = service_with("limits.array_size = 2")
+    activity = service.submit(numbered(script("echo $GRIDGATE_MEMBER:$SGE_TASK_ID"), 4), "--cpus", "2")
+    service.finish(activity)
+    assert [service.output(each) for each in member_ids(activity, 4)] == ["1:1\n", "2:2\n", "3:\n", "4:\n"]
+    assert ["." in each for each in of_members(service, activity, "JobID")] == [True, True, False, False]

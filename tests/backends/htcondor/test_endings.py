@@ -105,3 +105,12 @@ def test_a_job_on_a_dead_machine_has_failed_with_it(pool, service, gate):
         os.kill(pid, signal.SIGKILL)
     assert members(service.finish(activity, 2 * PATIENCE), "Outcome", "ExitCode") == ("NodeFailed", None)
     eventually(lambda: [host.get("NativeState") for host in service.list("hosts", "--state", "down")] == ["Absent"])
+
+
+@pool_with(policy="use POLICY : Hold_If_Memory_Exceeded\nPOLLING_INTERVAL = 1")
+def test_a_job_that_its_machine_holds_for_its_memory_has_run_out_of_it(pool, service):
+    activity = service.submit(job("/usr/bin/python3", "-c", "import time; a = b'x' * (300 << 20); time.sleep(600)"),
+                              "--memory", "100M", "--cpus", "2")
+    ended = service.finish(activity)
+    assert ended["Outcome"] == "OutOfMemory" and "memory" in ended["Reason"].lower()
+    eventually(lambda: not pool.ads("condor_q"))

@@ -1,7 +1,7 @@
 """Submitting, controlling and ending jobs."""
 import pytest
 
-from harness.documents import exact, script
+from harness.documents import exact, job, script
 from harness.records import members
 from harness.waiting import eventually
 from standins.loadleveler import JobClass, Machine
@@ -111,3 +111,12 @@ def test_it_does_without_the_format_codes_that_a_version_lacks(ll, service_with,
     eventually(lambda: [job.get("ActivityID") for job in service.list("jobs")] == [activity])
     gate.open()
     assert service.finish(activity)["Outcome"] == "Succeeded"
+
+
+def test_a_release_never_lifts_a_system_hold_even_for_an_administrator(ll, service):
+    activity = service.submit(job("true", resources=exact("TotalCPUCount", 5)))
+    step = service.reaches(activity, "Queued")["JobID"]
+    ll.run("llhold", "-s", step)
+    service.reaches(activity, "Held")
+    assert "system hold" in service.refusal("release", activity)
+    assert not any("-r" in call.arguments for call in ll.calls("llhold"))

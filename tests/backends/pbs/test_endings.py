@@ -3,6 +3,7 @@ import pytest
 
 from harness.documents import exact, script
 from harness.records import ending, members
+from harness.waiting import eventually
 
 ONE_SECOND = "<p:WallTimeLimit>1</p:WallTimeLimit>"
 
@@ -75,12 +76,26 @@ def test_a_process_may_ask_for_more_cpu_time_than_the_job_has(service):
     assert service.output(activity) == "60\n"
 
 
-def test_a_job_that_was_moved_to_another_server_says_so(pbs, service, gate):
+def test_a_job_that_is_moved_to_another_server_is_followed_by_its_folder(pbs, service, gate):
+    pbs.configure(job_history_enable=True, scheduling=False)
+    activity, cancelled = service.submit(gate.job(then="exit 3")), service.submit(gate.job())
+    for each in (activity, cancelled):
+        pbs.move_to_peer(service.reaches(each, "Queued")["JobID"])
+        eventually(lambda: "moved to workq@peer.example" in service.status(each).get("Reason", ""))
+    service.run("cancel", cancelled)
+    assert service.finish(cancelled)["Outcome"] == "Cancelled"
+    pbs.configure(scheduling=True)
+    service.reaches(activity, "Running")
+    gate.open()
+    assert ending(service.finish(activity)) == ("Failed", "Failed", 3) and gate.arrivals == 1
+
+
+def test_a_job_that_was_deleted_after_a_move_says_so(pbs, service, gate):
     pbs.configure(job_history_enable=True)
     activity = service.submit(gate.job(resources=exact("TotalCPUCount", 5)))
     job_id = service.reaches(activity, "Queued")["JobID"]
     service.stop()
-    pbs.run("qdel", job_id)  # which, like a move, leaves it only in the history
+    pbs.run("qdel", job_id)
     pbs.override(job_id, {"job_state": "M"})
     ended = service.start().finish(activity)
     assert ended["Outcome"] == "Failed" and "moved to another server" in ended["Reason"]

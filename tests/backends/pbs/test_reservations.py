@@ -83,8 +83,10 @@ def test_reserved_cpus_are_not_counted_as_used_and_the_end_deletes_the_jobs(pbs,
     pbs.move_reservation(name, start=time.time())
     activity = gate.enter(service, "--reservation", name, "--time", "5m")
     eventually(lambda: (over_hosts(service, "ReservedCpuCount"), over_hosts(service, "UsedCpuCount")) == (3, 1))
-    pbs.move_reservation(name, end=time.time())
-    assert members(service.finish(activity), "Outcome", "ReservationID") == ("Cancelled", name)
+    pbs.move_reservation(name, end=time.time() + 10)  # the service must know of the end before it comes
+    ended = service.finish(activity)
+    assert members(ended, "Outcome", "ReservationID") == ("Cancelled", name)
+    assert f"its reservation {name}" in ended["Reason"]
 
 
 @pytest.mark.slow

@@ -45,7 +45,8 @@ def test_jobs_from_gridgate_and_from_outside_are_counted_apart(slurm, service_wi
     assert 'snapshot_age_seconds{list="jobs"}' in samples
 
     rules = (ROOT / "etc/prometheus/alerts.yml").read_text()
-    assert set(re.findall(r"gridgate_(\w+)", rules)) <= {series.partition("{")[0] for series in samples}
+    absent = set(re.findall(r"gridgate_(\w+)", rules)) - {series.partition("{")[0] for series in samples}
+    assert absent == {"certificate_expiry_timestamp_seconds"}  # this service has no TLS
 
 
 def test_metrics_tell_of_a_scheduler_that_has_never_answered(start_service, folder):

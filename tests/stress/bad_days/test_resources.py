@@ -38,6 +38,12 @@ def test_a_spoilt_store_is_refused_by_name_and_left_as_it_is(start_service, dama
     assert outcomes(service.start(), activity) == ["Succeeded"]
 
 
+def test_check_finds_a_store_that_is_on_a_network_file_system(programs, mounted):
+    result = subprocess.run([programs / "gridgated", "--check", "--state-dir", mounted.path / "state"], cwd="/",
+                            text=True, capture_output=True, timeout=60, **AS_ACCOUNT)
+    assert result.returncode == 1 and "is on FUSE, where SQLite is not safe" in result.stdout, result
+
+
 def test_waiting_requests_leave_connections_for_a_cancel(start_service, gate):
     service = start_service("limits.connections = 20")
     activity = gate.enter(service)

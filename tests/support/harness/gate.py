@@ -1,5 +1,6 @@
 """Jobs that last for as long as a test wants, and that can be watched without asking the service."""
 import itertools
+import time
 from pathlib import Path
 
 from harness.documents import script
@@ -10,6 +11,7 @@ class Gate:
     """Its jobs wait until it is opened or its folder is removed. Each is a shell, whose child does the waiting."""
 
     _numbers = itertools.count()
+    _beat = "sleep 0.1"
 
     def __init__(self, folder):
         self._folder = folder
@@ -18,7 +20,7 @@ class Gate:
 
     def job(self, before=":", then=":", **parts):
         """`before` and `then` are shell commands for either side of the gate."""
-        pause = f"until [ -e {self._opened} ] || [ ! -d {self._folder} ]; do sleep 0.1; done"
+        pause = f"until [ -e {self._opened} ] || [ ! -d {self._folder} ]; do {self._beat}; done"
         return script(f"""{before}
             {{ {pause}; }} &
             echo $$ $! >>{self._entries}
@@ -57,6 +59,22 @@ class Gate:
     def is_frozen(self):
         # A shell stays in state D if its child was stopped between vfork and exec.
         return all(_state_of(pid) in "TD" for pid in self.pids)
+
+
+class RemoteGate(Gate):
+    """For jobs on other hosts, whose processes cannot be seen. They write to a file for as long as they run."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self._beats = self._entries.with_suffix(".beats")
+        self._beat = f"echo >>{self._beats}; sleep 0.5"
+
+    def is_frozen(self):
+        before = self._beats.read_text() if self._beats.exists() else ""
+        time.sleep(5)
+        return before == (self._beats.read_text() if self._beats.exists() else "")
+
+    is_deserted = is_frozen
 
 
 def has_gone(pid):

@@ -25,9 +25,9 @@ def as_account(*command):
     return [*(switch if AS_ACCOUNT else []), *command]
 
 
-def scratch_folder():
+def scratch_folder(inside=None):
     """A new folder with a short path that belongs to the account."""
-    folder = Path(tempfile.mkdtemp(prefix="gg-"))
+    folder = Path(tempfile.mkdtemp(prefix="gg-", dir=inside))
     folder.chmod(0o755)
     os.chown(folder, ACCOUNT.pw_uid, ACCOUNT.pw_gid)
     return folder

@@ -6,7 +6,7 @@ import subprocess
 from urllib.parse import quote, urlencode
 
 from harness import soap
-from harness.places import as_account
+from harness.places import ACCOUNT, as_account
 from harness.waiting import PATIENCE, eventually
 
 _XML_DECLARATION = re.compile(r"\A<\?xml [^>]*>")
@@ -25,6 +25,7 @@ class Service:
         self.process = None
         self.url = None
         self.token = None
+        self.others_reservations = set()  # by name; close() leaves these alone
 
     @property
     def log(self):
@@ -56,7 +57,7 @@ class Service:
         self.process = None
 
     def close(self):
-        """Leaves no job or reservation behind."""
+        """Leaves none of its jobs or reservations behind."""
         if self.process is None:
             self.start()
         try:
@@ -64,10 +65,14 @@ class Service:
             if unfinished:
                 self.run("cancel", *unfinished, check=False)
                 self.run("wait", "--timeout", "20", *unfinished, check=False)
-            for reservation in self.records("reservations"):
-                self.run("unreserve", "--force", reservation["ReservationName"], check=False)
+            for name in self.own_reservations():
+                self.run("unreserve", "--force", name, check=False)
         finally:
             self.stop()
+
+    def own_reservations(self):
+        return [each["ReservationName"] for each in self.records("reservations")
+                if each.get("Owner") == ACCOUNT.pw_name and each["ReservationName"] not in self.others_reservations]
 
     def run(self, *arguments, input=None, check=True, patience=3 * PATIENCE):
         """Runs the client. Its output is text with line ends as they were."""

@@ -1,7 +1,8 @@
 """Waiting for something to become true. The time limits only keep a broken test from hanging."""
+import os
 import time
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get("GRIDGATE_PATIENCE", "60"))  # seconds
 
 
 def eventually(probe, patience=PATIENCE):

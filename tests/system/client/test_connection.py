@@ -53,6 +53,12 @@ def test_an_unreachable_service_is_named(run, misleading_state, dead_url):
     assert result.returncode == 1 and f"cannot reach the service at {dead_url}" in result.stderr
 
 
+def test_no_message_repeats_a_password_in_the_url(run, dead_url):
+    for url in (dead_url.replace("://", "://ann:s3cret@"), "gopher://ann:s3cret@localhost/"):
+        result = run("gridgate", "--url", url, "jobs")
+        assert result.returncode != 0 and result.stderr and "s3cret" not in result.stderr
+
+
 @pytest.mark.parametrize("command", [["jobs"], ["output", "any"], ["submit", "--", "true"]], ids=str)
 def test_a_wrong_token_is_named(run, service, command):
     result = run("gridgate", *command, environment={"GRIDGATE_URL": service.url, "GRIDGATE_TOKEN": "wrong"})

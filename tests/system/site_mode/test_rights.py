@@ -28,7 +28,7 @@ def fault_of(caller, operation, activity):
 def job_ids_seen_by(caller):
     """The one set that every list agrees on. Slurm still lists the ended jobs of earlier tests."""
     lists = [{job["JobID"] for job in caller.list("jobs", query) if job["JobStatus"] != "Done"}
-             for query in ("", "limit=100", "changedsince=")]
+             for query in ("", "limit=1000", "changedsince=")]
     lists += [{each for record in caller.list(kind) for each in record.get(member, [])}
               for kind, member in [("hosts", "Jobs"), ("queues", "JobIDs")]]
     lists += [set(find(caller.call(f"<info:Get{kind}Info/>").result, f"{path}/text()"))

@@ -55,7 +55,8 @@ def test_a_cancel_stops_the_sending_of_outputs(service, web):
     activity = service.submit(staged("echo a >a; echo b >b", *(stage(name, target=web.url(), delete=True)
                                                                for name in "ab")))
     brake.wait()
-    assert [service.status(activity)[key] for key in ("SubState", "ActivityState")] == ["StagingOut", "Running"]
+    status = service.status(activity)
+    assert [status[key] for key in ("SubState", "ActivityState", "JobStatus")] == ["StagingOut", "Running", "Running"]
     service.run("cancel", activity)
     has_ended(service, activity, "Cancelled")
     assert web.asked("PUT") == ["a"] and download(service, activity, "b") == b"b\n"

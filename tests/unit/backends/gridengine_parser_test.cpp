@@ -43,7 +43,7 @@ TEST(everyQstatJobStateHasAPhase) {
         {"hqw hRwq hRq Eqw Ehqw EhRqw", Phase::Held},
         {"r hr t Rr Rt dr dt dRr dRt", Phase::Running},
         {"s ts S tS T tT Rs Rts RS RtS RT RtT ds dS dT dRs dRS dRT", Phase::Suspended},
-        {"z", Phase::Ended},
+        {"z f", Phase::Ended},
         {"?", Phase::Unknown}};
     for (const auto& [states, phase] : manual) {
         for (const std::string& state : words(states)) {
@@ -101,6 +101,52 @@ TEST(qacctCodesBecomeVerdicts) {
     CHECK_EQUAL(ending(qacctRecord("37", 137, "maxvmem 1.1GB\ncategory -l h_vmem=1G\n")).outcome, Outcome::OutOfMemory);
     CHECK_EQUAL(ending(qacctRecord("25", 137) + qacctRecord("0", 3)).exitCode, 3);
     CHECK(gridengine::parseAccounting(qacctRecord("25 : rescheduling", 137)).empty());
+}
+
+// Open Cluster Scheduler gives a kill at a limit the code of any other, and does not print what the job asked for.
+TEST(openClusterSchedulersKillIsJudgedByTheJobsOwnLimits) {
+    const auto killed = [](const std::string& more) {
+        return gridengine::parseAccounting(
+                   qacctRecord("100 : assumedly after job", 137, more),
+                   [](auto&, auto&) {
+                       return JobLimits{.wallTime = Seconds(60), .cpuTime = Seconds(20), .memory = Bytes{kGiB}};
+                   })
+            .at(0)
+            .info;
+    };
+    CHECK(killed("ru_wallclock 61\n").outcome == Outcome::TimedOut);
+    CHECK_CONTAINS(killed("ru_wallclock 61\n").reason, "wall time limit");
+    CHECK_CONTAINS(killed("ru_wallclock 30\ncpu 20.4\n").reason, "CPU time limit");
+    CHECK_EQUAL(killed("ru_wallclock 30\nmaxvmem 1.2G\n").outcome, Outcome::OutOfMemory);
+    CHECK_EQUAL(killed("ru_wallclock 30\n").outcome, Outcome::Cancelled);
+    CHECK_EQUAL(killed("ru_wallclock 30\ndeleted_by execd@n1\n").outcome, Outcome::TimedOut);
+    CHECK_EQUAL(killed("ru_wallclock 60\ndeleted_by ann@login\n").outcome, Outcome::Cancelled);
+}
+
+TEST(altairsRecordsNameTheirLimitAndHaveTheirOwnTimes) {
+    const auto ending = [](std::string_view failed) {
+        return gridengine::parseAccounting(qacctRecord(failed, 137, "start_time 03/04/2031 09:55:36.043\n")).at(0).info;
+    };
+    CHECK_EQUAL(ending("44 : execd enforced h_rt limit").outcome, Outcome::TimedOut);
+    CHECK_CONTAINS(ending("45 : execd enforced h_cpu limit").reason, "CPU time limit");
+    CHECK_EQUAL(ending("46: execd enforced h_vmem limit").outcome, Outcome::OutOfMemory);
+    CHECK_EQUAL(ending("0").startTime, at("2031-03-04T09:55:36Z"));
+}
+
+TEST(openClusterSchedulersRequestsAndReservedSlotsAreRead) {
+    const auto details = gridengine::parseJobDetails(
+        "<?xml version='1.0'?><detailed_job_info><djob_info><element><JB_job_number>7</JB_job_number>"
+        "<JB_request_set_list><ulong_sublist><JRS_scope>0</JRS_scope><JRS_hard_resource_list><element>"
+        "<CE_name>h_rt</CE_name><CE_stringval>90</CE_stringval></element></JRS_hard_resource_list>"
+        "<JRS_hard_queue_list><element><QR_name>long.q</QR_name></element></JRS_hard_queue_list>"
+        "</ulong_sublist></JB_request_set_list></element></djob_info></detailed_job_info>");
+    CHECK(details.records.at(0).queue == "long.q" && details.records.at(0).wallTime == Seconds(90));
+
+    const auto reservations = gridengine::parseReservations(
+        "<?xml version='1.0'?><qrstat><ar_summary><id>3</id><state>w</state><start_time>2031-03-04T10:00:00.000"
+        "</start_time><end_time>2031-03-04T11:00:00.000</end_time><exec_queue_list><exec_queue><queue_instance>q@n1"
+        "</queue_instance><slots>2</slots></exec_queue></exec_queue_list></ar_summary></qrstat>");
+    CHECK_EQUAL(reservations.records.at(0).info.resources, {{"n1", 2}});
 }
 
 TEST(noOutputMakesAGridEngineParserThrowOrInventATag) {

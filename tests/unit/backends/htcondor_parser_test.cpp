@@ -44,6 +44,22 @@ TEST(onlyAHoldAtALimitEndsAnHtCondorJob) {
     CHECK(held(3, 0).phase == Phase::Held && held(14, 2).phase == Phase::Held && held(14, 2).info.reason == "why");
 }
 
+TEST(aHoldForMemoryEndsOnlyGridgatesOwnJob) {
+    const std::string own = R"("GridgateId": "ab12", "Iwd": "/jobs/ann/ab12/work", )";
+    const auto held = [](const std::string& members, int code, int subCode, std::string_view reason) {
+        return condorJob(members + fmt::format(R"("JobStatus": 5, "NumJobStarts": 1, "HoldReason": "{}", )"
+                                               R"("HoldReasonCode": {}, "HoldReasonSubCode": {})",
+                                               reason, code, subCode));
+    };
+    CHECK_EQUAL(held(own, 34, 102, "").info.outcome, Outcome::OutOfMemory);
+    CHECK_EQUAL(held(own, 34, 0, "Job has gone over cgroup memory limit of 128 megabytes").info.outcome,
+                Outcome::OutOfMemory);
+    CHECK_EQUAL(held(own, 26, 0, "Memory usage too high").info.outcome, Outcome::OutOfMemory);
+    CHECK(held(own, 34, 104, "Job has exceeded request_disk").phase == Phase::Held);
+    CHECK(held(own, 1, 0, "held to look at its memory").phase == Phase::Held);
+    CHECK(held("", 34, 102, "").phase == Phase::Held);
+}
+
 TEST(aTagInAClassAdCountsOnlyInItsOwnersFolder) {
     CHECK_EQUAL(condorJob(R"("GridgateId": "ab12", "Iwd": "/jobs/ann/ab12/work")").tag, "ab12");
     CHECK_EQUAL(condorJob(R"("GridgateId": "ab12", "Iwd": "/jobs/bob/ab12/work")").tag, "");

@@ -22,7 +22,7 @@ TEST(anLsfPendingReasonHasItsCause) {
     const std::pair<const char*, Cause> reasons[] = {
         {"New job is waiting for scheduling", Cause::Unstated},
         {"Job dependency condition not satisfied", Cause::Dependency},
-        {"Dependency condition invalid or never satisfied", Cause::Unsatisfiable},
+        {"Dependency condition invalid or never satisfied", Cause::DependencyFailed},
         {"The queue is inactivated by the administrator", Cause::QueueClosed},
         {"The queue is inactivated by its time windows", Cause::Unstated},
         {"The user has reached his/her job slot limit", Cause::Quota},

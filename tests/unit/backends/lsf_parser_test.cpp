@@ -52,6 +52,8 @@ TEST(anExitReasonIsAVerdictOnlyIfLsfActed) {
     CHECK_EQUAL(jobInState("EXIT", "TERM_NOVEL: why").info.reason, "TERM_NOVEL: why");
     CHECK_EQUAL(jobInState("EXIT", "TERM_EXTERNAL_SIGNAL: not LSF").info.reason, "");
     CHECK(jobInState("EXIT", "TERM_REQUEUE_OWNER: again").phase == Phase::Queued);
+    CHECK(jobInState("EXIT", "TERM_RC_RECLAIM: killed and requeued").phase == Phase::Queued);
+    CHECK_EQUAL(jobInState("EXIT", "TERM_RC: its host was reclaimed").info.outcome, Outcome::NodeFailed);
 }
 
 TEST(oneJobsOddTextSpoilsNoOther) {
@@ -152,7 +154,8 @@ TEST(reservationsOfEachKindGetTheirWindow) {
         "            bob       b:0 / 1\n"
         "what is this\n"
         "staff#0 group staff -/8 c:-/8 22:0-2:0 *\n"
-        "system#1 sys system 8 c:0/8 5:18:0-5:20:0 *\n",
+        "system#1 sys system 8 c:0/8 5:18:0-5:20:0 *\n"
+        "staff#1 group staff -/8 c:-/8 8-22 *\n",
         inUtc(at("2032-01-01T00:10:00Z")));
     const auto windowOf = [&](size_t i) {
         const ReservationInfo& info = parsed.records.at(i).info;
@@ -161,6 +164,7 @@ TEST(reservationsOfEachKindGetTheirWindow) {
     CHECK_EQUAL(windowOf(0), "2031-12-31T23:00:00Z 2032-01-01T01:30:00Z");
     CHECK_EQUAL(windowOf(1), "2031-12-31T22:00:00Z 2032-01-01T02:00:00Z");
     CHECK_EQUAL(windowOf(2), "2032-01-02T18:00:00Z 2032-01-02T20:00:00Z");
+    CHECK_EQUAL(windowOf(3), "2032-01-01T08:00:00Z 2032-01-01T22:00:00Z");
     const SchedulerReservation& own = parsed.records[0];
     CHECK(own.tag == "abc" && own.info.totalSlots() == 3 && own.info.users == Strings{"ann", "bob"});
     CHECK(parsed.records[1].info.groups == Strings{"staff"} && parsed.unreadable == Strings{"what is this"});

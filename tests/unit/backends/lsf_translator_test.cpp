@@ -1,3 +1,4 @@
+#include "backends/lsf/options.h"
 #include "backends/lsf/translator.h"
 #include "backends/translation.h"
 #include "support/check.h"
@@ -138,6 +139,20 @@ TEST(aReservationIsInTheSchedulersZone) {
     CHECK_FAILS(brsvaddFor("<ReservedSlotsCount>1</ReservedSlotsCount>",
                            "<StartTime>2031-10-26T01:30:00Z</StartTime><Duration>PT2H</Duration>"),
                 Unsupported, "show twice");
+}
+
+TEST(lsfSelectsByMemoryOnlyWhereTheSiteSaysSo) {
+    const JobRequest request =
+        test::jobNeeding(amounts({{"TotalPhysicalMemory", 8 * kMiB}, {"TotalResourceCount", 2}}));
+    Settings settings;
+    CHECK(!contains(optionsFor(request, settings), "mem>="));
+    settings.lsf.selectsByMemory = true;
+    CHECK_CONTAINS(optionsFor(request, settings), "mem>=4MB");
+}
+
+TEST(aScriptsDirectivesBecomeBsubsArguments) {
+    CHECK_EQUAL(argumentsIn("#!/bin/sh\n#BSUB -q \"a b\"\n#BSUB -x\n#BSUB -n 2\necho '#BSUB -H'\n"),
+                {"-q", "a b", "-x", "-n", "2"});
 }
 
 }  // namespace gridgate::lsf

@@ -57,6 +57,43 @@ TEST(aRealFinishedPbsJobHasItsEnding) {
     });
 }
 
+// For the job at that place in a capture of OpenPBS 23.06.
+static void withLivePbsJob(const std::string& name, size_t place,
+                           const std::function<bool(const SchedulerJob&)>& holds) {
+    withPbsCapture("live/" + name, [&](const std::string& text) {
+        CPPUNIT_ASSERT_MESSAGE(name, holds(pbs::jobFrom(pbs::parseJobListing(text).records.at(place), {})));
+    });
+}
+
+TEST(eachEndingOfARealOpenPbsHasItsOutcome) {
+    const std::pair<std::string, Outcome> endings[] = {
+        {"ok", Outcome::Succeeded},         {"exit200", Outcome::Failed},        {"segv", Outcome::Failed},
+        {"timeout", Outcome::TimedOut},     {"timeout-deaf", Outcome::TimedOut}, {"qdel", Outcome::Cancelled},
+        {"qdel-force", Outcome::Cancelled}, {"qdel-queued", Outcome::Cancelled}, {"node-failed", Outcome::NodeFailed}};
+    for (const auto& ending : endings)
+        withLivePbsJob("qstat-f-w-x." + ending.first, 0,
+                       [&](const SchedulerJob& job) { return job.info.outcome == ending.second; });
+    withLivePbsJob("qstat-f-w-x.cput", 0,
+                   [](const SchedulerJob& job) { return contains(job.info.reason, "CPU time limit"); });
+}
+
+TEST(eachWaitOfARealOpenPbsHasItsCause) {
+    const auto has = [](Cause cause) { return [=](const SchedulerJob& job) { return job.info.cause == cause; }; };
+    withLivePbsJob("qstat-f-w.outside", 1, has(Cause::SetTime));
+    withLivePbsJob("qstat-f-w.outside", 3, has(Cause::Dependency));
+    withLivePbsJob("qstat-f-w.outside", 4, has(Cause::Unstated));
+    withLivePbsJob("qstat-f-w.system-hold", 0, has(Cause::HeldBeforeStart));
+    withLivePbsJob("qstat-f-w.suspended", 0, has(Cause::Unstated));
+    withLivePbsJob("qstat-f-w.resume-pending", 0, has(Cause::Resources));
+    withLivePbsJob("qstat-f-w.suspended-deleted", 0, has(Cause::Completing));
+}
+
+TEST(aRealPbsNodeNamesTheArraysThatRunOnIt) {
+    withPbsCapture("live/pbsnodes-a-v.array", [](const std::string& text) {
+        CHECK_EQUAL(pbs::hostsOfArrays(pbs::parseVnodeListing(text).records).at("100[]"), {"node01"});
+    });
+}
+
 TEST(realPbsReservationsHaveTheirWindowsAndNodes) {
     withPbsCapture("pbs_rstat-f.alcf", [](const std::string& text) {
         std::vector<ReservationInfo> all;

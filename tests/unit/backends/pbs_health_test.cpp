@@ -21,7 +21,7 @@ TEST(aPbsCommentHasItsCause) {
         {"Can Never Run: Insufficient amount of resource: mem (R: 9gb A: 0kb T: 8gb)", Cause::Unsatisfiable},
         {"Not Running: Queue not started.", Cause::QueueClosed},
         {"Not Running: User has reached queue workq running job limit.", Cause::Quota},
-        {"Not Running: would exceed user ann's limit on resource ncpus in complex", Cause::Quota},
+        {"Not Running: would exceed user ann's limit on resource ncpus in complex", Cause::OwnersShare},
         {"Not Running: Job would conflict with reservation or top job", Cause::Priority},
         {"Not Running: Node is in an ineligible state: offline", Cause::Unstated}};
     for (const auto& [comment, cause] : comments) CPPUNIT_ASSERT_MESSAGE(comment, pbsCause("Q", "n", comment) == cause);

@@ -13,12 +13,12 @@ static std::string slurmRow(const Strings& cells) {
 
 static std::string squeueRow(const std::string& id, const std::string& text, const std::string& state = "RUNNING",
                              const std::string& exit = "0") {
-    return slurmRow(
-        {id, "ann", state, exit, "100", "200", "500", "n[1-2]", "batch", "None", "(null)", text, text, "/home/ann"});
+    return slurmRow({id, "ann", state, exit, "100", "200", "500", "n[1-2]", "batch", "None", "(null)", text, text,
+                     "/home/ann", ""});
 }
 
 static Parsed<SchedulerJob> squeueJobs(const std::string& rows) {
-    return slurm::parseJobs(slurmRow(Strings(14, "HEADING")) + rows, slurm::jobTable("s3"));
+    return slurm::parseJobs(slurmRow(Strings(15, "HEADING")) + rows, slurm::jobTable("s3"));
 }
 
 TEST(everySlurmJobStateInTheManualHasAPhase) {
@@ -65,6 +65,7 @@ TEST(slurmsExitIsAWaitStatusOrACodeAndSignal) {
     CHECK(ended("FAILED", "768").exitCode == 3 && ended("FAILED", "3:0").exitCode == 3);
     CHECK(ended("FAILED", "9").signal == 9 && ended("FAILED", "0:9").signal == 9);
     CHECK(!ended("NODE_FAIL", "0").exitCode && !ended("OUT_OF_MEMORY", "0:125").signal);
+    CHECK(!ended("NODE_FAIL", "0:1").signal);
     CHECK_CONTAINS(ended("FAILED", "4021").reason, "could not launch");
 }
 
@@ -173,6 +174,40 @@ TEST(aSlurmHostListCannotMultiplyALongName) {
     CHECK_EQUAL(slurm::expandHosts(std::string(254, 'n') + "[1-9]").size(), 9);
     CHECK(slurm::expandHosts(std::string(255, 'n') + "[1-9]").empty());
     CHECK(slurm::expandHosts("n[" + std::string(300, '0') + "-9]").empty());
+}
+
+TEST(aSlurmReasonSaysWhetherWaitingHelps) {
+    const std::pair<const char*, Cause> reasons[] = {
+        {"QOSMaxGRESPerJob", Cause::TooLarge},
+        {"AssocMaxGRESPerNode", Cause::TooLarge},
+        {"QOSMaxBillingPerJob", Cause::TooLarge},
+        {"QOSMinGRES", Cause::TooSmall},
+        {"QOSMaxWallDurationPerJobLimit", Cause::TooLong},
+        {"QOSMaxGRESPerUser", Cause::OwnersShare},
+        {"MaxCpuPerAccount", Cause::GroupsShare},
+        {"AssocGrpCPUMinutesLimit", Cause::BudgetSpent},
+        {"QOSMaxJobsPerUserLimit", Cause::Quota},
+        {"Job's account not permitted to use this partition (gpu allows a not b)", Cause::NotPermitted},
+        {"AccountNotAllowed", Cause::NotPermitted},
+        {"DependencyNeverSatisfied", Cause::DependencyFailed},
+        {"ReqNodeNotAvail, Reserved for maintenance", Cause::Maintenance},
+        {"Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions",
+         Cause::HostsUnavailable}};
+    SchedulerJob job;
+    for (const auto& [reason, cause] : reasons) {
+        slurm::applyJobState("PENDING", reason, job);
+        CPPUNIT_ASSERT_MESSAGE(reason, job.info.cause == cause);
+    }
+    slurm::applyJobState("REQUEUE_HOLD", "launch failure limit exceeded requeued held", job);
+    CHECK(job.phase == Phase::Held && job.info.cause == Cause::HeldAfterStart);
+}
+
+TEST(aNodeThatOnlyItsSlurmPartitionNamesIsHidden) {
+    std::vector<HostInfo> hosts(1);
+    hosts[0].hostName = "n1";
+    slurm::addHiddenNodes("PartitionName=batch Nodes=n1,c[1-2]\nPartitionName=cloud Nodes=c2\n", hosts);
+    CHECK(hosts.size() == 3 && !hosts[0].isHidden && hosts[1].isHidden && hosts[2].hostName == "c2");
+    CHECK_EQUAL(hosts[2].queues, {"batch", "cloud"});
 }
 
 }  // namespace gridgate::test

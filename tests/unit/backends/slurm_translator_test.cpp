@@ -26,7 +26,7 @@ static std::string scontrolLine(std::string_view resources) {
 
 TEST(everySlurmJobHasWhatTheServiceReliesOn) {
     CHECK_EQUAL(sbatchOptions(jobOf(application())),
-                "--job-name=gridgate --comment=gridgate:0000000000000000:ann --chdir=/JOB_FOLDER/work "
+                "--job-name=gridgate --comment=gridgate:0000000000000000:ann --nodes=1 --chdir=/JOB_FOLDER/work "
                 "--output=/JOB_FOLDER/control/log --error=/JOB_FOLDER/control/log --open-mode=append --no-requeue "
                 "--propagate=NONE --export=ALL");
 }

@@ -21,7 +21,7 @@ struct WrapperRun {
 
     // Gives the wrapper's exit code.
     int runAs(const std::string& nativeId, const char* shell = "/bin/sh") {
-        folder.prepare(wrapperScript(launch, {}, {.idVariable = "JOB"}));
+        folder.prepare(wrapperScript(launch, settings, {.idVariable = "JOB"}));
         const Descriptor quiet(::open("/dev/null", O_RDWR));
         int status = 0;
         ::waitpid(spawn({shell, launch.paths.script()}, {{"JOB", nativeId}}, quiet, quiet, quiet), &status, 0);
@@ -30,6 +30,7 @@ struct WrapperRun {
 
     std::string file(const char* name) { return system.read(launch.paths.work() / name).value_or("absent"); }
 
+    Settings settings;
     TestSystem system;
     Launch launch{"id", system.account(), {system.folder / "a job's $folder"}};
     JobFolder folder{system, launch.paths};
@@ -95,6 +96,22 @@ TEST(aSignalIsForwardedAndTheProgramsOwnCodeIsKept) {
         WrapperRun run("trap 'exit 7' TERM; kill $PPID; while :; do sleep 0.01; done");
         CHECK_EQUAL(run.runAs("1", shell), 7);
         CHECK_EQUAL(run.folder.read().end->signalReceived, "TERM");
+    }
+}
+
+TEST(aPrologueFailsTheJobOnlyIfItExitsOrIsBroken) {
+    const std::pair<const char*, const char*> prologues[] = {{"false; a=(1 2); [[ ${a[1]} == 2 ]]; false", ""},
+                                                             {"no_such_command; true", ""},
+                                                             {"exit 0", "job_prologue ended the job"},
+                                                             {"true\nif then", "job_prologue"},
+                                                             {"no_such_command", "status 127"},
+                                                             {"/dev/null", "status 126"}};
+    for (const auto& [prologue, problem] : prologues) {
+        WrapperRun run("echo ran");
+        run.settings.jobPrologue = prologue;
+        const bool fails = *problem != '\0';
+        CPPUNIT_ASSERT_MESSAGE(prologue, (run.runAs("1") != 0) == fails && (run.file("stdout") == "ran\n") != fails);
+        CHECK_CONTAINS(run.folder.read().end.value().problem, problem);
     }
 }
 

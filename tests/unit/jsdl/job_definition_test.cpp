@@ -67,4 +67,9 @@ TEST(everyProblemIsReportedWithItsLine) {
                 "line 2: TotalCPUCount is \"x\"; it must be a number, with no unit\nline 3: ExclusiveExecution");
 }
 
+TEST(anAttributeMayBeInTheJsdlNamespaceAsBesPlusPlusWritesIt) {
+    const std::string variable = fmt::format("<p:Environment xmlns:j='{}' j:name='A'>b</p:Environment>", jsdl::kJsdl);
+    CHECK(jobOf(application(variable)) == jobOf(application("<p:Environment name='A'>b</p:Environment>")));
+}
+
 }  // namespace gridgate::test

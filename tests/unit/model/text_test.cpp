@@ -1,3 +1,4 @@
+#include "model/url.h"
 #include "support/check.h"
 #include "support/property.h"
 
@@ -25,6 +26,18 @@ TEST(percentEncodingKeepsEveryByteAndLeavesNoneThatMeansSomethingInAUrl) {
 TEST(onlyANearMissGetsASuggestion) {
     CHECK_EQUAL(suggestion("nmae", {"nice", "name"}), "; did you mean name?");
     CHECK_EQUAL(suggestion("colour", {"name"}), "");
+}
+
+TEST(noPasswordInAUrlSurvivesInAMessage) {
+    const Strings pieces = {"a", ":", "@", "%40", "1", "!", ";", "=", "'", "."};
+    CHECK(forAllTexts(pieces, [](const std::string& text) {
+        const std::string message =
+            fmt::format("cannot fetch ftp://ann:se{0}cret@h/in, or <http://bob:{0}secret@h>", text);
+        return withoutPasswords(message) == "cannot fetch ftp://ann@h/in, or <http://bob@h>" &&
+               !contains(excerpt(message, 34), ":se");
+    }));
+    for (const char* text : {"http://h:80/a@b", "http://h:80 is down; tell ann@h", "see http://h: ann@h knows"})
+        CHECK_EQUAL(withoutPasswords(text), text);
 }
 
 }  // namespace gridgate::test

@@ -52,6 +52,15 @@ TEST(aZoneUsesTheOffsetOfTheDayInQuestion) {
     CHECK_FAILS(Zone("Europe/Nowhere"), Invalid, "Europe/Nowhere");
 }
 
+TEST(theVariableTzNamesTheZoneUnlessTheSettingDoes) {
+    ::setenv("TZ", ":Asia/Tokyo", 1);
+    CHECK(Zone().name() == "Asia/Tokyo" && Zone("Europe/Warsaw").name() == "Europe/Warsaw");
+    CHECK(!Zone::whyVariableIsUnused());
+    ::setenv("TZ", "XYZ-9", 1);
+    CHECK_CONTAINS(Zone::whyVariableIsUnused().value(), "set timezone");
+    ::unsetenv("TZ");
+}
+
 TEST(anXsdDurationsDaysAndHoursTogetherAreWithinTheLongest) {
     CHECK_EQUAL(parseXsdDuration("P36000DT24H"), Seconds(std::chrono::days(36001)));
     CHECK(!parseXsdDuration("P36000DT800000H"));

@@ -1,4 +1,4 @@
-"""bsub [option ...] <script"""
+"""bsub [option ...] <script, or bsub [option ...] command. The #BSUB lines of a command's file are not read."""
 import os
 import shlex
 
@@ -48,10 +48,13 @@ def _check_reservation(cluster, job):
 def submit(cluster, call):
     if call.privileged:
         raise ValueError("User permission denied")
+    arguments = list(call.arguments)
+    if arguments[-2:-1] == ["/bin/sh"]:
+        arguments, call.input = arguments[:-2], f"exec {shlex.join(arguments[-2:])}\n"
     if not call.input.strip():
         raise ValueError("No command is specified")
     number = next(cluster.numbers)
-    job = Job(number, _options(_embedded(call.input)) | _options(list(call.arguments)), cluster.spool / f"job.{number}",
+    job = Job(number, _options(_embedded(call.input)) | _options(arguments), cluster.spool / f"job.{number}",
               call, cluster.settings)
     if job.reservation:
         _check_reservation(cluster, job)

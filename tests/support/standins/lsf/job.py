@@ -48,7 +48,7 @@ class Job:
         self.alarms = []  # (time, signal, reason)
 
     def _read_queue(self, settings):
-        name = self.options.get("-q", settings.queues[0].name)
+        name = self.options.get("-q", settings.queues[0].name).split()[0]  # it tries only a list's first
         if not (queue := next((each for each in settings.queues if each.name == name), None)):
             raise ValueError(f"{name}: No such queue")
         if queue.status.startswith("Closed"):

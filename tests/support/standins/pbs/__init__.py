@@ -1,6 +1,6 @@
 """Stand-ins for OpenPBS's commands, written from its manuals, source and real output rather than from the backend.
 
-They refuse the options that they do not model. No real output is known for pbs_rsub, pbs_rdel or any error.
+They refuse the options that they do not model. test_pbs_standins.py holds them to what OpenPBS 23.06 printed.
 """
 from dataclasses import asdict
 from types import SimpleNamespace
@@ -41,6 +41,14 @@ class Pbs(Installation):
     def kill(self, job, status):
         """Ends a running job as its node would, with this Exit_status, or with none as when the node is lost."""
         self._control("kill", job=job, status=status)
+
+    def fail_to_start(self, job):
+        """Holds a waiting job as the server does when it has failed to start too often."""
+        self._control("fail_to_start", job=job)
+
+    def move_to_peer(self, job):
+        """From now on only the history lists the job, in state M. It still runs when there is room."""
+        self._control("move_to_peer", job=job)
 
     def purge(self, job):
         """Drops a job that has ended, or has been killed, from the history."""

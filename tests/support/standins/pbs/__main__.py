@@ -18,6 +18,11 @@ COMMANDS = {
     "pbs_rsub": reservation_commands.pbs_rsub, "pbs_rstat": reservation_commands.pbs_rstat,
     "pbs_rdel": reservation_commands.pbs_rdel,
 }
+CANNOT_CONNECT = {
+    "qdel": "Couldn't connect to cluster: {1}",
+    "pbs_rstat": "{0}: cannot connect to server (errno=15010)",
+    "pbsnodes": "{0}: cannot connect to server {1}, error=15010",
+}
 
 
 class Scheduler:
@@ -40,7 +45,8 @@ class Scheduler:
         if fault == "filter_rejects":
             return call.fail("your project has no allocation left")
         call.errors.append("Connection refused")
-        call.fail(f"cannot connect to server {SERVER} (errno=15010)")
+        words = CANNOT_CONNECT.get(call.command, "{0}: cannot connect to server {1} (errno=15010)")
+        call.errors.append(words.format(call.command, SERVER))
         call.status = 255
 
     def add_noise(self, call):

@@ -50,6 +50,7 @@ class Job(Placed):
     reruns: bool = False
     own_status: int = None
     lost: bool = False
+    moved: bool = False
     exit_status: int = None
 
     @property
@@ -90,19 +91,20 @@ class Complex:
         return [job for job in self.jobs if job.state != "F"]
 
     def running(self):
-        return [job for job in self.jobs if job.state in "RE"]
+        return [job for job in self.jobs if job.state == "R"]
 
-    def job(self, name, historical=False):
+    def job(self, name, historical=False, if_finished="Job has finished {}"):
         if not (match := re.fullmatch(r"(\d+)(?:\.([\w.-]+))?", name)):
             raise PbsError(f"illegally formed job identifier: {name}", 1)
         if match[2] not in (None, SERVER, SERVER.partition(".")[0]):
             raise PbsError(f"cannot connect to server {match[2]} (errno=15008)", 255)
         full = f"{match[1]}.{SERVER}"
         found = next((job for job in self.jobs if job.id == full), None)
-        if not found or (found.state == "F" and not self.settings.job_history_enable):
+        if not found or (found.state == "F" and not self.settings.job_history_enable) \
+                or (found.moved and not historical):
             raise PbsError(f"Unknown Job Id {full}", 15001)
         if found.state == "F" and not historical:
-            raise PbsError(f"Job has finished {full}", 15139)
+            raise PbsError(if_finished.format(full), 15139)
         return found
 
     def reservation(self, name):

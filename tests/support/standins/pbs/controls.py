@@ -34,6 +34,13 @@ class Controls:
     def kill(self, job, status):
         mom.kill(self._pbs.job(job), status)
 
+    def fail_to_start(self, job):
+        held = self._pbs.job(job)
+        held.state, held.holds, held.comment = "H", {"s"}, "job held, too many failed attempts to run"
+
+    def move_to_peer(self, job):
+        self._pbs.job(job).moved = True
+
     def purge(self, job):
         self._pbs.jobs.remove(self._pbs.job(job, historical=True))
 

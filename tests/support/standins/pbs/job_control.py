@@ -4,6 +4,7 @@ import time
 
 from . import mom
 from .errors import PbsError, options_of
+from .settings import SERVER
 
 
 def _for_each(pbs, call, names, action, for_operators=False):
@@ -11,7 +12,7 @@ def _for_each(pbs, call, names, action, for_operators=False):
         raise PbsError("usage: job_identifier...")
     for name in names:
         try:
-            job = pbs.job(name)
+            job = pbs.job(name, if_finished="Job has finished {}" if call.command == "qdel" else "Job has finished")
             if not pbs.settings.operator and (for_operators or job.owner != call.user):
                 raise PbsError(f"Unauthorized Request  {job.id}", 15007)
             action(job)
@@ -30,7 +31,11 @@ def _require_mom(pbs, job):
 
 
 def qdel(pbs, call):
-    _for_each(pbs, call, options_of(call.arguments, "")[1], lambda job: mom.delete(pbs, job))
+    def delete(job):
+        if job.process:
+            _require_mom(pbs, job)
+        mom.delete(pbs, job, f" by {call.user}@{SERVER}")
+    _for_each(pbs, call, options_of(call.arguments, "")[1], delete)
 
 
 def _change_holds(pbs, call, change):
@@ -40,6 +45,8 @@ def _change_holds(pbs, call, change):
         raise PbsError("illegal -h value")
 
     def apply(job):
+        if "s" in kinds and not pbs.settings.manager:
+            raise PbsError(f"Unauthorized Request  {job.id}", 15007)
         _require_state(job, "QHRS")
         job.holds = change(job.holds, kinds)
         if call.command == "qhold":
@@ -67,6 +74,7 @@ def qsig(pbs, call):
 
     def send(job):
         _require_state(job, "S" if name == "resume" else "R")
+        _require_mom(pbs, job)
         if name == "suspend":
             mom.suspend(job)
         elif name == "resume":

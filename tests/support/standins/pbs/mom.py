@@ -39,7 +39,7 @@ def start(pbs, job, vnodes):
 
 
 def _ended(pbs, job, wait_status, complaint):
-    job.process = None
+    job.process = job.kill_at = None
     if job.reruns and not job.terminated:
         job.state, job.vnodes, job.started, job.idle, job.reruns = "H" if job.holds else "Q", [], None, 0, False
         return
@@ -54,24 +54,26 @@ def _ended(pbs, job, wait_status, complaint):
 
 def _finish(job):
     job.state, job.ended, job.resumes = "F", time.time(), False
-    if job.comment:
-        job.comment += " and " + ("terminated" if job.terminated else "finished" if job.exit_status == 0 else "failed")
+    if job.comment and not job.terminated:
+        job.comment += " and " + ("finished" if job.exit_status == 0 else "failed")
 
 
 def _stop(pbs, job):
-    if job.state != "E":
-        job.process.signal(SIGTERM if pbs.settings.kill_delay else SIGKILL)
-        resume(job)
-        job.state, job.kill_at = "E", time.time() + pbs.settings.kill_delay
+    """The job keeps its state meanwhile. A suspended one cannot act on SIGTERM, and stays until SIGKILL."""
+    job.process.signal(SIGTERM if pbs.settings.kill_delay else SIGKILL)
+    job.kill_at = time.time() + pbs.settings.kill_delay
 
 
-def delete(pbs, job):
+def delete(pbs, job, by=""):
+    if job.comment and not job.terminated:
+        job.comment += f" and terminated{by}"
     job.terminated = True
     _stop(pbs, job) if job.process else _finish(job)
 
 
 def rerun(pbs, job):
     job.reruns = True
+    resume(job)
     _stop(pbs, job)
 
 
@@ -95,10 +97,12 @@ def resume(job):
 def enforce_limits(pbs, job, now):
     """Gives the times at which to do so again."""
     left, cput = job.planned_seconds - job.walltime_used(now), job.request.seconds("cput")
-    if job.state == "R" and (left <= 0 or (cput is not None and job.process.cpu_seconds() > cput)):
+    if not job.kill_at and job.state == "S":
+        return []
+    if not job.kill_at and (left <= 0 or (cput is not None and job.process.cpu_seconds() > cput)):
         job.own_status = None if pbs.settings.old else _OVER_WALLTIME if left <= 0 else _OVER_CPUT
         _stop(pbs, job)
-    if job.state == "R":
+    if not job.kill_at:
         return [now + (left if cput is None else min(left, _CPU_CHECK_SECONDS))]
     if job.kill_at > now:
         return [job.kill_at]

@@ -32,7 +32,8 @@ def _attributes(pbs, vnode):
 def _mark(pbs, call, host, options):
     vnodes = [vnode for vnode in pbs.settings.vnodes if vnode.available["host"] == host]
     if not vnodes or not pbs.settings.operator:
-        call.errors.append(f"Error marking node {host} - {'Unauthorized Request' if vnodes else 'Unknown node'}")
+        cause = "Unknown node" if pbs.settings.operator else "Unauthorized Request"
+        call.errors.append(f"Error marking node {host} - {cause} ")
         call.status = 1
         return
     for vnode in vnodes:

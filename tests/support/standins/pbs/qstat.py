@@ -13,9 +13,13 @@ def _date(moment):
 
 
 def _substate(job):
+    if job.moved:
+        return 92 if job.state == "F" else 94
     if job.state == "F":
         return 91 if job.terminated else 92 if job.exit_status == 0 else 93
-    return 61 if job.reruns else {"Q": 10, "H": 20, "R": 42, "S": 43, "E": 51}[job.state]
+    if job.state == "H" and job.options.get("W", "").startswith("depend"):
+        return 22
+    return 61 if job.reruns else 45 if job.resumes else {"Q": 10, "H": 20, "R": 42, "S": 43}[job.state]
 
 
 def attributes_of(job):
@@ -37,6 +41,8 @@ def attributes_of(job):
         "stime": _date(job.started), "obittime": job.started and _date(job.ended), "Shell_Path_List": options.get("S"),
         "substate": _substate(job), "Variable_List": ",".join(map("=".join, job.variables.items())),
         "comment": job.comment, "Exit_status": job.exit_status, "project": options.get("P", "_pbs_project_default")}
+    if job.moved:
+        attributes |= {"job_state": "M", "queue": f"{job.queue}@peer.example", "Exit_status": None, "exec_host": None}
     return {name: str(value) for name, value in (attributes | job.overrides).items() if value is not None}
 
 
@@ -66,14 +72,22 @@ def _queues(pbs):
                            "started": each.is_running()}
 
 
+def _server(settings, user):
+    role = {"managers" if settings.manager else "operators": f"{user}@*"} if settings.operator else {}
+    return {"server_state": "Active", **role, "default_queue": settings.queues[0].name,
+            "query_other_jobs": settings.query_other_jobs, "resv_enable": settings.resv_enable,
+            "pbs_version": "23.06.06"}
+
+
 def _jobs(pbs, call, names, historical):
     if historical and not pbs.settings.job_history_enable:
-        return call.warn(*["PBS is not configured to maintain job history"] * max(1, len(names)))
+        ids = [f" {name.partition('.')[0]}.{SERVER}" for name in names]
+        return call.warn(*(f"PBS is not configured to maintain job history{each}" for each in ids or [""]))
     if not names:
-        yield from pbs.jobs if historical else pbs.unfinished()
+        yield from pbs.jobs if historical else (job for job in pbs.unfinished() if not job.moved)
     for name in names:
         try:
-            yield pbs.job(name, historical)
+            yield pbs.job(name, historical, "{} Job has finished, use -x or -H to obtain historical job information")
         except PbsError as error:
             error.report(call)
 
@@ -84,8 +98,7 @@ def qstat(pbs, call):
     if "f" not in flags or len(flags & set("BQx")) > 1 or (names and flags & set("BQ")):
         raise PbsError("conflicting options.")
     if "B" in flags:
-        records = {f"Server: {SERVER}": {"server_state": "Active", "default_queue": pbs.settings.queues[0].name,
-                                         "pbs_version": "23.06.06"}}.items()
+        records = [(f"Server: {SERVER}", _server(pbs.settings, call.user))]
     elif "Q" in flags:
         records = [(f"Queue: {name}", {"queue_type": "Execution", **rest}) for name, rest in _queues(pbs)]
     else:

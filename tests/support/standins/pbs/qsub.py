@@ -60,7 +60,7 @@ def _admit(pbs, owner, name, request):
     if not fits or (longest and request.seconds("walltime") > longest):
         raise PbsError("Job violates queue and/or server resource limits", 15036)
     if pbs.settings.max_queued is not None and len(pbs.unfinished()) >= pbs.settings.max_queued:
-        raise PbsError("would exceed complex's per-user limit", 15142)
+        raise PbsError("would exceed queue generic's per-user limit", 15142)
 
 
 def submit(pbs, call):

@@ -81,8 +81,8 @@ def pbs_rstat(pbs, call):
     for name in names or list(pbs.reservations):
         try:
             reservation = pbs.reservation(name)
-        except PbsError as error:
-            call.warn(str(error))  # and the exit status stays 0
+        except PbsError:
+            call.warn("Unknown Reservation Id")  # and the exit status stays 0
             continue
         lines = (f"{key} = {value}" for key, value in _attributes(reservation).items() if value is not None)
         call.say(f"Resv ID: {reservation.id}", *lines, "")

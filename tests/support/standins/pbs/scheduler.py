@@ -93,6 +93,8 @@ def _cycle(pbs, now):
     for job in pbs.unfinished():
         if job.resumes and all(job.uses(each) <= _free_for(pbs, job, each, now) for each in job.vnodes):
             mom.resume(job)
+        elif job.resumes:
+            job.comment = "Not Running: Insufficient amount of resource: ncpus"
     for job in pbs.unfinished():
         if job.state == "Q" and (obstacle := _try_to_start(pbs, job, now)):
             job.comment = f"Not Running: {obstacle}"
@@ -104,6 +106,6 @@ def advance(pbs):
         release(pbs, reservation)
     if pbs.settings.scheduling:
         _cycle(pbs, now)
-    due = [moment for job in pbs.running() for moment in mom.enforce_limits(pbs, job, now)]
+    due = [moment for job in pbs.jobs if job.process for moment in mom.enforce_limits(pbs, job, now)]
     due += [moment for each in pbs.reservations.values() for moment in (each.start, each.end) if moment > now]
     return min(due, default=None)

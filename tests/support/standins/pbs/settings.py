@@ -36,9 +36,11 @@ class Settings:
     server_resources: dict = field(default_factory=dict)  # consumed by whole jobs
     job_history_enable: bool = False
     scheduling: bool = True
-    kill_delay: float = 1.0  # seconds from SIGTERM to SIGKILL; 0 sends only SIGKILL
+    kill_delay: float = 1.0  # seconds from SIGTERM to SIGKILL; 0 sends only SIGKILL. Each qdel starts it anew.
     max_queued: int = None
     operator: bool = True  # whether the caller is one
+    manager: bool = True  # likewise, if it is an operator
+    query_other_jobs: bool = True
     resv_enable: bool = True
     keeps_undecided: bool = False  # whether a request outlives a negative -I, which the manual rules out
     old: bool = False  # whether qstat wraps in spite of -w, and limits have no exit statuses of their own

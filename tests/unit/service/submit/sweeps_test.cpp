@@ -8,7 +8,8 @@ namespace gridgate::test {
 
 // Each character of `kinds` is a member's queue.
 static std::vector<Launch> packed(std::string_view kinds, int64_t largest) {
-    ArrayPacker packer;
+    const Capabilities capabilities;
+    ArrayPacker packer(capabilities);
     for (size_t i = 0; i < kinds.size(); ++i) {
         const MemberId id{"s", static_cast<int64_t>(i) + 1};
         Launch member{id.text()};

@@ -116,4 +116,23 @@ TEST(deathBySignalIsNamed) {
     CHECK_CONTAINS(end.reason, "Segmentation fault");
 }
 
+TEST(aKillAtTheCpuTimeLimitIsNamedAsThat) {
+    Departure departure = Departure().recorded(137).judged(Outcome::Failed, 137);
+    departure.job.demand = Demand{.cpuTime = Seconds(60)};
+    departure.evidence.scheduler->cpuTime = Seconds(10);
+    CHECK_CONTAINS(conclude(departure.job, departure.evidence).value().reason, "signal 9");
+    departure.evidence.scheduler->cpuTime = Seconds(59);
+    CHECK_CONTAINS(conclude(departure.job, departure.evidence).value().reason, "CPU time limit");
+}
+
+TEST(aJobThatItsReservationsEndStoppedIsToldSo) {
+    Departure departure = Departure().recorded(143, "TERM").judged(Outcome::Cancelled);
+    departure.job.reservation = "R7";
+    departure.evidence.wrapper.end->time = departure.evidence.scheduler->endTime = Time(Seconds(1000));
+    departure.evidence.reservation.emplace().endTime = Time(Seconds(2000));
+    CHECK_CONTAINS(conclude(departure.job, departure.evidence).value().reason, "outside gridgate");
+    departure.evidence.reservation->endTime = Time(Seconds(1000));
+    CHECK_EQUAL(conclude(departure.job, departure.evidence).value().reason, "its reservation R7 ended");
+}
+
 }  // namespace gridgate::test

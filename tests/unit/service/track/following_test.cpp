@@ -125,6 +125,24 @@ TEST(aCancelIsRepeatedAcrossARestartUntilTheJobHasGone) {
     CHECK(rig.job(id).outcome == Outcome::Cancelled && rig.job(id).reason == "on request");
 }
 
+// Each cancel may restart the scheduler's timer for the kill.
+TEST(theCancelOfARunningJobIsRepeatedEverMoreRarely) {
+    Rig rig;
+    const std::string id = rig.submitted();
+    rig.wrapperStarts(id, "1");
+    rig.backend.jobs[0].phase = Phase::Running;
+    rig.backend.jobs[0].info.jobStatus = JobStatus::Running;
+    rig.poll();
+    rig.service->control.cancel({id}, "");
+    std::vector<int> secondsOfCancels;
+    for (int second = 0; second < 300; second += 10) {
+        rig.poll();
+        if (!std::exchange(rig.backend.controls, {}).empty()) secondsOfCancels.push_back(second);
+        rig.system.advance(Seconds(10));
+    }
+    CHECK_EQUAL(secondsOfCancels, {0, 30, 90, 210});
+}
+
 TEST(aSubmissionThatLandsAfterItsCancelIsCancelledToo) {
     Rig rig;
     rig.backend.answers = {{Verdict::Unknown, false}};
