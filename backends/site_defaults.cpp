@@ -22,7 +22,16 @@ Strings namesAndValuesIn(std::string line) {
     return words(line);
 }
 
-// Takes "NAME VALUE", "NAME=VALUE" or "NAME = VALUE" out of a line of options, and gives the value.
+// The site's defaults that have been added so far count only if `withDefaults`.
+bool hasOption(const Launch& launch, const Strings& names, bool withDefaults) {
+    return std::ranges::any_of(launch.nativeOptions, [&](const NativeOption& option) {
+        const Strings found = option.isDefault() && !withDefaults ? Strings{} : namesAndValuesIn(option.text);
+        return std::ranges::find_first_of(found, names, isSameName) != found.end();
+    });
+}
+
+// Takes "NAME VALUE", "NAME=VALUE" or "NAME = VALUE" out of a line of options, and gives the value. The words of a
+// value in double quotes, which is how LSF writes a list, are joined with commas.
 std::string takeValue(std::string& line, const std::string& name) {
     Strings parts = words(line);
     const auto first = std::ranges::find_if(
@@ -31,6 +40,8 @@ std::string takeValue(std::string& line, const std::string& name) {
     std::string value = first->substr(name.size());
     auto end = first + 1;
     while ((value.empty() || value == "=") && end != parts.end()) value = *end++;
+    while (std::ranges::count(value, '"') == 1 && end != parts.end()) value += "," + *end++;
+    std::erase(value, '"');
     parts.erase(first, end);
     // All that is left may be a directive's prefix.
     line = std::ranges::any_of(parts, [](const std::string& word) { return !contains("#@ #BSUB", word); })
@@ -87,41 +98,56 @@ void chooseQueues(JobRequest& request, const std::string& ofCategory, const Sett
     request.queue = join(queues, ",");
 }
 
+void addDefaultOption(Launch& launch, std::string text) {
+    launch.nativeOptions.push_back({Source::SiteDefault, std::move(text)});
+}
+
 // Whatever is set already stays, so an earlier call's defaults come before a later one's.
 void applyDefaults(Launch& launch, const JobDefaults& defaults, const Capabilities& capabilities) {
     const NativeNames& names = capabilities.nativeNames;
     JobRequest& request = launch.request;
-    Resources& resources = request.resources;
-    if (!request.wallTime) request.wallTime = defaults.wallTime;
-    if (request.project.empty() && !defaults.project.empty() && !hasNativeOption(launch, names.project))
-        request.project = defaults.project;
-
-    // A job that has its hosts to itself is not held to one CPU's share of their memory.
-    const bool hasMemory = resources.memory || resources.memoryPerHost || resources.exclusive.value_or(false);
-    if (defaults.memoryPerCpu && !hasMemory && !hasNativeOption(launch, names.memory)) {
-        const int64_t cpus = resources.totalCpus();
-        resources.memory = MinimumSize{{std::min(defaults.memoryPerCpu->count, (int64_t{1} << 53) / cpus) * cpus}};
-    }
+    if (!request.wallTime && !hasOption(launch, names.wallTime, true)) request.wallTime = defaults.wallTime;
+    if (request.project.empty() && !hasOption(launch, names.project, true)) request.project = defaults.project;
 
     if (!defaults.qos.empty() && names.qos.empty())
-        refuse("default_qos", "is set, but the {} backend has no QOS; use default_options", capabilities.name);
+        refuse("default_qos", "is set, but the {} backend has no QOS", capabilities.name);
     if (!defaults.options.empty() && !capabilities.jobFeatures.contains(Feature::JobCategory))
         refuse("default_options", "is set, but the {} backend has no native options", capabilities.name);
-    if (!defaults.qos.empty()) launch.nativeOptions.push_back({Source::SiteDefault, names.qos + defaults.qos});
-    for (const std::string& line : defaults.options) launch.nativeOptions.push_back({Source::SiteDefault, line});
+    if (!defaults.qos.empty()) addDefaultOption(launch, fmt::format(fmt::runtime(names.qos), defaults.qos));
+    const bool hadMemoryOption = hasOption(launch, names.memory, true);
+    const auto placeOfOptions = std::ssize(launch.nativeOptions);
+    for (std::string line : defaults.options) {
+        addDefaultOption(launch, line);
+        if (!takeValue(line, names.queue).empty())
+            refuse("default_options", "may not set {}; use default_queue", names.queue);
+    }
+
+    // A job that has its hosts to itself is not held to one CPU's share of their memory.
+    Resources& resources = request.resources;
+    const bool hasMemory = resources.memory || resources.memoryPerHost || resources.exclusive.value_or(false);
+    if (!defaults.memoryPerCpu || hasMemory || hadMemoryOption) return;
+    if (!resources.countsCpus() && !names.megabytesPerCpu.empty() && hasOption(launch, names.placement, true)) {
+        const std::string option = fmt::format(fmt::runtime(names.megabytesPerCpu), defaults.memoryPerCpu->in(kMiB));
+        launch.nativeOptions.insert(launch.nativeOptions.begin() + placeOfOptions, {Source::SiteDefault, option});
+        return;
+    }
+    const int64_t cpus = resources.totalCpus();
+    resources.memory = MinimumSize{{std::min(defaults.memoryPerCpu->count, (int64_t{1} << 53) / cpus) * cpus}};
 }
 
 // Where the hosts' sizes are not known, one is taken to be large enough: a job that does not fit is then refused, and
 // never runs with fewer CPUs than it wants.
-bool fitsOnOneHost(const Launch& launch, const Strings& queues) {
+bool fitsOnOneHost(const Launch& launch) {
     const Resources& resources = launch.request.resources;
     const int64_t cpus = resources.totalCpus();
+    if (!allowsOneHost(launch)) return false;
     if (!launch.reservedSlots.empty()) {
         return std::ranges::any_of(launch.reservedSlots,
                                    [&](const HostSlots& part) { return part.slots.value_or(cpus) >= cpus; });
     }
     if (!launch.hosts) return true;
 
+    const Strings queues = launch.request.queue.empty() ? Strings{launch.firstQueue()} : queuesIn(launch.request.queue);
     std::set<std::string> candidates;
     for (const std::string& name : resources.candidateHosts) candidates.insert(shortHostName(name));
     const auto serves = [&](const HostInfo& host) {
@@ -149,10 +175,15 @@ std::optional<Seconds> defaultWallTimeIn(const std::string& queue, const Setting
 }
 
 bool hasNativeOption(const Launch& launch, const Strings& names) {
-    return std::ranges::any_of(launch.nativeOptions, [&](const NativeOption& option) {
-        const Strings found = option.isDefault() ? Strings{} : namesAndValuesIn(option.text);
-        return std::ranges::find_first_of(found, names, isSameName) != found.end();
-    });
+    return hasOption(launch, names, false);
+}
+
+bool allowsOneHost(const Launch& launch) {
+    const int64_t cpus = launch.request.resources.totalCpus();
+    const std::vector<const QueueInfo*> queues = launch.possibleQueues();
+    return queues.empty() || std::ranges::any_of(queues, [&](const QueueInfo* queue) {
+               return queue->leastHosts <= 1 && queue->mostCpusOnAHost.value_or(cpus) >= cpus;
+           });
 }
 
 bool mayBeSpread(const Launch& launch, const Strings& placement) {
@@ -167,14 +198,13 @@ void applySiteDefaults(Launch& launch, const Settings& settings, const Capabilit
     if (!request.nativeSpecification.empty()) addNativeSpecification(launch, settings);
     chooseQueues(request, ofCategory, settings, capabilities);
 
-    const Strings queues = queuesIn(request.queue.empty() ? launch.schedulersDefaultQueue : request.queue);
-    const auto ofQueue = queues.empty() ? settings.queueDefaults.end() : settings.queueDefaults.find(queues.front());
+    const auto ofQueue = settings.queueDefaults.find(launch.firstQueue());
     if (ofQueue != settings.queueDefaults.end()) applyDefaults(launch, ofQueue->second, capabilities);
     applyDefaults(launch, settings.defaults, capabilities);
 
     Resources& resources = request.resources;
     if (resources.prefersOneHost && !resources.hostCount() &&
-        !hasNativeOption(launch, capabilities.nativeNames.placement) && fitsOnOneHost(launch, queues))
+        !hasNativeOption(launch, capabilities.nativeNames.placement) && fitsOnOneHost(launch))
         resources.hosts = 1;
 }
 

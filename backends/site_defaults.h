@@ -15,6 +15,9 @@ std::optional<Seconds> defaultWallTimeIn(const std::string& queue, const Setting
 // Whether the job's category or NativeSpecification has an option with one of these names.
 bool hasNativeOption(const Launch& launch, const Strings& names);
 
+// False if the rules of the job's queues keep it from having all its CPUs on one host.
+bool allowsOneHost(const Launch& launch);
+
 // Whether the job could get several hosts, by its request or by a native option with one of these names.
 bool mayBeSpread(const Launch& launch, const Strings& placement);
 

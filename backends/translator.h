@@ -23,8 +23,12 @@ struct NativeNames {
     std::string queue{};  // a JobCategory may have this one, which then stands for a Queue
     Strings project{};
     Strings memory{};
-    Strings placement{};  // how many hosts, or which
-    std::string qos{};    // with what parts it from its value; empty if the scheduler has no QOS
+    Strings wallTime{};
+    Strings placement{};  // how many CPUs or hosts, or which
+
+    // Whole options, in which {} stands for the value. Each is empty if the scheduler has no such option.
+    std::string qos{};
+    std::string megabytesPerCpu{};  // for a job whose native options decide how many CPUs it has
 };
 
 struct Capabilities {
@@ -77,10 +81,29 @@ struct Launch {
     std::vector<Launch> tasks{};                // of an array. They all ask the same, and `request` is the first one's.
 
     // What the service knows besides the hosts, for the site's rules.
-    std::string schedulersDefaultQueue{};
+    std::shared_ptr<const std::vector<QueueInfo>> queues{};
     std::vector<HostSlots> reservedSlots{};  // of the job's reservation
 
     bool isArray() const { return !tasks.empty(); }
+
+    // Those of `queues` that the job names, or else the scheduler's default one.
+    std::vector<const QueueInfo*> possibleQueues() const {
+        const Strings named = queuesIn(request.queue);
+        std::vector<const QueueInfo*> possible;
+        if (!queues) return possible;
+        for (const QueueInfo& queue : *queues) {
+            if (named.empty() ? queue.isDefault.value_or(false) : isAmong(queue.queueName, named))
+                possible.push_back(&queue);
+        }
+        return possible;
+    }
+
+    // The first that the job names, or else the scheduler's default one. Empty if that is not known.
+    std::string firstQueue() const {
+        if (!request.queue.empty()) return firstQueueIn(request.queue);
+        const std::vector<const QueueInfo*> usual = possibleQueues();
+        return usual.empty() ? "" : usual.back()->queueName;
+    }
 };
 
 // One attempt at a reservation, at a definite time and size.

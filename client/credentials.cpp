@@ -64,7 +64,7 @@ Credentials certificateIfAny() {
 std::string urlFor(const ServiceAddress& address) {
     std::string url = lineIn(address.url.empty() ? variable("GRIDGATE_URL") : address.url);
     if (url.empty()) return fromStateDir("url", "--url", "GRIDGATE_URL");
-    if (const auto parts = split(url, "/"); parts.size() > 2 && contains(parts[2], "@"))
+    if (contains(url, "@"))
         fail(ErrorKind::Invalid, "the service's URL may not hold a name or password, which ps would show; give --user");
     return url;
 }

@@ -44,7 +44,7 @@ int status(const ServiceAddress& address, const Strings& ids, ListFormat format)
         if (const auto found = std::ranges::find_if(listing.records, isAsked); found != listing.records.end()) {
             asked.push_back(*found);
         } else {
-            note(fmt::format("gridgate: there is no activity \"{}\"; gridgate jobs lists them", id));
+            note(fmt::format("gridgate: there is no activity \"{}\"; gridgate jobs lists them", excerpt(id)));
             exitStatus = 1;
         }
     }

@@ -32,7 +32,7 @@ public:
             const Strings rest = app->remaining();
             const bool noCommand = app->get_subcommands().empty() && !rest.empty() && !rest.front().starts_with('-');
             return fmt::format("gridgate: {}; see --help\n",
-                               oneLine(noCommand ? "there is no command " + rest.front() : error.what()));
+                               excerpt(noCommand ? "there is no command " + rest.front() : error.what(), 1000));
         });
         app_.footer("\nExample:\n  gridgate submit --wait -- uname -a\n\nEach command has its own --help.");
         addSubmit();

@@ -8,6 +8,15 @@
 namespace gridgate {
 namespace {
 
+// Whether a scheduler's command that had this variable would list, make or cancel other jobs than gridgate means, or
+// print them in another way.
+bool wouldMislead(const std::string& variable) {
+    const Strings patterns = words(
+        "LC_ALL TZ SQUEUE_* SINFO_* SACCT_* SCANCEL_* SCONTROL_* SLURM_CLUSTERS SLURM_TIME_FORMAT SBATCH_ARRAY_INX "
+        "SBATCH_CLUSTERS SBATCH_WAIT");
+    return std::ranges::any_of(patterns, [&](std::string_view each) { return matchesPattern(variable, each); });
+}
+
 void checkSiteSettings(const Settings& settings, const auto& require) {
     const auto& [tls, auth] = std::tie(settings.tls, settings.auth);
     require(tls.certificate.empty() == tls.key.empty(), "tls.certificate and tls.key go together");
@@ -46,8 +55,8 @@ void checkConsistent(const Settings& settings, const std::filesystem::path& file
     for (const std::string& name : commandVariableNames(settings)) {
         require(madeOf(name, "_") && std::isdigit(name.front()) == 0,
                 fmt::format("command_variables has \"{}\"; write each as NAME or NAME=VALUE", excerpt(name)));
-        require(name != "LC_ALL" && name != "TZ",
-                fmt::format("command_variables may not have {}, since gridgate reads the commands' output", name));
+        require(!wouldMislead(name),
+                fmt::format("command_variables may not have {}, since it changes what the commands do or print", name));
     }
     require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
                 settings.publicUrl.starts_with("https://"),

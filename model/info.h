@@ -210,7 +210,10 @@ struct QueueInfo {
     std::optional<Seconds> walltime;
     std::vector<NamedValue> additionalInfo;
 
-    std::optional<Seconds> defaultWalltime;  // not a member: what a job without a limit gets, if less than the most
+    // These are not members of the document.
+    std::optional<Seconds> defaultWalltime;  // what a job without a limit gets, if less than the most
+    std::optional<int64_t> leastHosts;       // of one job
+    std::optional<int64_t> mostCpusOnAHost;
 
     static void members(auto& self, auto&& visit) {
         visit("QueueName", self.queueName);

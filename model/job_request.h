@@ -57,6 +57,8 @@ struct Resources {
     std::set<std::string> nodeProperties;
     std::map<std::string, int64_t> consumables;
 
+    bool countsCpus() const { return cpus || cpusPerHost || hosts; }
+
     // The CPUs of the whole job, however they were asked for.
     int64_t totalCpus() const;
 

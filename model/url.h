@@ -44,6 +44,10 @@ inline std::string withoutPasswords(std::string text) {
 inline std::string showable(std::string url) {
     const auto [offset, length] = passwordIn(url);
     url.erase(offset, length);
+    // Where the "://" is missing or mistyped, anything before an "@" may be a password.
+    if (const size_t at = url.rfind('@');
+        at != std::string::npos && !contains(url, "://") && schemeOf(url) != "mailto" && url.find(':') < at)
+        url.replace(0, at, "...");
     return excerpt(url.substr(0, url.find_first_of("?#")), 300);
 }
 

@@ -65,11 +65,11 @@ JobDetails::Task taskIn(const xml::Element& element) {
 }
 
 // Open Cluster Scheduler keeps the requests in sets. That of scope 0 is for the whole job.
-const std::vector<xml::Element>& requestsIn(const xml::Element& job, const std::string& list) {
+const std::vector<xml::Element>& requestsIn(const xml::Element& job, std::string_view list) {
     for (const xml::Element& set : itemsOf(job, "JB_request_set_list")) {
-        if (parseNumber(set.childText("JRS_scope")).value_or(0) == 0) return itemsOf(set, "JRS_" + list);
+        if (parseNumber(set.childText("JRS_scope")).value_or(0) == 0) return itemsOf(set, fmt::format("JRS_{}", list));
     }
-    return itemsOf(job, "JB_" + list);
+    return itemsOf(job, fmt::format("JB_{}", list));
 }
 
 JobDetails detailsIn(const xml::Element& element) {
@@ -130,6 +130,8 @@ void mergeDetails(const JobDetails& details, const std::string& index, Scheduler
     if (job.phase == Phase::Queued) info.reason = join(details.whyWaiting, "; ");
     if (contains(info.nativeState, "E")) info.reason = task.error.empty() ? "it is in the error state" : task.error;
     info.cause = causeOf(info.nativeState, info.reason);
+    if (contains(info.reason, fmt::format("no permission for cluster queue \"{}\"", details.queue)))
+        info.cause = Cause::NotPermitted;
     if (info.nativeState == "hqw" && !details.predecessors.empty()) {
         info.cause = Cause::Dependency;
         info.dependencies = excerpt(join(details.predecessors, ", "), 200);

@@ -86,7 +86,8 @@ void Options::addNative(const NativeOption& native) {
         nativeFlags_.push_back(flag);
         if (!option.back().empty()) line.insert(line.end(), option.begin(), option.end());
     }
-    if (!line.empty()) native_.push_back(line);
+    // Of two values for one variable or resource the later wins, so a default goes before all that was added so far.
+    if (!line.empty()) native_.insert(native.isDefault() ? native_.begin() : native_.end(), line);
 }
 
 Strings Options::arguments() const {

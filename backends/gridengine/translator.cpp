@@ -26,7 +26,12 @@ Capabilities capabilitiesWith(const GridEngineSettings& settings) {
         .closesHosts = true,
         .takesQueueLists = true,
         .spreadTasksNeedIndex = true,  // qrsh -inherit, with which MPI reaches the other hosts, goes by SGE_TASK_ID
-        .nativeNames = {.queue = "-q", .project = {"-P"}, .memory = {settings.memoryResource}, .placement = {"-pe"}},
+        .nativeNames = {.queue = "-q",
+                        .project = {"-P"},
+                        .memory = {settings.memoryResource},
+                        .wallTime = {"h_rt"},
+                        .placement = {"-pe"},
+                        .megabytesPerCpu = "-l " + settings.memoryResource + "={}M"},
     };
 }
 

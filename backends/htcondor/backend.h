@@ -24,7 +24,8 @@ private:
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
     std::optional<std::string> idFromWord(const std::string& word) const override;
-    Strings dryRunFlags() const override { return {"-dry-run", "/dev/null"}; }
+    // The trial job has no folder, and condor_submit would look for it.
+    Strings dryRunFlags() const override { return {"-dry-run", "/dev/null", "-disable", "-append", "initialdir=/"}; }
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
 
     Jobs listJobs() override;

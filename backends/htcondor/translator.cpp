@@ -30,7 +30,8 @@ std::string HtCondorTranslator::jobScript(const Launch& launch) const {
     return wrapperScript(launch, settings_,
                          {.idVariable = kIdVariable,
                           .taskId = fmt::format("${}", kIdVariable),
-                          .taskNumber = fmt::format("$((${{{}#*.}} + 1))", kIdVariable)});
+                          .taskNumber = fmt::format("$((${{{}#*.}} + 1))", kIdVariable),
+                          .folderVariables = {"_CONDOR_JOB_IWD"}});
 }
 
 std::string HtCondorTranslator::jobDescription(const Launch& launch) const {

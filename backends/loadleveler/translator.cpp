@@ -33,6 +33,7 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
         .nativeNames = {.queue = "class",
                         .project = {"account_no"},
                         .memory = {"resources", "node_resources"},
+                        .wallTime = {"wall_clock_limit"},
                         .placement = {"node", "tasks_per_node", "task_geometry"}},
     };
 }

@@ -12,6 +12,27 @@ constexpr std::string_view kNativeWithValue =
     "-C -D -E -Ep -F -G -Lp -M -P -R -S -T -W -We -a -alloc_flags -app -b -c -data -eptl -ext -freq -g -gpu -m -n "
     "-network -nnodes -p -ptl -sla -sp -t -u -v -w -wa -wt";
 
+// A default -R, less what the job's own directives decide: their span, and the resources that they reserve.
+std::string withoutDecided(std::string requirements, std::string_view directives) {
+    for (const std::string_view section : {"span[", "rusage["}) {
+        const size_t start = requirements.find(section);
+        const size_t end = requirements.find(']', start);
+        if (end == std::string::npos || !contains(directives, section)) continue;
+        const std::string terms = requirements.substr(start + section.size(), end - start - section.size());
+        Strings kept;
+        for (const std::string_view term : split(terms, contains(terms, ",") ? "," : ":")) {
+            const std::string name(trim(split(term, "=").front()));
+            const auto follows = [&](char before) { return contains(directives, before + name + "="); };
+            if (section == "rusage[" && !std::ranges::any_of(std::string_view("[:, "), follows))
+                kept.emplace_back(term);
+        }
+        requirements.replace(
+            start, end - start + 1,
+            kept.empty() ? "" : fmt::format("{}{}]", section, join(kept, contains(terms, ",") ? "," : ":")));
+    }
+    return std::string(trim(requirements));
+}
+
 }  // namespace
 
 void Options::add(std::string_view name, std::string_view value) {
@@ -52,7 +73,7 @@ void Options::addNative(const NativeOption& option) {
                excerpt(line));
     }
     if (isFlag) addFlag(name);
-    add(name, value);
+    add(name, name == "-R" && option.isDefault() ? withoutDecided(std::string(value), text_) : std::string(value));
 }
 
 Strings argumentsIn(std::string_view script) {

@@ -33,8 +33,10 @@ const Capabilities& LsfTranslator::capabilities() const {
         .nativeNames = {.queue = "-q",
                         .project = {"-P"},
                         .memory = {"-M", "mem"},
-                        .placement = {"span", "-nnodes"},
-                        .qos = "-sla "},
+                        .wallTime = {"-W"},
+                        .placement = {"-n", "span", "-nnodes"},
+                        .qos = "-sla {}",
+                        .megabytesPerCpu = "-R \"rusage[mem={}MB/task]\""},
     };
     return capabilities;
 }

@@ -30,7 +30,7 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
         .suspendedKeepSlots = false,
         .closesHosts = true,
         .notesOnHosts = true,
-        .nativeNames = {.queue = "-q", .project = {settings.chargesProjects ? "-P" : "-A"}},
+        .nativeNames = {.queue = "-q", .project = {settings.chargesProjects ? "-P" : "-A"}, .wallTime = {"walltime"}},
     };
 }
 

@@ -1,6 +1,7 @@
 #include "backends/slurm/backend.h"
 
 #include "backends/slurm/job_parser.h"
+#include "backends/slurm/options.h"
 #include "backends/slurm/reservation_command.h"
 #include "model/error.h"
 #include "system/log.h"
@@ -98,8 +99,14 @@ bool SlurmBackend::mayBeJobId(std::string_view text) const {
 }
 
 // While Slurm's table of jobs is full, sbatch would go on trying for two minutes.
+// sbatch's variables override a script's directives, and its arguments override both. So where the site passes such
+// variables, the directives are repeated as arguments, which leaves the variables to act as defaults.
 Invocation SlurmBackend::submitCommand(const Submission& submission) const {
-    Invocation invocation = withFile({"sbatch", "--parsable"}, submission.launch.paths.script(), submission.script);
+    Strings command = {"sbatch", "--parsable"};
+    const auto isOption = [](const std::string& variable) { return variable.starts_with("SBATCH_"); };
+    if (std::ranges::any_of(settings_.commandVariables, isOption))
+        std::ranges::move(argumentsIn(submission.script), std::back_inserter(command));
+    Invocation invocation = withFile(std::move(command), submission.launch.paths.script(), submission.script);
     invocation.stopAt = "retrying";
     return invocation;
 }

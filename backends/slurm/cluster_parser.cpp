@@ -132,6 +132,8 @@ Parsed<QueueInfo> parsePartitions(std::string_view text) {
         queue.isDefault = valueIn(line, "Default") == "YES";
         queue.walltime = timeLimit(valueIn(line, "MaxTime"));
         queue.defaultWalltime = timeLimit(valueIn(line, "DefaultTime"));
+        queue.leastHosts = parseNumber<uint32_t>(valueIn(line, "MinNodes"));
+        queue.mostCpusOnAHost = parseNumber<uint32_t>(valueIn(line, "MaxCPUsPerNode"));
         for (const std::string_view name : kPartitionDetails) {
             const std::string_view value = valueIn(line, name);
             if (!value.empty()) queue.additionalInfo.push_back({std::string(name), std::string(value)});

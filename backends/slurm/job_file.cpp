@@ -28,10 +28,12 @@ int64_t tasksOf(const Resources& resources, int64_t cpusEach) {
 
 // The number of nodes is given wherever it is certain, since some sites refuse a job without one.
 void addGrouping(Options& options, const Launch& launch, const Resources& resources, int64_t cpusEach) {
-    const bool countsCpus = resources.cpus || resources.cpusPerHost || resources.hosts;
+    const bool countsCpus = resources.countsCpus();
+    if (countsCpus) options.keepFromDefaults({"--cpus-per-task", "--cpus-per-gpu", "--ntasks-per-node"});
     if (countsCpus) options.add("ntasks", std::to_string(tasksOf(resources, cpusEach)));
     if (countsCpus && cpusEach > 1) options.add("cpus-per-task", std::to_string(cpusEach));
-    const bool isOneTask = tasksOf(resources, cpusEach) == 1 && !hasNativeOption(launch, words(kPlacementOptions));
+    const bool isOneTask = tasksOf(resources, cpusEach) == 1 && !hasNativeOption(launch, words(kSpreadingOptions)) &&
+                           allowsOneHost(launch);
     if (resources.hostCount() || isOneTask) options.add("nodes", std::to_string(resources.hostCount().value_or(1)));
     if (resources.cpusPerHost)
         options.add("ntasks-per-node", std::to_string(divideRoundingUp(*resources.cpusPerHost, cpusEach)));
@@ -99,16 +101,18 @@ void addHostChoice(Options& options, const Launch& launch, const Resources& reso
     options.add("constraint", join(features, "&"));
     if (resources.diskPerHost) options.add("tmp", megabytesEach(*resources.diskPerHost));
     if (resources.exclusive.value_or(false)) options.addFlag("exclusive");
+    if (resources.exclusive) options.keepFromDefaults({"--exclusive", "--oversubscribe"});
 
     if (!resources.namesHostsOrPlatform()) return;
     if (!launch.hosts) return options.add("exclude", "UNSUITABLE_HOSTS");  // only in a dry run
     if (mustNameItsNodes(launch)) addNodeList(options, resources);
+    const auto exclude = [&](const std::vector<HostInfo>& hosts, const std::set<std::string>& candidates) {
+        options.add("exclude",
+                    join(unsuitableHosts(hosts, candidates, resources.architecture, resources.operatingSystem), ","));
+    };
     // Where Slurm names no node, one that has never booted stands for them all.
-    const Strings unsuitable =
-        launch.hosts->empty() ? unsuitableHosts({HostInfo{}}, {}, resources.architecture, resources.operatingSystem)
-                              : unsuitableHosts(*launch.hosts, resources.candidateHosts, resources.architecture,
-                                                resources.operatingSystem);
-    options.add("exclude", join(unsuitable, ","));
+    if (launch.hosts->empty()) return exclude(std::vector<HostInfo>(1), {});
+    exclude(*launch.hosts, resources.candidateHosts);
 }
 
 }  // namespace

@@ -39,10 +39,14 @@ void Options::addFlag(std::string_view name) {
     text_ += fmt::format("#SBATCH --{}\n", name);
 }
 
+void Options::keepFromDefaults(const Strings& options) {
+    for (const std::string& option : options) decided_.push_back(option.substr(2));
+}
+
 bool Options::isSet(const std::string& name) const {
     const auto isOfMemory = [](const std::string& each) { return isAmong("--" + each, words(kMemoryOptions)); };
     const auto isSame = [&](const std::string& each) { return each == name || (isOfMemory(each) && isOfMemory(name)); };
-    return std::ranges::any_of(names_, isSame) || std::ranges::any_of(nativeNames_, isSame);
+    return std::ranges::any_of(names_, isSame) || std::ranges::any_of(decided_, isSame);
 }
 
 void Options::addNative(const NativeOption& option) {
@@ -58,9 +62,18 @@ void Options::addNative(const NativeOption& option) {
         const auto isMeant = [&](std::string_view known) { return known.starts_with(name); };
         if (std::ranges::any_of(kReserved, isMeant) || std::ranges::any_of(names_, isMeant))
             refuse(element, "may not set --{}, which gridgate sets or relies on", excerpt(name));
-        nativeNames_.push_back(name);
+        decided_.push_back(name);
         text_ += fmt::format("#SBATCH {}\n", word);
     }
+}
+
+Strings argumentsIn(std::string_view script) {
+    constexpr std::string_view kPrefix = "#SBATCH ";
+    Strings arguments;
+    for (const std::string_view line : split(script, "\n")) {
+        if (line.starts_with(kPrefix)) arguments.emplace_back(line.substr(kPrefix.size()));
+    }
+    return arguments;
 }
 
 }  // namespace gridgate::slurm

@@ -32,8 +32,10 @@ const Capabilities& SlurmTranslator::capabilities() const {
         .nativeNames = {.queue = "--partition",
                         .project = {"--account"},
                         .memory = words(kMemoryOptions),
-                        .placement = words(kPlacementOptions),
-                        .qos = "--qos="},
+                        .wallTime = {"--time"},
+                        .placement = words(std::string(kSpreadingOptions) + " --cpus-per-task --cpus-per-gpu"),
+                        .qos = "--qos={}",
+                        .megabytesPerCpu = "--mem-per-cpu={}M"},
     };
     return capabilities;
 }

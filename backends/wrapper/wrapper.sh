@@ -134,12 +134,14 @@ gg_run() {
     # shellcheck disable=SC2154  # the trap assigns gg_code
     trap 'gg_code=$?; gg_fail $((gg_code ? gg_code : 126)) "job_prologue ended the job"' EXIT
     gg_last=''
+    true >"$gg_control/in_prologue"
 #: end
 #: fill prologue
     eval 'umask 022; gg_last=$?'
 #: end
 #: if prologue
     trap - EXIT
+    rm -f "$gg_control/in_prologue"
     case $gg_last in
         '') gg_fail 126 'job_prologue has a syntax error' ;;
         126 | 127) gg_fail "$gg_last" "job_prologue could not run its last command (status $gg_last)" ;;
@@ -184,6 +186,14 @@ while [ -n "$gg_woken" ]; do
     gg_answer=$?
     [ "$gg_answer" = 127 ] || gg_status=$gg_answer
 done
+
+# A prologue that replaces its shell, with exec, leaves no trap to say that the program did not run.
+#: if prologue
+if [ "$gg_status" = 0 ] && [ -f "$gg_control/in_prologue" ]; then
+    gg_status=126
+    gg_record problem 'job_prologue replaced its shell with exec, so the program did not run'
+fi
+#: end
 
 # A program that ends after the warning to yield has not finished, unless it was cancelled. The job stays, so that the
 # scheduler can requeue it. If the request is withdrawn instead, the program starts again here.

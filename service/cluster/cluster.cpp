@@ -46,9 +46,7 @@ KnownHosts Cluster::knownHosts() const {
 Launch Cluster::launchFor(std::string id, Account account, JobPaths paths, JobRequest request) const {
     const std::shared_ptr<const Snapshot> known = snapshot();
     Launch launch{std::move(id), std::move(account), std::move(paths), std::move(request), knownHosts()};
-    for (const QueueInfo& queue : *known->queues.value) {
-        if (queue.isDefault.value_or(false)) launch.schedulersDefaultQueue = queue.queueName;
-    }
+    launch.queues = known->queues.value;
     const std::string& name = launch.request.reservation;
     if (const auto reservation = name.empty() ? std::nullopt : findReservation(*known, name, clock_.time()))
         launch.reservedSlots = reservation->resources;

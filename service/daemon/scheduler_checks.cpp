@@ -1,6 +1,7 @@
 #include "service/daemon/scheduler_checks.h"
 
 #include "backends/catalogue.h"
+#include "backends/site_defaults.h"
 #include "backends/site_rules.h"
 #include "backends/translation.h"
 #include "model/error.h"
@@ -98,10 +99,8 @@ private:
     std::string checkQueues() {
         const Result<std::vector<QueueInfo>> listed = backend_.queues();
         Strings names;
-        for (const QueueInfo& queue : answerIn(listed)) {
-            names.push_back(queue.queueName);
-            if (queue.isDefault.value_or(false)) schedulersDefault_ = queue.queueName;
-        }
+        for (const QueueInfo& queue : answerIn(listed)) names.push_back(queue.queueName);
+        queues_ = std::make_shared<std::vector<QueueInfo>>(listed.value);
         if (names.empty()) throw Checklist::Warning{"the scheduler lists none"};
         for (const Strings& configured : {settings_.queues, queuesIn(settings_.defaultQueue), namedQueues_}) {
             for (const std::string& name : configured) {
@@ -109,7 +108,24 @@ private:
                     fail(ErrorKind::Invalid, "the scheduler has no queue {}; it has: {}", name, join(names, ", "));
             }
         }
+        checkDefaultWallTime("");
+        for (const auto& [name, defaults] : settings_.queueDefaults) checkDefaultWallTime(name);
         return join(names, ", ");
+    }
+
+    // Slurm's dry run passes a job that would wait for ever because of its time limit.
+    void checkDefaultWallTime(const std::string& queueName) const {
+        Launch launch = trialJob(settings_, system_.asService().account(), "", queueName);
+        if (queueName.empty()) launch.request.queue = settings_.defaultQueue;
+        if (launch.request.queue.empty() && !settings_.queues.empty()) launch.request.queue = settings_.queues.front();
+        launch.queues = queues_;
+        const std::optional<Seconds> asked = defaultWallTimeIn(launch.firstQueue(), settings_);
+        const std::vector<const QueueInfo*> queues = launch.possibleQueues();
+        const auto allows = [&](const QueueInfo* queue) { return !queue->walltime || asked <= queue->walltime; };
+        if (queues.empty() || std::ranges::any_of(queues, allows)) return;
+        fail(ErrorKind::Invalid,
+             "a job that gives no time limit gets {}, but queue {} allows only {}; lower the default",
+             readable(asked.value()), queues.front()->queueName, readable(queues.front()->walltime.value()));
     }
 
     // An admin may reserve and suspend, but a site that has named no operator_user has chosen to do without that.
@@ -156,7 +172,7 @@ private:
     }
 
     Status dryRun(Launch launch) const {
-        launch.schedulersDefaultQueue = schedulersDefault_;
+        launch.queues = queues_;
         const Submission submission = translateJob(std::move(launch), settings_, backend_.translator());
         const JobFolder folder(system_.as(submission.launch.account.name), submission.launch.paths);
         if (settings_.scriptAsFile) folder.prepare(submission.script, submission.description);
@@ -190,7 +206,26 @@ private:
         }
         if (!failures.empty()) fail(ErrorKind::Invalid, "{}", excerpt(join(failures, "; "), 3000));
         if (!passing.empty()) throw Checklist::Warning{"jobs would have to wait: " + passing.front()};
+        checkParallelJobs(system_.as(accounts.front()).account());
         return fmt::format("the scheduler would take the jobs of {}", counted(std::ssize(accounts), "account"));
+    }
+
+    // Only a warning, since a site may be for serial jobs alone.
+    void checkParallelJobs(const Account& account) const {
+        for (const std::optional<int64_t> hosts : {std::optional<int64_t>(), std::optional<int64_t>(1)}) {
+            Launch launch = trialJob(settings_, account);
+            launch.request.resources.cpus = 2;
+            launch.request.resources.hosts = hosts;
+            Status status;
+            try {
+                status = dryRun(launch);
+            } catch (const Error&) {
+                continue;  // the settings themselves rule such jobs out
+            }
+            if (status.verdict == Verdict::Refused)
+                throw Checklist::Warning{fmt::format("a job of two CPUs{} would be refused: {}",
+                                                     hosts ? " on one host" : "", status.reason)};
+        }
     }
 
     Checklist& checks_;
@@ -198,7 +233,7 @@ private:
     const Settings& settings_;
     System& system_;
     Strings namedQueues_;  // by categories and queue_defaults
-    std::string schedulersDefault_;
+    std::shared_ptr<const std::vector<QueueInfo>> queues_;
 };
 
 }  // namespace
@@ -210,11 +245,17 @@ void checkScheduler(Checklist& checks, Backend& backend, const Settings& setting
 
 Strings withdrawUnusableCategories(Settings& settings) {
     const std::unique_ptr<Translator> translator = makeTranslator(settings);
+    const Account nobody{"nobody", "/", {"nogroup"}};
+    try {
+        translateJob(trialJob(settings, nobody), settings, *translator);
+    } catch (const Error& error) {
+        return {fmt::format("with these settings even a plain job is refused: {}", error.what())};
+    }
     if (!translator->capabilities().jobFeatures.contains(Feature::JobCategory)) return {};
     Strings warnings;
     for (const auto& [name, options] : settings.jobCategories) {
         try {
-            translateJob(trialJob(settings, {"nobody", "/", {"nogroup"}}, name), settings, *translator);
+            translateJob(trialJob(settings, nobody, name), settings, *translator);
         } catch (const Error& error) {
             if (error.problems().front().element != "JobCategory") continue;
             settings.withdrawnCategories.insert(name);

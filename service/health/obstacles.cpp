@@ -125,8 +125,14 @@ MaybeFinding unsatisfiable(const JobFacts& facts, ClusterView& cluster) {
     const Finding overQuota{"asks for more than its quota allows, even with no other job running",
                             "Ask for less, or use another queue."};
     const std::string& dependencies = facts.listed.dependencies;
+    const QueueInfo* queue = likeliestQueue(facts, cluster);
     switch (facts.listed.cause) {
     case Cause::TooLarge:
+        if (queue != nullptr && !facts.isOutside() && queue->leastHosts > facts.demand.hosts.value_or(1)) {
+            return Finding{fmt::format("is in queue {}, which takes only jobs of at least {} hosts", queue->queueName,
+                                       *queue->leastHosts),
+                           "Ask for more hosts, or use another queue."};
+        }
         return Finding{"asks for more than its queue or its account allows one job",
                        "Ask for less, or use another queue."};
     case Cause::TooSmall:

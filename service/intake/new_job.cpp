@@ -47,7 +47,7 @@ Job newJob(const Caller& caller, const Launch& launch, Time now) {
     job.description = request.description;
     job.project = request.project;
     // A short job may end before any poll shows where it went.
-    job.queue = request.queue.empty() ? launch.schedulersDefaultQueue : firstQueueIn(request.queue);
+    job.queue = launch.firstQueue();
     job.reservation = request.reservation;
     job.wallTime = request.wallTime;
     job.accepted = now;

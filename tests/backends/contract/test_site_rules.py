@@ -1,14 +1,17 @@
 """What a site can set to fit gridgate to its rules, and what jobs then get."""
 import json
+import subprocess
 
 import pytest
 
 from harness.documents import exact, job, script
 from harness.health import diagnosed
+from harness.places import as_account
 from harness.records import members, printed_by
 from harness.sweeps import member_ids, numbered
 
-SUBMIT_FOLDERS = "$SLURM_SUBMIT_DIR $PBS_O_WORKDIR $SGE_O_WORKDIR $SGE_CWD_PATH $LS_SUBCWD $LOADL_STEP_INITDIR"
+SUBMIT_FOLDERS = ("$SLURM_SUBMIT_DIR $PBS_O_WORKDIR $SGE_O_WORKDIR $SGE_CWD_PATH $LS_SUBCWD $LOADL_STEP_INITDIR "
+                  "$_CONDOR_JOB_IWD")
 
 
 def test_a_script_can_be_given_as_a_file(service_with):
@@ -68,3 +71,10 @@ def test_the_schedulers_own_limit_on_cpu_time_is_named(service):
     activity = result.stdout.strip()
     assert "CPU" in service.finish(activity, 180)["Reason"]
     assert "CPU time" in json.loads(service.run("why", "--json", activity).stdout)["Advice"]
+
+
+def test_check_passes_where_jobs_run(service):
+    result = subprocess.run(as_account(service.programs / "gridgated", "--check", "--config", "gridgate.toml",
+                                       "--listen", "127.0.0.1:0"),
+                            env=service.environment, cwd=service.folder, capture_output=True, text=True)
+    assert result.returncode == 0 and "would be refused" not in result.stdout, result.stdout

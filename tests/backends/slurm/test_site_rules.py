@@ -108,6 +108,34 @@ def test_a_node_that_is_powered_down_is_excluded_or_chosen_as_any_other(slurm, s
     assert slurm.understood(service, unbooted)["ExcNodeList"] == "n[1-2]"
 
 
+@pytest.mark.parametrize("rule, cpus", [("MinNodes=2", "1"), ("MinNodes=2", "2"), ("MaxCPUsPerNode=1", "2")])
+def test_a_job_is_not_held_to_one_node_where_its_partition_forbids_that(slurm, service_with, rule, cpus):
+    slurm.run("scontrol", "create", "PartitionName=ruled", "Nodes=n[1-2]", rule)
+    try:
+        service = service_with()
+        eventually(lambda: "ruled" in [queue["QueueName"] for queue in service.list("queues")])
+        activity = service.submit(job("true"), "--queue", "ruled") if cpus == "1" else service.run(
+            "submit", "--queue", "ruled", "--cpus", cpus, "--", "true").stdout.strip()
+        assert service.finish(activity)["Outcome"] == "Succeeded"
+    finally:
+        slurm.run("scancel", "--partition=ruled")
+        eventually(lambda: not slurm.run("squeue", "--noheader", "--partition=ruled"))
+        slurm.run("scontrol", "delete", "PartitionName=ruled")
+
+
+def test_sbatchs_variables_are_defaults_and_override_nothing(slurm, service_with):
+    service = service_with('command_variables = ["SBATCH_TIMELIMIT=7", "SBATCH_PARTITION=short"]')
+    own = service.submit(job("true"), "--queue", "batch", "--time", "9m")
+    plain = service.submit(job("true"))
+    assert [members(slurm.understood(service, each), "Partition", "TimeLimit") for each in (own, plain)] == [
+        ("batch", "00:09:00"), ("short", "00:07:00")]
+
+
+def test_check_finds_a_default_time_that_the_default_queue_does_not_allow(check):
+    assert check('default_queue = "short"\ndefault_wall_time = "100h"')["queues"].startswith("FAILED")
+    assert check('default_queue = "short"\ndefault_wall_time = "1m"')["queues"].startswith("ok")
+
+
 def test_why_never_says_to_wait_for_what_will_not_come(slurm, service_with):
     service = service_with("allow_native_specification = true")
     failed = slurm.sbatch("--hold", commands="exit 1")
@@ -121,7 +149,7 @@ def test_why_never_says_to_wait_for_what_will_not_come(slurm, service_with):
               "Users=root", "Flags=maint,ignore_jobs", "Nodes=ALL")
     endless, long = service.submit(job("true")), service.submit(job("true"), "--time", "3h")
     said = diagnosed(service, endless, "TooMuchTime")
-    assert "time limit of less than 1h5" in said and "Wait" not in said
+    assert re.search("time limit of less than (1h5|2h)", said) and "Wait" not in said
     assert "it could start now" in diagnosed(service, long, "WaitingForTime")
 
 

@@ -53,10 +53,11 @@ def test_an_unreachable_service_is_named(run, misleading_state, dead_url):
     assert result.returncode == 1 and f"cannot reach the service at {dead_url}" in result.stderr
 
 
-def test_no_message_repeats_a_password_in_the_url(run, dead_url):
-    for url in (dead_url.replace("://", "://ann:s3cret@"), "gopher://ann:s3cret@localhost/"):
-        result = run("gridgate", "--url", url, "jobs")
-        assert result.returncode != 0 and result.stderr and "s3cret" not in result.stderr
+@pytest.mark.parametrize("url", ["https://ann:s3cret@127.0.0.1:1/", "ann:s3cret@127.0.0.1:1"])
+def test_no_message_repeats_a_password_in_a_url(service, url):
+    for command in (["jobs", "--url", url], ["submit", "--notify", url, "--", "true"],
+                    *([[each, url] for each in ("jobs", "status")] if "://" in url else [])):
+        assert "s3cret" not in service.refusal(*command)
 
 
 @pytest.mark.parametrize("command", [["jobs"], ["output", "any"], ["submit", "--", "true"]], ids=str)

@@ -75,6 +75,59 @@ TEST(theDefaultMemoryIsForEachCpuOfAJobThatNamesNone) {
     }
 }
 
+TEST(aQueuesOptionsComeBeforeTheSitesProjectMemoryAndTime) {
+    Settings settings;
+    settings.backend = "slurm";
+    settings.defaults = {
+        .project = "all", .qos = "", .memoryPerCpu = Bytes{kGiB}, .wallTime = Seconds(3600), .options = {}};
+    settings.queueDefaults["gpu"].options = {"--mem=64G", "--account=gpu --time=600"};
+    JobRequest request = jobOf(application());
+    request.queue = "gpu";
+    const std::string script = scriptOf(request, settings);
+    for (const char* option : {"--mem=64G", "--account=gpu", "--time=600"}) CHECK_CONTAINS(script, option);
+    for (const char* name : {"--mem", "--account", "--time"}) CHECK_EQUAL(split(script, name).size(), 2);
+}
+
+// A category's options and the site's defaults, and what must and must not be in the script.
+TEST(aCategoryComesBeforeEachKindOfDefault) {
+    const std::array<std::string, 5> rows[] = {
+        {"slurm", "--time=600", "", "--time=600", "--time=60\n"},
+        {"pbs", "-l walltime=10:00:00", "", "walltime=10:00:00", "01:00:00"},
+        {"lsf", "-W 600", "", "-W 600", "1:00"},
+        {"gridengine", "-l h_rt=36000", "", "h_rt=36000", "h_rt=3600\n"},
+        {"loadleveler", "wall_clock_limit = 10:00:00", "", "= 10:00:00", "01:00:00"},
+        {"slurm", "--cpus-per-task=4", "", "--mem-per-cpu=100M", "--mem="},
+        {"lsf", "-n 8", "", "rusage[mem=100MB/task]", "#BSUB -M"},
+        {"gridengine", "-pe smp 8", "", "mem_free=100M", "-pe smp 1"},
+        {"gridengine", "-v A=own", "-v A=site", "A=site\n#$ -v A=own", "A=own\n#$ -v A=site"},
+        {"lsf", "-R span[ptile=2]", "-R \"span[hosts=1] rusage[mem=9:tmp=5]\"", "\"rusage[tmp=5]\"", "hosts=1"},
+        {"lsf", "-q \"a b\"", "", "-q \"a b\"", "a,b"}};
+    for (const auto& [backend, own, usual, present, absent] : rows) {
+        Settings settings;
+        settings.backend = backend;
+        settings.jobCategories["own"] = {own};
+        settings.defaults.wallTime = Seconds(3600);
+        settings.defaults.memoryPerCpu = Bytes{100 * kMiB};
+        if (!usual.empty()) settings.defaults.options = {usual};
+        JobRequest request = jobOf(application());
+        request.category = "own";
+        CHECK_CONTAINS(scriptOf(request, settings), present);
+        CPPUNIT_ASSERT_MESSAGE(own, !contains(scriptOf(request, settings), absent));
+    }
+}
+
+TEST(aDefaultOptionNeitherChangesWhatAJobCountsNorChoosesItsQueue) {
+    Settings settings;
+    settings.backend = "slurm";
+    settings.defaults.options = {"--cpus-per-task=2 --exclusive"};
+    const std::string script = scriptOf(
+        jobNeeding("<TotalCPUCount>4</TotalCPUCount><ExclusiveExecution>false</ExclusiveExecution>"), settings);
+    CHECK(!contains(script, "--cpus-per-task") && !contains(script, "--exclusive"));
+    settings.defaultQueue = "batch";
+    settings.defaults.options = {"--partition=short"};
+    CHECK_FAILS(scriptOf(jobOf(application()), settings), Unsupported, "default_queue");
+}
+
 TEST(aDefaultQosIsRefusedWhereTheSchedulerHasNone) {
     Settings settings;
     settings.backend = "pbs";

@@ -103,6 +103,7 @@ TEST(aPrologueFailsTheJobOnlyIfItExitsOrIsBroken) {
     const std::pair<const char*, const char*> prologues[] = {{"false; a=(1 2); [[ ${a[1]} == 2 ]]; false", ""},
                                                              {"no_such_command; true", ""},
                                                              {"exit 0", "job_prologue ended the job"},
+                                                             {"exec true", "with exec"},
                                                              {"true\nif then", "job_prologue"},
                                                              {"no_such_command", "status 127"},
                                                              {"/dev/null", "status 126"}};

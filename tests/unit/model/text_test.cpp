@@ -40,4 +40,9 @@ TEST(noPasswordInAUrlSurvivesInAMessage) {
         CHECK_EQUAL(withoutPasswords(text), text);
 }
 
+TEST(aMistypedUrlIsShownWithoutItsPassword) {
+    for (const char* url : {"ann:secret@h:1", "https:/ann:secret@h:1"}) CHECK_EQUAL(showable(url), "...@h:1");
+    for (const char* url : {"mailto:ann@h", "ann@h"}) CHECK_EQUAL(showable(url), url);
+}
+
 }  // namespace gridgate::test
