@@ -131,14 +131,14 @@ Status LoadLevelerBackend::checkNoSystemHold(const Strings& nativeIds) const {
         if (isAmong(step.job.info.nativeState, words("S HS")))
             return {Verdict::Refused, "it is in a system hold, which an administrator must release"};
     }
-    return listed;
+    return {listed.verdict, listed.reason};
 }
 
 // llpreempt is only for steps that are on a machine, and its exit code may not tell when one is not.
 Status LoadLevelerBackend::requeue(const Strings& nativeIds) const {
     static const Strings needOnlyAHold = words("I D NQ H S HS V VP X XP");
     const Result<std::vector<Step>> listed = statesOf(nativeIds);
-    if (!listed.done()) return listed;
+    if (!listed.done()) return {listed.verdict, listed.reason};
     Strings waiting;
     Strings started;
     for (const std::string& id : nativeIds) {

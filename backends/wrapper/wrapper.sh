@@ -25,7 +25,7 @@ gg_unforwarded=''
 # Sites write prologues for bash. The whole script starts again in it, from the copy in the job's folder, because the
 # prologue has to run in the shell that becomes the program. POSIX mode makes bash do what it does as /bin/sh.
 #: if prologue
-if [ -z "${BASH_VERSION:-}" ] && [ -r "$gg_control/script" ] && gg_bash=$(PATH=$PATH:/usr/bin:/bin; command -v bash); then
+if [ -z "${BASH_VERSION:-}" ] && [ -r "$gg_control/script" ] && gg_bash=$(command -v bash || command -pv bash); then
     exec "$gg_bash" --norc --posix "$gg_control/script"
 fi
 #: end

@@ -71,6 +71,7 @@ private:
     // Each kind of job that the settings name, with the words for it.
     std::vector<std::pair<std::string, Launch>> specialJobs(const Account& account) const {
         std::vector<std::pair<std::string, Launch>> jobs;
+        jobs.reserve(settings_.jobCategories.size() + settings_.queueDefaults.size());
         for (const auto& [name, options] : settings_.jobCategories)
             jobs.emplace_back("job_categories." + name, trialJob(settings_, account, name));
         for (const auto& [name, defaults] : settings_.queueDefaults)

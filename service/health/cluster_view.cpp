@@ -82,14 +82,14 @@ std::vector<Squeeze> ClusterView::squeezesOf(const Need& need, const Outlook& ou
     std::vector<Squeeze> squeezes;
     for (const ReservationInfo& next : reservations_) {
         if (isOver(next.state) || next.startTime <= now) continue;
-        std::unordered_map<const HostInfo*, int64_t> reserved;
+        std::unordered_map<std::string, int64_t> reserved;
         for (const ReservationInfo& each : reservations_) {
             if (isOver(each.state) || each.startTime > next.startTime || each.endTime <= next.startTime) continue;
-            for (const auto& [name, slots] : each.resources) reserved[host(name)] += slots.value_or(kPlenty);
+            for (const auto& [name, slots] : each.resources) reserved[name] += slots.value_or(kPlenty);
         }
         int64_t left = outlook.cpusFree;
-        for (const auto& [where, slots] : reserved) {
-            const auto free = outlook.freeByHost.find(where);
+        for (const auto& [name, slots] : reserved) {
+            const auto free = outlook.freeByHost.find(host(name));
             if (free != outlook.freeByHost.end()) left -= free->second - slots < need.cpus ? free->second : slots;
         }
         if (squeezes.empty() || left < squeezes.back().cpusLeft) squeezes.push_back({&next, left});
