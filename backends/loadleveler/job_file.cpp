@@ -103,8 +103,13 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     keywords.add("notification", "never");
     for (const NativeOption& option : launch.nativeOptions) keywords.addNative(option);
 
+    // At job_cpu_limit LoadLeveler kills the wrapper too, which leaves no record. The kernel's limit stops a program of
+    // one process just before that, so that the wrapper can tell what happened.
+    const std::string softLimit = resources.cpuTime && !resources.cpuTimePerHost
+                                      ? fmt::format("ulimit -S -t {} 2>/dev/null\n", resources.cpuTime->count())
+                                      : "";
     return wrapperScript(launch, settings,
-                         {.directives = keywords.text(),
+                         {.directives = keywords.text() + softLimit,
                           .idVariable = "LOADL_STEP_ID",
                           .mostCpuTime = resources.cpuTimePerHost,
                           .leavesSignsOfLife = true,

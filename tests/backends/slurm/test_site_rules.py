@@ -173,10 +173,11 @@ def test_an_account_that_slurm_lacks_or_bars_or_limits_is_named(slurm, check, se
         slurm.run("sacctmgr", "--immediate", *line.split())
 
     assert f"a plain job of {ACCOUNT.pw_name} would be refused" in check()["dry run"]
-    sacctmgr("add account astro,local")
+    # Without a default QOS, the new associations can crash slurmctld 22.05.
+    sacctmgr("add account astro,local defaultqos=normal")
     sacctmgr("add qos each set MaxTRESPerJob=gres/widget=1")
     sacctmgr("add qos user set MaxTRESPerUser=gres/widget=1")
-    sacctmgr(f"add user {ACCOUNT.pw_name} account=local qos=normal,each,user")
+    sacctmgr(f"add user {ACCOUNT.pw_name} account=local qos=normal,each,user defaultqos=normal")
     eventually(lambda: check()["dry run"].startswith("ok"))
 
     service = service_with('default_qos = "each"\njob_categories.user = ["--qos=user"]')

@@ -4,6 +4,7 @@ import os
 import subprocess
 import urllib.error
 import urllib.request
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -37,7 +38,9 @@ def test_a_full_disk_refuses_new_work_and_needs_no_restart(service, folder):
         filler.write_bytes(bytes(8 * 2**20))
 
     assert "disk is full" in service.refusal("submit", "-", input=job("true"))
-    assert "disk is full" in service.refusal("reserve", "-", input=reservation(1, duration=60))
+    # The store's log may have room left for a write as small as a reservation's.
+    tomorrow = reservation(1, start=datetime.now(timezone.utc) + timedelta(days=1), duration=60)
+    eventually(lambda: "disk is full" in service.run("reserve", "-", input=tomorrow, check=False).stderr)
     with pytest.raises(urllib.error.HTTPError, match="503"):
         urllib.request.urlopen(service.url + "healthz")
     gate.open()
