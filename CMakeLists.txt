@@ -34,7 +34,7 @@ include(cmake/warnings.cmake)
 include(cmake/folders.cmake)
 include(cmake/embedded.cmake)
 
-foreach(folder model wsdl xml jsdl ardl config protocol system backends bes client)
+foreach(folder model wsdl xml jsdl ardl forms config protocol system backends bes client)
   add_subdirectory(${folder})
 endforeach()
 

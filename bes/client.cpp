@@ -174,6 +174,10 @@ std::vector<TerminateResult> Client::terminateActivities(const Ids& ids) {
                                       [](const auto&, auto&) {});
 }
 
+std::vector<ActivityResult> Client::deleteActivities(const Ids& ids) {
+    return control(GRIDGATE_OPERATION(DeleteActivities), connection_, ids);
+}
+
 std::vector<ActivityResult> Client::holdActivities(const Ids& ids) {
     return control(GRIDGATE_OPERATION(HoldActivities), connection_, ids);
 }
@@ -218,7 +222,9 @@ HostList Client::getHostInfo(const Filter& filter) {
 }
 
 JobList Client::getJobInfo(const JobFilter& filter) {
-    return GRIDGATE_OPERATION(GetJobInfo).call(connection_, filter);
+    const auto operation = GRIDGATE_OPERATION(GetJobInfo);
+    return operation.read(connection_,
+                          operation.post(connection_, filter, std::chrono::seconds(filter.Wait.value_or(0))));
 }
 
 QueueList Client::getQueueInfo(const Filter& filter) {

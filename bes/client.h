@@ -74,6 +74,10 @@ public:
     // ===== Control =====
 
     std::vector<TerminateResult> terminateActivities(const Ids& ids);
+
+    // Removes the jobs with their files. One that has not ended is cancelled first, and goes once it has.
+    std::vector<ActivityResult> deleteActivities(const Ids& ids);
+
     std::vector<ActivityResult> holdActivities(const Ids& ids);
     std::vector<ActivityResult> releaseActivities(const Ids& ids);
     std::vector<ActivityResult> suspendActivities(const Ids& ids);

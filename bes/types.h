@@ -33,7 +33,7 @@ using Occupancy = gridgate_wsdl::info__OccupancyEnumeration;
 using ReservationState = gridgate_wsdl::info__ReservationStateEnumeration;
 
 using Filter = gridgate_wsdl::info__FilterType;
-using JobFilter = gridgate_wsdl::_info__GetJobInfo;  // a Filter with Sweep, Limit and ChangedSince
+using JobFilter = gridgate_wsdl::_info__GetJobInfo;  // a Filter with more filters, and with paging
 using UsageQuery = gridgate_wsdl::_info__GetUsage;
 
 using HostInfo = gridgate_wsdl::info__HostInfoType;

@@ -57,6 +57,7 @@ struct SelftestOptions {
 int submit(const ServiceAddress& address, const SubmitOptions& options);
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
 int control(const ServiceAddress& address, JobAction action, const Strings& ids);
+int clean(const ServiceAddress& address, const Strings& ids);
 
 int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions& options);
 int why(const ServiceAddress& address, const std::string& id, ListFormat format);

@@ -6,6 +6,7 @@
 #include "client/time_flags.h"
 #include "jsdl/namespaces.h"
 #include "jsdl/sweep.h"
+#include "model/labels.h"
 #include "model/size.h"
 #include "xml/parser.h"
 #include "xml/writer.h"
@@ -63,6 +64,20 @@ void setExtension(Element& description, const std::string& name, const std::stri
     description.children.push_back(newElement(jsdl::kExtensions, name, carried(value, name)));
 }
 
+void removeLabel(Element& parent, const std::string& name) {
+    std::erase_if(parent.children, [&](const Element& each) {
+        return each.is(jsdl::kExtensions, "Label") && each.attribute("name") == name;
+    });
+    for (Element& child : parent.children) removeLabel(child, name);
+}
+
+void setLabel(Element& description, const std::string& written) {
+    const auto [name, value] = WrittenLabel::from(carried(written, "the label"));
+    removeLabel(description, name);
+    description.children.emplace_back(newElement(jsdl::kExtensions, "Label", value.value_or(""))).attributes = {
+        {"", "name", "name", name}};
+}
+
 }  // namespace
 
 Element jobFromCommand(const Strings& command) {
@@ -111,6 +126,7 @@ void applyFlags(Element& jobDefinition, const JobFlags& flags) {
     setExtension(description, "Reservation", flags.reservation);
     setExtension(description, "Rerunnable", flags.rerunnable ? "true" : "");
     setExtension(description, "Notify", flags.notify);
+    for (const std::string& label : flags.labels) setLabel(description, label);
 }
 
 void preferOneHost(Element& jobDefinition) {

@@ -19,6 +19,7 @@ struct JobFlags {
     std::string time;
     bool rerunnable = false;
     std::string notify;
+    Strings labels;    // NAME=VALUE
     std::string host;  // no flag sets it; the self-test does
 };
 

@@ -66,6 +66,8 @@ int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListForma
                            {"LOAD", "QueueLength1M"},
                            {"MEMORY", "TotalMemory"},
                            {"FREE", "FreeMemory"},
+                           {"GPUS", "Gpus"},
+                           {"FEATURES", "Features"},
                            {"JOBS", "Jobs"},
                            {"REASON", "Reason"}});
 }

@@ -64,6 +64,17 @@ std::string create(Service& service, const xml::Element& definition, const std::
     return service.createActivity(definition, key);
 }
 
+// Gives the exit status.
+int reportErrors(const std::vector<ActivityAnswer>& answers) {
+    int exitStatus = 0;
+    for (const ActivityAnswer& answer : answers) {
+        if (!answer.error) continue;
+        report(*answer.error);
+        exitStatus = 1;
+    }
+    return exitStatus;
+}
+
 }  // namespace
 
 int submit(const ServiceAddress& address, const SubmitOptions& options) {
@@ -142,13 +153,16 @@ int wait(const ServiceAddress& address, const Strings& ids, std::optional<Second
 }
 
 int control(const ServiceAddress& address, JobAction action, const Strings& ids) {
-    int exitStatus = 0;
-    for (const ActivityAnswer& answer : Service(address).control(action, ids)) {
-        if (!answer.error) continue;
-        report(*answer.error);
-        exitStatus = 1;
+    return reportErrors(Service(address).control(action, ids));
+}
+
+int clean(const ServiceAddress& address, const Strings& ids) {
+    const std::vector<ActivityAnswer> answers = Service(address).remove(ids);
+    for (const ActivityAnswer& answer : answers) {
+        if (!answer.isSettled())
+            note(fmt::format("gridgate: {} is being cancelled, and goes once it has ended", answer.id));
     }
-    return exitStatus;
+    return reportErrors(answers);
 }
 
 }  // namespace gridgate::client

@@ -115,6 +115,9 @@ private:
             ->option_text("PATH");
         command.add_option("--notify", flags.notify, "Tell of its changes at mailto:NAME@DOMAIN, or a webhook")
             ->type_name("ADDRESS");
+        command.add_option("--label", flags.labels, "A label of your own, to filter on; may be repeated")
+            ->allow_extra_args(false)
+            ->option_text("NAME=VALUE");
         command.add_option("--key", submit_.key, "Submitting again with this key gives the same job")
             ->type_name("TEXT");
         command.footer(
@@ -157,6 +160,8 @@ private:
             addForJobs(lowerCase(nameOf(action)), summary,
                        [this, chosen = action] { return control(address_, chosen, ids_); });
         }
+        addForJobs("clean", "Delete jobs and their files; unfinished ones are cancelled first",
+                   [this] { return clean(address_, ids_); });
     }
 
     void addReservationCommands() {
@@ -205,6 +210,12 @@ private:
         jobs->add_option("--sweep", filter_.sweeps, "Only the members of this sweep")
             ->allow_extra_args(false)
             ->option_text("ID");
+        jobs->add_option("--label", filter_.labels, "Only those with this label, or with any value of NAME")
+            ->allow_extra_args(false)
+            ->option_text("NAME[=VALUE]");
+        jobs->add_option("--identity", filter_.identities, "Only those that this identity has submitted")
+            ->allow_extra_args(false)
+            ->option_text("TEXT");
         jobs->add_option("--limit", paging_.limit, "A page of at most this many, with a Cursor")
             ->check(kCount)
             ->option_text("N");

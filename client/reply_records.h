@@ -31,6 +31,10 @@ void copyMember(std::string_view name, const From& from, To& to) {
     } else if constexpr (Repeated<From> && Repeated<To>) {
         to.reserve(from.size());
         for (const auto& item : from) copyMember(name, item, to.emplace_back());
+    } else if constexpr (Repeated<From> && Mapping<To>) {
+        std::vector<NamedValue> entries;
+        copyMember(name, from, entries);
+        for (const NamedValue& entry : entries) to[entry.name] = entry.value;
     } else if constexpr (GeneratedClass<From> && Record<To>) {
         gridgate_wsdl::forEachMember(from, [&](std::string_view sourceName, const auto& source) {
             To::members(to, [&](std::string_view targetName, auto& target) {

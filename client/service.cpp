@@ -25,6 +25,8 @@ bes::JobFilter filterFrom(const InfoFilter& given) {
     filter.State = wellFormedAll(given.states);
     filter.Queue = wellFormedAll(given.queues);
     filter.Sweep = wellFormedAll(given.sweeps);
+    filter.Label = wellFormedAll(given.labels);
+    filter.Identity = wellFormedAll(given.identities);
     return filter;
 }
 
@@ -111,6 +113,10 @@ std::vector<ActivityAnswer> Service::control(JobAction action, const Strings& id
     case JobAction::Resume: return by(&bes::Client::resumeActivities);
     default: throw std::logic_error("the service has no operation for " + nameOf(action));
     }
+}
+
+std::vector<ActivityAnswer> Service::remove(const Strings& ids) {
+    return answersAbout(ids, [&](const Strings& clean) { return client_->deleteActivities(clean); });
 }
 
 std::vector<ActivityAnswer> Service::yield(const Strings& ids, const std::string& other, std::optional<Seconds> grace) {

@@ -53,6 +53,7 @@ public:
     std::vector<ActivityAnswer> statuses(const Strings& ids);
     std::vector<ActivityAnswer> waitFor(const Strings& ids, Seconds longest);
     std::vector<ActivityAnswer> control(JobAction action, const Strings& ids);
+    std::vector<ActivityAnswer> remove(const Strings& ids);
     std::vector<ActivityAnswer> yield(const Strings& ids, const std::string& other, std::optional<Seconds> grace);
 
     // For the four kinds of Info, as declared below.

@@ -53,6 +53,10 @@ std::string cellFor(const NamedValue& value) {
     return fmt::format("{}={}", value.name, value.value);
 }
 
+std::string cellFor(const GpuUse& gpus) {
+    return fmt::format("{}{}", gpus.model.empty() ? "" : gpus.model + ":", cell(gpus.total, 1));
+}
+
 std::string cellFor(const HostSlots& slots) {
     return slots.slots ? fmt::format("{}:{}", slots.hostName, *slots.slots) : slots.hostName;
 }

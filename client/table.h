@@ -20,6 +20,7 @@ std::string localTime(Time time);
 std::string cellFor(const ResourceUse& use);
 std::string cellFor(const NamedValue& value);
 std::string cellFor(const HostSlots& slots);
+std::string cellFor(const GpuUse& gpus);
 
 // Empty for what is unknown. A list shows its first `most` items.
 template <class T>
@@ -31,6 +32,10 @@ std::string cell(const T& value, size_t most) {
         Strings items;
         for (size_t i = 0; i < std::min(most, value.size()); ++i) items.push_back(cell(value[i], most));
         return join(items, ",") + (value.size() > most ? fmt::format(" +{}", value.size() - most) : "");
+    } else if constexpr (Mapping<T>) {
+        std::vector<NamedValue> entries;
+        for (const auto& [name, text] : value) entries.push_back({name, text});
+        return cell(entries, most);
     } else if constexpr (Record<T>) {
         return oneLine(cellFor(value));
     } else if constexpr (Named<T>) {

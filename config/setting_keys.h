@@ -59,6 +59,8 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.nesting", s.limits.nesting);
     visit("limits.request_time", s.limits.requestTime);
     visit("limits.connections", s.limits.connections);
+    visit("limits.listeners", s.limits.listeners);
+    visit("limits.listeners_per_user", s.limits.listenersPerUser);
     visit("limits.sweep_size", s.limits.sweepSize);
     visit("limits.array_size", s.limits.arraySize);
     visit("limits.max_unfinished", s.limits.maxUnfinished);

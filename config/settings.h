@@ -25,6 +25,8 @@ struct Limits {
     int64_t nesting = 64;
     Milliseconds requestTime = Seconds(30);
     int64_t connections = 1'000;
+    int64_t listeners = 10'000;
+    std::optional<int64_t> listenersPerUser;
     int64_t sweepSize = 100'000;
     int64_t arraySize = kLargestArray;
     int64_t maxUnfinished = 500'000;

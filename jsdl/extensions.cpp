@@ -20,6 +20,20 @@ xml::Read intoOnce(bool& target) {
     };
 }
 
+void addLabel(const xml::Element& element, Labels& labels) {
+    const std::string name = element.attribute("name");
+    const std::string& value = xml::exactText(element);
+    if (!isLabelName(name)) {
+        element.reject("has the name \"{}\"; a name is 1 to {} letters, digits and any of . _ - / :", excerpt(name),
+                       kLongestLabelName);
+    }
+    if (value.size() > kLongestLabelValue)
+        element.reject("has a value of over {} bytes for {}", kLongestLabelValue, name);
+    if (labels.size() == kMostLabels && !labels.contains(name)) element.reject("has more than {} names", kMostLabels);
+    if (labels.emplace(name, value).first->second != value)
+        element.reject("{} is given two different values; keep one", name);
+}
+
 }  // namespace
 
 std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& request, xml::Vocabulary others) {
@@ -40,6 +54,7 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
         reader.readChildren(element, {{{element.uri}, {rule}}});
     };
     const auto wallTime = [&](const xml::Element& element) { setWallTime(element, xml::duration(element), request); };
+    const auto label = [&](const xml::Element& element) { addLabel(element, request.labels); };
     return {
         std::move(others),
         {{kExtensions, kQcgExtensions},
@@ -53,7 +68,8 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
          {{"WallTime", wallTime},
           {"Rerunnable", intoOnce(request.rerunnable)},
           {"PreferOneHost", intoOnce(request.resources.prefersOneHost)},
-          {.name = "Notify", .read = xml::addTo(request.notify), .repeats = true}}},
+          {.name = "Notify", .read = xml::addTo(request.notify), .repeats = true},
+          {.name = "Label", .read = label, .repeats = true, .emptyMatters = true, .attributes = {"name"}}}},
     };
 }
 

@@ -9,10 +9,7 @@ namespace {
 
 using xml::Element;
 
-constexpr std::string_view kStagingProfile = "http://schemas.ogf.org/hpcp/2007/11/ac";
 constexpr std::string_view kStagingProfileDraft = "http://schemas.ogf.org/hpcp/2007/01/fs";
-constexpr std::string_view kSecurity =
-    "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-wssecurity-secext-1.0.xsd";
 constexpr std::string_view kUnicore = "http://www.unicore.eu/unicore/jsdl-extensions";
 
 std::string stagedName(const Element& element) {

@@ -14,7 +14,9 @@ std::string describeAll(const std::vector<Problem>& problems) {
 }  // namespace
 
 std::string describe(const Problem& problem, std::string_view file) {
-    if (problem.line == 0) return file.empty() ? problem.message : fmt::format("{}: {}", file, problem.message);
+    if (problem.pointer.find('/', 1) != std::string::npos)
+        return fmt::format("{}: {}", oneLine(problem.pointer), describe({problem.message, "", problem.line}, file));
+    if (problem.line <= 0) return file.empty() ? problem.message : fmt::format("{}: {}", file, problem.message);
     if (file.empty()) return fmt::format("line {}: {}", problem.line, problem.message);
     return fmt::format("{}:{}: {}", file, problem.line, problem.message);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/diagnosis.h"
+#include "model/labels.h"
 #include "model/size.h"
 #include "model/states.h"
 #include "model/time.h"
@@ -52,6 +53,32 @@ struct HostSlots {
     bool operator==(const HostSlots&) const = default;
 };
 
+// A host's GPUs of one model.
+struct GpuUse {
+    std::string model{};  // in the scheduler's words; empty if it names none
+    std::optional<int64_t> total{};
+    std::optional<int64_t> used{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Model", self.model);
+        visit("Total", self.total);
+        visit("Used", self.used);
+    }
+
+    bool operator==(const GpuUse&) const = default;
+};
+
+// One of a scheduler's rules on who may use a queue. An account passes if it is not denied, and if it is allowed or
+// nobody is. Groups are Unix groups.
+struct AccessList {
+    Strings allowedUsers{};
+    Strings allowedGroups{};
+    Strings deniedUsers{};
+    Strings deniedGroups{};
+
+    bool operator==(const AccessList&) const = default;
+};
+
 constexpr std::string_view kEveryQueue = "*";
 
 struct HostInfo {
@@ -83,6 +110,8 @@ struct HostInfo {
     std::optional<Bytes> reservedMemory;
     std::string nativeState;
     std::string reason;
+    Strings features;  // what a job can ask for as a NodeProperty
+    std::vector<GpuUse> gpus;
 
     // Not members. A backend gives these where they do not follow from the host's totals.
     std::optional<int64_t> mostCpusForAJob;
@@ -123,6 +152,8 @@ struct HostInfo {
         visit("ReservedMemory", self.reservedMemory);
         visit("NativeState", self.nativeState);
         visit("Reason", self.reason);
+        visit("Features", self.features);
+        visit("Gpus", self.gpus);
     }
 
     bool operator==(const HostInfo&) const = default;
@@ -155,7 +186,16 @@ struct JobInfo {
     std::string nativeState;
     std::string reason;
     std::string diagnosis;
-    bool isSweep = false;  // not a member, but it keeps a sweep out of the counts of jobs
+    std::string project;
+    std::optional<int64_t> requestedCpus;
+    std::optional<int64_t> requestedHosts;
+    std::optional<Bytes> requestedMemory;
+    std::optional<Seconds> requestedWallTime;
+    std::optional<Time> expiryTime;  // when its files and its record will be removed
+    Labels labels;
+    std::string identity;
+    std::optional<bool> isDeleting;  // never false
+    bool isSweep = false;            // not a member, but it keeps a sweep out of the counts of jobs
 
     // Not members. A backend gives what a waiting job asks for where its scheduler would not say that it is too much.
     Cause cause = Cause::Unstated;
@@ -191,6 +231,15 @@ struct JobInfo {
         visit("NativeState", self.nativeState);
         visit("Reason", self.reason);
         visit("Diagnosis", self.diagnosis);
+        visit("Project", self.project);
+        visit("RequestedCpus", self.requestedCpus);
+        visit("RequestedHosts", self.requestedHosts);
+        visit("RequestedMemory", self.requestedMemory);
+        visit("RequestedWallTime", self.requestedWallTime);
+        visit("ExpiryTime", self.expiryTime);
+        visit("Labels", self.labels);
+        visit("Identity", self.identity);
+        visit("Deleting", self.isDeleting);
     }
 
     bool operator==(const JobInfo&) const = default;
@@ -214,6 +263,7 @@ struct QueueInfo {
     std::optional<Seconds> defaultWalltime;  // what a job without a limit gets, if less than the most
     std::optional<int64_t> leastHosts;       // of one job
     std::optional<int64_t> mostCpusOnAHost;
+    std::vector<AccessList> accessLists;  // an account must pass each; rules that name no Unix accounts are left out
 
     static void members(auto& self, auto&& visit) {
         visit("QueueName", self.queueName);
@@ -315,22 +365,28 @@ struct JobPage {
 struct Paging {
     std::optional<int64_t> limit{};
     std::optional<std::string> changedSince{};  // empty for all jobs
+    std::optional<Seconds> wait{};              // for a change, if the page would be empty
 
     static void members(auto& self, auto&& visit) {
         visit("Limit", self.limit);
         visit("ChangedSince", self.changedSince);
+        visit("Wait", self.wait);
     }
 
     bool isAsked() const { return limit || changedSince; }
 };
 
-// A record must match one value from each list that has any.
+// A record must match one value from each list that has any. For labels, it must match one value of each name.
 struct InfoFilter {
     Strings names{};
     Strings owners{};
     Strings states{};
     Strings queues{};
-    Strings sweeps{};
+    Strings sweeps{};  // this and the rest are for jobs only
+    Strings labels{};  // NAME=VALUE, or NAME for any value
+    Strings identities{};
+    std::optional<Time> since{};  // submitted from then
+    std::optional<Time> until{};  // and before then
 
     static void members(auto& self, auto&& visit) {
         visit("Name", self.names);
@@ -338,6 +394,10 @@ struct InfoFilter {
         visit("State", self.states);
         visit("Queue", self.queues);
         visit("Sweep", self.sweeps);
+        visit("Label", self.labels);
+        visit("Identity", self.identities);
+        visit("Since", self.since);
+        visit("Until", self.until);
     }
 
     bool operator==(const InfoFilter&) const = default;

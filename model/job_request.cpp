@@ -24,6 +24,16 @@ std::string firstQueueIn(std::string_view list) {
     return names.empty() ? "" : names.front();
 }
 
+Labels labelsOf(const JobRequest& request) {
+    Labels labels = request.labels;
+    for (const std::string& annotation : request.annotations) {
+        const auto [name, value] = WrittenLabel::from(annotation);
+        if (labels.size() < kMostLabels && isLabelName(name) && value.value_or("").size() <= kLongestLabelValue)
+            labels.emplace(name, value.value_or(""));
+    }
+    return labels;
+}
+
 Features featuresOf(const JobRequest& request) {
     const Resources& resources = request.resources;
     Features used = thoseUsed({

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/feature.h"
+#include "model/labels.h"
 #include "model/size.h"
 #include "model/time.h"
 
@@ -120,6 +121,7 @@ struct JobRequest {
     std::string description;
     std::string project;
     Strings annotations;
+    Labels labels;
     std::string application;
     std::string applicationVersion;
     Program program;
@@ -142,6 +144,9 @@ Strings queuesIn(std::string_view list);
 
 // Empty for an empty list.
 std::string firstQueueIn(std::string_view list);
+
+// The job's own labels, and those of its annotations that have the form of a label and for which there is room.
+Labels labelsOf(const JobRequest& request);
 
 Features featuresOf(const JobRequest& request);
 

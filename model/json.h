@@ -24,6 +24,10 @@ Json toJson(const T& value) {
         Json array = Json::array();
         for (const auto& item : value) array.push_back(toJson(item));
         return array;
+    } else if constexpr (Mapping<T>) {
+        Json object = Json::object();
+        for (const auto& [name, text] : value) object[wellFormed(name)] = toJson(text);
+        return object;
     } else if constexpr (Optional<T>) {
         return toJson(*value);
     } else if constexpr (Named<T>) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,10 @@ concept Optional = std::is_same_v<T, std::optional<typename T::value_type>> ||
 template <class T>
 concept Repeated = std::is_same_v<T, std::vector<typename T::value_type>>;
 
+// Texts by name. In JSON it is an object, and in XML an element with a Name and a Value for each.
+template <class T>
+concept Mapping = std::is_same_v<T, std::map<std::string, std::string>>;
+
 // A list whose items are made as they are written, because together they would take much memory.
 template <class T>
 struct Streamed {
@@ -44,7 +49,7 @@ template <class T>
 bool isAbsent(const T& member) {
     if constexpr (Optional<T>) {
         return !member;
-    } else if constexpr (Repeated<T> || std::is_same_v<T, std::string>) {
+    } else if constexpr (Repeated<T> || Mapping<T> || std::is_same_v<T, std::string>) {
         return member.empty();
     } else {
         return false;

@@ -16,6 +16,4 @@ std::string activityId(std::string_view address);
 
 void writeActivityStatus(xml::Writer& out, const JobInfo& job);
 
-// Fills the members that an ActivityStatus carries.
-
 }  // namespace gridgate::protocol

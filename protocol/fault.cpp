@@ -21,12 +21,14 @@ constexpr FaultForm kFaultForms[] = {
     {ErrorKind::NotAuthorized, "soap:Client", "bes:NotAuthorizedFault", ""},
     {ErrorKind::Forbidden, "soap:Client", "bes:NotAuthorizedFault", ""},
     {ErrorKind::NotAccepting, "soap:Server", "bes:NotAcceptingNewActivitiesFault", ""},
+    {ErrorKind::LimitReached, "soap:Server", "bes:NotAcceptingNewActivitiesFault", ""},
     {ErrorKind::UnknownActivity, "soap:Client", kFinalDialect.unknownActivityFault, "bes:Message"},
     {ErrorKind::WrongState, "soap:Client", "bes:CantApplyOperationToCurrentStateFault", "bes:Message"},
     {ErrorKind::UnknownReservation, "soap:Client", "ardl:UnknownReservationFault", "ardl:Message"},
     {ErrorKind::ReservationRefused, "soap:Client", "ardl:ReservationRefusedFault", "ardl:Message"},
     {ErrorKind::ReservationInUse, "soap:Client", "ardl:ReservationInUseFault", "ardl:Message"},
     {ErrorKind::Unavailable, "soap:Server", "ctl:ServiceUnavailableFault", "ctl:Message"},
+    {ErrorKind::Internal, "soap:Server", "ctl:ServiceUnavailableFault", "ctl:Message"},
 };
 
 const FaultForm& formOf(ErrorKind kind) {
@@ -46,7 +48,9 @@ void writeProblem(xml::Writer& out, const Problem& problem) {
 void writeFault(xml::Writer& out, std::string_view name, const Error& error, const Dialect& dialect,
                 const JobInfo* job) {
     const FaultForm& form = formOf(error.kind());
-    out.open(name).leaf("faultcode", form.code).leaf("faultstring", error.what()).open("detail");
+    out.open(name);
+    if (dialect.namesFaults && name != "soap:Fault") out.attribute("code", nameOf(error.kind()));
+    out.leaf("faultcode", form.code).leaf("faultstring", error.what()).open("detail");
     out.open(form.kind == ErrorKind::UnknownActivity ? dialect.unknownActivityFault : form.detail);
     if (form.kind == ErrorKind::WrongState && job != nullptr) writeActivityStatus(out, *job);
     for (const Problem& problem : error.problems()) {

@@ -22,9 +22,11 @@ using ardl::kArdl;
 struct Dialect {
     std::string_view terminated;
     std::string_view unknownActivityFault;
+    bool namesFaults = false;  // one activity's Fault has its code in an attribute
 };
 
 constexpr Dialect kFinalDialect{"bes:Terminated", "bes:UnknownActivityIdentifierFault"};
+constexpr Dialect kTypedDialect{kFinalDialect.terminated, kFinalDialect.unknownActivityFault, true};
 constexpr Dialect kDraftDialect{"bes:Cancelled", "bes:InvalidActivityIdentifierFault"};
 
 }  // namespace gridgate::protocol

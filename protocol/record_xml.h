@@ -25,6 +25,8 @@ void writeMember(xml::Writer& out, std::string_view name, const T& value) {
         out.close();
     } else if constexpr (Repeated<T>) {
         for (const auto& item : value) writeMember(out, name, item);
+    } else if constexpr (Mapping<T>) {
+        for (const auto& [key, text] : value) out.open(name).leaf("Name", key).leaf("Value", text).close();
     } else if constexpr (IsStreamed<T>) {
         value.forEach([&](const typename T::Item& item) { writeMember(out, name, item); });
     } else if constexpr (Optional<T>) {
@@ -53,6 +55,10 @@ void readMember(const xml::Element& element, T& value) {
         }
     } else if constexpr (Repeated<T>) {
         readMember(element, value.emplace_back());
+    } else if constexpr (Mapping<T>) {
+        NamedValue entry;
+        readMember(element, entry);
+        value[entry.name] = entry.value;
     } else if constexpr (Optional<T>) {
         readMember(element, value.emplace());
     } else if constexpr (Named<T>) {

@@ -43,7 +43,7 @@ public:
         if (name == MakeFolder && !hasFolder()) ::mkdir(rights_.folder.c_str(), 0700);
         if (hasFolder() || name == TryWriting) return performOnFile(name, path, words);
         if (isAmong(name, std::array{Read, ReadLink, List, ListInside, Remove})) return {};
-        fail(name == FactsInside ? ErrorKind::NotFound : ErrorKind::Unavailable,
+        fail(name == FactsInside || name == RemoveInside ? ErrorKind::NotFound : ErrorKind::Unavailable,
              "{} is missing, and neither root nor its account can make it", rights_.folder.native());
     }
 
@@ -68,6 +68,7 @@ private:
         case Touch: system_.touch(path); break;
         case TryWriting: system_.tryWriting(path); break;
         case CloseDraft: system_.closeDraft(inside(), words.at(3), parseName<DraftFate>(words.at(4)).value()); break;
+        case RemoveInside: system_.removeInside(inside()); break;
         case Remove: system_.remove(path); break;
         default: break;
         }

@@ -160,6 +160,20 @@ void remove(const ConfinedPath& place) {
     unlinkBeside(place, place.relative.filename());
 }
 
+void removeExisting(const ConfinedPath& place) {
+    const path relative = place.relative.has_filename() ? place.relative : place.relative.parent_path();
+    const std::string name = relative.filename();
+    if (name.empty() || name == "." || name == "..")
+        fail(ErrorKind::Invalid, "\"{}\" names no file; to remove all of a job's files, delete the job", nameIn(place));
+    const Descriptor parent = openBeneath(place.folder, relative.parent_path(), O_RDONLY | O_DIRECTORY);
+    if (!parent) failToReach(place);
+    if (::unlinkat(parent.get(), name.c_str(), 0) == 0) return;
+    if (errno == EISDIR && ::unlinkat(parent.get(), name.c_str(), AT_REMOVEDIR) == 0) return;
+    if (errno == ENOTEMPTY || errno == EEXIST) fail(ErrorKind::Invalid, "the folder {} is not empty", nameIn(place));
+    if (errno == ENOENT) failToReach(place);
+    failOnFile("remove", place.relative);
+}
+
 Descriptor openDraft(const ConfinedPath& place, std::string_view label) {
     return openDraftWith(place, label, O_RDWR | O_CREAT);
 }

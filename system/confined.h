@@ -30,6 +30,9 @@ std::vector<FileEntry> list(const ConfinedPath& place);
 // Of a file or a link. It need not be there.
 void remove(const ConfinedPath& place);
 
+// Of a file, a link or an empty folder. Fails with NotFound if nothing is there.
+void removeExisting(const ConfinedPath& place);
+
 // A draft lies hidden beside the file that it is to become, and has a label of letters, digits and "_".
 // Opening or writing makes it, and its folders, if they are missing. Writing gives its size afterwards. Keeping returns
 // when its content is on disk, and publishing when its new name is too.

@@ -44,6 +44,7 @@ public:
         return confined::read(path, file, offset, size);
     }
     std::vector<FileEntry> listInside(const ConfinedPath& path) override { return confined::list(path); }
+    void removeInside(const ConfinedPath& path) override { confined::removeExisting(path); }
     int64_t writeDraft(const ConfinedPath& path, const std::string& label, int64_t offset,
                        std::string_view bytes) override {
         return confined::writeDraft(path, label, offset, bytes);

@@ -11,7 +11,8 @@ namespace gridgate {
 // The first request on a socket is one of the first six. After a Become, the rest mirror UserAccess's functions.
 GRIDGATE_NAMED_ENUM(RunnerRequest, OpenSiteFile, MakeJobsDir, MakeAccountFolder, MarkShare, BecomeUser, BecomeOperator,
                     Run, MakeFolder, Write, Read, ReadLink, List, MakeLink, Touch, TryWriting, SpaceIn, FactsInside,
-                    ReadInside, ListInside, WriteDraft, CloseDraft, StartTransfers, Remove, StartScript, SignalSession)
+                    ReadInside, ListInside, RemoveInside, WriteDraft, CloseDraft, StartTransfers, Remove, StartScript,
+                    SignalSession)
 
 // Started with this one argument, gridgate-runner is a worker for files alone, with the rights of whoever starts it.
 constexpr const char* kOwnFilesFlag = "--own-files";

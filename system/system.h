@@ -54,6 +54,7 @@ public:
     virtual FileFacts factsInside(const ConfinedPath& path) = 0;
     virtual std::string readInside(const ConfinedPath& path, const FileFacts& file, int64_t offset, int64_t size) = 0;
     virtual std::vector<FileEntry> listInside(const ConfinedPath& path) = 0;
+    virtual void removeInside(const ConfinedPath& path) = 0;
     virtual int64_t writeDraft(const ConfinedPath& path, const std::string& label, int64_t offset,
                                std::string_view bytes) = 0;
     virtual void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) = 0;

@@ -129,6 +129,10 @@ std::vector<FileEntry> WorkerAccess::listInside(const ConfinedPath& path) {
     return entries;
 }
 
+void WorkerAccess::removeInside(const ConfinedPath& path) {
+    askAbout(path.folder, RunnerRequest::RemoveInside, {path.relative}, kPatienceForListing);
+}
+
 int64_t WorkerAccess::writeDraft(const ConfinedPath& path, const std::string& label, int64_t offset,
                                  std::string_view bytes) {
     Strings more = {path.relative, label, std::to_string(offset)};

@@ -24,6 +24,7 @@ public:
     FileFacts factsInside(const ConfinedPath& path) override;
     std::string readInside(const ConfinedPath& path, const FileFacts& file, int64_t offset, int64_t size) override;
     std::vector<FileEntry> listInside(const ConfinedPath& path) override;
+    void removeInside(const ConfinedPath& path) override;
     int64_t writeDraft(const ConfinedPath& path, const std::string& label, int64_t offset,
                        std::string_view bytes) override;
     void closeDraft(const ConfinedPath& path, const std::string& label, DraftFate fate) override;

@@ -31,7 +31,7 @@ struct Element {
     std::string text;  // before the first child
     std::string tail;  // after this element, before the next
     std::shared_ptr<const Scope> scope;
-    int line = 0;
+    int line = 0;  // below 0 in an element that was made from another form of document; see forms/form.h
 
     bool is(std::string_view otherUri, std::string_view otherName) const {
         return name == otherName && uri == otherUri;

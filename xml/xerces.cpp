@@ -53,7 +53,7 @@ ClosedParser::ClosedParser(xercesc::XMLGrammarPool* grammars)
 }
 
 void ClosedParser::parseBytes(std::string_view bytes, const std::string& encoding) {
-    if (trim(bytes).empty()) fail(ErrorKind::Invalid, "malformed XML: the document is empty");
+    if (trim(bytes).empty()) fail(ErrorKind::Malformed, "malformed XML: the document is empty");
     xercesc::MemBufInputSource source(reinterpret_cast<const XMLByte*>(bytes.data()), bytes.size(), "document");
     source.setCopyBufToStream(false);
     // An editor that saves as UTF-16 leaves the declaration as it was.
@@ -66,9 +66,9 @@ void ClosedParser::parseBytes(std::string_view bytes, const std::string& encodin
         Problem problem = problemFrom(exception);
         if (contains(problem.message, "-byte sequence")) problem = problemOfEncoding(bytes);
         problem.message.insert(0, "malformed XML: ");
-        throw Error(ErrorKind::Invalid, problem);
+        throw Error(ErrorKind::Malformed, problem);
     } catch (const xercesc::XMLException& exception) {
-        fail(ErrorKind::Invalid, "malformed XML: {}", toUtf8(exception.getMessage()));
+        fail(ErrorKind::Malformed, "malformed XML: {}", toUtf8(exception.getMessage()));
     }
 }
 

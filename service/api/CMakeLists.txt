@@ -1,5 +1,7 @@
+find_package(LibArchive REQUIRED)
+
 # The parts are private, so that a front end which uses the API cannot reach them.
 gridgate_folder(
-  USES gridgate::service::records gridgate::xml
+  USES gridgate::service::records gridgate::jsdl
   PRIVATE gridgate::service::auth gridgate::service::feeds gridgate::service::intake gridgate::service::reservations
-    gridgate::protocol)
+    gridgate::protocol LibArchive::LibArchive)

@@ -42,10 +42,14 @@ std::vector<JobAnswer> Activities::look(const Caller& caller, const Strings& ids
     return onVisibleJobs(caller, ids, [&](const Strings& visible) { return control_.look(visible); });
 }
 
+JobInfo Activities::infoFor(const Caller& caller, const Job& job) const {
+    return caller.shown(lister_.liveInfoOf(*cluster_.snapshot(), job));
+}
+
 // Audits an answer, and puts it in the form that callers see.
 ActivityAnswer Activities::report(Call& call, const std::string& id, const JobAnswer& answer) const {
     call.noteObject(id, answer.error ? answer.error->what() : kAuditOk);
-    return {answer.job ? std::optional(lister_.currentInfoOf(*answer.job)) : std::nullopt, answer.error};
+    return {answer.job ? std::optional(infoFor(call.caller(), *answer.job)) : std::nullopt, answer.error};
 }
 
 ActivityAnswers Activities::report(Call& call, const Strings& ids, const std::vector<JobAnswer>& answers) const {
@@ -64,18 +68,21 @@ void Activities::checkAllowed(const Caller& caller, Operation operation, JobActi
     caller.require(Right::Suspend);
 }
 
-std::string Activities::create(Call& call, const xml::Element& definition, const std::string& key) const {
+std::vector<JobInfo> Activities::create(Call& call, const jsdl::Batch& batch, const std::string& key) const {
     return call.perform(Operation::CreateActivity, [&](const Caller& caller) {
         checkIdempotencyKey(key);
-        const JobPtr job = intake_.accept(caller, definition, key);
-        call.noteObject(job->id);
-        return job->id;
+        std::vector<JobInfo> made;
+        for (const JobPtr& job : intake_.accept(caller, batch, key)) {
+            call.noteObject(job->id);
+            made.push_back(infoFor(caller, *job));
+        }
+        return made;
     });
 }
 
-Translation Activities::translate(Call& call, const xml::Element& definition) const {
+Translation Activities::translate(Call& call, const jsdl::Batch& batch) const {
     return call.perform(Operation::Translate, [&](const Caller& caller) {
-        return Translation{cluster_.capabilities().name, intake_.preview(caller, definition)};
+        return Translation{cluster_.capabilities().name, intake_.preview(caller, batch)};
     });
 }
 
@@ -102,7 +109,7 @@ void Activities::documents(Call& call, const Strings& ids,
 
 ActivityWait Activities::wait(Call& call, const Strings& ids, Seconds longest, std::function<void()> onOver) const {
     return call.perform(Operation::WaitForActivities, [&](const Caller& caller) {
-        if (longest > kLongestWait) fail(ErrorKind::Invalid, "a wait may last at most {}", readable(kLongestWait));
+        checkWait(longest);
 
         // Waiting for another person's job would show that it exists.
         Strings visible = ids;
@@ -119,6 +126,13 @@ ActivityAnswers Activities::cancel(Call& call, const Strings& ids) const {
         const auto action = [&](const Strings& visible) {
             return control_.cancel(visible, "it was cancelled on request");
         };
+        return report(call, ids, onVisibleJobs(caller, ids, action));
+    });
+}
+
+ActivityAnswers Activities::remove(Call& call, const Strings& ids) const {
+    return call.perform(Operation::DeleteActivities, [&](const Caller& caller) {
+        const auto action = [&](const Strings& visible) { return control_.remove(visible); };
         return report(call, ids, onVisibleJobs(caller, ids, action));
     });
 }

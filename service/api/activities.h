@@ -2,8 +2,8 @@
 #pragma once
 
 #include "config/settings.h"
+#include "jsdl/batch.h"
 #include "service/api/call.h"
-#include "xml/element.h"
 
 namespace gridgate {
 class Cluster;
@@ -19,8 +19,7 @@ struct JobAnswer;
 
 namespace gridgate::api {
 
-// More is refused as Invalid. A front end may check these sooner, to say where in the request the number is.
-constexpr Seconds kLongestWait(3600);
+// More is refused as Invalid. A front end may check this sooner, to say where in the request the number is.
 constexpr Seconds kLongestGrace(86400);
 
 // What an operation on a list of ids says of one of them. A job that the caller may not see is answered exactly as an
@@ -48,6 +47,11 @@ struct YieldTerms {
 struct Translation {
     std::string backend;
     std::string text;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Backend", self.backend);
+        visit("Text", self.text);
+    }
 };
 
 class Activities {
@@ -56,12 +60,12 @@ public:
                const Cluster& cluster, const JobLister& lister, Intake& intake, const JobControl& control,
                Yielder& yielder);
 
-    // Gives the id of the new job, once that is on disk. If the caller has used the idempotency key for the same job
-    // before, it gives that job's id. `key` may be empty.
-    std::string create(Call& call, const xml::Element& definition, const std::string& key) const;
+    // Gives the new jobs in order, once all are on disk. If the caller has used the idempotency key for the same batch
+    // before, it gives those jobs. `key` may be empty.
+    std::vector<JobInfo> create(Call& call, const jsdl::Batch& batch, const std::string& key) const;
 
-    // Makes the checks of create(), and stores nothing.
-    Translation translate(Call& call, const xml::Element& definition) const;
+    // Makes the checks of create(), and stores nothing. The text is the first job's.
+    Translation translate(Call& call, const jsdl::Batch& batch) const;
 
     ActivityAnswers statuses(Call& call, const Strings& ids) const;
 
@@ -75,6 +79,10 @@ public:
 
     // Returns once the request is stored. It is then repeated until each job has gone.
     ActivityAnswers cancel(Call& call, const Strings& ids) const;
+
+    // Removes the jobs with their files, and keeps their usage. One that has not ended is cancelled first. Returns once
+    // the request is stored, and after a moment's wait for those that have ended to be gone.
+    ActivityAnswers remove(Call& call, const Strings& ids) const;
 
     // Holds, releases, suspends or resumes, and returns when the scheduler has answered. Where the scheduler keeps the
     // action for its operators, the caller also needs the right to suspend.
@@ -90,6 +98,7 @@ private:
     std::vector<JobAnswer> look(const Caller& caller, const Strings& ids) const;
     ActivityAnswer report(Call& call, const std::string& id, const JobAnswer& answer) const;
     ActivityAnswers report(Call& call, const Strings& ids, const std::vector<JobAnswer>& answers) const;
+    JobInfo infoFor(const Caller& caller, const Job& job) const;
     void checkAllowed(const Caller& caller, Operation operation, JobAction action) const;
 
     const Settings& settings_;

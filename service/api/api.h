@@ -10,7 +10,9 @@
 #include "service/api/activities.h"
 #include "service/api/administration.h"
 #include "service/api/files.h"
+#include "service/api/following.h"
 #include "service/api/monitoring.h"
+#include "service/api/offer.h"
 #include "service/api/reservations.h"
 
 namespace gridgate::api {
@@ -21,6 +23,8 @@ struct Api {
     const Files& files;
     const Reservations& reservations;
     const Monitoring& monitoring;
+    const Following& following;
+    const Offers& offers;
     const Administration& administration;
 };
 

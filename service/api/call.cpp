@@ -60,4 +60,9 @@ void checkIdempotencyKey(const std::string& key) {
         fail(ErrorKind::Invalid, "an idempotency key must be UTF-8 text of at most {} bytes", kLongestKey);
 }
 
+void checkWait(Seconds longest) {
+    if (longest < Seconds(0) || longest > kLongestWait)
+        fail(ErrorKind::Invalid, "a wait may last at most {}", readable(kLongestWait));
+}
+
 }  // namespace gridgate::api

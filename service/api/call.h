@@ -65,7 +65,8 @@ public:
     // Names the request in the metrics. The names must come from a fixed set.
     void label(std::string name) { label_ = std::move(name); }
 
-    // For a request whose body has just been read. The time that took is the client's, and is left out of the metrics.
+    // For a request whose body has just been read, or whose wait is over. That time is the client's choice, and is left
+    // out of the metrics.
     void restartClock() { began_ = Latencies::Clock::now(); }
 
     // For a failure outside an operation, such as a body that cannot be read.
@@ -87,6 +88,9 @@ public:
         }
     }
 
+    // Only inside perform(), or after it.
+    const Caller& caller() const { return caller_.value(); }
+
     // Audits a job or a reservation that the request was about, with what came of it. The reference lasts until the
     // next object is noted.
     AuditEntry::Object& noteObject(std::string_view id, std::string result = kAuditOk) {
@@ -104,5 +108,10 @@ private:
 
 // Throws an Invalid Error unless this text can be an idempotency key.
 void checkIdempotencyKey(const std::string& key);
+
+constexpr Seconds kLongestWait(3600);
+
+// Throws an Invalid Error unless a request may wait for that long.
+void checkWait(Seconds longest);
 
 }  // namespace gridgate::api

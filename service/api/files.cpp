@@ -27,6 +27,20 @@ FolderListing Files::list(Call& call, const std::string& id, const std::string& 
     });
 }
 
+std::unique_ptr<Archive> Files::archive(Call& call, const std::string& id, const std::string& path) const {
+    return call.perform(Operation::ReadFile, [&](const Caller& caller) {
+        const JobPtr job = visibleJob(caller, id);
+        return std::make_unique<Archive>(folders_.as(job->account), ConfinedPath{JobPaths{job->folder}.work(), path});
+    });
+}
+
+void Files::remove(Call& call, const std::string& id, const std::string& path) const {
+    call.perform(Operation::DeleteFile, [&](const Caller& caller) {
+        const JobPtr job = visibleJob(caller, id);
+        folders_.as(job->account).removeInside({JobPaths{job->folder}.work(), path});
+    });
+}
+
 UserFile Files::output(Call& call, const std::string& id, Stream stream) const {
     return call.perform(Operation::ReadOutput, [&](const Caller& caller) {
         const JobPtr job = visibleJob(caller, id);
@@ -55,6 +69,7 @@ std::variant<UserFile, std::string> Files::script(Call& call, const std::string&
 std::unique_ptr<Upload> Files::beginUpload(Call& call, const std::string& id, const UploadRequest& request) const {
     return call.perform(Operation::UploadFile, [&](const Caller& caller) {
         const JobPtr job = visibleJob(caller, id);
+        if (job->isDeleting) throw wrongState(*job, "given files", "it is being deleted");
         if (job->subState != SubState::AwaitingFiles) caller.require(Right::Modify);
         folders_.makeFolderOf(*job);
         return Upload::begin(folders_.as(job->account), JobPaths{job->folder}.work(), request,

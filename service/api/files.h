@@ -7,6 +7,7 @@
 
 #include "backends/job_folder.h"
 #include "config/settings.h"
+#include "service/api/archive.h"
 #include "service/api/call.h"
 #include "service/api/upload.h"
 
@@ -29,6 +30,12 @@ public:
     // `path` is relative to the job's work folder. Both throw a NotFound Error if nothing is there.
     UserFile open(Call& call, const std::string& id, const std::string& path) const;
     FolderListing list(Call& call, const std::string& id, const std::string& path) const;
+
+    // The folder at `path` with all below it. It throws at once if that folder cannot be listed.
+    std::unique_ptr<Archive> archive(Call& call, const std::string& id, const std::string& path) const;
+
+    // Of a file, a link or an empty folder. Throws a NotFound Error if nothing is there.
+    void remove(Call& call, const std::string& id, const std::string& path) const;
 
     // The job's output or errors so far. A sweep has none, and is refused.
     UserFile output(Call& call, const std::string& id, Stream stream) const;

@@ -15,10 +15,27 @@ std::string textOf(const Reply& reply, InfoFormat format) {
     return out.finish();
 }
 
-JobStream withoutDiagnosis(JobStream jobs) {
-    jobs.records.forEach = [each = std::move(jobs.records.forEach)](const Streamed<JobInfo>::Visit& visit) {
+void keepTo(Edition edition, HostInfo& host) {
+    if (edition >= Edition::Third) return;
+    host.features.clear();
+    host.gpus.clear();
+}
+
+void keepTo(Edition edition, JobInfo& job) {
+    if (edition >= Edition::Third) return;
+    const std::string_view firstUnknown = edition == Edition::First ? "Diagnosis" : "Project";
+    bool isUnknown = false;
+    JobInfo::members(job, [&](std::string_view name, auto& member) {
+        isUnknown = isUnknown || name == firstUnknown;
+        if (isUnknown) member = {};
+    });
+}
+
+JobStream keptTo(Edition edition, JobStream jobs) {
+    if (edition >= Edition::Third) return jobs;
+    jobs.records.forEach = [edition, each = std::move(jobs.records.forEach)](const Streamed<JobInfo>::Visit& visit) {
         each([&](JobInfo job) {
-            job.diagnosis.clear();
+            keepTo(edition, job);
             visit(job);
         });
     };
@@ -27,21 +44,20 @@ JobStream withoutDiagnosis(JobStream jobs) {
 
 }  // namespace
 
+SharedTextPtr InfoRenderer::render(JobPage page, const ListRequest& request) {
+    for (JobInfo& job : page.listing.records) keepTo(request.edition, job);
+    return std::make_shared<const SharedText>(textOf(page, request.format));
+}
+
 std::string InfoRenderer::renderAfresh(const Caller& viewer, const ListRequest& request) const {
-    const auto& [kind, format, filter, paging, withDiagnosis] = request;
-    if (paging.isAsked()) {
-        JobPage page = queries_.jobPage(filter, paging, viewer);
-        for (JobInfo& job : page.listing.records) {
-            if (!withDiagnosis) job.diagnosis.clear();
-        }
-        return textOf(page, format);
-    }
+    const auto& [kind, format, filter, paging, edition] = request;
     switch (kind) {
-    case InfoKind::hosts: return textOf(queries_.hosts(filter, viewer), format);
-    case InfoKind::jobs: {
-        JobStream jobs = queries_.streamJobs(filter, viewer);
-        return textOf(withDiagnosis ? jobs : withoutDiagnosis(jobs), format);
+    case InfoKind::hosts: {
+        Listing<HostInfo> hosts = queries_.hosts(filter, viewer);
+        for (HostInfo& host : hosts.records) keepTo(edition, host);
+        return textOf(hosts, format);
     }
+    case InfoKind::jobs: return textOf(keptTo(edition, queries_.streamJobs(filter, viewer)), format);
     case InfoKind::queues: return textOf(queries_.queues(filter, viewer), format);
     case InfoKind::reservations: break;
     }
@@ -55,16 +71,16 @@ std::shared_ptr<InfoRenderer::Rendering> InfoRenderer::renderingFor(const Caller
     if (renderings_.size() > kMostKept)
         std::erase_if(renderings_, [](const auto& entry) { return !std::get<2>(entry.first).empty(); });
     std::shared_ptr<Rendering>& rendering =
-        renderings_[{request.kind, request.format, view.identity, view.account, request.withDiagnosis}];
+        renderings_[{request.kind, request.format, view.identity, view.account, viewer.role, request.edition}];
     if (!rendering) rendering = std::make_shared<Rendering>();
     return rendering;
 }
 
 SharedTextPtr InfoRenderer::render(const Caller& viewer, const ListRequest& request) {
+    if (request.paging.isAsked()) return render(queries_.jobPage(request.filter, request.paging, viewer), request);
     const auto afresh = [&] { return std::make_shared<const SharedText>(renderAfresh(viewer, request)); };
     // Reservations change state with the clock alone, and are few.
-    if (request.filter != InfoFilter{} || request.paging.isAsked() || request.kind == InfoKind::reservations)
-        return afresh();
+    if (request.filter != InfoFilter{} || request.kind == InfoKind::reservations) return afresh();
 
     const std::shared_ptr<Rendering> held = renderingFor(viewer, request);
     Rendering& rendering = *held;

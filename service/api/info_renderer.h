@@ -19,12 +19,20 @@ enum class InfoFormat {
     Json,
 };
 
+// A client that was generated from an older WSDL fails on a member that it does not know. So each release that adds
+// members has an edition, and a list has no members from a later edition than the one that is asked for.
+enum class Edition {
+    First,
+    Second,  // adds Diagnosis
+    Third,   // adds HostInfo's members from Features on, and JobInfo's from Project on
+};
+
 struct ListRequest {
     InfoKind kind;
     InfoFormat format;
     InfoFilter filter{};
-    Paging paging{};            // for jobs only
-    bool withDiagnosis = true;  // false for clients whose schema has no such member
+    Paging paging{};  // for jobs only
+    Edition edition = Edition::Third;
 };
 
 class InfoRenderer {
@@ -34,6 +42,9 @@ public:
     // Throws Error as InfoQueries does.
     SharedTextPtr render(const Caller& viewer, const ListRequest& request);
 
+    // A page that has been read already.
+    static SharedTextPtr render(JobPage page, const ListRequest& request);
+
 private:
     struct Rendering {
         Mutex mutex;  // held while it is rendered, so that other callers wait for the result
@@ -41,7 +52,8 @@ private:
         SharedTextPtr text GUARDED_BY(mutex);
     };
 
-    using Key = std::tuple<InfoKind, InfoFormat, std::string, std::string, bool>;  // with a user's identity and account
+    using Key = std::tuple<InfoKind, InfoFormat, std::string, std::string, Role,
+                           Edition>;  // with a user's identity and account
 
     std::shared_ptr<Rendering> renderingFor(const Caller& viewer, const ListRequest& request);
     std::string renderAfresh(const Caller& viewer, const ListRequest& request) const;

@@ -16,6 +16,7 @@ constexpr Requirement kRequirements[] = {
     {Operation::GetActivityDocuments, Right::Read},
     {Operation::WaitForActivities, Right::Read},
     {Operation::TerminateActivities, Right::Cancel},
+    {Operation::DeleteActivities, Right::Cancel},
     {Operation::HoldActivities, Right::Modify},
     {Operation::ReleaseActivities, Right::Modify},
     {Operation::SuspendActivities, Right::Modify},
@@ -25,12 +26,14 @@ constexpr Requirement kRequirements[] = {
     {Operation::ReadOutput, Right::Read, Right::ReadFiles},
     {Operation::ReadScript, Right::Read},
     {Operation::UploadFile, Right::Upload},
+    {Operation::DeleteFile, Right::Modify},
     {Operation::CreateReservation, Right::Create, Right::Reserve},
     {Operation::CancelReservation, Right::Cancel},
     {Operation::GetHostInfo, Right::Read},
     {Operation::GetJobInfo, Right::Read},
     {Operation::GetQueueInfo, Right::Read},
     {Operation::GetReservationInfo, Right::Read},
+    {Operation::FollowJobs, Right::Read},
     {Operation::GetUsage, Right::Read},
     {Operation::ExplainActivity, Right::Read},
     {Operation::GetActivityEvents, Right::Read},
@@ -38,20 +41,31 @@ constexpr Requirement kRequirements[] = {
     {Operation::GetMetrics, Right::Read},
     {Operation::GetGlue2, Right::Read},
     {Operation::GetFactoryAttributesDocument, Right::Read},
+    {Operation::DescribeCaller, Right::Read},
     {Operation::StopAcceptingNewActivities, Right::Modify, Right::Manage},
     {Operation::StartAcceptingNewActivities, Right::Modify, Right::Manage},
     {Operation::OpenDashboard, Right::Read},
     {Operation::IssuePass, Right::Read, Right::IssuePass},
 };
 
-}  // namespace
-
-void requireRightsFor(Operation operation, const Caller& caller) {
+const Requirement& requirementFor(Operation operation) {
     const auto* row = std::ranges::find(kRequirements, operation, &Requirement::operation);
     if (row == std::end(kRequirements))
         throw std::logic_error(nameOf(operation) + " has no row in the table of rights");
-    caller.require(row->right);
-    if (row->further) caller.require(*row->further);
+    return *row;
+}
+
+}  // namespace
+
+void requireRightsFor(Operation operation, const Caller& caller) {
+    const Requirement& row = requirementFor(operation);
+    caller.require(row.right);
+    if (row.further) caller.require(*row.further);
+}
+
+bool hasRightsFor(Operation operation, const Caller& caller) {
+    const Requirement& row = requirementFor(operation);
+    return !caller.withheld.contains(row.right) && !(row.further && caller.withheld.contains(*row.further));
 }
 
 }  // namespace gridgate::api

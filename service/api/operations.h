@@ -7,14 +7,16 @@ namespace gridgate::api {
 
 // Those that SOAP has go by their names in the WSDL.
 GRIDGATE_NAMED_ENUM(Operation, CreateActivity, Translate, GetActivityStatuses, GetActivityDocuments, WaitForActivities,
-                    TerminateActivities, HoldActivities, ReleaseActivities, SuspendActivities, ResumeActivities,
-                    YieldActivities, ReadFile, ReadOutput, ReadScript, UploadFile, CreateReservation, CancelReservation,
-                    GetHostInfo, GetJobInfo, GetQueueInfo, GetReservationInfo, GetUsage, ExplainActivity,
-                    GetActivityEvents, GetHealth, GetMetrics, GetGlue2, GetFactoryAttributesDocument,
-                    StopAcceptingNewActivities, StartAcceptingNewActivities, OpenDashboard, IssuePass)
+                    TerminateActivities, DeleteActivities, HoldActivities, ReleaseActivities, SuspendActivities,
+                    ResumeActivities, YieldActivities, ReadFile, ReadOutput, ReadScript, UploadFile, DeleteFile,
+                    CreateReservation, CancelReservation, GetHostInfo, GetJobInfo, GetQueueInfo, GetReservationInfo,
+                    FollowJobs, GetUsage, ExplainActivity, GetActivityEvents, GetHealth, GetMetrics, GetGlue2,
+                    GetFactoryAttributesDocument, DescribeCaller, StopAcceptingNewActivities,
+                    StartAcceptingNewActivities, OpenDashboard, IssuePass)
 
 // Throws a Forbidden Error unless the caller has every right that the operation always needs. Rights that depend on the
 // job or the scheduler are checked by the operation itself.
 void requireRightsFor(Operation operation, const Caller& caller);
+bool hasRightsFor(Operation operation, const Caller& caller);
 
 }  // namespace gridgate::api

@@ -19,6 +19,14 @@ Translation Reservations::translate(Call& call, const xml::Element& definition) 
     });
 }
 
+ReservationInfo Reservations::read(Call& call, const std::string& name) const {
+    return call.perform(Operation::GetReservationInfo, [&](const Caller& caller) {
+        ReservationInfo found = manager_.current(name);
+        if (rights_.standingOf(caller, found) == Standing::Stranger) throw unknownReservation(name);
+        return found;
+    });
+}
+
 ReservationInfo Reservations::cancel(Call& call, const std::string& name, bool force) const {
     return call.perform(Operation::CancelReservation, [&](const Caller& caller) {
         AuditEntry::Object& audited = call.noteObject(name, "");

@@ -22,6 +22,9 @@ public:
     // The command that create() would run first. It reserves nothing.
     Translation translate(Call& call, const xml::Element& definition) const;
 
+    // As the last poll showed it. To a stranger it is unknown.
+    ReservationInfo read(Call& call, const std::string& name) const;
+
     // Only its owner or an admin may cancel a reservation, and to a stranger it is unknown. One that jobs use is
     // refused, unless `force` has those jobs cancelled too.
     ReservationInfo cancel(Call& call, const std::string& name, bool force) const;

@@ -73,9 +73,41 @@ std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string&
         auto& [job, error] = answers[i];
         if (!job || !job->outcome || job->outcome == Outcome::Cancelled) continue;
         // A sweep that had failed in part has been cancelled all the same.
-        if (job->isSweep() && !before[i].job->isEnded()) continue;
+        if (job->isSweep() && before[i].job && !before[i].job->isEnded()) continue;
         error = wrongState(*job, "cancelled", "it has already ended, as " + nameOf(*job->outcome));
     }
+    return answers;
+}
+
+// The mark comes after the cancel, so that no crash can leave a marked job running.
+std::vector<JobAnswer> JobControl::remove(const Strings& ids) const {
+    constexpr Seconds kLongestWaitForRemoval(2);
+    std::vector<JobAnswer> answers = look(ids);
+    std::vector<JobAnswer*> asked;
+    Strings wanted;
+    std::vector<JobChange> marks;
+    for (JobAnswer& answer : answers) {
+        if (answer.job && answer.job->isMember()) {
+            answer.error =
+                Error(ErrorKind::Unsupported,
+                      Problem{fmt::format("activity {} is a member of a sweep; cancel it, or delete all of {}",
+                                          answer.job->id, answer.job->sweepId())});
+        }
+        if (answer.error) continue;
+        asked.push_back(&answer);
+        wanted.push_back(answer.job->id);
+        marks.push_back({answer.job->id, event::DeleteRequested{}, nullptr, "to be deleted once it has ended"});
+    }
+    cancel(wanted, "it was deleted on request");
+    const std::vector<JobPtr> marked = jobs_.apply(marks);
+
+    Strings ended;
+    for (size_t i = 0; i < asked.size(); ++i) {
+        if (marked[i]) asked[i]->job = marked[i];
+        if (asked[i]->job->isEnded()) ended.push_back(wanted[i]);
+    }
+    const auto never = [](const Job&) { return false; };
+    waits_.await(ended, never, kLongestWaitForRemoval);
     return answers;
 }
 

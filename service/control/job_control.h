@@ -1,5 +1,5 @@
-// Cancels, holds, releases, suspends and resumes jobs. It checks no rights: the API has done that. Threads may share
-// it.
+// Cancels, deletes, holds, releases, suspends and resumes jobs. It checks no rights: the API has done that. Threads may
+// share it.
 //
 // Each function gives one answer for each id, in order. A sweep's id stands for its members. An Error is thrown only if
 // the whole request fails, as when the store does.
@@ -26,6 +26,11 @@ public:
     // Returns once the request is stored, and leaves the rest to the Canceller. A job that had ended in another way
     // gets a WrongState error.
     std::vector<JobAnswer> cancel(const Strings& ids, const std::string& reason) const;
+
+    // Cancels the jobs, and marks them for the JobRemover, which takes each once it has ended. It waits a moment for
+    // those that have ended to be gone. Each answer has the job as it was when it was marked. A sweep goes only as a
+    // whole, so a member gets an Unsupported error.
+    std::vector<JobAnswer> remove(const Strings& ids) const;
 
     // Holds, releases, suspends or resumes, and returns when the scheduler shows the new state, or has failed to. The
     // backend must have the action. Asking for the state that a job is in already is no error, so a request can be

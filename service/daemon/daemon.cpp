@@ -42,8 +42,8 @@ void allowDescriptorsFor(const Limits& limits) {
     constexpr int64_t kForOtherUses = 1024;
     rlimit descriptors{};
     ::getrlimit(RLIMIT_NOFILE, &descriptors);
-    descriptors.rlim_cur =
-        std::clamp<rlim_t>(limits.connections + kForOtherUses, descriptors.rlim_cur, descriptors.rlim_max);
+    descriptors.rlim_cur = std::clamp<rlim_t>(limits.connections + limits.listeners + kForOtherUses,
+                                              descriptors.rlim_cur, descriptors.rlim_max);
     ::setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
@@ -141,7 +141,7 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
 
     std::string url = settings.publicUrl.empty() ? listener.url : settings.publicUrl;
     if (!url.ends_with('/')) url += '/';
-    const rest::FrontEnd rest(service.api, {url, store.id(), settings.tls.isOn()});
+    const rest::FrontEnd rest(service.api, {url, store.id(), settings.tls.isOn(), settings.limits.nesting});
     http::Routes routes;
     routes.add(soap::routes(settings, service.api, url));
     routes.add(rest.routes());
@@ -158,8 +158,10 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
     std::fflush(stdout);
     tellSystemd("READY=1\nSTATUS=listening on " + listener.url);
 
-    while (awaitSignal(signals, system) == SIGHUP && hasFilesToReload(settings))
+    while (awaitSignal(signals, system) == SIGHUP && hasFilesToReload(settings)) {
         reload(settings, system, tls, *authenticator);
+        service.changeFeed.endAll();  // a listener may just have been banned
+    }
     log::info("stopping; jobs carry on");
     tellSystemd("STOPPING=1");
     exitSoon(system.isWhole() ? 0 : 1);

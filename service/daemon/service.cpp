@@ -8,10 +8,10 @@ Service::Service(const Settings& settings, System& system, Backend& backend, Sto
 // In the order in which they are stopped. The checker and the yielder come before the polls, since a step of theirs may
 // be waiting for a poll, and would otherwise wait in vain.
 std::vector<PeriodicTask*> Service::tasks() {
-    return {&checker.task(),       &yielder.task(),   &outbox.task(),    &dispatcher.task(),
-            &cluster.jobPolling(), &concluder.task(), &canceller.task(), &cluster.clusterPolling(),
-            &uploads.task(),       &stager.task(),    &watcher.task(),   &retention.task(),
-            &housekeeping,         &folders.task()};
+    return {&checker.task(),       &yielder.task(),    &outbox.task(),    &dispatcher.task(),
+            &cluster.jobPolling(), &concluder.task(),  &canceller.task(), &cluster.clusterPolling(),
+            &uploads.task(),       &stager.task(),     &watcher.task(),   &retention.task(),
+            &remover.task(),       &changeFeed.task(), &housekeeping,     &folders.task()};
 }
 
 void Service::start() {
@@ -21,8 +21,9 @@ void Service::start() {
     folders.task().start();
     folders.task().awaitFirstStep(Milliseconds(500));
 
-    for (PeriodicTask* task : {&concluder.task(), &canceller.task(), &cluster.jobPolling(), &cluster.clusterPolling(),
-                               &uploads.task(), &stager.task(), &retention.task(), &housekeeping})
+    for (PeriodicTask* task :
+         {&concluder.task(), &canceller.task(), &cluster.jobPolling(), &cluster.clusterPolling(), &uploads.task(),
+          &stager.task(), &retention.task(), &remover.task(), &changeFeed.task(), &housekeeping})
         task->start();
     if (!cluster.capabilities().isEmbedded) watcher.task().start();  // the local backend announces its changes
     for (PeriodicTask* poll : {&cluster.jobPolling(), &cluster.clusterPolling()})
@@ -34,7 +35,7 @@ void Service::start() {
 
 // Every thread that can change a job must have ended before any part is destroyed, since the job table calls the parts.
 Service::~Service() {
-    retention.interrupt();
+    remover.interrupt();
     for (PeriodicTask* task : tasks()) task->stop();
     for (TaskPool* pool : {&dispatcher.pool(), &cluster.pool(), &folders.pool()}) pool->stop();
     stager.stopTransfers();
@@ -42,7 +43,8 @@ Service::~Service() {
 
 ServiceStatus Service::status() {
     const bool isStoreWritable = store.isWorking();
-    return {troubles(isStoreWritable), isStoreWritable, intake.isAccepting(), deferrals.counts(), certificateExpiry()};
+    return {troubles(isStoreWritable), isStoreWritable,     intake.isAccepting(),
+            deferrals.counts(),        certificateExpiry(), changeFeed.listeners()};
 }
 
 Troubles Service::troubles(bool isStoreWritable) {

@@ -15,6 +15,7 @@
 #include "service/submit/dispatcher.h"
 #include "service/track/job_poller.h"
 #include "service/track/record_watcher.h"
+#include "service/views/change_feed.h"
 
 namespace gridgate {
 
@@ -50,7 +51,8 @@ public:
 
     JobFolders folders{settings, system, store, jobs};
     JobOutput output{settings, documents, folders};
-    Retention retention{settings, system, store, jobs, documents, cluster, folders};
+    JobRemover remover{settings, system, store, jobs, documents, folders};
+    Retention retention{settings, system, store, jobs, remover};
 
     Preparer preparer{settings, system, documents, cluster, folders};
     Dispatcher dispatcher{settings, system, jobs, deferrals, cluster, folders, preparer};
@@ -64,9 +66,11 @@ public:
     JobPoller poller{system, jobs, cluster, folders, canceller, concluder, outsideJobs};
     RecordWatcher watcher{system, jobs, cluster, folders};
 
-    JobLister lister{store, jobs, deferrals, cluster};
+    JobLister lister{settings, jobs, deferrals, cluster};
+    JobChanges changes{store, jobs, cluster, lister};
+    ChangeFeed changeFeed{settings.limits, jobs, changes};
     ReservationRights reservationRights{system, cluster};
-    InfoQueries queries{settings, system, jobs, cluster, lister, reservationRights};
+    InfoQueries queries{settings, system, jobs, cluster, lister, changes, reservationRights};
 
     UploadWatch uploads{settings, system, jobs, documents, folders};
     Stager stager{settings, system, jobs, documents, folders, cluster.capabilities()};
@@ -91,9 +95,12 @@ public:
     api::Files fileApi{settings, jobs, folders, output, intake, uploads};
     api::Reservations reservationApi{cluster, reservationRights, reservations};
     api::Monitoring monitoringApi{store, queries, reporter};
+    api::Following followingApi{system, queries, changes, changeFeed};
+    api::Offers offerApi{settings, system, cluster, intake};
     api::Administration administrationApi{
         system, gate, authenticator, jobs, cluster, queries, feeds, intake, [this] { return status(); }};
-    const api::Api api{gate, activityApi, fileApi, reservationApi, monitoringApi, administrationApi};
+    const api::Api api{gate,          activityApi,  fileApi,  reservationApi,
+                       monitoringApi, followingApi, offerApi, administrationApi};
 
 private:
     std::vector<PeriodicTask*> tasks();

@@ -112,6 +112,8 @@ void addTroubles(const ServiceStatus& status, Exposition& out) {
                                       {Scope::Account, "account"},
                                       {Scope::Scheduler, "scheduler"}})
         out.sample({{"scope", name}}, deferrals[scope]);
+    out.gauge("listeners", "Streams of events that are open, and requests that wait for a change to the jobs.")
+        .sample({}, status.listeners);
 }
 
 void addFreshness(const Cluster& cluster, const Snapshot& snapshot, Exposition& out) {

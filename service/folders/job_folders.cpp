@@ -127,14 +127,31 @@ void JobFolders::checkAccount(const Path& jobsDir, const std::string& account) {
 
 // Most often the account's folder is there, so only a failure leads to making it.
 void JobFolders::writeFor(const Job& job, const std::function<void()>& write) {
+    const auto attempt = [&] {
+        try {
+            write();
+        } catch (const Error&) {
+            noteIfDeleted(job);
+            throw;
+        }
+        noteIfDeleted(job);
+    };
     confirm(job);
     try {
-        write();
+        attempt();
     } catch (const Error&) {
         checkAccount(job);
-        write();
+        attempt();
     }
     confirm(job);
+}
+
+void JobFolders::noteIfDeleted(const Job& job) {
+    if (const JobPtr whole = jobs_.find(job.wholeId()); whole && !whole->awaitsRemoval()) return;
+    const Leftover leftover{Path(job.folder).replace_filename(job.wholeId()), job.account,
+                            job.isSweep() || job.isMember(), system_.time()};
+    store_.saveLeftovers({leftover}, {});
+    onRemade_(leftover);
 }
 
 void JobFolders::makeFolderOf(const Job& job) {

@@ -42,6 +42,10 @@ public:
     void writeFor(const Job& job, const std::function<void()>& write);
     void makeFolderOf(const Job& job);
 
+    // A write may have been under way while its job was deleted, and have made the folder again. That folder is stored
+    // as a leftover, and `listener` is told. Only before any thread has been started.
+    void whenRemade(std::function<void(const Leftover&)> listener) { onRemade_ = std::move(listener); }
+
     // Judges an error in the job's folder. The verdict is Refused if the job's owner has caused it. Otherwise it is
     // TryAgain, with the account or the job alone as its scope.
     Status blame(const Job& job, const Error& error);
@@ -70,12 +74,14 @@ private:
     void remember(const Path& jobsDir, const std::string& account);
     void checkAccount(const Path& jobsDir, const std::string& account);
     void lookAtShare();
+    void noteIfDeleted(const Job& job);
 
     const Settings& settings_;
     System& system_;
     Store& store_;
     const JobTable& jobs_;
     const Path jobsDir_;
+    std::function<void(const Leftover&)> onRemade_ = [](const Leftover&) {};
 
     // For each jobs_dir, the accounts whose jobs had folders there at the start. Their folders vouch for a jobs_dir
     // from a release that made no markers.

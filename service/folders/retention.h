@@ -1,47 +1,26 @@
-// Removes the jobs that ended longer ago than `retention`, with their folders.
-//
-// A folder that cannot be removed, as for an account that has been deleted, does not keep its job. It is stored as a
-// leftover, and tried again until give_up_after.
+// Finds what is due for removal, and hands it to the JobRemover: jobs that ended longer ago than `retention`, jobs
+// whose deletion a restart has interrupted, and folders that could not be removed before.
 #pragma once
 
-#include "service/cluster/cluster.h"
-#include "service/folders/job_folders.h"
-#include "service/jobs/job_documents.h"
+#include "service/folders/job_remover.h"
 
 namespace gridgate {
 
 class Retention {
 public:
-    Retention(const Settings& settings, const TimeSource& clock, Store& store, JobTable& jobs, JobDocuments& documents,
-              const Cluster& cluster, JobFolders& folders);
-
-    // Ends the removals that are under way, each after the folder that it has reached.
-    void interrupt() { isStopping_ = true; }
+    Retention(const Settings& settings, const TimeSource& clock, Store& store, const JobTable& jobs,
+              JobRemover& remover);
 
     PeriodicTask& task() { return task_; }
 
 private:
-    // One account's part of a step.
-    struct Chore {
-        std::vector<JobPtr> expired;
-        std::vector<Leftover> leftovers;
-    };
-
     void step();
-    void recordUsageOfOldJobs(const std::vector<JobPtr>& jobs);
-    void carryOut(const Chore& chore);
 
     const Settings& settings_;
     const TimeSource& clock_;
     Store& store_;
-    JobTable& jobs_;
-    JobDocuments& documents_;
-    const Cluster& cluster_;
-    JobFolders& folders_;
-    std::atomic<bool> isStopping_ = false;
-
-    Mutex mutex_;
-    std::set<std::string> busyAccounts_ GUARDED_BY(mutex_);
+    const JobTable& jobs_;
+    JobRemover& remover_;
     PeriodicTask task_;
 };
 

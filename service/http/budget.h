@@ -1,4 +1,4 @@
-// What all the requests in flight may use together: limits.request_memory, and limits.connections.
+// What all the requests in flight may use together: limits.request_memory, limits.connections and limits.listeners.
 #pragma once
 
 #include "config/settings.h"
@@ -19,13 +19,15 @@ struct Budget {
           work(limits.requestMemory.count / 4 * 3),
           waitersWork(limits.requestMemory.count / 4),
           connections(limits.connections),
-          waiters(std::max<int64_t>(limits.connections - (limits.connections + 9) / 10, 1)) {}
+          waiters(std::max<int64_t>(limits.connections - (limits.connections + 9) / 10, 1)),
+          listeners(limits.listeners) {}
 
     Allowance transit;      // bytes of bodies and replies
     Allowance work;         // bytes for answering
     Allowance waitersWork;  // the part of that which requests may keep through a long wait
     Allowance connections;  // that are open
     Allowance waiters;      // those of them that are in a long wait
+    Allowance listeners;    // connections that follow changes, and are not among those above
 };
 
 }  // namespace gridgate::http

@@ -17,7 +17,10 @@ constexpr const char* kOutOfMemory = "too many large requests are under way (lim
 
 Connection::Connection(Descriptor socket, const TlsContext& tls, Shared& shared, Allowance::Grant place,
                        EventLoop::Waker wake)
-    : shared_(shared), stream_(std::move(socket), tls), place_(std::move(place)), wake_(std::move(wake)) {
+    : shared_(shared),
+      stream_(std::make_unique<Stream>(std::move(socket), tls)),
+      place_(std::move(place)),
+      wake_(std::move(wake)) {
     restartClock();
 }
 
@@ -32,10 +35,19 @@ std::optional<EventLoop::Wait> Connection::resume() {
     return std::nullopt;
 }
 
+void Connection::leave() noexcept {
+    if (!feed_ || writer_) return;
+    try {
+        shared_.feeds.adopt({std::move(stream_), std::move(place_), std::move(feed_), request_.isHttp11});
+    } catch (const std::exception& error) {
+        log::error("a stream of events failed: {}", error.what());
+    }
+}
+
 // Feeds the parser what has arrived, or gives what to wait for.
 Connection::Pause Connection::receive() {
     std::array<char, 64 * kKiB> buffer;
-    const Stream::Progress progress = stream_.read(buffer.data(), buffer.size());
+    const Stream::Progress progress = stream_->read(buffer.data(), buffer.size());
     if (progress.awaits != 0) return EventLoop::Wait{progress.awaits, deadline_};
     parser_.feed({buffer.data(), progress.count});
     hasInputEnded_ = progress.hasEnded();
@@ -56,7 +68,7 @@ Connection::Pause Connection::receiveRequest() {
 }
 
 Connection::Pause Connection::handshake() {
-    const Stream::Progress progress = stream_.handshake();
+    const Stream::Progress progress = stream_->handshake();
     if (progress.awaits != 0 && mayWait()) return EventLoop::Wait{progress.awaits, deadline_};
     stage_ = nullptr;
     if (progress.count > 0) awaitNextRequest();
@@ -65,7 +77,7 @@ Connection::Pause Connection::handshake() {
 
 void Connection::awaitNextRequest() {
     request_ = {};
-    request_.peer = &stream_.peer();
+    request_.peer = &stream_->peer();
     request_.wake = wake_;
     hasRequestBegun_ = false;
     isBodyRead_ = false;
@@ -130,7 +142,7 @@ Connection::Pause Connection::awaitRoom() {
     }
     if (!awaitsRoomSince_) awaitsRoomSince_ = now;
     const Clock::time_point end = *awaitsRoomSince_ + shared_.limits.requestTime;
-    if (now >= end || shared_.isStopping || stream_.isBroken()) throw ProtocolError(503, kOutOfMemory);
+    if (now >= end || shared_.isStopping || stream_->isBroken()) throw ProtocolError(503, kOutOfMemory);
     return EventLoop::Wait{0, end};
 }
 
@@ -159,6 +171,14 @@ Connection::Pause Connection::streamBody() {
     return std::nullopt;
 }
 
+void Connection::becomeListener() {
+    if (isListener_) return;
+    Allowance::Grant place = shared_.budget.listeners.take(1);
+    if (!place) throw ProtocolError(503, "there are too many listeners already (limits.listeners); try again");
+    place_ = std::move(place);
+    isListener_ = true;
+}
+
 void Connection::beginWaiting(const Suspend& suspend) {
     const auto keep = [&](Allowance::Grant grant, const char* limit) {
         if (!grant)
@@ -168,7 +188,11 @@ void Connection::beginWaiting(const Suspend& suspend) {
     deadline_ = Clock::now() + suspend.longest;
     stage_ = &Connection::awaitEnd;
     if (suspend.longest == Seconds(0) || suspend.isOver()) return;
-    keep(shared_.budget.waiters.take(1), "limits.connections");
+    if (suspend.isListening) {
+        becomeListener();
+    } else {
+        keep(shared_.budget.waiters.take(1), "limits.connections");
+    }
     if (const int64_t size = body_ ? std::ssize(body_->text()) : 0; size > Budget::kFreeBytes)
         keep(shared_.budget.waitersWork.take(size * Budget::kWorkPerByte), "limits.request_memory");
 }
@@ -177,7 +201,7 @@ void Connection::beginWaiting(const Suspend& suspend) {
 Connection::Pause Connection::awaitEnd() {
     const Suspend& step = std::get<Suspend>(step_);
     const bool staysOpen = parser_.keepsAlive();
-    const bool hasClientGone = staysOpen ? stream_.hasClientClosed() : stream_.isBroken();
+    const bool hasClientGone = staysOpen ? stream_->hasClientClosed() : stream_->isBroken();
     if (!step.isOver() && !hasClientGone && mayWait()) return EventLoop::Wait{staysOpen ? EPOLLRDHUP : 0U, deadline_};
     take(step.then());
     return std::nullopt;
@@ -188,7 +212,7 @@ void Connection::refuse(const std::exception& error) {
                             (!isBodyRead_ && (stage_ == &Connection::readBody || stage_ == &Connection::streamBody));
     if (stage_ == &Connection::readHead) exchange_ = shared_.handler(request_);
     if (!exchange_) {  // the response has been begun, or sent
-        log::debug("closing the connection from {}: {}", stream_.peer().address, error.what());
+        log::debug("closing the connection from {}: {}", stream_->peer().address, error.what());
         stage_ = nullptr;
         return;
     }
@@ -199,6 +223,10 @@ void Connection::refuse(const std::exception& error) {
 }
 
 void Connection::respond(Response response) {
+    if (response.feed && request_.method != "HEAD") {
+        becomeListener();
+        feed_ = response.feed;
+    }
     grants_.clear();
     body_.reset();
     step_ = {};
@@ -209,17 +237,17 @@ void Connection::respond(Response response) {
     if (const auto size = static_cast<int64_t>(response.body.unsharedSize()); size > Budget::kFreeBytes) {
         Allowance& transit = shared_.budget.transit;
         grants_.push_back(request_.method == "GET" ? transit.take(size) : transit.overdraw(size));
-        if (!grants_.back()) response = {.status = 503, .body = fmt::format("{}\n", kOutOfMemory)};
+        if (!grants_.back()) response = errorResponse(503, ProtocolError(503, kOutOfMemory));
     }
 
     // A body that was not asked for is read and dropped, if it is sure to come and is not too large.
     const bool isInputLeft = isFramingLost_ || !parser_.isBodyComplete();
     const bool canSkipIt = !isFramingLost_ && !owesContinue_ &&
                            parser_.bodySize().value_or(0) <= static_cast<uint64_t>(shared_.limits.requestSize.count);
-    const bool keepsAlive = (!isInputLeft || canSkipIt) && parser_.keepsAlive() && !shared_.isStopping;
-    afterSending_ = keepsAlive                          ? &Connection::discardBody
-                    : isInputLeft || parser_.hasInput() ? &Connection::linger
-                                                        : nullptr;
+    const bool endsWithBody = feed_ || (response.pieces && !request_.isHttp11);
+    const bool keepsAlive = (!isInputLeft || canSkipIt) && parser_.keepsAlive() && !shared_.isStopping && !endsWithBody;
+    afterSending_ = keepsAlive ? &Connection::discardBody : nullptr;
+    if (!keepsAlive && !feed_ && (isInputLeft || parser_.hasInput())) afterSending_ = &Connection::linger;
     // A client that is still sending a body may not look at the response until it has finished.
     lingersFor_ = isInputLeft && canSkipIt ? shared_.limits.requestTime : kLinger;
     writer_.emplace(request_, std::move(response), keepsAlive);
@@ -229,7 +257,7 @@ void Connection::respond(Response response) {
 
 Connection::Pause Connection::send() {
     for (std::string_view bytes; !(bytes = writer_->pending()).empty();) {
-        const Stream::Progress progress = stream_.write(bytes, writer_->hasMore());
+        const Stream::Progress progress = stream_->write(bytes, writer_->hasMore());
         if (progress.count > 0) {
             writer_->consume(progress.count);
             restartClock();
@@ -243,7 +271,7 @@ Connection::Pause Connection::send() {
     grants_.clear();
     stage_ = afterSending_;
     if (stage_ == &Connection::linger) {
-        stream_.endOutput();
+        stream_->endOutput();
         deadline_ = Clock::now() + lingersFor_;
     }
     return std::nullopt;
@@ -258,14 +286,14 @@ Connection::Pause Connection::discardBody() {
     awaitNextRequest();
 
     // The next request is seldom there yet, so waiting saves a read that would find nothing.
-    const bool isIdle = !parser_.hasInput() && !stream_.hasBufferedInput() && !shared_.isStopping;
+    const bool isIdle = !parser_.hasInput() && !stream_->hasBufferedInput() && !shared_.isStopping;
     return isIdle ? Pause({EPOLLIN, deadline_}) : std::nullopt;
 }
 
 // Closing with input unread would reset the connection, and the client might never see why it was refused.
 Connection::Pause Connection::linger() {
     std::array<char, 64 * kKiB> buffer;
-    const Stream::Progress progress = stream_.read(buffer.data(), buffer.size());
+    const Stream::Progress progress = stream_->read(buffer.data(), buffer.size());
     if (progress.hasEnded() || !mayWait()) stage_ = nullptr;
     return stage_ != nullptr && progress.awaits != 0 ? Pause({progress.awaits, deadline_}) : std::nullopt;
 }

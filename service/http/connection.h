@@ -7,13 +7,14 @@
 //
 // The front end's steps (exchange.h) choose the stages in the middle. Requests are served strictly in turn, so a client
 // may pipeline them. limits.request_time bounds an idle connection, the arrival of a request, and each pause in an
-// upload or in taking the response.
+// upload or in taking the response. If the response is a feed, the connection goes to the FeedSender after the head.
 #pragma once
 
 #include <atomic>
 
 #include "service/http/event_loop.h"
 #include "service/http/exchange.h"
+#include "service/http/feed_sender.h"
 #include "service/http/request_body.h"
 #include "service/http/request_parser.h"
 #include "service/http/response_writer.h"
@@ -28,6 +29,7 @@ public:
         const Limits& limits;
         Handler handler;
         Budget budget{limits};
+        FeedSender feeds{limits.requestTime};
         std::atomic<bool> isStopping = false;  // no connection waits for a request from then on
     };
 
@@ -35,6 +37,7 @@ public:
     Connection(Descriptor socket, const TlsContext& tls, Shared& shared, Allowance::Grant place, EventLoop::Waker wake);
 
     std::optional<EventLoop::Wait> resume() override;
+    void leave() noexcept override;
 
 private:
     using Clock = EventLoop::Clock;
@@ -53,6 +56,7 @@ private:
 
     void take(Step step);
 
+    void becomeListener();
     void beginWaiting(const Suspend& suspend);
     void respond(Response response);
     void refuse(const std::exception& error);
@@ -66,8 +70,9 @@ private:
     void restartClock() { deadline_ = Clock::now() + shared_.limits.requestTime; }
 
     Shared& shared_;
-    Stream stream_;
-    const Allowance::Grant place_;
+    std::unique_ptr<Stream> stream_;
+    Allowance::Grant place_;
+    bool isListener_ = false;  // its place is among limits.listeners
     const EventLoop::Waker wake_;
     RequestParser parser_;
     Stage stage_ = &Connection::handshake;  // null once the connection is finished with
@@ -81,6 +86,7 @@ private:
     std::optional<RequestBody> body_;
     std::vector<Allowance::Grant> grants_;  // for a long wait, or for the response
     std::optional<ResponseWriter> writer_;
+    std::shared_ptr<Feed> feed_;
     Stage afterSending_ = nullptr;
     Milliseconds lingersFor_{};
     std::optional<Clock::time_point> awaitsRoomSince_;

@@ -117,6 +117,7 @@ void EventLoop::run(Id id, Entry& entry) {
     }
     if (!wait) {
         ::epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, entry.descriptor, nullptr);
+        entry.source->leave();
         entry.source.reset();
     }
 

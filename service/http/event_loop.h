@@ -37,6 +37,9 @@ public:
         // Gives nothing once the source is finished, and it is then destroyed. It is never called by two threads at
         // once. It may be called although nothing has happened, and so must look for itself.
         virtual std::optional<Wait> resume() = 0;
+
+        // Called last, once the loop no longer watches the descriptor. So the source may hand it to another thread.
+        virtual void leave() noexcept {}
     };
 
     // Has a source resumed soon. It may be called from any thread, even after the source has gone.

@@ -35,6 +35,7 @@ struct Suspend {
     Seconds longest;
     std::function<bool()> isOver;
     std::function<Step()> then;
+    bool isListening = false;  // the connection counts against limits.listeners from now on, not limits.connections
 };
 
 struct Step : std::variant<Response, ReadBody, StreamBody, Suspend> {

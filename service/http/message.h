@@ -30,15 +30,41 @@ struct Request {
         return found == headers.end() ? "" : found->second;
     }
 
+    // In lower case, and without its parameters. Empty if there is none.
+    std::string mediaType() const {
+        const std::string type = header("content-type");
+        return lowerCase(trim(split(type, ";").front()));
+    }
+
+    // The charset of an XML body. Empty for Unicode, which a parser tells by itself, and which clients claim whatever
+    // they send.
+    std::string xmlCharset() const;
+
+    // Empty if there is none. The header's draft standard puts the key in quotation marks, which are no part of it.
+    std::string idempotencyKey() const;
+
     bool onlyReads() const { return method == "GET" || method == "HEAD"; }
 
     // "GET /v1/jobs", for a log.
     std::string summary() const { return join({excerpt(method), excerpt(path, 400)}, " "); }
 };
 
+constexpr int kNoContent = 204;
 constexpr int kNotModified = 304;
 constexpr const char* kJsonType = "application/json";
 constexpr const char* kXmlType = "text/xml; charset=utf-8";
+
+// A body that goes on for a long time, and waits for nothing. It may outlive its request. For one thread at a time.
+class Feed {
+public:
+    virtual ~Feed() = default;
+
+    // Called once, first. `wake` may be called from any thread, when next() has more to give.
+    virtual void start(std::function<void()> wake) = 0;
+
+    // What is ready to be sent, which may be empty. Nothing at the end. `isQuiet` asks for a sign of life.
+    virtual std::optional<std::string> next(bool isQuiet) = 0;
+};
 
 struct Response {
     int status = 200;
@@ -49,14 +75,24 @@ struct Response {
     int64_t fileEnd = 0;
     std::string version{};  // if given, it changes whenever the content does, and becomes the ETag
     Strings headers{};      // further ones, as whole lines
+
+    // Either is sent in place of the body. `pieces` gives nothing at the end; it may block, and may throw Error, which
+    // cuts the response short. A feed counts against limits.listeners, and its connection is closed after it.
+    std::function<std::optional<std::string>()> pieces{};
+    std::shared_ptr<Feed> feed{};
+
+    bool isOpenEnded() const { return pieces || feed; }
 };
+
+// The error as a JSON document.
+Response errorResponse(int status, const Error& error);
 
 // A request that is not HTTP, or that breaks one of the server's limits. The front end words the reply, but it gets
 // this status.
 class ProtocolError : public Error {
 public:
     ProtocolError(int status, const std::string& message)
-        : Error(status == 400   ? ErrorKind::Invalid
+        : Error(status == 400   ? ErrorKind::Malformed
                 : status == 503 ? ErrorKind::Unavailable
                                 : ErrorKind::TooLarge,
                 Problem{message}),

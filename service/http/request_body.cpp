@@ -13,7 +13,7 @@ void endUnpacking(z_stream* stream) {
 }
 
 [[noreturn]] void failOnPacking() {
-    fail(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
+    fail(ErrorKind::Malformed, "the request's body is cut short or wrongly encoded");
 }
 
 }  // namespace

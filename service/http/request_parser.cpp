@@ -28,7 +28,7 @@ std::string_view viewOf(beast::string_view text) {
 }
 
 [[noreturn]] void failOnBody() {
-    fail(ErrorKind::Invalid, "the request's body is cut short or wrongly encoded");
+    fail(ErrorKind::Malformed, "the request's body is cut short or wrongly encoded");
 }
 
 std::string queryDecoded(std::string_view encoded) {
@@ -47,7 +47,7 @@ void readTarget(std::string_view target, Request& request) {
     }
     const size_t mark = std::min(target.find('?'), target.size());
     request.path = mark == 0 ? "/" : percentDecoded(target.substr(0, mark));
-    if (contains(target.substr(0, mark), "%00")) fail(ErrorKind::Invalid, "a path cannot have %00");
+    if (contains(target.substr(0, mark), "%00")) fail(ErrorKind::Malformed, "a path cannot have %00");
     for (const std::string_view pair : split(target.substr(std::min(mark + 1, target.size())), "&")) {
         if (pair.empty()) continue;
         const size_t equals = std::min(pair.find('='), pair.size());

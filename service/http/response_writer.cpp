@@ -12,7 +12,7 @@ constexpr size_t kLongestShortPart = 16 * kKiB;
 
 std::string headOf(const Response& response, const std::string& framing, bool keepsAlive) {
     std::string head = fmt::format(
-        "HTTP/1.1 {} {}\r\nDate: {:%a, %d %b %Y %H:%M:%S} GMT\r\nContent-Type: {}\r\n{}\r\nConnection: {}\r\n"
+        "HTTP/1.1 {} {}\r\nDate: {:%a, %d %b %Y %H:%M:%S} GMT\r\nContent-Type: {}\r\n{}Connection: {}\r\n"
         "X-Content-Type-Options: nosniff\r\n",
         response.status, reasonPhraseOf(response.status), fmt::gmtime(std::time(nullptr)), response.contentType,
         framing, keepsAlive ? "keep-alive" : "close");
@@ -25,16 +25,25 @@ std::string headOf(const Response& response, const std::string& framing, bool ke
 
 }  // namespace
 
+std::string framed(const std::optional<std::string>& piece, bool isChunked) {
+    if (!isChunked) return piece.value_or("");
+    if (!piece) return "0\r\n\r\n";
+    return piece->empty() ? "" : fmt::format("{:x}\r\n{}\r\n", piece->size(), *piece);
+}
+
 ResponseWriter::ResponseWriter(const Request& request, Response response, bool keepsAlive) {
     negotiate(request, response);
     const bool hasBody = request.method != "HEAD" && response.status != kNotModified;
     const size_t length = response.file ? response.fileEnd - response.fileStart : response.body.size();
 
     // A compressed body goes in a chunk, since some clients take a Content-Length for its size when unpacked.
-    const bool isChunked = hasBody && response.body.isGzipped();
-    if (isChunked) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
-    buffer_ = headOf(response, isChunked ? "Transfer-Encoding: chunked" : fmt::format("Content-Length: {}", length),
-                     keepsAlive);
+    if (hasBody && response.body.isGzipped()) response.body.frame(fmt::format("{:x}\r\n", length), "\r\n0\r\n\r\n");
+    isChunked_ = hasBody && (response.body.isGzipped() || (response.isOpenEnded() && request.isHttp11));
+    const bool hasLength = !response.isOpenEnded() && response.status != kNoContent;
+    const std::string framing = isChunked_  ? "Transfer-Encoding: chunked\r\n"
+                                : hasLength ? fmt::format("Content-Length: {}\r\n", length)
+                                            : "";
+    buffer_ = headOf(response, framing, keepsAlive);
     if (hasBody) response_ = std::move(response);
     gatherShortParts();
 }
@@ -55,6 +64,11 @@ std::string_view ResponseWriter::pending() {
             const int64_t size = std::min(UserFile::kPieceBytes, response_.fileEnd - response_.fileStart);
             buffer_ = response_.file->read(response_.fileStart, size);
             response_.fileStart += size;
+        }
+        while (response_.pieces && buffer_.empty()) {
+            const std::optional<std::string> piece = response_.pieces();
+            if (!piece) response_.pieces = nullptr;
+            buffer_ = framed(piece, isChunked_);
         }
     }
     return (part_.empty() ? std::string_view(buffer_) : part_).substr(sent_);

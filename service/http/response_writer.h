@@ -5,16 +5,21 @@
 
 namespace gridgate::http {
 
+// The bytes that carry a piece of an open-ended body, or for no piece, its end. Without chunks, as in HTTP/1.0, the
+// body ends with the connection.
+std::string framed(const std::optional<std::string>& piece, bool isChunked);
+
 class ResponseWriter {
 public:
     // Honours the request's Range, If-None-Match and Accept-Encoding, and adds the headers that every response has.
+    // Of a feed, it writes only the head.
     ResponseWriter(const Request& request, Response response, bool keepsAlive);
 
     // For "100 Continue".
     static ResponseWriter interim() { return {}; }
 
     // The next bytes to send, which stay the same until consume(). Empty once all have been sent. Throws Error if a
-    // file can no longer be read; the response cannot be completed then.
+    // file can no longer be read, or a piece cannot be made; the response cannot be completed then.
     std::string_view pending();
     void consume(size_t count) { sent_ += count; }
 
@@ -27,6 +32,7 @@ private:
     void gatherShortParts();
 
     Response response_;
+    bool isChunked_ = false;
     size_t nextPart_ = 0;
     std::string buffer_;     // the head and short parts together, or a piece of the file
     std::string_view part_;  // a long part, which is sent without a copy; if empty, the buffer is being sent

@@ -58,7 +58,7 @@ private:
     void turnAway(Descriptor socket) {
         constexpr size_t kMostKeptOpen = 32;
         const std::string why = "too many connections (limits.connections)";
-        ResponseWriter writer({}, {.status = 503, .body = why + "\n"}, false);
+        ResponseWriter writer({}, errorResponse(503, ProtocolError(503, why)), false);
         const std::string_view reply = writer.pending();
         if (!tls_.get()) ::send(socket.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
         ::shutdown(socket.get(), SHUT_WR);

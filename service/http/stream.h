@@ -26,6 +26,7 @@ public:
     // Without TLS it is complete at once. Once it is, peer() has the client's certificates.
     Progress handshake();
     const Peer& peer() const { return peer_; }
+    int descriptor() const { return socket_.get(); }
 
     Progress read(char* buffer, size_t size);
 

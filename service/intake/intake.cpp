@@ -3,6 +3,7 @@
 #include "backends/translation.h"
 #include "jsdl/credentials.h"
 #include "jsdl/job_definition.h"
+#include "model/problem_list.h"
 #include "model/url.h"
 #include "service/intake/new_job.h"
 #include "service/notify/addresses.h"
@@ -67,15 +68,16 @@ std::string Intake::newId() {
 // A snapshot may be older than the thing that a job names, so only a fresh one can refuse the job.
 // While the scheduler cannot be read, the job gets the benefit of the doubt.
 template <class T>
-void Intake::checkAgainstFresh(Reading<T> Snapshot::*part, const std::function<void(const Snapshot&)>& check) const {
-    const Moment asked = system_.steadyNow();
+void Intake::checkAgainstFresh(Admission& admission, Reading<T> Snapshot::*part,
+                               const std::function<void(const Snapshot&)>& check) const {
     try {
         return check(*cluster_.snapshot());
     } catch (const Error&) {
-        if (((*cluster_.snapshot()).*part).failure.empty()) cluster_.pollClusterNow();
+        if (((*cluster_.snapshot()).*part).failure.empty() && !std::exchange(admission.hasPolled, true))
+            cluster_.pollClusterNow();
     }
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
-    if (((*snapshot).*part).steadyBegun >= asked) check(*snapshot);
+    if (((*snapshot).*part).steadyBegun >= admission.began) check(*snapshot);
 }
 
 void Intake::checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const {
@@ -89,14 +91,15 @@ void Intake::checkFitsReservation(const Snapshot& snapshot, const Caller& caller
     }
 }
 
-void Intake::checkAskedFor(const Caller& caller, const Launch& launch) const {
+void Intake::checkAskedFor(Admission& admission, const Launch& launch) const {
+    const Caller& caller = admission.caller;
     const JobRequest& request = launch.request;
     submissionOf(launch, cluster_.backend().translator());
     if (const std::string& queue = launch.request.queue; !queue.empty()) {
-        checkAgainstFresh(&Snapshot::queues, [&](const Snapshot& known) { checkQueues(known, queue); });
+        checkAgainstFresh(admission, &Snapshot::queues, [&](const Snapshot& known) { checkQueues(known, queue); });
     }
     if (!request.reservation.empty()) {
-        checkAgainstFresh(&Snapshot::reservations,
+        checkAgainstFresh(admission, &Snapshot::reservations,
                           [&](const Snapshot& known) { checkFitsReservation(known, caller, request); });
         // The scheduler knows only accounts, so a stranger gets no benefit of the doubt.
         const std::shared_ptr<const Snapshot> known = cluster_.snapshot();
@@ -119,23 +122,21 @@ void Intake::checkUrls(const JobRequest& request) const {
     }
 }
 
-std::vector<Job> Intake::admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep) {
-    sweep.checkSize(settings_.limits.sweepSize);
+std::vector<Job> Intake::admit(Admission& admission, const jsdl::Sweep& sweep, bool isSweep) {
+    const Caller& caller = admission.caller;
     const std::string id = newId();
-    const Account account = system_.as(caller.account).account();
-    const Time now = system_.time();
     std::vector<Job> jobs;
     jobs.reserve(sweep.size() + 1);
     std::optional<JobRequest> checked;
     sweep.forEachRequest([&](int64_t number, JobRequest request) {
         const std::string own = isSweep ? MemberId{id, number}.text() : id;
         const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
-        Launch launch = checkedLaunch(cluster_.launchFor(own, account, paths, std::move(request)), settings_,
+        Launch launch = checkedLaunch(cluster_.launchFor(own, admission.account, paths, std::move(request)), settings_,
                                       cluster_.capabilities());
         checkUrls(launch.request);
-        jobs.push_back(newJob(caller, launch, now));
+        jobs.push_back(newJob(caller, launch, admission.now));
         if (checked && askTheSame(*checked, launch.request)) return;
-        checkAskedFor(caller, launch);
+        checkAskedFor(admission, launch);
         checked = std::move(launch.request);
     });
     if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs));
@@ -143,30 +144,71 @@ std::vector<Job> Intake::admit(const Caller& caller, const jsdl::Sweep& sweep, b
     return jobs;
 }
 
-JobPtr Intake::confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const {
-    if (!meanTheSame(documents_.definitionOf(*earlier), definition, settings_)) {
-        fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different job, activity {}; use a new key",
-             excerpt(earlier->key), earlier->id);
+std::vector<Arrival> Intake::admit(const Caller& caller, const jsdl::Batch& batch) {
+    Admission admission{caller, system_.as(caller.account).account(), system_.time(), system_.steadyNow()};
+    const int64_t mostJobs = std::max(settings_.limits.sweepSize, jsdl::kLargestBatch);
+    int64_t jobs = 0;
+    std::vector<Arrival> arrivals;
+    ProblemList problems;
+    const auto add = [&](const xml::Element& definition) {
+        const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
+        sweep.checkSize(settings_.limits.sweepSize);
+        jobs += sweep.size();
+        if (jobs > mostJobs)
+            fail(ErrorKind::TooLarge, "with this one, the request stands for over {} jobs (limits.sweep_size)",
+                 mostJobs);
+        arrivals.push_back({admit(admission, sweep, jsdl::Sweep::isIn(definition)), documentFor(definition)});
+    };
+    for (int64_t place = 0; place < batch.size && jobs <= mostJobs; ++place)
+        problems.attempt([&] { batch.with(place, add); });
+    problems.finish();
+    return arrivals;
+}
+
+void Intake::confirmRepeat(const std::vector<JobPtr>& earlier, const jsdl::Batch& batch) const {
+    const Job& first = *earlier.front();
+    const std::string key = excerpt(first.key);
+    if (const int64_t size = first.batchPlace().size; size != batch.size || size != std::ssize(earlier)) {
+        fail(ErrorKind::KeyReused, "the idempotency key \"{}\" was used for {}{}, such as activity {}; use a new key",
+             key, counted(size, "job"), size == batch.size ? ", of which some have been removed" : "", first.id);
     }
-    return earlier;
+    for (int64_t place = 0; place < batch.size; ++place) {
+        batch.with(place, [&](const xml::Element& definition) {
+            if (meanTheSame(documents_.definitionOf(*earlier[place]), definition, settings_)) return;
+            fail(ErrorKind::KeyReused,
+                 "the idempotency key \"{}\" was used for a different job, activity {}; use a new key", key,
+                 earlier[place]->id);
+        });
+    }
 }
 
-JobPtr Intake::accept(const Caller& caller, const xml::Element& definition, const std::string& key) {
-    if (const JobPtr earlier = jobs_.findByKey(caller.identity, key)) return confirmRepeat(earlier, definition);
-    if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
-    std::vector<Job> jobs = admit(caller, {definition, settings_.ignoredNamespaces}, jsdl::Sweep::isIn(definition));
-    const std::string id = jobs.front().id;
-    jobs.front().key = key;
-    JobPtr added = jobs_.add(std::move(jobs), documentFor(definition));
-    return added->id == id ? added : confirmRepeat(added, definition);
+std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key) {
+    std::vector<JobPtr> jobs = jobs_.findByKey(caller.identity, key);
+    if (jobs.empty()) {
+        if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
+        std::vector<Arrival> arrivals = admit(caller, batch);
+        for (int64_t place = 0; place < batch.size && !key.empty(); ++place) {
+            Job& job = arrivals[place].jobs.front();
+            job.key = key;
+            if (batch.size > 1) job.batch = BatchPlace{place, batch.size};
+        }
+        const std::string firstId = arrivals.front().jobs.front().id;
+        jobs = jobs_.add(std::move(arrivals));
+        if (jobs.front()->id == firstId) return jobs;
+    }
+    confirmRepeat(jobs, batch);
+    return jobs;
 }
 
-std::string Intake::preview(const Caller& caller, const xml::Element& definition) {
-    const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
-    const bool isSweep = jsdl::Sweep::isIn(definition);
-    admit(caller, sweep, isSweep);
-    return (isSweep ? sweepHeading(sweep.size()) : "") +
-           scriptFor(caller.account, jsdl::read(sweep.member(1), settings_.ignoredNamespaces));
+std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
+    admit(caller, batch);
+    std::string text;
+    batch.with(0, [&](const xml::Element& definition) {
+        const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
+        text = (jsdl::Sweep::isIn(definition) ? sweepHeading(sweep.size()) : "") +
+               scriptFor(caller.account, jsdl::read(sweep.member(1), settings_.ignoredNamespaces));
+    });
+    return text;
 }
 
 std::string Intake::preview(const Job& job) {

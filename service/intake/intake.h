@@ -7,6 +7,7 @@
 
 #include <atomic>
 
+#include "jsdl/batch.h"
 #include "service/jobs/job_documents.h"
 #include "service/jobs/job_table.h"
 #include "service/views/reservation_rights.h"
@@ -20,12 +21,16 @@ public:
     Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
            Cluster& cluster, const ReservationRights& rights);
 
-    // Gives the new job or sweep. If the caller has used the idempotency key for a job that means the same, it gives
-    // that job instead. Throws an Error that names each problem, and then has stored nothing.
-    JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key);
+    // Gives the new job or sweep of each document: all or none. If the caller has used the idempotency key for a batch
+    // that means the same, it gives those jobs instead. Throws an Error that names each problem, and then has stored
+    // nothing.
+    std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key);
+    JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key) {
+        return accept(caller, jsdl::Batch::of(definition), key).front();
+    }
 
-    // Makes the same checks, stores nothing, and gives what would be submitted. For a sweep, that is its first member.
-    std::string preview(const Caller& caller, const xml::Element& definition);
+    // Makes the same checks, stores nothing, and gives what would be submitted for the first job, or its first member.
+    std::string preview(const Caller& caller, const jsdl::Batch& batch);
 
     // What an accepted job translates to under the present settings.
     std::string preview(const Job& job);
@@ -35,16 +40,27 @@ public:
     void setAccepting(bool accepting);
 
 private:
+    // What the checks of one request share.
+    struct Admission {
+        const Caller& caller;
+        Account account;
+        Time now;
+        Moment began;
+        bool hasPolled = false;
+    };
+
     std::string newId();
-    std::vector<Job> admit(const Caller& caller, const jsdl::Sweep& sweep, bool isSweep);
-    void checkAskedFor(const Caller& caller, const Launch& launch) const;
+    std::vector<Arrival> admit(const Caller& caller, const jsdl::Batch& batch);
+    std::vector<Job> admit(Admission& admission, const jsdl::Sweep& sweep, bool isSweep);
+    void checkAskedFor(Admission& admission, const Launch& launch) const;
     void checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const;
     std::string scriptFor(const std::string& account, JobRequest request) const;
     void checkUrls(const JobRequest& request) const;
-    JobPtr confirmRepeat(const JobPtr& earlier, const xml::Element& definition) const;
+    void confirmRepeat(const std::vector<JobPtr>& earlier, const jsdl::Batch& batch) const;
 
     template <class T>
-    void checkAgainstFresh(Reading<T> Snapshot::*part, const std::function<void(const Snapshot&)>& check) const;
+    void checkAgainstFresh(Admission& admission, Reading<T> Snapshot::*part,
+                           const std::function<void(const Snapshot&)>& check) const;
 
     const Settings& settings_;
     System& system_;

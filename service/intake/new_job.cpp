@@ -55,6 +55,7 @@ Job newJob(const Caller& caller, const Launch& launch, Time now) {
     job.demand->category = categoryHashOf(launch);
     if (job.isMember()) job.demand->program = static_cast<uint32_t>(std::hash<std::string>()(job.sweepId()));
     job.notify.assign(request.notify.begin(), request.notify.end());
+    job.labels = labelsOf(request);
     planStaging(request, job);
     return job;
 }
@@ -69,6 +70,7 @@ Job sweepFor(const std::vector<Job>& members) {
     std::set<std::string> notify;
     for (const Job& member : members) {
         tally.count(member, +1);
+        std::erase_if(sweep.labels, [&](const auto& label) { return !isAmong(label, member.labels); });
         notify.insert(member.notify.begin(), member.notify.end());
     }
     sweep.notify.assign(notify.begin(), notify.end());

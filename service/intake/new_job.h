@@ -9,7 +9,8 @@ namespace gridgate {
 // It is AwaitingFiles or StagingIn if it has inputs, and otherwise Accepted.
 Job newJob(const Caller& caller, const Launch& launch, Time now);
 
-// The sweep takes its first member's name and queue, and notifies everyone whom any member would.
+// The sweep takes its first member's name and queue, has the labels that all its members share, and notifies everyone
+// whom any member would.
 Job sweepFor(const std::vector<Job>& members);
 
 }  // namespace gridgate

@@ -38,11 +38,11 @@ void JobQueues::takeRoom(const std::string& owner, int64_t jobs) {
     int64_t& own = byOwner_[owner].unfinished;
     const std::string sweep = jobs > 1 ? fmt::format(", and no room for {} more", jobs) : "";
     if (jobs > 0 && unfinished_ + jobs > limits_.maxUnfinished) {
-        fail(ErrorKind::NotAccepting, "there are {} unfinished jobs{} (limits.max_unfinished); try later", unfinished_,
+        fail(ErrorKind::LimitReached, "there are {} unfinished jobs{} (limits.max_unfinished); try later", unfinished_,
              sweep);
     }
     if (jobs > 0 && own + jobs > limits_.maxUnfinishedPerUser.value_or(kUnlimited)) {
-        fail(ErrorKind::NotAccepting, "you have {} unfinished jobs{} (limits.max_unfinished_per_user); try later", own,
+        fail(ErrorKind::LimitReached, "you have {} unfinished jobs{} (limits.max_unfinished_per_user); try later", own,
              sweep);
     }
     unfinished_ += jobs;

@@ -21,7 +21,7 @@ public:
     // `sign` is +1 for a job's new state, and -1 for the one that it replaces.
     void enter(const JobPtr& job, int sign);
 
-    // Counts jobs that are about to be added. Throws a NotAccepting Error at a limit. A negative number gives the room
+    // Counts jobs that are about to be added. Throws a LimitReached Error at a limit. A negative number gives the room
     // back.
     void takeRoom(const std::string& owner, int64_t jobs);
 

@@ -46,7 +46,7 @@ private:
 };
 
 JobTable::JobTable(Store& store, const TimeSource& clock, const Limits& limits)
-    : store_(store), clock_(clock), revisions_(clock.now()), queues_(limits) {
+    : store_(store), clock_(clock), revisions_(clock.now()), tombstones_(store, clock), queues_(limits) {
     revisions_.pass(std::max(store.lastRemoval(), store.removalsKnownAfter()));
     store.forEachJob([&](Job job) {
         const Lock lock(mutex_);
@@ -69,11 +69,11 @@ void JobTable::index(const JobPtr& job, int sign) {
 JobUpdate JobTable::publish(const JobPtr& job) {
     const JobPtr before = std::exchange(jobs_[job->id], job);
     if (before) {
-        assert(before->revision <= job->revision && (!before->isEnded() || before == job));
+        assert(before->revision <= job->revision && (!before->isEnded() || job->isEnded()));
         index(before, -1);
         byRevision_.erase(before->revision);
     } else if (!job->key.empty()) {
-        idsByKey_[{job->owner, job->key}] = job->id;
+        idsByKey_[keyOf(*job)] = job->id;
     }
     byRevision_.emplace_hint(byRevision_.end(), job->revision, job);
     index(job, +1);
@@ -98,44 +98,48 @@ void JobTable::save(const std::vector<JobWrite>& writes, Time now) {
     }
 }
 
-JobPtr JobTable::add(std::vector<Job> jobs, const StoredDocument& document) {
-    assert(!jobs.empty() && std::ssize(jobs) == jobs.front().size + 1);
-    JobPtr added;
-    subscribers_.notify(commitNew(std::move(jobs), document, added));
+std::vector<JobPtr> JobTable::add(std::vector<Arrival> arrivals) {
+    std::vector<JobPtr> added;
+    subscribers_.notify(commitNew(arrivals, added));
     return added;
 }
 
-std::vector<JobUpdate> JobTable::commitNew(std::vector<Job> jobs, const StoredDocument& document, JobPtr& added) {
-    const Job& first = jobs.front();
-    const WriteLease lease(*this, {first.key.empty() ? first.id : join({first.owner, first.key}, "\n")});
-    added = findByKey(first.owner, first.key);
-    if (added) return {};
+std::vector<JobUpdate> JobTable::commitNew(std::vector<Arrival>& arrivals, std::vector<JobPtr>& added) {
+    const Job& first = arrivals.at(0).jobs.at(0);
+    const std::string owner = first.owner;
+    const WriteLease lease(*this, {first.key.empty() ? first.id : join({owner, first.key}, "\n")});
+    added = findByKey(owner, first.key);
+    if (!added.empty()) return {};
 
     // They count while they are being written, so that callers cannot pass the limit together.
-    const int64_t room = std::max<int64_t>(first.size, 1);
+    int64_t room = 0;
+    for (const Arrival& each : arrivals) room += std::max<int64_t>(each.jobs.front().size, 1);
     const Revisions::Pending pending(revisions_);
     Lock lock(mutex_);
-    queues_.takeRoom(first.owner, room);
+    queues_.takeRoom(owner, room);
     std::vector<JobWrite> writes;
-    writes.reserve(jobs.size());
-    for (Job& job : jobs) {
-        job.sequence = ++lastSequence_;
-        job.revision = pending.next();
-        std::string event = job.isMember() ? "" : summaryOf(job);
-        writes.push_back({std::make_shared<const Job>(std::move(job)), std::move(event), &document});
+    writes.reserve(room + arrivals.size());
+    for (Arrival& arrival : arrivals) {
+        assert(std::ssize(arrival.jobs) == arrival.jobs.front().size + 1);
+        for (Job& job : arrival.jobs) {
+            job.sequence = ++lastSequence_;
+            job.revision = pending.next();
+            std::string event = job.isMember() ? "" : summaryOf(job);
+            writes.push_back({std::make_shared<const Job>(std::move(job)), std::move(event), &arrival.document});
+            if (!writes.back().job->isMember()) added.push_back(writes.back().job);
+        }
     }
-    added = writes.front().job;
     ++arrivals_;
     lock.unlock();
     try {
-        save(writes, added->accepted);
+        save(writes, added.front()->accepted);
     } catch (...) {
         const Lock again(mutex_);
-        queues_.takeRoom(added->owner, -room);
+        queues_.takeRoom(owner, -room);
         throw;
     }
     lock.lock();
-    queues_.takeRoom(added->owner, -room);
+    queues_.takeRoom(owner, -room);
     return publish(writes);
 }
 
@@ -202,25 +206,45 @@ std::vector<JobUpdate> JobTable::commitChanges(std::span<const JobChange> change
     return publish(writes);
 }
 
-void JobTable::remove(const std::vector<JobPtr>& ended) {
-    assert(std::ranges::all_of(ended, &Job::isEnded));
-    Strings ids;
-    for (const JobPtr& job : ended) ids.push_back(job->id);
-    const WriteLease lease(*this, std::move(ids));
-    const Revisions::Pending pending(revisions_);
-    std::vector<Removal> removals;
-    removals.reserve(ended.size());
-    for (const JobPtr& job : ended) removals.push_back({pending.next(), {.activityId = job->id}, job->owner});
-    store_.removeJobs(removals, clock_.time());
+void JobTable::remove(const Strings& ids) {
+    subscribers_.notify(commitRemoval(ids));
+}
 
-    const Lock lock(mutex_);
-    for (const JobPtr& job : ended) {
-        idsByKey_.erase({job->owner, job->key});
+// The members need no lease: they have ended, and so no event changes them any more.
+std::vector<JobUpdate> JobTable::commitRemoval(const Strings& ids) {
+    const WriteLease lease(*this, ids);
+    const Revisions::Pending pending(revisions_);
+    const Time now = clock_.time();
+    std::vector<JobUpdate> updates;
+    std::vector<Tombstone> tombstones;
+    Lock lock(mutex_);
+    for (const std::string& id : std::set(ids.begin(), ids.end())) {
+        const JobPtr job = lookUp(id);
+        if (!job) continue;
+        assert(job->isEnded() && !job->isMember());
+        updates.push_back({job, nullptr});
+        for (const std::string& member : job->isSweep() ? partsOf(*job) : Strings())
+            updates.push_back({jobs_.at(member), nullptr});
+        if (job->attempted || job->isSweep()) tombstones.push_back({id, job->account, now});
+    }
+    lock.unlock();
+    if (updates.empty()) return {};
+
+    std::vector<Removal> removals;
+    removals.reserve(updates.size());
+    for (const auto& [job, none] : updates) removals.push_back({pending.next(), {.activityId = job->id}, job->owner});
+    store_.removeJobs(removals, tombstones, now);
+    tombstones_.add(tombstones);
+
+    lock.lock();
+    for (const auto& [job, none] : updates) {
+        idsByKey_.erase(keyOf(*job));
         byRevision_.erase(job->revision);
         tallies_.erase(job->id);
         jobs_.erase(job->id);
     }
     ++version_;
+    return updates;
 }
 
 JobPtr JobTable::find(const std::string& id) const {
@@ -237,10 +261,12 @@ bool JobTable::isSeenBy(const Caller& viewer, const JobInfo& job) const {
     return job.activityId.empty() ? viewer.seesOutside(job) : findFor(viewer, job.activityId) != nullptr;
 }
 
-JobPtr JobTable::findByKey(const std::string& owner, const std::string& key) const {
+std::vector<JobPtr> JobTable::findByKey(const std::string& owner, const std::string& key) const {
+    std::vector<JobPtr> jobs;
     const Lock lock(mutex_);
-    const auto found = idsByKey_.find({owner, key});
-    return found == idsByKey_.end() ? nullptr : lookUp(found->second);
+    const auto end = idsByKey_.upper_bound({owner, key, INT64_MAX});
+    for (auto at = idsByKey_.lower_bound({owner, key, 0}); at != end; ++at) jobs.push_back(lookUp(at->second));
+    return jobs;
 }
 
 std::vector<JobPtr> JobTable::all(const Caller& viewer) const {

@@ -17,6 +17,7 @@
 #include "service/jobs/job_queues.h"
 #include "service/jobs/job_topics.h"
 #include "service/jobs/revisions.h"
+#include "service/jobs/tombstones.h"
 #include "service/records/job_event.h"
 #include "service/store/store.h"
 
@@ -29,6 +30,12 @@ struct JobChange {
     std::string note{};  // a line for the job's log, if the event takes effect
 };
 
+// What one document adds: a job, or a sweep followed by its members.
+struct Arrival {
+    std::vector<Job> jobs;
+    StoredDocument document;
+};
+
 class JobTable {
 public:
     // Loads all the stored jobs. Throws Error if one is damaged.
@@ -37,10 +44,10 @@ public:
     // See job_topics.h. Only before any thread has been started.
     void subscribe(JobTopic topic, JobSubscribers::Listener listener) { subscribers_.add(topic, std::move(listener)); }
 
-    // Adds a job, or a sweep followed by its members: all or none. Gives the first of them. If the owner has used the
-    // idempotency key before, it adds nothing and gives the earlier job. Throws a NotAccepting Error at a limit on
-    // unfinished jobs.
-    JobPtr add(std::vector<Job> jobs, const StoredDocument& document);
+    // Adds the arrivals of one request, which have one owner and one idempotency key: all or none. Gives the job or
+    // sweep of each. If the owner has used the key before, it adds nothing and gives what findByKey() does. Throws a
+    // LimitReached Error at a limit on unfinished jobs.
+    std::vector<JobPtr> add(std::vector<Arrival> arrivals);
 
     // Applies the events in order. An event that does not fit its job's state changes nothing. Gives each job as it now
     // is, or null for an unknown id. A long list takes several commits, so after an Error some of it may have been
@@ -51,13 +58,17 @@ public:
     // or after the store has failed. It does not throw.
     void recountSweeps();
 
-    // The jobs must have ended.
-    void remove(const std::vector<JobPtr>& ended);
+    // Removes jobs and sweeps that have ended, with the members of the sweeps. One that has gone already is passed
+    // over.
+    void remove(const Strings& ids);
+    Tombstones& tombstones() { return tombstones_; }
 
     // Each gives null if there is no such job. findFor() also gives null for a job that the viewer may not see.
     JobPtr find(const std::string& id) const;
     JobPtr findFor(const Caller& viewer, const std::string& id) const;
-    JobPtr findByKey(const std::string& owner, const std::string& key) const;
+
+    // The jobs and sweeps that are left of the request that had this idempotency key, in their order.
+    std::vector<JobPtr> findByKey(const std::string& owner, const std::string& key) const;
 
     // For an activity, or a job that was submitted outside gridgate.
     bool isSeenBy(const Caller& viewer, const JobInfo& job) const;
@@ -100,7 +111,12 @@ public:
 private:
     class WriteLease;
 
-    std::vector<JobUpdate> commitNew(std::vector<Job> jobs, const StoredDocument& document, JobPtr& added);
+    using Key =
+        std::tuple<std::string, std::string, int64_t>;  // an owner, an idempotency key, and a place in the batch
+    static Key keyOf(const Job& job) { return {job.owner, job.key, job.batchPlace().place}; }
+
+    std::vector<JobUpdate> commitNew(std::vector<Arrival>& arrivals, std::vector<JobPtr>& added);
+    std::vector<JobUpdate> commitRemoval(const Strings& ids);
     std::vector<JobUpdate> commitChanges(std::span<const JobChange> changes, std::vector<JobPtr>& results);
     void save(const std::vector<JobWrite>& writes, Time now);
     JobPtr lookUp(const std::string& id) const REQUIRES(mutex_);
@@ -112,12 +128,13 @@ private:
     const TimeSource& clock_;
     mutable Revisions revisions_;
     JobSubscribers subscribers_;
+    Tombstones tombstones_;
 
     mutable Mutex mutex_;
     std::condition_variable leaseEnded_;
     std::set<std::string> leased_ GUARDED_BY(mutex_);  // ids, and owners with their idempotency keys
     std::unordered_map<std::string, JobPtr> jobs_ GUARDED_BY(mutex_);
-    std::map<std::pair<std::string, std::string>, std::string> idsByKey_ GUARDED_BY(mutex_);
+    std::map<Key, std::string> idsByKey_ GUARDED_BY(mutex_);
     std::map<int64_t, JobPtr> byRevision_ GUARDED_BY(mutex_);
     JobQueues queues_ GUARDED_BY(mutex_);
     std::map<std::string, SweepTally> tallies_ GUARDED_BY(mutex_);

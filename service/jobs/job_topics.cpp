@@ -10,7 +10,7 @@ bool isInScheduler(const Job& job) {
 bool fitsTopic(JobTopic topic, const Job* before, const Job& after) {
     const bool hasNewState = before == nullptr || before->subState != after.subState;
     const bool wasInScheduler = before != nullptr && isInScheduler(*before);
-    if (after.isSweep()) return topic == JobTopic::ChangedState && hasNewState;
+    if (after.isSweep() && topic < JobTopic::ChangedState) return false;
 
     switch (topic) {
     case JobTopic::AwaitsUploads: return hasNewState && after.subState == SubState::AwaitingFiles;
@@ -23,9 +23,11 @@ bool fitsTopic(JobTopic topic, const Job* before, const Job& after) {
     case JobTopic::AwaitsYield: return after.yield && (before == nullptr || before->yield != after.yield);
     case JobTopic::MovedInScheduler: return wasInScheduler && (hasNewState || before->awaitsSite != after.awaitsSite);
     case JobTopic::LeftScheduler: return wasInScheduler && !isInScheduler(after);
-    case JobTopic::ChangedState: break;
+    case JobTopic::ChangedState: return hasNewState;
+    case JobTopic::AwaitsRemoval: return after.awaitsRemoval() && (before == nullptr || !before->awaitsRemoval());
+    case JobTopic::Removed: break;
     }
-    return hasNewState;
+    return false;
 }
 
 }  // namespace
@@ -34,7 +36,8 @@ void JobSubscribers::notify(const std::vector<JobUpdate>& updates) const {
     for (const auto& [topic, listeners] : listeners_) {
         std::vector<JobPtr> jobs;
         for (const auto& [before, after] : updates) {
-            if (fitsTopic(topic, before.get(), *after)) jobs.push_back(after);
+            if (after ? fitsTopic(topic, before.get(), *after) : topic == JobTopic::Removed)
+                jobs.push_back(after ? after : before);
         }
         if (jobs.empty()) continue;
         for (const Listener& listener : listeners) listener(jobs);

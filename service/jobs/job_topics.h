@@ -12,7 +12,7 @@
 
 namespace gridgate {
 
-// job_topics.cpp has the exact condition for each. Only ChangedState is about sweeps too.
+// job_topics.cpp has the exact condition for each. Only the last three are about sweeps too.
 enum class JobTopic {
     AwaitsUploads,
     AwaitsTransfers,
@@ -22,11 +22,13 @@ enum class JobTopic {
     MovedInScheduler,
     LeftScheduler,  // which makes room for another job
     ChangedState,
+    AwaitsRemoval,
+    Removed,
 };
 
 struct JobUpdate {
     JobPtr before;  // null for a new job
-    JobPtr after;
+    JobPtr after;   // null for a removed one
 };
 
 class JobSubscribers {

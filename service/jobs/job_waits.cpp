@@ -20,7 +20,8 @@ JobWaits::Wait::~Wait() {
 }
 
 JobWaits::JobWaits(JobTable& jobs) : jobs_(jobs) {
-    jobs.subscribe(JobTopic::ChangedState, [this](const std::vector<JobPtr>& changed) { noteChanges(changed); });
+    for (const JobTopic topic : {JobTopic::ChangedState, JobTopic::Removed})
+        jobs.subscribe(topic, [this](const std::vector<JobPtr>& changed) { noteChanges(changed); });
 }
 
 // Files the wait under the first job that is not there yet, or ends it.

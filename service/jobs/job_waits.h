@@ -9,11 +9,11 @@ namespace gridgate {
 
 class JobWaits {
 public:
-    // It may depend only on a job's sub-state, and must hold for a job that has ended.
+    // It is tested again only when the job's sub-state changes.
     using Condition = bool (*)(const Job&);
 
     // One wait, which lasts as long as this object. It is over once the condition has held for each of the jobs in
-    // turn. A job that is unknown counts as done.
+    // turn. A job that is unknown, or is removed, counts as done.
     class Wait {
     public:
         // `onOver` is called at most once, perhaps by this constructor, and never after the destructor has returned.

@@ -4,6 +4,7 @@
 // never pass settled(), or its client would miss 7. Threads may share this.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "model/time.h"
@@ -27,8 +28,11 @@ public:
         Pending(const Pending&) = delete;
 
         ~Pending() {
-            const Lock lock(revisions_.mutex_);
+            Lock lock(revisions_.mutex_);
+            const int64_t before = *revisions_.pendingAfter_.begin();
             revisions_.pendingAfter_.erase(entry_);
+            lock.unlock();
+            if (revisions_.onSettled_ && revisions_.settled() > before) revisions_.onSettled_();
         }
 
         int64_t next() const {
@@ -40,6 +44,10 @@ public:
         Revisions& revisions_;
         std::multiset<int64_t>::iterator entry_;
     };
+
+    // Only before any thread has been started. `listener` is called when settled() has risen, on the thread that made
+    // it rise. It must be quick.
+    void whenSettled(std::function<void()> listener) { onSettled_ = std::move(listener); }
 
     // For a number that is found in the store, in case the clock has been set back.
     void pass(int64_t stored) {
@@ -54,6 +62,7 @@ public:
     }
 
 private:
+    std::function<void()> onSettled_;
     mutable Mutex mutex_;
     int64_t last_ GUARDED_BY(mutex_);
     std::multiset<int64_t> pendingAfter_ GUARDED_BY(mutex_);  // for each Pending, the last revision before it

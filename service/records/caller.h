@@ -9,7 +9,7 @@
 namespace gridgate {
 
 // Whose jobs a caller sees: a user only their own, a monitor and an admin everyone's.
-enum class Role { User, Monitor, Admin };
+GRIDGATE_NAMED_ENUM(Role, User, Monitor, Admin)
 
 // service/api/operations.cpp says which operation needs which.
 enum class Right {
@@ -19,7 +19,7 @@ enum class Right {
     Create,
     Upload,  // a file may decide what runs, so this goes with Create; but it needs no account
     Modify,
-    Cancel,
+    Cancel,  // and delete
     Manage,
     Reserve,
     Suspend,  // needed only where the scheduler keeps suspending for its operators
@@ -44,7 +44,14 @@ struct Caller {
     }
 
     bool seesAll() const { return role != Role::User; }
+    bool seesIdentities() const { return role == Role::Admin; }
     bool sees(const Job& job) const { return seesAll() || job.owner == identity; }
+
+    // Takes out what the caller may not know of a job that they may see.
+    JobInfo shown(JobInfo job) const {
+        if (!seesIdentities()) job.identity.clear();
+        return job;
+    }
 
     // A job that was submitted outside gridgate has no identity, and goes by its account.
     bool seesOutside(const JobInfo& job) const { return seesAll() || (!account.empty() && job.ownerName == account); }

@@ -38,6 +38,7 @@ Demand demandOf(const JobRequest& request) {
             .memory = least(resources.memory),
             .memoryPerHost = least(resources.memoryPerHost),
             .cpuTime = cpuTimeLimitOf(request),
+            .wallTime = request.wallTime,
             .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
             .namesQueue = !request.queue.empty(),
             .namesSeveralQueues = contains(request.queue, ","),
@@ -84,7 +85,16 @@ JobInfo infoOf(const Job& job) {
     info.nativeState = job.nativeState;
     info.reason = job.staging && !job.staging->note.empty() ? job.staging->note : job.reason;
     if (job.diagnosis) info.diagnosis = nameOf(*job.diagnosis);
+    info.project = job.project;
+    info.labels = job.labels;
+    info.identity = job.owner;
+    if (job.isDeleting) info.isDeleting = true;
     info.isSweep = job.isSweep();
+    if (!job.demand) return info;
+    info.requestedCpus = job.demand->cpus;
+    info.requestedHosts = job.demand->hosts;
+    info.requestedMemory = job.demand->totalMemory();
+    info.requestedWallTime = job.demand->wallTime;
     return info;
 }
 
@@ -123,9 +133,7 @@ JobUsage usageOf(const Job& job) {
     usage.cpuCount = demand.cpus;
     usage.allocatedCpuTime = usage.wallTime * demand.cpus;
     usage.cpuTime = job.cpuTime;
-    usage.requestedMemory = demand.memory;
-    if (!demand.memory && demand.memoryPerHost)
-        usage.requestedMemory = Bytes{demand.memoryPerHost->count * demand.hosts.value_or(1)};
+    usage.requestedMemory = demand.totalMemory();
     usage.executionHosts = job.hosts;
     return usage;
 }

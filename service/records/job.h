@@ -52,6 +52,7 @@ struct Demand {
     std::optional<Bytes> memory{};
     std::optional<Bytes> memoryPerHost{};
     std::optional<Seconds> cpuTime{};  // the least of its limits on CPU time
+    std::optional<Seconds> wallTime{};
     Strings candidates{};
     bool namesQueue = false;
     bool namesSeveralQueues = false;
@@ -66,12 +67,17 @@ struct Demand {
         visit("Memory", self.memory);
         visit("MemoryPerHost", self.memoryPerHost);
         visit("CpuTime", self.cpuTime);
+        visit("WallTime", self.wallTime);
         visit("Candidates", self.candidates);
         visit("NamesQueue", self.namesQueue);
         visit("NamesSeveralQueues", self.namesSeveralQueues);
         visit("Rerunnable", self.rerunnable);
         visit("Program", self.program);
         visit("Category", self.category);
+    }
+
+    std::optional<Bytes> totalMemory() const {
+        return memory || !memoryPerHost ? memory : Bytes{memoryPerHost->count * hosts.value_or(1)};
     }
 
     bool operator==(const Demand&) const = default;
@@ -103,13 +109,27 @@ struct Yield {
     bool operator==(const Yield&) const = default;
 };
 
+// Where a job stood in a request for several, which share the idempotency key.
+struct BatchPlace {
+    int64_t place = 0;
+    int64_t size = 1;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Place", self.place);
+        visit("Size", self.size);
+    }
+
+    bool operator==(const BatchPlace&) const = default;
+};
+
 struct Job {
     std::string id;
     int64_t sequence = 0;  // order of arrival
     int64_t revision = 0;  // of its last change
     std::string owner;     // an identity
     std::string account;
-    std::string key;  // the idempotency key, if any
+    std::string key;                  // the idempotency key, if any
+    BoxedOptional<BatchPlace> batch;  // only with a key
     std::string folder;
     std::string name;
     std::string description;
@@ -121,6 +141,7 @@ struct Job {
     int64_t size = 0;              // of a sweep, which stands for its members and never goes to the scheduler itself
     std::optional<Demand> demand;  // a job from before format 4 has none
     Strings notify;
+    Labels labels;
 
     SubState subState = SubState::Accepted;
     std::optional<Time> since;        // when it last moved on, if it has
@@ -131,6 +152,7 @@ struct Job {
     bool awaitsSite = false;          // its reason is a fault of the site
     bool hasRun = false;
     bool isHeldOnRequest = false;
+    bool isDeleting = false;  // it is to be removed as soon as it has ended
     std::string nativeId;
     std::string nativeState;
     JobStatus status = JobStatus::Pending;
@@ -156,6 +178,7 @@ struct Job {
         visit("Owner", self.owner);
         visit("Account", self.account);
         visit("Key", self.key);
+        visit("Batch", self.batch);
         visit("Folder", self.folder);
         visit("Name", self.name);
         visit("Description", self.description);
@@ -167,6 +190,7 @@ struct Job {
         visit("Size", self.size);
         visit("Demand", self.demand);
         visit("Notify", self.notify);
+        visit("Labels", self.labels);
         visit("SubState", self.subState);
         visit("Since", self.since);
         visit("Attempted", self.attempted);
@@ -191,12 +215,15 @@ struct Job {
         visit("EarlierRuns", self.earlierRuns);
         visit("LeftHosts", self.leftHosts);
         visit("HeldOnRequest", self.isHeldOnRequest);
+        visit("Deleting", self.isDeleting);
         visit("Yield", self.yield);
         visit("Diagnosis", self.diagnosis);
     }
 
     bool awaitsSubmission() const { return subState == SubState::Accepted || subState == SubState::Submitting; }
     bool isEnded() const { return subState == SubState::Ended; }
+    bool awaitsRemoval() const { return isDeleting && isEnded(); }
+    BatchPlace batchPlace() const { return batch ? *batch : BatchPlace{}; }
     bool awaitsInputs() const { return subState == SubState::AwaitingFiles || subState == SubState::StagingIn; }
     bool isPastScheduler() const { return isEnded() || subState == SubState::StagingOut; }
     bool movesFiles() const {

@@ -245,6 +245,7 @@ struct EventApplier {
         if (advanced.staysHeld) job.yield->forgetReturn();
     }
 
+    void operator()(const event::DeleteRequested&) const { job.isDeleting = true; }
     void operator()(const event::Noted&) const {}
     void operator()(const event::Recounted& recounted) const { recounted.members->describe(job); }
 
@@ -278,8 +279,8 @@ void dispatch(const EventApplier& applier, const JobEvent& event, EventList<Even
 
 std::optional<Job> applied(const Job& before, const JobEvent& event, Time now) {
     const Transition* transition = transitionFor(event.name(), stateOf(before));
-    const bool fits = before.isSweep() ? event.is<event::Recounted>() && !before.isEnded() : transition != nullptr;
-    if (!fits) return std::nullopt;
+    const bool fitsSweep = event.is<event::DeleteRequested>() || (event.is<event::Recounted>() && !before.isEnded());
+    if (before.isSweep() ? !fitsSweep : transition == nullptr) return std::nullopt;
 
     Job job = before;
     dispatch({job, now}, event, AllEvents{});

@@ -157,12 +157,17 @@ struct YieldAdvanced {
     bool staysHeld = false;  // a person has held the job meanwhile
 };
 
+// The job is to be removed once it has ended. This does not end it: whoever asks must cancel it too.
+struct DeleteRequested {
+    static constexpr std::string_view kName = "DeleteRequested";
+};
+
 // Changes nothing, and only carries a line to the job's log.
 struct Noted {
     static constexpr std::string_view kName = "Noted";
 };
 
-// The only event that changes a sweep, which takes its state from its members.
+// A sweep takes its state from its members. The only other event that fits a sweep is DeleteRequested.
 struct Recounted {
     static constexpr std::string_view kName = "Recounted";
     const SweepTally* members;
@@ -174,12 +179,13 @@ template <class... Events>
 struct EventList {};
 
 // A new event needs a place here, a row in life_cycle.cpp and a case in job_event.cpp. The compiler checks each.
-using AllEvents = EventList<event::FilesArrived, event::StagingNoted, event::InputFetched, event::StagedIn,
-                            event::HeldBack, event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred,
-                            event::Submitted, event::Observed, event::HoldDone, event::ReleaseDone, event::SuspendDone,
-                            event::ResumeDone, event::HoldTakenOver, event::LaunchFailed, event::Stalled,
-                            event::CancelRequested, event::Ended, event::OutputTried, event::StagedOut,
-                            event::Diagnosed, event::YieldAsked, event::YieldAdvanced, event::Noted, event::Recounted>;
+using AllEvents =
+    EventList<event::FilesArrived, event::StagingNoted, event::InputFetched, event::StagedIn, event::HeldBack,
+              event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred, event::Submitted, event::Observed,
+              event::HoldDone, event::ReleaseDone, event::SuspendDone, event::ResumeDone, event::HoldTakenOver,
+              event::LaunchFailed, event::Stalled, event::CancelRequested, event::Ended, event::OutputTried,
+              event::StagedOut, event::Diagnosed, event::YieldAsked, event::YieldAdvanced, event::DeleteRequested,
+              event::Noted, event::Recounted>;
 
 template <class Event, class... Events>
 constexpr bool isListed(EventList<Events...> /*list*/) {

@@ -53,6 +53,7 @@ constexpr Transition kTransitions[] = {
     {event::StagedOut::kName,       StagingOut,                               Ended},
 
     {event::Diagnosed::kName,       kUnfinished},
+    {event::DeleteRequested::kName, {kUnfinished, Ended}},
     {event::Noted::kName,           {kUnfinished, Ended}},
 };
 // clang-format on

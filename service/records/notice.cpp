@@ -19,7 +19,8 @@ NewsItem newsOf(const Job& job) {
                   .jobId = job.nativeId,
                   .jobName = excerpt(job.name, 200),
                   .ownerName = job.account,
-                  .subState = job.subState};
+                  .subState = job.subState,
+                  .labels = job.labels};
     if (!job.id.empty()) item.activityState = activityStateOf(job);
     if (!job.isEnded()) return item;
     item.outcome = job.outcome;

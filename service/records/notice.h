@@ -23,6 +23,7 @@ struct NewsItem {
     std::string text{};
     std::string advice{};
     std::string repair{};
+    Labels labels{};
 
     static void members(auto& self, auto&& visit) {
         visit("Time", self.time);
@@ -39,6 +40,7 @@ struct NewsItem {
         visit("Text", self.text);
         visit("Advice", self.advice);
         visit("Repair", self.repair);
+        visit("Labels", self.labels);
     }
 };
 

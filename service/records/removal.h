@@ -1,10 +1,11 @@
-// What is left of a job that has gone from the list, for clients that follow changes.
+// What is left of a job that has gone from the list.
 #pragma once
 
 #include "model/info.h"
 
 namespace gridgate {
 
+// For clients that follow changes.
 struct Removal {
     int64_t revision = 0;
     RemovedJob job{};
@@ -14,6 +15,19 @@ struct Removal {
         visit("Revision", self.revision);
         RemovedJob::members(self.job, visit);
         visit("Owner", self.owner);
+    }
+};
+
+// What is left of a removed job or sweep for as long as the scheduler may still list it.
+struct Tombstone {
+    std::string id{};
+    std::string account{};
+    Time removed{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Id", self.id);
+        visit("Account", self.account);
+        visit("Removed", self.removed);
     }
 };
 

@@ -26,6 +26,7 @@ struct ServiceStatus {
     bool isAccepting = true;
     std::map<Scope, int64_t> deferrals{};  // how many of each scope
     std::optional<Time> certificateExpiry{};
+    int64_t listeners = 0;
 };
 
 }  // namespace gridgate

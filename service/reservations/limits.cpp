@@ -7,10 +7,6 @@
 namespace gridgate {
 namespace {
 
-bool isLimited(const Settings& settings, const Caller& caller) {
-    return settings.isSite() && caller.role != Role::Admin;
-}
-
 // Those whose outcome is still unknown count too.
 int64_t reservationsOf(const Caller& caller, const Snapshot& snapshot, Time now) {
     std::set<std::string> standing;
@@ -47,9 +43,13 @@ int64_t slotsAskedFor(const Snapshot& snapshot, const ReservationRequest& reques
 
 }  // namespace
 
+bool hasReserversLimits(const Settings& settings, const Caller& caller) {
+    return settings.isSite() && caller.role != Role::Admin;
+}
+
 void checkReserversLimits(const Settings& settings, const Caller& caller, const ReservationRequest& request,
                           const Snapshot& snapshot, Time now) {
-    if (!isLimited(settings, caller)) return;
+    if (!hasReserversLimits(settings, caller)) return;
     const Limits& limits = settings.limits;
     if (const int64_t held = reservationsOf(caller, snapshot, now); held >= limits.reservationsPerUser) {
         fail(ErrorKind::ReservationRefused, "you have {} reservations (limits.reservations_per_user); cancel one first",
@@ -66,7 +66,7 @@ void checkReserversLimits(const Settings& settings, const Caller& caller, const 
 
 void checkReserversSlots(const Settings& settings, const Caller& caller, int64_t slots) {
     const int64_t most = settings.limits.reservationSlots;
-    if (!isLimited(settings, caller) || slots <= most) return;
+    if (!hasReserversLimits(settings, caller) || slots <= most) return;
     fail(ErrorKind::ReservationRefused, "it would take {} slots, but you may reserve {} (limits.reservation_slots)",
          slots, most);
 }

@@ -9,6 +9,8 @@
 
 namespace gridgate {
 
+bool hasReserversLimits(const Settings& settings, const Caller& caller);
+
 // Checks a request beforehand: the number of the caller's reservations, and this one's length and largest size.
 void checkReserversLimits(const Settings& settings, const Caller& caller, const ReservationRequest& request,
                           const Snapshot& snapshot, Time now);

@@ -96,7 +96,7 @@ std::optional<ReservationInfo> ReservationManager::repeatOf(const Caller& caller
     if (found == byTag_.end()) return std::nullopt;
     Reservation earlier = *found->second;
     if (ardl::read(xml::parse(earlier.document, xml::kNoLimits), settings_.ignoredNamespaces) != request) {
-        fail(ErrorKind::Invalid, "the idempotency key \"{}\" was used for a different reservation{}; use a new key",
+        fail(ErrorKind::KeyReused, "the idempotency key \"{}\" was used for a different reservation{}; use a new key",
              excerpt(key), earlier.granted ? ", " + earlier.info.reservationName : "");
     }
     if (!earlier.granted) {

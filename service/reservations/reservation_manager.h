@@ -26,7 +26,8 @@ public:
     // The first command that create() would run, as text.
     std::string preview(const Caller& caller, const xml::Element& definition) const;
 
-    // The reservation as a fresh poll shows it, whoever owns it.
+    // The reservation as the last poll showed it, and as a fresh poll shows it, whoever owns it.
+    ReservationInfo current(const std::string& name) const;
     ReservationInfo lookUp(const std::string& name);
 
     // The caller must own the reservation. This is refused while jobs use it or wait for it. With `force` those jobs
@@ -52,7 +53,6 @@ private:
 
     void tidy();
     void clearJobsFrom(const Caller& caller, const std::string& name, bool force) const;
-    ReservationInfo current(const std::string& name) const;
     std::set<Time> knownEnds() const;
 
     const Settings& settings_;

@@ -1,5 +1,4 @@
 // The routes under /v1/jobs/ID that reach a job's files.
-#include "model/json.h"
 #include "service/http/ranges.h"
 #include "service/rest/message.h"
 
@@ -7,21 +6,13 @@ namespace gridgate::rest {
 namespace {
 
 http::Response fileResponse(const UserFile& file) {
-    return {.contentType = "application/octet-stream",
-            .file = file,
-            .fileEnd = file.facts().size,
-            .version = file.facts().version};
+    return {.contentType = kFileType, .file = file, .fileEnd = file.facts().size, .version = file.facts().version};
 }
 
-api::UploadRequest uploadRequestIn(const Message& message) {
+api::UploadRequest uploadRequestIn(const Message& message, const UploadQuery& query) {
     const http::Request& request = message.request;
     if (request.headers.contains("content-encoding")) fail(ErrorKind::Invalid, "an upload takes no Content-Encoding");
-    for (const auto& [name, value] : request.query) {
-        if (name != "executable" || !value.empty())
-            fail(ErrorKind::Invalid, "an upload takes no parameter but ?executable");
-    }
-    api::UploadRequest upload{message.parts.at(1), !request.query.empty(),
-                              parseNumber(request.header("content-length"))};
+    api::UploadRequest upload{message.parts.at(1), query.isExecutable, parseNumber(request.header("content-length"))};
     if (const std::string range = request.header("content-range"); !range.empty()) {
         upload.piece = http::parseContentRange(range);
         if (!upload.piece)
@@ -30,11 +21,10 @@ api::UploadRequest uploadRequestIn(const Message& message) {
     return upload;
 }
 
-http::Response responseTo(api::UploadResult result, api::Call& call) {
-    if (result != api::UploadResult::Gap) return {.status = result == api::UploadResult::Whole ? 201 : 202};
-    const std::string text = "this piece would leave a gap; send the pieces in order, from the first";
-    call.noteFailure(text);
-    return errorResponse(416, text);
+http::Response responseTo(api::UploadResult result) {
+    if (result == api::UploadResult::Gap)
+        fail(ErrorKind::UploadGap, "this piece would leave a gap; send the pieces in order, from the first");
+    return {.status = result == api::UploadResult::Whole ? 201 : 202};
 }
 
 }  // namespace
@@ -44,18 +34,31 @@ http::Step getFile(const Message& message) {
     const std::string& id = message.parts.at(0);
     const std::string& path = message.parts.at(1);
     if (!path.empty() && !path.ends_with('/')) return fileResponse(message.api.files.open(message.call, id, path));
-    return http::Response{.contentType = http::kJsonType,
-                          .body = toJsonText(message.api.files.list(message.call, id, path))};
+    return jsonResponse(message.api.files.list(message.call, id, path));
 }
 
-http::Step putFile(const Message& message) {
+http::Step putFile(const Message& message, const UploadQuery& query) {
     api::Call& call = message.call;
     call.authorise(api::Operation::UploadFile);
     const std::shared_ptr<api::Upload> upload =
-        message.api.files.beginUpload(call, message.parts.at(0), uploadRequestIn(message));
-    if (!upload) return responseTo(api::UploadResult::Gap, call);
+        message.api.files.beginUpload(call, message.parts.at(0), uploadRequestIn(message, query));
+    if (!upload) return responseTo(api::UploadResult::Gap);
     return http::StreamBody{[upload](std::string_view bytes) { upload->add(bytes); },
-                            [upload, &call] { return responseTo(upload->finish(), call); }};
+                            [upload] { return responseTo(upload->finish()); }};
+}
+
+http::Step deleteFile(const Message& message, const NoQuery& /*query*/) {
+    message.api.files.remove(message.call, message.parts.at(0), message.parts.at(1));
+    return http::Response{.status = http::kNoContent};
+}
+
+http::Step getArchive(const Message& message, const ArchiveQuery& query) {
+    const std::string& id = message.parts.at(0);
+    const std::shared_ptr<api::Archive> archive = message.api.files.archive(message.call, id, query.folder);
+    return http::Response{
+        .contentType = kArchiveType,
+        .headers = {fmt::format("Content-Disposition: attachment; filename=\"{}.tar\"", percentEncoded(id))},
+        .pieces = [archive] { return archive->next(); }};
 }
 
 http::Step getOutput(const Message& message, Stream stream) {

@@ -1,58 +1,35 @@
 #include "service/rest/front_end.h"
 
-#include "model/json.h"
 #include "service/rest/browser.h"
-#include "service/rest/message.h"
+#include "service/rest/resources.h"
 #include "system/log.h"
 
 namespace gridgate::rest {
 namespace {
 
-using api::InfoKind;
-
-struct Resource {
-    std::string_view method;
-    std::string_view pattern;
-    std::string_view label;  // in the metrics, after the method
-    http::Step (*serve)(const Message&);
-};
-
-template <auto function, auto argument>
-http::Step with(const Message& message) {
-    return function(message, argument);
+std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
+    const std::vector<std::string_view> around = split(text, part);
+    return join(Strings(around.begin(), around.end()), by);
 }
 
-constexpr Resource kResources[] = {
-    {"GET", "/", "/", getDashboardFile},
-    {"GET", "/dashboard/*", "/", getDashboardFile},
-    {"GET", "/metrics", "/metrics", getMetrics},
-    {"GET", "/glue2", "/glue2", getGlue2},
-    {"GET", "/v1/dashboard", "/v1/dashboard", getPass},
-    {"GET", "/v1/health", "/v1/health", getHealth},
-    {"GET", "/v1/usage", "/v1/usage", getUsage},
-    {"GET", "/v1/hosts", "/v1/hosts", with<getList, InfoKind::hosts>},
-    {"GET", "/v1/jobs", "/v1/jobs", with<getList, InfoKind::jobs>},
-    {"GET", "/v1/queues", "/v1/queues", with<getList, InfoKind::queues>},
-    {"GET", "/v1/reservations", "/v1/reservations", with<getList, InfoKind::reservations>},
-    {"GET", "/v1/jobs/{}/why", "/v1/jobs/ID/why", getWhy},
-    {"GET", "/v1/jobs/{}/events", "/v1/jobs/ID/events", getEvents},
-    {"GET", "/v1/jobs/{}/script", "/v1/jobs/ID/script", getScript},
-    {"GET", "/v1/jobs/{}/stdout", "/v1/jobs/ID/stdout", with<getOutput, Stream::Output>},
-    {"GET", "/v1/jobs/{}/stderr", "/v1/jobs/ID/stderr", with<getOutput, Stream::Error>},
-    {"GET", "/v1/jobs/{}/files/*", "/v1/jobs/ID/files", getFile},
-    {"PUT", "/v1/jobs/{}/files/*", "/v1/jobs/ID/files", putFile},
-};
+std::string patternOf(const Resource& resource) {
+    return replaced(replaced(resource.path, "{id}", "{}"), "{path}", "*");
+}
 
-int statusFor(ErrorKind kind) {
-    switch (kind) {
-    case ErrorKind::NotAuthorized: return 401;
-    case ErrorKind::Forbidden: return 403;
-    case ErrorKind::NotFound:
-    case ErrorKind::UnknownActivity: return 404;
-    case ErrorKind::TooLarge: return 413;
-    case ErrorKind::Unavailable: return 503;
-    default: return 400;
-    }
+// Its name in the metrics. All the dashboard's files count as its page.
+std::string labelOf(const Resource& resource) {
+    const std::string path = replaced(replaced(resource.path, "{id}", "ID"), "/{path}", "");
+    return fmt::format("{} {}", resource.method, path == "/dashboard" ? "/" : path);
+}
+
+Error errorFrom(const std::exception& failure, const http::Request& request) {
+    if (const auto* error = dynamic_cast<const Error*>(&failure)) return *error;
+    log::error("{} failed: internal error: {}", request.summary(), failure.what());
+    return {ErrorKind::Internal, Problem{fmt::format("internal error: {}", failure.what())}};
+}
+
+http::Response responseTo(const Error& error) {
+    return http::errorResponse(statusFor(error.kind()), error);
 }
 
 void authenticate(Message& message) {
@@ -78,11 +55,9 @@ public:
     http::Step begin() override { return serve_(message_); }
 
     http::Response refuse(const std::exception& failure) override {
-        const auto* error = dynamic_cast<const Error*>(&failure);
-        const std::string text = error != nullptr ? error->what() : fmt::format("internal error: {}", failure.what());
-        if (error == nullptr) log::error("{} failed: {}", message_.request.summary(), text);
-        call_.noteFailure(text);
-        return errorResponse(error != nullptr ? statusFor(error->kind()) : 500, text);
+        const Error error = errorFrom(failure, message_.request);
+        call_.noteFailure(error.what());
+        return responseTo(error);
     }
 
 private:
@@ -91,47 +66,54 @@ private:
     const Serve serve_;
 };
 
-// /healthz is for load balancers, so it needs no credentials, and is not audited.
-class HealthzExchange : public http::Exchange {
+// A request that needs no credentials, and is not audited.
+class PublicExchange : public http::Exchange {
 public:
-    explicit HealthzExchange(const api::Api& api) : api_(api) {}
+    PublicExchange(const http::Request& request, std::function<http::Response()> answer)
+        : request_(request), answer_(std::move(answer)) {}
 
-    http::Step begin() override {
-        std::string lines;
-        for (const Trouble& trouble : api_.administration.troubles()) lines += oneLine(trouble.text) + "\n";
-        return lines.empty() ? http::Response{.body = std::string("ok\n")}
-                             : http::Response{.status = 503, .body = lines};
-    }
-
-    http::Response refuse(const std::exception& error) override {
-        return errorResponse(dynamic_cast<const Error*>(&error) != nullptr ? 400 : 500, error.what());
-    }
+    http::Step begin() override { return answer_(); }
+    http::Response refuse(const std::exception& failure) override { return responseTo(errorFrom(failure, request_)); }
 
 private:
-    const api::Api& api_;
+    const http::Request& request_;
+    const std::function<http::Response()> answer_;
 };
+
+http::Route publicRoute(std::string path, std::function<http::Response()> answer) {
+    return {"GET", std::move(path), [answer = std::move(answer)](const http::Request& request, const Strings&) {
+                return std::make_unique<PublicExchange>(request, answer);
+            }};
+}
 
 }  // namespace
 
-http::Response errorResponse(int status, const std::string& message) {
-    return {status, http::kJsonType, Json{{"Error", toJson(message)}}.dump() + "\n"};
+// For load balancers.
+http::Response FrontEnd::healthz() const {
+    std::string lines;
+    for (const Trouble& trouble : api_.administration.troubles()) lines += oneLine(trouble.text) + "\n";
+    return lines.empty() ? http::Response{.body = std::string("ok\n")} : http::Response{.status = 503, .body = lines};
+}
+
+// Few clients ask for it, so the first call puts it together.
+http::Response FrontEnd::openApi() const {
+    std::call_once(describing_, [&] { description_ = std::make_shared<const SharedText>(openApiFor(site_.url)); });
+    return {.contentType = http::kJsonType, .body = description_};
 }
 
 std::vector<http::Route> FrontEnd::routes() const {
-    std::vector<http::Route> routes = {{"GET", "/healthz", [this](const http::Request&, const Strings&) {
-                                            return std::make_unique<HealthzExchange>(api_);
-                                        }}};
-    for (const Resource& resource : kResources) {
+    std::vector<http::Route> routes = {publicRoute("/healthz", [this] { return healthz(); }),
+                                       publicRoute("/v1/openapi.json", [this] { return openApi(); })};
+    for (const Resource& resource : resources()) {
         // A GET that fails counts as "other", so that a stranger's requests do not show as failures of a route.
-        const auto serve = [&resource](Message& message) {
-            const std::string label = fmt::format("{} {}", resource.method, resource.label);
+        const auto serve = [&resource, label = labelOf(resource)](Message& message) {
             if (!message.request.onlyReads()) message.call.label(label);
             authenticate(message);
-            http::Step step = resource.serve(message);
+            http::Step step = resource.handler.serve(message);
             message.call.label(label);
             return step;
         };
-        routes.push_back({std::string(resource.method), std::string(resource.pattern),
+        routes.push_back({std::string(resource.method), patternOf(resource),
                           [this, serve](const http::Request& request, Strings parts) {
                               return std::make_unique<JsonExchange>(site_, api_, request, std::move(parts), serve);
                           }});
@@ -143,20 +125,22 @@ std::unique_ptr<http::Exchange> FrontEnd::unrouted(const http::Request& request,
     const auto serve = [methods = std::move(methods)](Message& message) -> http::Step {
         constexpr std::string_view kJsonRoutes = "/v1/";
         const http::Request& request = message.request;
-        const std::string hint = "SOAP goes by POST to /, and /?wsdl describes it";
+        const std::string hint =
+            "SOAP goes by POST to /, and /?wsdl describes it. /v1/openapi.json describes the JSON routes";
         if (!methods.empty()) {
             const std::string text = fmt::format("there is no route {}; this path takes {}. {}", request.summary(),
                                                  join(methods, ", "), hint);
             message.call.noteFailure(text);
-            http::Response response = errorResponse(405, text);
+            http::Response response = responseTo({ErrorKind::WrongMethod, Problem{text}});
             response.headers.push_back("Allow: " + join(methods, ", "));
             return response;
         }
         if (request.onlyReads() && request.path.starts_with(kJsonRoutes)) {
             authenticate(message);
             // The names of the four lists may be in any letter case.
-            if (const auto kind = parseName<InfoKind>(request.path.substr(kJsonRoutes.size()))) {
-                http::Step list = getList(message, *kind);
+            if (const auto kind = parseName<api::InfoKind>(request.path.substr(kJsonRoutes.size()))) {
+                http::Step list = *kind == api::InfoKind::jobs ? getJobList(message, queryOf<JobListQuery>(request))
+                                                               : getList(message, queryOf<ListQuery>(request), *kind);
                 message.call.label("GET " + lowerCase(request.path));
                 return list;
             }

@@ -2,6 +2,8 @@
 // words the answer to any request that no front end has a route for. Threads may share it.
 #pragma once
 
+#include <mutex>
+
 #include "service/api/api.h"
 #include "service/http/routes.h"
 
@@ -13,6 +15,7 @@ public:
         std::string url;  // the service's public address, which ends in a slash
         std::string id;   // tells this service's cookie from that of another on the same host
         bool hasTls;
+        int64_t nesting;  // limits.nesting
     };
 
     FrontEnd(const api::Api& api, Site site) : api_(api), site_(std::move(site)) {}
@@ -28,8 +31,13 @@ public:
     std::unique_ptr<http::Exchange> refusalOfOtherSites(const http::Request& request) const;
 
 private:
+    http::Response healthz() const;
+    http::Response openApi() const;
+
     const api::Api& api_;
     const Site site_;
+    mutable std::once_flag describing_;
+    mutable SharedTextPtr description_;
 };
 
 }  // namespace gridgate::rest

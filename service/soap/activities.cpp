@@ -68,7 +68,10 @@ void createActivity(Message& message) {
                               {{"IdempotentActivityID", xml::into(key, xml::token)}}}});
     if (definition == nullptr) document->reject("needs a JobDefinition");
 
-    const std::string id = message.api.activities.create(message.call, *definition, message.idempotencyKey(key));
+    const std::string id =
+        message.api.activities.create(message.call, jsdl::Batch::of(*definition), message.idempotencyKey(key))
+            .front()
+            .activityId;
     writeReference(message.out, "bes:ActivityIdentifier", activityAddress(message.url, id));
 }
 
@@ -95,6 +98,11 @@ void getActivityDocuments(Message& message) {
         });
     };
     message.api.activities.documents(message.call, identifiers.ids, write);
+}
+
+void deleteActivities(Message& message) {
+    const Identifiers identifiers = readIdentifiers(message);
+    writeStatuses(message, "ctl:", identifiers, message.api.activities.remove(message.call, identifiers.ids));
 }
 
 void moveActivities(Message& message, JobAction action) {
@@ -143,9 +151,10 @@ void waitForActivities(Message& message) {
 void translate(Message& message) {
     if (message.body.children.size() != 1) message.body.reject("needs one JobDefinition or ReservationDefinition");
     const xml::Element& definition = message.body.children.front();
-    const api::Translation translation = definition.name == "ReservationDefinition"
-                                             ? message.api.reservations.translate(message.call, definition)
-                                             : message.api.activities.translate(message.call, definition);
+    const api::Translation translation =
+        definition.name == "ReservationDefinition"
+            ? message.api.reservations.translate(message.call, definition)
+            : message.api.activities.translate(message.call, jsdl::Batch::of(definition));
     message.out.leaf("ctl:Backend", translation.backend).leaf("ctl:Text", translation.text);
 }
 

@@ -50,6 +50,7 @@ constexpr Binding kBindings[] = {
     {kControlPort, api::Operation::ReleaseActivities, with<moveActivities, JobAction::Release>},
     {kControlPort, api::Operation::SuspendActivities, with<moveActivities, JobAction::Suspend>},
     {kControlPort, api::Operation::ResumeActivities, with<moveActivities, JobAction::Resume>},
+    {kControlPort, api::Operation::DeleteActivities, deleteActivities},
     {kControlPort, api::Operation::YieldActivities, yieldActivities},
     {kControlPort, api::Operation::WaitForActivities, waitForActivities},
     {kControlPort, api::Operation::Translate, translate},
@@ -64,14 +65,6 @@ constexpr Binding kBindings[] = {
     {kInfoPort, api::Operation::GetReservationInfo, with<getInfo, api::InfoKind::reservations>},
     {kInfoPort, api::Operation::GetUsage, getUsage},
 };
-
-// Empty for Unicode, which the parser tells by itself, and which clients claim whatever they send.
-std::string charsetOf(const http::Request& request) {
-    const std::string type = lowerCase(request.header("content-type"));
-    std::string charset(contains(type, "charset=") ? trim(split(split(type, "charset=")[1], ";")[0]) : "");
-    std::erase(charset, '"');
-    return charset.starts_with("utf") ? "" : charset;
-}
 
 const Binding& bindingFor(const xml::Element& body) {
     const auto* found =
@@ -106,13 +99,14 @@ public:
             return faultFor(*error);
         }
         log::error("a request failed: {}", failure.what());
-        return faultFor({ErrorKind::Unavailable, Problem{fmt::format("internal error: {}", failure.what())}});
+        return faultFor({ErrorKind::Internal, Problem{fmt::format("internal error: {}", failure.what())}});
     }
 
 private:
     http::Step answer(const std::string& text) {
         call_.restartClock();
-        envelope_ = xml::parse(text, {.nesting = endpoint_.settings.limits.nesting}, charsetOf(request_));
+        if (trim(text).starts_with('{')) return refuseJson();
+        envelope_ = xml::parse(text, {.nesting = endpoint_.settings.limits.nesting}, request_.xmlCharset());
         faultAddressing_.relatesTo = messageId(envelope_);
         const xml::Element& body = bodyOf(envelope_);
         const xml::Element* header = envelope_.child("Header");
@@ -135,10 +129,20 @@ private:
         if (port.prefix.empty()) message.out.attribute("xmlns", port.uri);
         translate(message);
         if (!message.pause) return reply();
-        return http::Suspend{message.pause->longest, message.pause->isOver, [this] {
+        return http::Suspend{message.pause->longest, message.pause->isOver,
+                             [this] {
                                  message_->pause->finish();
                                  return reply();
-                             }};
+                             },
+                             message.pause->isListening};
+    }
+
+    // Whoever sends JSON is better served by an answer in JSON than by a fault.
+    http::Response refuseJson() {
+        const Error error(ErrorKind::WrongMediaType,
+                          Problem{"this address takes SOAP; send JSON to /v1/jobs, which /v1/openapi.json describes"});
+        call_.noteFailure(error.what());
+        return http::errorResponse(415, error);
     }
 
     http::Response reply() { return {200, http::kXmlType, std::move(message_->written.add(message_->out.finish()))}; }
@@ -183,14 +187,19 @@ std::vector<http::Route> routes(const Settings& settings, const api::Api& api, c
             return std::make_unique<SoapExchange>(endpoint, request);
         };
     };
-    const auto wsdl = [document = std::make_shared<ServedWsdl>(url)](const http::Request&, const Strings&) {
-        return std::make_unique<WsdlExchange>(*document);
+    const auto wsdlOf = [&](const std::string& path, WsdlStyle style) {
+        return [document = std::make_shared<ServedWsdl>(url + path, style)](const http::Request&, const Strings&) {
+            return std::make_unique<WsdlExchange>(*document);
+        };
     };
 
     // An activity's own address takes the same operations as the service's.
-    return {{"GET", "/?wsdl", wsdl},
+    return {{"GET", "/?wsdl", wsdlOf("", WsdlStyle::Standard)},
             {"POST", "/", at("", kFinalDialect)},
             {"POST", "/activities/*", at("", kFinalDialect)},
+            {"GET", "/typed?wsdl", wsdlOf("typed", WsdlStyle::Typed)},
+            {"POST", "/typed", at("typed", kTypedDialect)},
+            {"POST", "/typed/activities/*", at("typed", kTypedDialect)},
             {"POST", "/bes-2007", at("bes-2007", kDraftDialect)},
             {"POST", "/bes-2007/", at("bes-2007", kDraftDialect)},
             {"POST", "/bes-2007/activities/*", at("bes-2007", kDraftDialect)}};

@@ -2,7 +2,7 @@
 //
 // It parses each envelope once, with Xerces, and picks the operation by the name of the body's element. Whatever goes
 // wrong is answered with a fault. Two dialects of OGSA-BES are served: the final one at "/", and the 2007 draft at
-// "/bes-2007".
+// "/bes-2007". The final one is also served at "/typed", whose WSDL names what the standard's leaves to wildcards.
 #pragma once
 
 #include "config/settings.h"

@@ -4,23 +4,35 @@
 
 namespace gridgate::soap {
 
+namespace {
+
+// A client sends the action of the WSDL that it was generated from. One that was written by hand may send none, and
+// gets what it always has.
+api::Edition editionFor(const http::Request& request) {
+    const std::string action = request.header("soapaction");
+    if (contains(action, fmt::format("{}:edition-3:", protocol::kInfo))) return api::Edition::Third;
+    return contains(action, fmt::format("{}:GetJobInfo", protocol::kInfo)) ? api::Edition::First : api::Edition::Second;
+}
+
+}  // namespace
+
 void getInfo(Message& message, api::InfoKind kind) {
-    api::ListRequest request{kind, api::InfoFormat::Xml};
+    api::ListRequest request{.kind = kind, .format = api::InfoFormat::Xml, .edition = editionFor(message.request)};
     std::vector<xml::Rule> rules;
-    InfoFilter::members(request.filter, [&](std::string_view name, Strings& values) {
-        rules.push_back({.name = name, .read = xml::addTo(values), .repeats = true, .emptyMatters = true});
-    });
-    if (kind == api::InfoKind::jobs) {
-        Paging::members(request.paging, [&](std::string_view name, auto& value) {
-            const auto read = [&](const xml::Element& element) { protocol::readMember(element, value); };
-            rules.push_back({.name = name, .read = read, .emptyMatters = true});
-        });
-    }
+    const auto addRule = [&]<class Value>(std::string_view name, Value& value) {
+        const auto read = [&](const xml::Element& element) {
+            if constexpr (Repeated<Value>) value.push_back(xml::token(element));
+            if constexpr (!Repeated<Value>) protocol::readMember(element, value);
+        };
+        rules.push_back({.name = name, .read = read, .repeats = Repeated<Value>, .emptyMatters = true});
+    };
+    InfoFilter::members(request.filter, addRule);
+    if (kind == api::InfoKind::jobs) Paging::members(request.paging, addRule);
     message.read(message.body, {{{protocol::kInfo}, rules}});
-    // A client that was generated from a WSDL without Diagnosis would fail on it, and sends that WSDL's action.
-    const std::string action = message.request.header("soapaction");
-    request.withDiagnosis = !contains(action, fmt::format("{}:GetJobInfo", protocol::kInfo));
-    message.insert(message.api.monitoring.list(message.call, request));
+    if (!request.paging.wait) return message.insert(message.api.monitoring.list(message.call, request));
+
+    const api::PageWait wait = message.api.following.awaitPage(message.call, request, message.request.wake);
+    message.pause = {wait.longest, wait.isOver, [&message, page = wait.page] { message.insert(page()); }, true};
 }
 
 void getUsage(Message& message) {

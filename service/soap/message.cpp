@@ -9,10 +9,7 @@ void Message::read(const xml::Element& parent, const std::vector<xml::Vocabulary
 }
 
 std::string Message::idempotencyKey(const std::string& fromElement) const {
-    // The header's draft standard puts the key in quotation marks, which are no part of it.
-    std::string fromHeader = request.header("idempotency-key");
-    if (fromHeader.starts_with('"')) fromHeader.erase(0, 1);
-    if (fromHeader.ends_with('"')) fromHeader.pop_back();
+    const std::string fromHeader = request.idempotencyKey();
     if (!fromHeader.empty() && !fromElement.empty() && fromHeader != fromElement) {
         fail(ErrorKind::Invalid, "the Idempotency-Key header and IdempotentActivityID differ; send one");
     }

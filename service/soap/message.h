@@ -17,6 +17,7 @@ struct Pause {
     Seconds longest;
     std::function<bool()> isOver;
     std::function<void()> finish;  // writes the response element's content
+    bool isListening = false;      // see http::Suspend
 };
 
 struct Message {
@@ -49,6 +50,7 @@ void createActivity(Message& message);
 void getActivityStatuses(Message& message);
 void terminateActivities(Message& message);
 void getActivityDocuments(Message& message);
+void deleteActivities(Message& message);
 void moveActivities(Message& message, JobAction action);
 void yieldActivities(Message& message);
 void waitForActivities(Message& message);

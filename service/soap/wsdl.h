@@ -5,17 +5,23 @@
 
 namespace gridgate::soap {
 
+enum class WsdlStyle {
+    Standard,
+    Typed,  // with wsdl/typed.xsd in place of the wildcards of OGSA-BES
+};
+
 // Threads may share it.
 class ServedWsdl {
 public:
     // `url` becomes the port's address.
-    explicit ServedWsdl(std::string url) : url_(std::move(url)) {}
+    ServedWsdl(std::string url, WsdlStyle style) : url_(std::move(url)), style_(style) {}
 
     // Few clients ask for it, so the first call puts it together.
     SharedTextPtr text();
 
 private:
     const std::string url_;
+    const WsdlStyle style_;
     std::once_flag making_;
     SharedTextPtr text_;
 };

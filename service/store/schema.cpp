@@ -41,6 +41,9 @@ CREATE TABLE messages (id TEXT PRIMARY KEY, address TEXT NOT NULL, due TEXT NOT 
 UPDATE jobs SET record = json_set(record, '$.Copies', 2) WHERE record ->> 'Attempted' AND record ->> 'SubState' != 'Ended';
 CREATE TABLE leftovers (folder TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 )sql",
+    R"sql(
+CREATE TABLE tombstones (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+)sql",
 };
 
 }  // namespace

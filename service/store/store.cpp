@@ -146,12 +146,24 @@ void Store::insertRemoval(const Removal& removal, Time now) {
     writer_.run("INSERT INTO removals VALUES (?, ?, ?)", {removal.revision, formatTime(now), toJson(removal).dump()});
 }
 
-void Store::removeJobs(const std::vector<Removal>& removals, Time now) {
+void Store::removeJobs(const std::vector<Removal>& removals, const std::vector<Tombstone>& tombstones, Time now) {
     write([&] {
+        for (const Tombstone& each : tombstones)
+            writer_.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", {each.id, toJson(each).dump()});
         for (const Removal& removal : removals) {
             writer_.run("DELETE FROM jobs WHERE id = ?", {removal.job.activityId});
             insertRemoval(removal, now);
         }
+    });
+}
+
+std::vector<Tombstone> Store::loadTombstones() {
+    return decodeAll<Tombstone>(read("SELECT record FROM tombstones"), writer_.path());
+}
+
+void Store::dropTombstones(const Strings& ids) {
+    write([&] {
+        for (const std::string& id : ids) writer_.run("DELETE FROM tombstones WHERE id = ?", {id});
     });
 }
 

@@ -37,6 +37,9 @@ struct Leftover {
     bool isSweep = false;
     Time since{};
 
+    // `whole` is a single job or a sweep.
+    static Leftover of(const Job& whole, Time now) { return {whole.folder, whole.account, whole.isSweep(), now}; }
+
     static void members(auto& self, auto&& visit) {
         visit("Folder", self.folder);
         visit("Account", self.account);
@@ -66,8 +69,10 @@ public:
     // credentials.
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
 
-    // Removes the jobs with their documents and logs, and records each removal.
-    void removeJobs(const std::vector<Removal>& removals, Time now);
+    // Removes the jobs with their documents and logs, and records each removal and tombstone.
+    void removeJobs(const std::vector<Removal>& removals, const std::vector<Tombstone>& tombstones, Time now);
+    std::vector<Tombstone> loadTombstones();
+    void dropTombstones(const Strings& ids);
 
     // The job's log. Of a very long one, only the start and the end.
     std::vector<LoggedEvent> eventsOf(const std::string& id);

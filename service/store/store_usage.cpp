@@ -24,7 +24,7 @@ UsagePage Store::usage(const UsageQuery& query, const Caller& viewer) {
     constexpr int64_t kLargestPage = 2000;
     const std::vector<std::string_view> last = split(query.cursor, "/");
     if (!query.cursor.empty() && (last.size() != 2 || !parseTime(last[0])))
-        failElement(ErrorKind::Invalid, "Cursor", "\"{}\" is not from this service; start without one",
+        failElement(ErrorKind::BadCursor, "Cursor", "\"{}\" is not from this service; start without one",
                     excerpt(query.cursor));
     const std::string from =
         query.cursor.empty() ? (query.since ? formatTime(*query.since) : "") : std::string(last[0]);

@@ -84,12 +84,25 @@ void JobPoller::step() {
     tidyEnded(listing.value);
 }
 
+// The activity that a listed job's tag names. One that has been removed is made up from its tombstone.
+JobPtr JobPoller::activityOf(const SchedulerJob& listed) const {
+    if (listed.tag.empty()) return nullptr;
+    if (JobPtr job = jobs_.find(listed.tag)) return job;
+    const std::optional<std::string> account = jobs_.tombstones().accountOf(listed.tag);
+    if (!account) return nullptr;
+    auto removed = std::make_shared<Job>();
+    removed->id = listed.tag;
+    removed->account = *account;
+    removed->subState = SubState::Ended;
+    return removed;
+}
+
 // Sorts the listing into our jobs and the others, and puts it in the cache. A job that has the tag of one of ours, but
 // another owner, has only copied the tag. The tag is cleared in `listing`, so that the job is not taken for a twin.
 void JobPoller::publish(Backend::Jobs& listing, const Asked& asked) {
     ListedJobs sorted;
     for (SchedulerJob& listed : listing) {
-        const JobPtr job = listed.tag.empty() ? nullptr : jobs_.find(listed.tag);
+        const JobPtr job = activityOf(listed);
         if (job && !job->isSweep() && listed.isActivity(job->id, job->account)) {
             if (isAlive(&listed) || !sorted.ours.contains(job->id)) sorted.ours[job->id] = listed.info;
             if (!isAlive(&listed)) ++sorted.ourEnded;
@@ -107,13 +120,16 @@ void JobPoller::publish(Backend::Jobs& listing, const Asked& asked) {
 // What the scheduler still has of activities that have ended is either history, or a submission that landed late.
 void JobPoller::tidyEnded(const Backend::Jobs& listing) {
     std::vector<JobHandle> finished;
+    Strings stillListed;
     for (const SchedulerJob& listed : listing) {
-        const JobPtr job = listed.tag.empty() ? nullptr : jobs_.find(listed.tag);
+        const JobPtr job = activityOf(listed);
         if (!job || !job->isPastScheduler()) continue;
+        stillListed.push_back(job->id);
         if (isAlive(&listed)) canceller_.cancelCopy(*job, listed.info.jobId);
         if (!isAlive(&listed)) finished.push_back({listed.info.jobId, job->account});
     }
     if (!finished.empty()) cluster_.backend().forget(finished);
+    jobs_.tombstones().dropUnlisted(stillListed);
 }
 
 }  // namespace gridgate

@@ -17,6 +17,7 @@ public:
 
 private:
     void step();
+    JobPtr activityOf(const SchedulerJob& listed) const;
     void publish(Backend::Jobs& listing, const Asked& asked);
     void tidyEnded(const Backend::Jobs& listing);
 

@@ -6,18 +6,23 @@
 namespace gridgate {
 namespace {
 
-bool admits(const Strings& wanted, const Strings& values) {
-    const auto isGiven = [&](const std::string& value) { return !value.empty() && isAmong(value, wanted); };
+using Values = std::initializer_list<std::string_view>;
+
+// Every listener's filter meets every change, so these allocate nothing.
+template <class Range = Values>
+bool admits(const Strings& wanted, const Range& values) {
+    const auto isGiven = [&](std::string_view value) { return !value.empty() && isAmong(value, wanted); };
     return wanted.empty() || std::ranges::any_of(values, isGiven);
 }
 
-bool admitsState(const Strings& wanted, const Strings& values) {
+template <class Range = Values>
+bool admitsState(const Strings& wanted, const Range& values) {
     return wanted.empty() || std::ranges::find_first_of(wanted, values, equalIgnoringCase) != wanted.end();
 }
 
 void checkStates(const InfoFilter& filter, const Strings& possible) {
     for (const std::string& state : filter.states) {
-        if (admitsState({state}, possible)) continue;
+        if (admitsState(Strings{state}, possible)) continue;
         failElement(ErrorKind::Invalid, "State", "\"{}\" is unknown; use one of: {}", excerpt(state),
                     join(possible, ", "));
     }
@@ -37,43 +42,90 @@ Strings unionOf(std::initializer_list<Strings> lists) {
     return all;
 }
 
+void checkHasNoJobFilters(const InfoFilter& filter, std::string_view kind) {
+    checkUnused(filter.sweeps, "Sweep", kind);
+    checkUnused(filter.labels, "Label", kind);
+    checkUnused(filter.identities, "Identity", kind);
+    if (filter.since || filter.until)
+        failElement(ErrorKind::Invalid, filter.since ? "Since" : "Until", "is not a filter for {}", kind);
+}
+
 // Where a name has several meanings, such as Running, it is the JobStatus.
-Strings statesOf(const JobInfo& job) {
-    Strings states = {nameOf(job.jobStatus)};
-    const auto add = [&](const auto& state) {
-        if (state && !isAmong(nameOf(*state), namesOf(JobStatus{}))) states.push_back(nameOf(*state));
+bool admitsStateOf(const Strings& wanted, const JobInfo& job) {
+    const auto finer = [](const auto& state) -> std::string_view {
+        return state && !isAmong(nameOf(*state), namesOf(JobStatus{})) ? std::string_view(nameOf(*state)) : "";
     };
-    add(job.activityState);
-    add(job.subState);
-    add(job.outcome);
-    return states;
+    return wanted.empty() || admitsState(wanted, {nameOf(job.jobStatus), finer(job.activityState), finer(job.subState),
+                                                  finer(job.outcome)});
+}
+
+// For each name, the values that are wanted. An absent one stands for any value.
+using WantedLabels = std::map<std::string, std::vector<std::optional<std::string>>>;
+
+WantedLabels wantedLabels(const Strings& written) {
+    WantedLabels wanted;
+    for (const std::string& each : written) {
+        auto [name, value] = WrittenLabel::from(each);
+        if (!isLabelName(name))
+            failElement(ErrorKind::Invalid, "Label", "is \"{}\"; it must be NAME=VALUE, or NAME", excerpt(each));
+        wanted[name].push_back(std::move(value));
+    }
+    return wanted;
+}
+
+bool admitsLabels(const WantedLabels& wanted, const Labels& labels) {
+    return std::ranges::all_of(wanted, [&](const auto& each) {
+        const auto found = labels.find(each.first);
+        return found != labels.end() && (isAmong(std::nullopt, each.second) || isAmong(found->second, each.second));
+    });
+}
+
+bool admitsTime(const InfoFilter& filter, std::optional<Time> time) {
+    return (!filter.since || time >= filter.since) && (!filter.until || (time && time < filter.until));
+}
+
+// A job's id in the scheduler may change, and no scheduler's id has this form.
+bool isActivityId(std::string_view name) {
+    constexpr size_t kLength = 16;
+    return split(name, "_").front().size() == kLength && name.find_first_not_of("0123456789abcdef_") == name.npos;
 }
 
 }  // namespace
 
 Matcher<HostInfo> hostMatcher(const InfoFilter& filter) {
     checkUnused(filter.owners, "Owner", "hosts");
-    checkUnused(filter.sweeps, "Sweep", "hosts");
+    checkHasNoJobFilters(filter, "hosts");
     checkStates(filter, unionOf({namesOf(HostState{}), namesOf(Occupancy{})}));
     return [filter](const HostInfo& host) {
         return admits(filter.names, {host.hostName}) && admits(filter.queues, host.queues) &&
-               admitsState(filter.states, {nameOf(host.state), host.occupancy ? nameOf(*host.occupancy) : ""});
+               admitsState(filter.states,
+                           {nameOf(host.state), host.occupancy ? nameOf(*host.occupancy) : std::string()});
+    };
+}
+
+Matcher<JobInfo> lastingJobMatcher(const InfoFilter& filter) {
+    const Strings ids = std::ranges::all_of(filter.names, isActivityId) ? filter.names : Strings();
+    return [filter, ids, labels = wantedLabels(filter.labels)](const JobInfo& job) {
+        return admits(ids, {job.activityId, job.jobName, job.jobId}) && admits(filter.owners, {job.ownerName}) &&
+               admits(filter.identities, {job.identity}) && admitsLabels(labels, job.labels) &&
+               admitsTime(filter, job.submissionTime) &&
+               (filter.sweeps.empty() || admits(filter.sweeps, {sweepOf(job.activityId)}));
     };
 }
 
 Matcher<JobInfo> jobMatcher(const InfoFilter& filter) {
-    checkStates(filter,
-                unionOf({namesOf(JobStatus{}), namesOf(ActivityState{}), namesOf(SubState{}), namesOf(Outcome{})}));
-    return [filter](const JobInfo& job) {
-        return admits(filter.names, {job.activityId, job.jobId, job.jobName}) &&
-               admits(filter.owners, {job.ownerName}) && admits(filter.queues, {job.queueName}) &&
-               admits(filter.sweeps, {sweepOf(job.activityId)}) && admitsState(filter.states, statesOf(job));
+    static const Strings states =
+        unionOf({namesOf(JobStatus{}), namesOf(ActivityState{}), namesOf(SubState{}), namesOf(Outcome{})});
+    checkStates(filter, states);
+    return [filter, couldMatch = lastingJobMatcher(filter)](const JobInfo& job) {
+        return couldMatch(job) && admits(filter.names, {job.activityId, job.jobId, job.jobName}) &&
+               admits(filter.queues, {job.queueName}) && admitsStateOf(filter.states, job);
     };
 }
 
 Matcher<QueueInfo> queueMatcher(const InfoFilter& filter) {
     checkUnused(filter.owners, "Owner", "queues");
-    checkUnused(filter.sweeps, "Sweep", "queues");
+    checkHasNoJobFilters(filter, "queues");
     checkStates(filter, {"enabled", "disabled"});
     return [filter](const QueueInfo& queue) {
         return admits(filter.names, {queue.queueName}) && admits(filter.queues, {queue.queueName}) &&
@@ -83,7 +135,7 @@ Matcher<QueueInfo> queueMatcher(const InfoFilter& filter) {
 
 Matcher<ReservationInfo> reservationMatcher(const InfoFilter& filter) {
     checkUnused(filter.queues, "Queue", "reservations");
-    checkUnused(filter.sweeps, "Sweep", "reservations");
+    checkHasNoJobFilters(filter, "reservations");
     checkStates(filter, namesOf(ReservationState{}));
     return [filter](const ReservationInfo& reservation) {
         if (isOver(reservation.state) && filter.states.empty() && filter.names.empty()) return false;

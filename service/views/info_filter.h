@@ -16,4 +16,8 @@ Matcher<JobInfo> jobMatcher(const InfoFilter& filter);
 Matcher<QueueInfo> queueMatcher(const InfoFilter& filter);
 Matcher<ReservationInfo> reservationMatcher(const InfoFilter& filter);
 
+// Only the filters on what never changes about a job. A job that fails these has never passed jobMatcher(), and never
+// will.
+Matcher<JobInfo> lastingJobMatcher(const InfoFilter& filter);
+
 }  // namespace gridgate

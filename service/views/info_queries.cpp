@@ -89,8 +89,8 @@ JobStream InfoQueries::streamJobs(const InfoFilter& filter, const Caller& viewer
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
     const auto each = [this, snapshot, viewer, filter,
                        matches = jobMatcher(filter)](const Streamed<JobInfo>::Visit& visit) {
-        lister_.forEachJob(*snapshot, viewer, filter, [&](const JobInfo& job) {
-            if (matches(job)) visit(job);
+        lister_.forEachJob(*snapshot, viewer, filter, [&](JobInfo job) {
+            if (matches(job)) visit(viewer.shown(std::move(job)));
         });
     };
     const Listing<JobInfo> heading = listing(snapshot->jobs, std::vector<JobInfo>());
@@ -106,7 +106,7 @@ Listing<JobInfo> InfoQueries::jobs(const InfoFilter& filter, const Caller& viewe
 
 JobPage InfoQueries::jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const {
     const Reading<ListedJobs> reading = cluster_.snapshot()->jobs;
-    JobPage page = lister_.page(viewer, jobMatcher(filter), paging);
+    JobPage page = changes_.page(viewer, filter, paging);
     page.listing = listing(reading, std::move(page.listing.records));
     return page;
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "model/record.h"
-#include "service/views/job_listing.h"
+#include "service/views/job_changes.h"
 #include "service/views/reservation_rights.h"
 
 namespace gridgate {
@@ -19,8 +19,14 @@ std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& s
 class InfoQueries {
 public:
     InfoQueries(const Settings& settings, const TimeSource& clock, const JobTable& jobs, const Cluster& cluster,
-                const JobLister& lister, const ReservationRights& rights)
-        : settings_(settings), clock_(clock), jobs_(jobs), cluster_(cluster), lister_(lister), rights_(rights) {}
+                const JobLister& lister, const JobChanges& changes, const ReservationRights& rights)
+        : settings_(settings),
+          clock_(clock),
+          jobs_(jobs),
+          cluster_(cluster),
+          lister_(lister),
+          changes_(changes),
+          rights_(rights) {}
 
     Listing<HostInfo> hosts(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
     Listing<JobInfo> jobs(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
@@ -31,7 +37,7 @@ public:
     // The same as jobs(), but each record is made only when it is visited.
     JobStream streamJobs(const InfoFilter& filter, const Caller& viewer) const;
 
-    // See JobLister::page().
+    // See JobChanges::page().
     JobPage jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const;
 
     // While this text stays the same, so does the list of hosts. With `withJobs`, so do those of jobs and queues.
@@ -48,6 +54,7 @@ private:
     const JobTable& jobs_;
     const Cluster& cluster_;
     const JobLister& lister_;
+    const JobChanges& changes_;
     const ReservationRights& rights_;
 };
 

@@ -48,6 +48,10 @@ JobInfo JobLister::currentInfoOf(const Job& job) const {
 
 JobInfo JobLister::liveInfoOf(const Snapshot& snapshot, const Job& job) const {
     JobInfo info = currentInfoOf(job);
+    // A member's files are kept for as long as its sweep is.
+    if (const JobPtr sweep = job.isMember() && job.isEnded() ? jobs_.find(job.sweepId()) : nullptr;
+        const std::optional<Time> finished = (sweep ? *sweep : job).finished())
+        info.expiryTime = *finished + std::chrono::floor<Seconds>(settings_.retention);
     const JobInfo* seen = lastSeen(snapshot, job);
     if (seen == nullptr || job.isPastScheduler()) return info;
 

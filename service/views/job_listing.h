@@ -1,5 +1,5 @@
 // JobInfo as callers see it: the stored job, joined with what the last poll saw and with what holds the job back. It
-// reads only memory, apart from the removals in a page. Threads may share it.
+// reads only memory. Threads may share it.
 #pragma once
 
 #include "service/cluster/cluster.h"
@@ -11,8 +11,8 @@ namespace gridgate {
 
 class JobLister {
 public:
-    JobLister(Store& store, const JobTable& jobs, const Deferrals& deferrals, const Cluster& cluster)
-        : store_(store), jobs_(jobs), deferrals_(deferrals), cluster_(cluster) {}
+    JobLister(const Settings& settings, const JobTable& jobs, const Deferrals& deferrals, const Cluster& cluster)
+        : settings_(settings), jobs_(jobs), deferrals_(deferrals), cluster_(cluster) {}
 
     // For a job that awaits submission, the reason is what holds it back just now.
     JobInfo currentInfoOf(const Job& job) const;
@@ -25,17 +25,14 @@ public:
     void forEachJob(const Snapshot& snapshot, const Caller& viewer, const InfoFilter& filter,
                     const std::function<void(JobInfo)>& visit) const;
 
-    // One page of the jobs in the order of their last change, so that paging and following changes are one thing. The
-    // listing's time and staleness are left to the caller. Throws an Invalid Error for a cursor that cannot be
-    // honoured.
-    JobPage page(const Caller& viewer, const Matcher<JobInfo>& matches, const Paging& paging) const;
-
-private:
+    // With the figures of the last poll. These have the identity, so a caller gets them through Caller::shown().
     JobInfo liveInfoOf(const Snapshot& snapshot, const Job& job) const;
     static JobInfo liveInfoOf(const Snapshot& snapshot, const OutsideJob& job);
+
+private:
     Strings membersOf(const Caller& viewer, const Strings& sweeps) const;
 
-    Store& store_;
+    const Settings& settings_;
     const JobTable& jobs_;
     const Deferrals& deferrals_;
     const Cluster& cluster_;

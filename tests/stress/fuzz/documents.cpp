@@ -4,6 +4,8 @@
 #include "backends/translation.h"
 #include "config/map_file.h"
 #include "config/settings_file.h"
+#include "forms/json_jobs.h"
+#include "forms/json_reservation.h"
 #include "jsdl/credentials.h"
 #include "jsdl/job_definition.h"
 #include "jsdl/sweep.h"
@@ -103,6 +105,24 @@ FUZZ_TARGET(sweep) {
 
 FUZZ_TARGET(ardl) {
     readAndTranslate(input, ardl::read);
+}
+
+FUZZ_TARGET(json) {
+    const auto readWith = [](auto read) {
+        return [read](const xml::Element& made) {
+            read(made, {});
+            readAndTranslate(xml::serialise(made), read);
+        };
+    };
+    unlessRefused([&] {
+        const jsdl::Batch batch = forms::readJsonJobs(input, 64).batch;
+        for (int64_t place = 0; place < batch.size; ++place) batch.with(place, readWith(jsdl::read));
+        return true;
+    });
+    unlessRefused([&] {
+        forms::withJsonReservation(input, 64, readWith(ardl::read));
+        return true;
+    });
 }
 
 FUZZ_TARGET(gridmap) {

@@ -58,6 +58,7 @@ public:
     std::string readInside(const ConfinedPath&, const FileFacts&, int64_t, int64_t) override { std::abort(); }
     std::vector<FileEntry> listInside(const ConfinedPath&) override { std::abort(); }
     int64_t writeDraft(const ConfinedPath&, const std::string&, int64_t, std::string_view) override { std::abort(); }
+    void removeInside(const ConfinedPath&) override { std::abort(); }
     void closeDraft(const ConfinedPath&, const std::string&, DraftFate) override { std::abort(); }
     Descriptor startTransfers() override { std::abort(); }
     void remove(const Path&) override { std::abort(); }

@@ -46,7 +46,7 @@ TEST(otherEncodingsReadTheSame) {
     CHECK_EQUAL(xml::parse("\xEF\xBB\xBF<a>é</a>").text, "é");
     CHECK_EQUAL(xml::parse("<?xml version='1.0' encoding='ISO-8859-1'?><a>\xE9</a>").text, "é");
     CHECK_EQUAL(xml::parse("\xFF\xFE<\0a\0>\0\xE9\0<\0/\0a\0>\0"s).text, "é");
-    CHECK_FAILS(xml::parse("<a>\xE9</a>"), Invalid, "malformed XML");
+    CHECK_FAILS(xml::parse("<a>\xE9</a>"), Malformed, "malformed XML");
 }
 
 TEST(anyBytesGiveATreeOrAnError) {

@@ -18,13 +18,15 @@ static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std
         return [&, kind](api::Call& call) { api.monitoring.list(call, {kind, api::InfoFormat::Json}); };
     };
     return {
-        {Operation::CreateActivity, [&, job](api::Call& call) { api.activities.create(call, job, ""); }},
-        {Operation::Translate, [&, job](api::Call& call) { api.activities.translate(call, job); }},
+        {Operation::CreateActivity,
+         [&, job](api::Call& call) { api.activities.create(call, jsdl::Batch::of(job), ""); }},
+        {Operation::Translate, [&, job](api::Call& call) { api.activities.translate(call, jsdl::Batch::of(job)); }},
         {Operation::GetActivityStatuses, [&](api::Call& call) { api.activities.statuses(call, {id}); }},
         {Operation::GetActivityDocuments,
          [&](api::Call& call) { api.activities.documents(call, {id}, [](auto&&...) {}); }},
         {Operation::WaitForActivities, [&](api::Call& call) { api.activities.wait(call, {id}, Seconds(60), [] {}); }},
         {Operation::TerminateActivities, [&](api::Call& call) { api.activities.cancel(call, {id}); }},
+        {Operation::DeleteActivities, [&](api::Call& call) { api.activities.remove(call, {id}); }},
         {Operation::HoldActivities, move(JobAction::Hold)},
         {Operation::ReleaseActivities, move(JobAction::Release)},
         {Operation::SuspendActivities, move(JobAction::Suspend)},
@@ -34,12 +36,15 @@ static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std
         {Operation::ReadOutput, [&](api::Call& call) { api.files.output(call, id, Stream::Output); }},
         {Operation::ReadScript, [&](api::Call& call) { api.files.script(call, id); }},
         {Operation::UploadFile, [&](api::Call& call) { api.files.beginUpload(call, id, {"a"}); }},
+        {Operation::DeleteFile, [&](api::Call& call) { api.files.remove(call, id, "a"); }},
         {Operation::CreateReservation, [&, window](api::Call& call) { api.reservations.create(call, window, ""); }},
         {Operation::CancelReservation, [&](api::Call& call) { api.reservations.cancel(call, "r1", true); }},
         {Operation::GetHostInfo, list(api::InfoKind::hosts)},
         {Operation::GetJobInfo, list(api::InfoKind::jobs)},
         {Operation::GetQueueInfo, list(api::InfoKind::queues)},
         {Operation::GetReservationInfo, list(api::InfoKind::reservations)},
+        {Operation::FollowJobs, [&](api::Call& call) { api.following.follow(call, {}, {}); }},
+        {Operation::DescribeCaller, [&](api::Call& call) { api.offers.describe(call); }},
         {Operation::GetUsage, [&](api::Call& call) { api.monitoring.usage(call, {}); }},
         {Operation::ExplainActivity, [&](api::Call& call) { api.monitoring.explain(call, id); }},
         {Operation::GetActivityEvents, [&](api::Call& call) { api.monitoring.events(call, id); }},
@@ -97,12 +102,40 @@ TEST(anotherPersonsJobIsAnsweredAsAnUnknownOneAndIsNotWaitedFor) {
     const api::ActivityWait wait = api.activities.wait(call, {id}, Seconds(60), [] {});
     CHECK(wait.isOver());
     for (const api::ActivityAnswers& answers :
-         {wait.answers(), api.activities.cancel(call, {id}), api.activities.move(call, JobAction::Hold, {id})})
+         {wait.answers(), api.activities.cancel(call, {id}), api.activities.remove(call, {id}),
+          api.activities.move(call, JobAction::Hold, {id})})
         CHECK(!answers.at(0).job && answers.at(0).error.value().kind() == ErrorKind::UnknownActivity);
     CHECK_FAILS(api.activities.wait(call, {id}, api::kLongestWait + Seconds(1), [] {}), Invalid, "at most");
     CHECK_FAILS(api.activities.yield(call, {id}, {api::kLongestGrace + Seconds(1)}), Invalid, "at most");
     CHECK_FAILS(api.files.script(call, id), UnknownActivity, id);
+    CHECK_FAILS(api.files.archive(call, id, ""), UnknownActivity, id);
+    CHECK_FAILS(api.files.remove(call, id, "a"), UnknownActivity, id);
     CHECK(rig.job(id).subState == SubState::Accepted);
+}
+
+TEST(aCallerIsOfferedOnlyTheQueuesWhoseAccessListsTheyPass) {
+    Rig rig;
+    const Account account = rig.system.account();
+    const std::string group = account.groups.at(0);
+    const std::pair<std::string, std::vector<AccessList>> queues[] = {
+        {"open", {}},
+        {"by-name", {{.allowedUsers = {"other", account.name}}}},
+        {"by-group", {{.allowedUsers = {"other"}, .allowedGroups = {group}}}},
+        {"not-named", {{.allowedUsers = {"other"}}}},
+        {"denied", {{.allowedGroups = {group}, .deniedUsers = {account.name}}}},
+        {"fails-second", {{.allowedUsers = {account.name}}, {.deniedGroups = {group}}}},
+    };
+    for (const auto& [name, lists] : queues) {
+        QueueInfo& queue = rig.backend.queueList.emplace_back();
+        queue.queueName = name;
+        queue.accessLists = lists;
+    }
+    rig.pollCluster();
+    rig.authenticator.caller = {"ann", account.name};
+    const Peer peer;
+    api::Call call(rig.service->gate, peer, "");
+    call.authenticate({});
+    CHECK_EQUAL(rig.service->api.offers.describe(call).queues, {"open", "by-name", "by-group"});
 }
 
 }  // namespace gridgate::test

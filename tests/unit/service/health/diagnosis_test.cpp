@@ -92,7 +92,8 @@ TEST(aJobThatEndsAndIsRemovedBetweenTwoExaminationsIsForgotten) {
     HealthRig rig;
     const std::string id = rig.accept();
     rig.pass();
-    rig.service->jobs.remove({rig.service->control.cancel({id}, "").at(0).job});
+    rig.service->control.cancel({id}, "");
+    rig.service->jobs.remove({id});
     rig.pass();
     CHECK_EQUAL(rig.service->reporter.summary(Caller::theService()).unfinished, 0);
 }

@@ -54,7 +54,7 @@ TEST(anyBytesAreParsedOrRefusedWithAnError) {
                           try {
                               return parsed(bytes, 3).size() <= static_cast<size_t>(std::ranges::count(bytes, '\n'));
                           } catch (const Error& error) {
-                              return error.kind() == ErrorKind::Invalid;
+                              return error.kind() == ErrorKind::Malformed;
                           }
                       }));
 }
@@ -92,9 +92,9 @@ TEST(aRequestWhoseEndIsInDoubtIsRefused) {
     for (const std::string headers :
          {"Content-Length: 1\r\nTransfer-Encoding: chunked", "Content-Length: 1\r\nContent-Length: 2",
           "Content-Length: -1", "Transfer-Encoding: gzip", "Content-Length : 1"})
-        CHECK_FAILS(headOf("POST / HTTP/1.1\r\n" + headers + "\r\n\r\n"), Invalid, "");
-    CHECK_FAILS(parsed("POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\nab", 1), Invalid, "cut short");
-    CHECK_FAILS(parsed("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nx\r\n", 99), Invalid, "wrongly encoded");
+        CHECK_FAILS(headOf("POST / HTTP/1.1\r\n" + headers + "\r\n\r\n"), Malformed, "");
+    CHECK_FAILS(parsed("POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\nab", 1), Malformed, "cut short");
+    CHECK_FAILS(parsed("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nx\r\n", 99), Malformed, "wrongly encoded");
 }
 
 TEST(aRouteTakesThePathsThatFitItsPattern) {

@@ -121,6 +121,20 @@ TEST(theDeferralsMarksAndLeftoversOfVersion5OpenWhole) {
     CHECK_FAILS(service.folders.confirm(waiting), Unavailable, "does not seem to be mounted");
 }
 
+TEST(theLabelsBatchesDeletionsAndTombstonesOfVersion6OpenWhole) {
+    Rig rig;
+    Database original(storeOfVersion(6, rig.system.folder / "old.db"));
+    Store store(original.path(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM tombstones"), store.loadTombstones());
+
+    JobTable jobs(store, rig.system, rig.settings.limits);
+    const std::vector<JobPtr> left = jobs.findByKey("account:ann", "k");
+    CHECK(left.size() == 1 && left[0]->isDeleting && left[0]->batchPlace() == BatchPlace{1, 2});
+    CHECK_EQUAL(left[0]->labels, {{"run", "7"}});
+    CHECK_EQUAL(jobs.tombstones().accountOf(store.loadTombstones().at(0).id).value(), "ann");
+}
+
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
     Rig rig;
     Database original(storeOfVersion(2, rig.system.folder / "old.db"));

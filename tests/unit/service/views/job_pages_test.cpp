@@ -94,7 +94,8 @@ TEST(aCursorThatCannotBeHonouredIsRefused) {
     Broker broker;
     broker.fetch(rig);
     for (const char* made : {"x.0.0", ".1", ".-1.0", ".9223372036854775807.9223372036854775807"})
-        CHECK_FAILS(Broker{.cursor = rig.store->id() + made}.fetch(rig), Invalid, "is not a Cursor from this service");
+        CHECK_FAILS(Broker{.cursor = rig.store->id() + made}.fetch(rig), BadCursor,
+                    "is not a Cursor from this service");
 
     rig.service->control.cancel({rig.accept()}, "");
     expireEndedJobs(rig);
@@ -103,13 +104,13 @@ TEST(aCursorThatCannotBeHonouredIsRefused) {
     rig.system.advance(kRemovalsKept);
     expireEndedJobs(rig);
     rig.restart();
-    CHECK_FAILS(broker.fetch(rig), Invalid, "is too old");
+    CHECK_FAILS(broker.fetch(rig), BadCursor, "is too old");
     CHECK(attentive.fetch(rig).removed.empty());
 
     Rig other;
     other.system.clock = rig.system.now();
     other.restart();
-    CHECK_FAILS(attentive.fetch(other), Invalid, "is not a Cursor from this service");
+    CHECK_FAILS(attentive.fetch(other), BadCursor, "is not a Cursor from this service");
 }
 
 TEST(recentRemovalsOutlastOldOnes) {

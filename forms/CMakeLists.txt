@@ -1,0 +1,1 @@
+gridgate_folder(USES gridgate::ardl gridgate::jsdl)

@@ -1,0 +1,49 @@
+#include "forms/json_reservation.h"
+
+namespace gridgate::forms {
+namespace {
+
+void completeReservation(const JsonValue& reservation, xml::Element& /*description*/) {
+    if (!reservation.member("Duration") && !reservation.member("EndTime"))
+        reservation.rejectLackOf("Duration", "give that, or an EndTime");
+    if (!reservation.member("Slots") && !reservation.member("CandidateHosts"))
+        reservation.rejectLackOf("Slots", "give that, or CandidateHosts to have whole hosts");
+}
+
+// clang-format off
+constexpr Member kMembers[] = {
+    {"Label",           Type::Text,     "ardl:ReservationIdentification/ardl:ReservationName", "Your own name for it"},
+    {"Project",         Type::Text,     "ardl:ReservationIdentification/ardl:Project",         "The project that it is for"},
+    {"StartTime",       Type::Time,     "ardl:TimeWindow/ardl:StartTime", "Without this, it starts as soon as it fits"},
+    {"EndTime",         Type::Time,     "ardl:TimeWindow/ardl:EndTime",   "With a Duration too, it takes the earliest fit before this"},
+    {"Duration",        Type::Duration, "ardl:TimeWindow/ardl:Duration",  "It is needed unless there is an EndTime"},
+    {"CandidateHosts",  Type::Texts,    "ardl:Resources/ardl:CandidateHosts/ardl:HostName",
+     "The hosts that it may be on. Without Slots, it takes all of them whole."},
+    {"Slots",           Type::Count,    "ardl:Resources/ardl:ReservedSlotsCount",           "CPU slots"},
+    {"AdditionalSlots", Type::Count,    "ardl:Resources/ardl:AdditionalReservedSlotsCount", "Further slots, if they are free"},
+    {"MemoryPerHost",   Type::Size,     "ardl:Resources/ardl:IndividualPhysicalMemory",     "Memory on each host"},
+    {"Exclusive",       Type::Flag,     "ardl:Resources/ardl:ExclusiveExecution",           "Whether it has its hosts alone"},
+    {"Users",           Type::Texts,    "ardl:Resources/ardl:UserName",                     "Other accounts that may use it"},
+    {"Groups",          Type::Texts,    "ardl:Resources/ardl:GroupName",                    "Groups that may use it"},
+};
+// clang-format on
+
+constexpr Form kForm{"Reservation", kMembers, completeReservation};
+
+}  // namespace
+
+const Form& reservationForm() {
+    return kForm;
+}
+
+void withJsonReservation(std::string_view text, int64_t nesting, const std::function<void(const xml::Element&)>& use) {
+    const JsonTree tree = parseJson(text, nesting);
+    const FilledForm filled(kForm, {tree, "a reservation"}, "ardl:ReservationDefinition/ardl:ReservationDescription");
+    try {
+        use(filled.document());
+    } catch (const Error& error) {
+        throw filled.reworded(error);
+    }
+}
+
+}  // namespace gridgate::forms

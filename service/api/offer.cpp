@@ -1,0 +1,104 @@
+#include "service/api/offer.h"
+
+#include "backends/site_rules.h"
+#include "model/url.h"
+#include "service/intake/intake.h"
+#include "service/reservations/limits.h"
+#include "service/views/info_queries.h"
+#include "transfer/allow_list.h"
+
+namespace gridgate::api {
+namespace {
+
+// Each is named for the operations that it opens, and is tested by one of them.
+constexpr std::pair<std::string_view, Operation> kRightsShown[] = {
+    {"Read", Operation::GetJobInfo},
+    {"ReadFiles", Operation::ReadFile},
+    {"Submit", Operation::CreateActivity},
+    {"Cancel", Operation::TerminateActivities},
+    {"Modify", Operation::HoldActivities},
+    {"Reserve", Operation::CreateReservation},
+    {"Manage", Operation::StopAcceptingNewActivities},
+};
+
+bool passes(const Account& account, const AccessList& list) {
+    const auto isIn = [&](const Strings& users, const Strings& groups) {
+        return isAmong(account.name, users) || std::ranges::find_first_of(groups, account.groups) != groups.end();
+    };
+    const bool allowsAll = list.allowedUsers.empty() && list.allowedGroups.empty();
+    return (allowsAll || isIn(list.allowedUsers, list.allowedGroups)) && !isIn(list.deniedUsers, list.deniedGroups);
+}
+
+CallerLimits limitsOf(const Settings& settings, const Caller& caller) {
+    const Limits& limits = settings.limits;
+    const auto least = [](int64_t forAll, std::optional<int64_t> forEach) {
+        return std::min(forAll, forEach.value_or(forAll));
+    };
+    CallerLimits own{.unfinishedJobs = least(limits.maxUnfinished, limits.maxUnfinishedPerUser),
+                     .submittedJobs = least(limits.maxSubmitted, limits.maxSubmittedPerUser),
+                     .jobsInRequest = jsdl::kLargestBatch,
+                     .sweepSize = limits.sweepSize,
+                     .requestSize = limits.requestSize,
+                     .stagedFiles = settings.staging.maxFiles,
+                     .fileSize = settings.staging.maxSize,
+                     .listeners = least(limits.listeners, limits.listenersPerUser)};
+    if (!hasReserversLimits(settings, caller)) return own;
+    own.reservations = limits.reservationsPerUser;
+    own.reservationSlots = limits.reservationSlots;
+    own.reservationLength = limits.reservationLength;
+    return own;
+}
+
+void addUrls(const Settings& settings, Offer& offer) {
+    const transfer::Policy staging = transfer::policyOf(settings);
+    if (staging.allowsAll) offer.stagingUrls = {"*"};
+    for (const std::string& url : staging.allow) offer.stagingUrls.push_back(showable(url));
+    if (!settings.notify.smtp.empty()) offer.notifyUrls = {"mailto:"};
+    for (const std::string& url : settings.notify.allow) offer.notifyUrls.push_back(showable(url));
+}
+
+}  // namespace
+
+void Offers::addQueues(const Caller& caller, Offer& offer) const {
+    const std::vector<QueueInfo> listed = offeredQueues(*cluster_.snapshot(), settings_);
+    if (listed.empty()) {
+        offer.queues = settings_.queues;
+        offer.defaultQueue = defaultQueue(settings_);
+        return;
+    }
+    const Account account = system_.as(caller.account).account();
+    for (const QueueInfo& queue : listed) {
+        if (!std::ranges::all_of(queue.accessLists, std::bind_front(passes, std::cref(account)))) continue;
+        offer.queues.push_back(queue.queueName);
+        if (queue.isDefault.value_or(false)) offer.defaultQueue = queue.queueName;
+    }
+}
+
+Offer Offers::describe(Call& call) const {
+    return call.perform(Operation::DescribeCaller, [&](const Caller& caller) {
+        const Capabilities& capabilities = cluster_.capabilities();
+        Offer offer{.identity = caller.identity,
+                    .account = caller.account,
+                    .role = caller.role,
+                    .backend = capabilities.name,
+                    .isAccepting = intake_.isAccepting(),
+                    .hasReservations = capabilities.reservations.has_value(),
+                    .features = {capabilities.jobFeatures.begin(), capabilities.jobFeatures.end()},
+                    .limits = limitsOf(settings_, caller),
+                    .retention = std::chrono::floor<Seconds>(settings_.retention)};
+        for (const auto& [name, operation] : kRightsShown) {
+            if (hasRightsFor(operation, caller)) offer.rights.emplace_back(name);
+        }
+        if (caller.withheld.contains(Right::Create)) return offer;
+
+        addQueues(caller, offer);
+        for (const auto& [name, options] : settings_.jobCategories) {
+            if (!settings_.withdrawnCategories.contains(name)) offer.categories.push_back(name);
+        }
+        for (const Application& each : settings_.applications) offer.applications.push_back({each.name, each.version});
+        addUrls(settings_, offer);
+        return offer;
+    });
+}
+
+}  // namespace gridgate::api
