@@ -9,10 +9,14 @@
 namespace gridgate {
 
 const std::string& checkedName(const std::string& value, std::string_view element, std::string_view punctuation) {
-    if (!value.empty() && (!madeOf(value, punctuation) || value.starts_with('-'))) {
+    if (!value.empty() && !isCheckedName(value, punctuation)) {
         refuse(element, "\"{}\" may have only letters, digits and {} for this scheduler", excerpt(value), punctuation);
     }
     return value;
+}
+
+bool isCheckedName(std::string_view value, std::string_view punctuation) {
+    return madeOf(value, punctuation) && !value.starts_with('-');
 }
 
 std::string adaptedName(std::string_view name) {

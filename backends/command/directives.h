@@ -11,6 +11,9 @@ namespace gridgate {
 const std::string& checkedName(const std::string& value, std::string_view element,
                                std::string_view punctuation = "._-+/:@");
 
+// Whether the value is not empty, and checkedName() would give it.
+bool isCheckedName(std::string_view value, std::string_view punctuation);
+
 // A job's name as any scheduler takes it: ASCII letters, digits and "._-", starting with a letter. Empty stays empty.
 std::string adaptedName(std::string_view name);
 

@@ -212,18 +212,19 @@ Backend::Jobs GridEngineBackend::listEnded(const std::vector<JobHandle>& jobs, c
     return ended;
 }
 
-Capacities GridEngineBackend::capacitiesOf(const std::vector<Host>& hosts) {
+GridEngineBackend::Complexes GridEngineBackend::complexesOf(const std::vector<Host>& hosts) {
     Strings arguments = {"qconf", "-se", "global"};
     for (const Host& host : hosts) {
         if (!host.remaining.empty()) arguments.insert(arguments.end(), {"-se", host.info.hostName});
     }
-    const Lock lock(capacitiesMutex_);
-    if (capacitiesRead_ && system_.steadyNow() - *capacitiesRead_ < kCapacitiesLastPerHost * std::ssize(hosts))
-        return capacities_;
+    arguments.emplace_back("-sc");
+    const Lock lock(complexesMutex_);
+    if (complexesRead_ && system_.steadyNow() - *complexesRead_ < kCapacitiesLastPerHost * std::ssize(hosts))
+        return complexes_;
     const Reply reply = run({arguments});
     if (!reply.done()) fail(ErrorKind::Unavailable, "{}", reply.reason);
-    capacitiesRead_ = system_.steadyNow();
-    return capacities_ = parseCapacities(reply.out);
+    complexesRead_ = system_.steadyNow();
+    return complexes_ = {parseCapacities(reply.out), parseBooleans(reply.out)};
 }
 
 HostGroups GridEngineBackend::groupsIn(const std::vector<Quota>& quotas) const {
@@ -240,12 +241,13 @@ HostGroups GridEngineBackend::groupsIn(const std::vector<Quota>& quotas) const {
 
 std::vector<HostInfo> GridEngineBackend::listHosts() {
     std::vector<Host> listed = list({{"qhost", "-xml", "-q", "-F"}}, ofOutput(parseHosts));
-    const Capacities capacities = capacitiesOf(listed);
+    const auto [capacities, booleans] = complexesOf(listed);
     const std::vector<Quota> quotas = list({{"qquota", "-u", "*", "-xml"}}, ofOutput(parseQuotas));
     const HostGroups groups = groupsIn(quotas);
     std::vector<HostInfo> hosts;
     hosts.reserve(listed.size());
     for (Host& host : listed) {
+        host.info.features = featuresOf(host, booleans);
         hosts.push_back(completed(std::move(host), capacities, quotas, groups, settings_.gridEngine.memoryResource));
     }
     return hosts;

@@ -23,6 +23,12 @@ public:
     Status reopenHost(const HostHandle& host) override;
 
 private:
+    // What qconf tells about the resources that qhost lists.
+    struct Complexes {
+        Capacities capacities;
+        Strings booleans;
+    };
+
     bool mayBeJobId(std::string_view text) const override;
     Invocation submitCommand(const Submission& submission) const override;
     std::optional<std::string> submittedId(const Reply& reply) const override;
@@ -41,16 +47,16 @@ private:
 
     JobLimits limitsInForce(JobLimits asked, const std::string& queue) const;
     Jobs accountingOf(const std::vector<JobHandle>& jobs, const std::string& account) const;
-    Capacities capacitiesOf(const std::vector<Host>& hosts);
+    Complexes complexesOf(const std::vector<Host>& hosts);
     HostGroups groupsIn(const std::vector<Quota>& quotas) const;
 
     const Settings& settings_;
     System& system_;
     GridEngineTranslator translator_;
 
-    Mutex capacitiesMutex_;
-    Capacities capacities_ GUARDED_BY(capacitiesMutex_);
-    std::optional<Moment> capacitiesRead_ GUARDED_BY(capacitiesMutex_);
+    Mutex complexesMutex_;
+    Complexes complexes_ GUARDED_BY(complexesMutex_);
+    std::optional<Moment> complexesRead_ GUARDED_BY(complexesMutex_);
 
     mutable Mutex queuesMutex_;
     std::map<std::string, std::optional<Seconds>> longestByQueue_ GUARDED_BY(queuesMutex_);  // h_rt, as last listed

@@ -5,11 +5,18 @@
 #include <cmath>
 #include <functional>
 
+#include "backends/command/equipment.h"
+#include "backends/gridengine/options.h"
 #include "backends/gridengine/platform_names.h"
 #include "backends/gridengine/states.h"
 
 namespace gridgate::gridengine {
 namespace {
+
+// Where the table of `qconf -sc` starts, after any other output of the same command.
+size_t startOfComplexes(std::string_view output) {
+    return output.starts_with("#name") ? 0 : std::min(output.find("\n#name"), output.size());
+}
 
 Object namedValues(const xml::Element& parent, std::string_view kind) {
     Object values;
@@ -119,6 +126,18 @@ void addConsumables(Host& host, const Capacities& capacities, const std::string&
     }
 }
 
+// Only the host's own consumable counts, not the whole cluster's. A resource map lists its ids: "2(gpu0 gpu1)".
+void addGpus(Host& host, const Capacities& capacities) {
+    const auto own = capacities.find(host.info.hostName);
+    if (own == capacities.end()) return;
+    for (const auto& [name, remaining] : host.remaining) {
+        if (!countsGpus(name) || !host.info.gpus.empty()) continue;
+        const std::string capacity = valueOf(own->second, name);
+        if (const std::optional<double> total = amountOf(capacity.substr(0, capacity.find('('))))
+            host.info.gpus = gpusCountedAs(total, std::max(*total - remaining, 0.0));
+    }
+}
+
 void addQuotas(HostInfo& info, const std::vector<Quota>& quotas, const HostGroups& groups,
                const std::string& memoryResource) {
     const auto isThisHost = [&](const std::string& term) {
@@ -172,6 +191,8 @@ Parsed<Host> parseHosts(std::string_view output) {
             const std::optional<double> amount = signedAmountOf(value.text);
             if (amount && value.attribute("dominance").ends_with('c'))
                 host.remaining[value.attribute("name")] = *amount;
+            if (value.name == "resourcevalue" && (amount == 1 || equalIgnoringCase(trim(value.text), "true")))
+                host.maybeTrue.push_back(value.attribute("name"));
         }
     }
     return parsed;
@@ -179,10 +200,27 @@ Parsed<Host> parseHosts(std::string_view output) {
 
 Capacities parseCapacities(std::string_view output) {
     Capacities capacities;
-    for (const Object& host : objectsIn(output, "hostname")) {
+    for (const Object& host : objectsIn(output.substr(0, startOfComplexes(output)), "hostname")) {
         capacities[valueOf(host, "hostname")] = assignmentsIn(valueOf(host, "complex_values"));
     }
     return capacities;
+}
+
+Strings parseBooleans(std::string_view output) {
+    enum Column { kName, kShortcut, kType, kRelation, kRequestable, kConsumable };
+    Strings names;
+    for (const std::string_view line : split(output.substr(startOfComplexes(output)), "\n")) {
+        const Strings row = words(line);
+        if (row.size() > kConsumable && row[kType] == "BOOL" && row[kRequestable] != "NO" && row[kConsumable] == "NO")
+            names.push_back(row[kName]);
+    }
+    return names;
+}
+
+Strings featuresOf(const Host& host, const Strings& booleans) {
+    Strings names = host.maybeTrue;
+    std::erase_if(names, [&](const std::string& name) { return !isAmong(name, booleans); });
+    return featuresAmong(std::move(names), isNodeProperty);
 }
 
 Parsed<Quota> parseQuotas(std::string_view output) {
@@ -211,6 +249,7 @@ Parsed<Quota> parseQuotas(std::string_view output) {
 HostInfo completed(Host host, const Capacities& capacities, const std::vector<Quota>& quotas, const HostGroups& groups,
                    const std::string& memoryResource) {
     addConsumables(host, capacities, memoryResource);
+    addGpus(host, capacities);
     addQuotas(host.info, quotas, groups, memoryResource);
     return std::move(host.info);
 }

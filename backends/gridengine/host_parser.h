@@ -1,4 +1,4 @@
-// Reads hosts from qhost, and adds what they have of consumables and quotas.
+// Reads hosts from qhost, and adds what they have of features, consumables and quotas.
 #pragma once
 
 #include "backends/command/parsed.h"
@@ -10,6 +10,7 @@ namespace gridgate::gridengine {
 struct Host {
     HostInfo info{};
     std::map<std::string, double> remaining{};  // of each consumable, the host's or the whole cluster's
+    Strings maybeTrue{};                        // qhost prints a boolean that is true just as it does the number 1
 };
 
 // From `qhost -q -F -xml`.
@@ -18,6 +19,13 @@ Parsed<Host> parseHosts(std::string_view output);
 // Each host's complex_values, and those of "global", from `qconf -se`.
 using Capacities = std::map<std::string, Object>;
 Capacities parseCapacities(std::string_view output);
+
+// The complexes that are boolean, requestable and not consumable, from `qconf -sc`. Both this and parseCapacities()
+// take the output of one qconf that has -sc as its last option.
+Strings parseBooleans(std::string_view output);
+
+// Those of the booleans that are true on the host.
+Strings featuresOf(const Host& host, const Strings& booleans);
 
 struct Quota {
     ResourceUse use{};

@@ -19,6 +19,8 @@ constexpr std::string_view kNativePunctuation = "._-+/:@,=*?|&!()[]";
 // Each would get round the queues that the site offers.
 const Strings kQueueResources = {"q", "qname"};
 
+constexpr std::string_view kResourcePunctuation = "._-";
+
 }  // namespace
 
 void Options::addName(const std::string& flag, const std::string& value, std::string_view element) {
@@ -28,7 +30,7 @@ void Options::addName(const std::string& flag, const std::string& value, std::st
 void Options::claimResource(const std::string& name, std::string_view element) {
     if (name.empty()) refuse(element, "needs the name of a Grid Engine resource");
     if (isAmong(name, kQueueResources)) refuse(element, "may not choose the queue; use Queue");
-    const auto [earlier, isNew] = resources_.emplace(checkedName(name, element, "._-"), element);
+    const auto [earlier, isNew] = resources_.emplace(checkedName(name, element, kResourcePunctuation), element);
     if (!isNew) refuse(element, "asks for {}, as {} does; keep one", name, earlier->second);
 }
 
@@ -106,6 +108,10 @@ std::string Options::directives() const {
 
 std::string megabytes(Bytes size) {
     return fmt::format("{}M", size.in(kMiB));
+}
+
+bool isNodeProperty(std::string_view name) {
+    return isCheckedName(name, kResourcePunctuation) && !isAmong(name, kQueueResources);
 }
 
 }  // namespace gridgate::gridengine

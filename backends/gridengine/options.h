@@ -35,4 +35,7 @@ private:
 // "512M", rounded up.
 std::string megabytes(Bytes size);
 
+// Whether a job may give the name as a NodeProperty.
+bool isNodeProperty(std::string_view name);
+
 }  // namespace gridgate::gridengine

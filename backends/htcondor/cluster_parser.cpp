@@ -30,6 +30,31 @@ double takenOf(const Slots& slots, std::string_view resource) {
     return sum;
 }
 
+// A slot names a model only if all its GPUs are of that model. Older versions give the name under CUDA's prefix.
+std::string gpuModelOf(const ClassAd& slot) {
+    const std::string model = slot.text("GPUs_DeviceName");
+    return model.empty() ? slot.text("CUDADeviceName") : model;
+}
+
+std::vector<GpuUse> gpusOf(const Slots& slots, HostState state) {
+    const int64_t total = slots.front()->count("TotalGPUs").value_or(0);
+    if (total == 0) return {};
+    std::map<std::string, Slots> byModel;
+    for (const ClassAd* slot : slots) {
+        if (slot->count("GPUs") > 0) byModel[gpuModelOf(*slot)].push_back(slot);
+    }
+    if (byModel.empty()) byModel[""] = {};
+    std::vector<GpuUse> gpus;
+    for (const auto& [model, own] : byModel) {
+        int64_t inSlots = 0;
+        for (const ClassAd* slot : own) inSlots += slot->count("GPUs").value_or(0);
+        // Slots report one by one, so their sum can be off for a moment. The machine's total cannot.
+        gpus.push_back({.model = model, .total = byModel.size() == 1 ? total : inSlots});
+        if (state != HostState::down) gpus.back().used = static_cast<int64_t>(takenOf(own, "GPUs"));
+    }
+    return gpus;
+}
+
 std::pair<HostState, std::string> conditionOf(const ClassAd& slot) {
     if (slot.flag("Absent") == true) return {HostState::down, "it has stopped reporting to the collector"};
     if (slot.flag("Offline") == true) return {HostState::down, "it is powered down"};
@@ -68,6 +93,7 @@ HostInfo machineFrom(const std::string& name, const Slots& slots) {
     host.cpuCount = first.count("TotalCpus");
     host.totalMemory = first.size("TotalMemory", kMiB);
     addState(slots, host);
+    host.gpus = gpusOf(slots, host.state);
     for (const ClassAd* slot : slots) {
         host.mostCpusForAJob = std::max(host.mostCpusForAJob, slot->count("TotalSlotCpus"));
         host.mostMemoryForAJob = std::max(host.mostMemoryForAJob, slot->size("TotalSlotMemory", kMiB));
@@ -101,7 +127,8 @@ HostInfo machineFrom(const std::string& name, const Slots& slots) {
 std::string slotAttributes(const Strings& resources) {
     std::string names =
         "Machine,SlotType,State,Activity,Start,Draining,DrainReason,Absent,Offline,Arch,OpSys,Cpus,TotalCpus,Memory,"
-        "TotalMemory,TotalSlotCpus,TotalSlotMemory,TotalDisk,TotalLoadAvg,MachineResources";
+        "TotalMemory,TotalSlotCpus,TotalSlotMemory,TotalDisk,TotalLoadAvg,MachineResources,GPUs_DeviceName,"
+        "CUDADeviceName";
     for (const std::string& resource : resources) names += fmt::format(",{0},Total{0}", resource);
     return names;
 }

@@ -3,8 +3,10 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "backends/command/equipment.h"
 #include "backends/loadleveler/labelled.h"
 #include "backends/loadleveler/platform_names.h"
+#include "backends/loadleveler/requirements.h"
 #include "backends/loadleveler/states.h"
 
 namespace gridgate::loadleveler {
@@ -58,6 +60,7 @@ std::optional<ResourceUse> takeConsumable(std::string_view& text) {
 
 void addConsumable(const ResourceUse& use, HostInfo& host) {
     host.additionalResources.push_back(use);
+    if (countsGpus(use.name)) host.gpus = gpusCountedAs(use.total, use.used);
     if (!use.used || (use.name != "ConsumableCpus" && use.name != "ConsumableMemory")) return;
     if (use.name == "ConsumableCpus" && *use.used <= UINT32_MAX) host.usedCpuCount = std::llround(*use.used);
     if (use.name == "ConsumableMemory") {
@@ -75,6 +78,25 @@ Strings namesUnder(const Labelled& record, std::string_view label) {
     Strings names = words(all);
     if (!names.empty() && parseNumber(names.front())) names.erase(names.begin());
     return names;
+}
+
+Strings wordsUnder(const Labelled& record, std::string_view label) {
+    return words(join(record.lines(label), " "));
+}
+
+// LoadLeveler's groups are not Unix groups, and this listing does not tell their members. So a class that includes a
+// group may admit anyone. A user who has limits of their own in the class, under "User NAME", is taken to be admitted.
+std::vector<AccessList> accessListsOf(const Labelled& record) {
+    const Strings included = wordsUnder(record, "Include_Users");
+    const Strings excluded = wordsUnder(record, "Exclude_Users");
+    if (included.empty() == excluded.empty()) return {};  // a class is not meant to have both
+    if (included.empty()) return {{.deniedUsers = excluded}};
+    if (!wordsUnder(record, "Include_Groups").empty()) return {};
+    AccessList access{.allowedUsers = included};
+    for (const std::string& user : record.labelsAfter("User ")) {
+        if (user != "default" && !isAmong(user, included)) access.allowedUsers.push_back(user);
+    }
+    return {access};
 }
 
 std::set<std::string> reservationIdsIn(std::string_view text) {
@@ -151,6 +173,7 @@ void addMachineDetails(std::string_view text, std::vector<HostInfo>& hosts) {
         const auto found = index.find(shortHostName(record.text("Name")));
         if (found == index.end()) continue;
         found->second->freeMemory = sizeIn(record.text("FreeRealMemory"), kMiB);
+        found->second->features = featuresAmong(wordsUnder(record, "Feature"), isNodeProperty);
         for (const std::string& entry : words(record.text("ConfiguredClasses"))) {
             found->second->queues.push_back(entry.substr(0, entry.find('(')));
         }
@@ -168,6 +191,7 @@ Parsed<QueueInfo> parseClasses(std::string_view text, const LoadLevelerSettings&
         if (const auto jobs = record.count("Maxjobs")) queue.maxJobs = std::min(queue.maxJobs.value_or(*jobs), *jobs);
         queue.walltime = record.limit("Wall_clock_limit");
         queue.isDefault = equalIgnoringCase(queue.queueName, settings.defaultClass);
+        queue.accessLists = accessListsOf(record);
         for (const char* label : {"Class_comment", "Free_slots"}) {
             if (!record.text(label).empty()) queue.additionalInfo.push_back({label, record.text(label)});
         }

@@ -29,6 +29,14 @@ Strings Labelled::lines(std::string_view label) const {
     return found == values_.end() ? Strings{} : found->second;
 }
 
+Strings Labelled::labelsAfter(std::string_view prefix) const {
+    Strings rests;
+    for (const auto& [label, values] : values_) {
+        if (label.starts_with(prefix)) rests.push_back(label.substr(prefix.size()));
+    }
+    return rests;
+}
+
 std::string Labelled::text(std::string_view label) const {
     const Strings all = lines(label);
     return all.empty() ? "" : all.front();

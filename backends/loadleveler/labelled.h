@@ -21,6 +21,9 @@ public:
     // Every value with that label, and the indented lines that continue them.
     Strings lines(std::string_view label) const;
 
+    // The rest of each label that starts with the prefix.
+    Strings labelsAfter(std::string_view prefix) const;
+
     // Nothing for -1, which means no limit.
     std::optional<int64_t> count(std::string_view label) const;
 

@@ -8,8 +8,10 @@
 namespace gridgate::loadleveler {
 namespace {
 
+constexpr std::string_view kLiteralPunctuation = "._-+";
+
 std::string literal(std::string_view element, const std::string& name) {
-    return '"' + checkedName(name, element, "._-+") + '"';
+    return '"' + checkedName(name, element, kLiteralPunctuation) + '"';
 }
 
 std::string anyOf(std::string_view variable, std::string_view element, const Strings& values) {
@@ -41,6 +43,10 @@ std::string requirementsOf(const Resources& resources, const LoadLevelerSettings
     for (const std::string& property : resources.nodeProperties)
         terms.push_back(anyOf("Feature", "NodeProperty", {property}));
     return join(terms, " && ");
+}
+
+bool isNodeProperty(std::string_view name) {
+    return isCheckedName(name, kLiteralPunctuation);
 }
 
 }  // namespace gridgate::loadleveler

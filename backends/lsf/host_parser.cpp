@@ -2,7 +2,9 @@
 
 #include <unordered_map>
 
+#include "backends/command/equipment.h"
 #include "backends/lsf/host_types.h"
+#include "backends/lsf/requirements.h"
 #include "backends/lsf/states.h"
 
 namespace gridgate::lsf {
@@ -50,6 +52,8 @@ void addIndex(const std::string& name, std::string value, HostInfo& host) {
         // A record has no place for text or a negative number, other than the name.
         const std::optional<double> amount = amountIn(value);
         host.additionalResources.push_back({amount ? name : name + "=" + value, amount});
+        // Jobs reserve GPUs under other names, so what is reserved of this index does not tell their use.
+        if (name == "ngpus") host.gpus = gpusCountedAs(amount, std::nullopt);
     }
 }
 
@@ -92,6 +96,8 @@ void addSizes(const std::vector<Fields>& lshosts, const LsfSettings& settings, s
         std::string resources = row["RESOURCES"];
         std::erase_if(resources, [](char c) { return c == '(' || c == ')'; });
         for (const std::string& name : words(resources)) host->additionalResources.push_back({name});
+        std::erase(resources, '!');  // marks a resource that keeps its host for the jobs that ask for it
+        host->features = featuresAmong(words(resources), isResourceName);
     }
 }
 

@@ -34,6 +34,21 @@ void addLimits(const Fields& limits, bool areDefaults, QueueInfo& queue) {
     }
 }
 
+// "all ~ann", or "ann bob". A name that ends in / is a user group's, whose members this listing does not tell.
+std::vector<AccessList> accessListsIn(const Strings& users) {
+    const auto isUser = [](std::string_view name) { return madeOf(name, "._-$"); };
+    AccessList access;
+    if (isAmong("all", users)) {
+        for (const std::string& word : users) {
+            if (word.starts_with('~') && isUser(word.substr(1))) access.deniedUsers.push_back(word.substr(1));
+        }
+    } else if (std::ranges::all_of(users, isUser)) {
+        access.allowedUsers = users;
+    }
+    if (access == AccessList{}) return {};
+    return {access};
+}
+
 }  // namespace
 
 Parsed<QueueInfo> parseQueues(std::string_view text) {
@@ -59,6 +74,7 @@ Parsed<QueueInfo> parseQueues(std::string_view text) {
             queue.additionalInfo.push_back({"DESCRIPTION", rest});
         } else if (row[0] == "HOSTS:" || row[0] == "USERS:") {
             queue.additionalInfo.push_back({row[0].substr(0, row[0].size() - 1), rest});
+            if (row[0] == "USERS:") queue.accessLists = accessListsIn(words(rest));
         } else if (rest == "LIMITS:") {
             inDefaults = row[0] == "DEFAULT";
         } else if (!headings.empty() && headings[0] == "PRIO") {

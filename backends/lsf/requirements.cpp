@@ -17,7 +17,7 @@ std::string section(std::string_view name, const Strings& terms, std::string_vie
 }
 
 const std::string& resourceName(const std::string& name, std::string_view element) {
-    if (!madeOf(name, "_") || parseNumber(name.substr(0, 1)))
+    if (!isResourceName(name))
         refuse(element, "\"{}\" must be a letter followed by letters, digits and _ for LSF", excerpt(name));
     return name;
 }
@@ -147,6 +147,10 @@ std::string hostList(const std::set<std::string>& hosts) {
             refuse("CandidateHosts", "has \"{}\", which LSF would take for a keyword", name);
     }
     return join({hosts.begin(), hosts.end()}, " ");
+}
+
+bool isResourceName(std::string_view name) {
+    return madeOf(name, "_") && !parseNumber(name.substr(0, 1));
 }
 
 }  // namespace gridgate::lsf

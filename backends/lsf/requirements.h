@@ -17,4 +17,7 @@ std::string memoryLimitOf(const JobRequest& request, const LsfSettings& settings
 // For -m.
 std::string hostList(const std::set<std::string>& hosts);
 
+// Whether a job may give the name as a NodeProperty or a Resource. Does not throw.
+bool isResourceName(std::string_view name);
+
 }  // namespace gridgate::lsf

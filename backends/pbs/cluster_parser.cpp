@@ -63,6 +63,40 @@ Strings admittedIn(std::string_view list) {
     return names;
 }
 
+// PBS shuts out whomever no entry admits, unless a lone "+" makes admission the rule.
+bool admitsTheUnlisted(const Strings& admitted) {
+    return isAmong("", admitted);
+}
+
+// An entry for one host may or may not apply to this one, so such an entry counts only if it admits.
+AccessList userAccessIn(std::string_view list) {
+    const Strings admitted = admittedIn(list);
+    if (contains(join(admitted, ","), "*")) return {};
+    AccessList access;
+    if (!admitsTheUnlisted(admitted)) access.allowedUsers = admitted;
+    for (const std::string& entry : itemsIn(list)) {
+        const std::string name = entry.substr(1);
+        if (entry.starts_with('-') && madeOf(name, "._-$") && !isAmong(name, admitted))
+            access.deniedUsers.push_back(name);
+    }
+    return access;
+}
+
+// A group that is shut out is left out, since its members may still be admitted through another group.
+AccessList groupAccessIn(std::string_view list) {
+    const Strings admitted = admittedIn(list);
+    if (admitsTheUnlisted(admitted) || contains(join(admitted, ","), "*")) return {};
+    return {.allowedGroups = admitted};
+}
+
+std::vector<AccessList> accessListsOf(const Attributes& queue) {
+    std::vector<AccessList> lists;
+    if (queue.flag("acl_user_enable") == true) lists.push_back(userAccessIn(queue.text("acl_users")));
+    if (queue.flag("acl_group_enable") == true) lists.push_back(groupAccessIn(queue.text("acl_groups")));
+    std::erase(lists, AccessList{});
+    return lists;
+}
+
 }  // namespace
 
 Product parseProduct(std::string_view output) {
@@ -87,6 +121,7 @@ QueueInfo queueFrom(const Attributes& attributes, std::string_view defaultQueue)
     queue.maxJobs = mostRunningIn(attributes);
     queue.isDefault = attributes.name == defaultQueue;
     queue.walltime = attributes.duration("resources_max.walltime");
+    queue.accessLists = accessListsOf(attributes);
     for (const std::string_view name : kQueueDetails) {
         if (attributes.has(name)) queue.additionalInfo.push_back({std::string(name), attributes.text(name)});
     }

@@ -1,5 +1,7 @@
 #include "backends/pbs/host_parser.h"
 
+#include "backends/command/equipment.h"
+#include "backends/pbs/job_resources.h"
 #include "backends/pbs/states.h"
 
 namespace gridgate::pbs {
@@ -49,6 +51,33 @@ void addCountedResources(const Attributes& vnode, std::vector<ResourceUse>& reso
     }
 }
 
+// NAME for a boolean resource that is true, and NAME=VALUE for each value of a string resource. The listing does not
+// tell a resource's type, so whatever reads as a number or a size is taken for an amount.
+Strings featuresOf(const Vnodes& vnodes) {
+    Strings features;
+    for (const Attributes* vnode : vnodes) {
+        for (const auto& [attribute, value] : vnode->values) {
+            if (!attribute.starts_with(kAvailable) || parseNumber<double>(value) || vnode->size(attribute)) continue;
+            const std::string name = attribute.substr(kAvailable.size());
+            for (const std::string& item : itemsIn(value)) {
+                if (item != "False") features.push_back(item == "True" ? name : join({name, item}, "="));
+            }
+        }
+    }
+    return featuresAmong(std::move(features), isNodeProperty);
+}
+
+std::vector<GpuUse> gpusOf(const Vnodes& vnodes) {
+    const auto sum = [&](std::string_view attribute) {
+        std::optional<double> total;
+        for (const Attributes* vnode : vnodes) {
+            if (const auto count = vnode->count(attribute)) total = total.value_or(0) + static_cast<double>(*count);
+        }
+        return total;
+    };
+    return gpusCountedAs(sum("resources_available.ngpus"), sum("resources_assigned.ngpus"));
+}
+
 // A host is as usable as the best of its vnodes. One without CPUs only stands for the others.
 void addState(Vnodes vnodes, HostInfo& host) {
     const auto runsNothing = [](const Attributes* vnode) { return vnode->count("resources_available.ncpus") == 0; };
@@ -76,6 +105,8 @@ HostInfo hostFrom(const Vnodes& vnodes, const PbsSettings& settings) {
     HostInfo host;
     host.hostName = hostOf(*vnodes.front());
     addState(vnodes, host);
+    host.features = featuresOf(vnodes);
+    host.gpus = gpusOf(vnodes);
     for (const Attributes* vnode : vnodes) {
         if (const auto cpus = vnode->count("resources_available.ncpus")) {
             host.cpuCount = host.cpuCount.value_or(0) + *cpus;

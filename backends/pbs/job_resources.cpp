@@ -9,14 +9,23 @@ namespace {
 
 using Amounts = std::map<std::string, int64_t>;
 
-const std::string& siteResource(const std::string& name, std::string_view element) {
-    constexpr std::string_view kBuiltIn =
+constexpr std::string_view kValuePunctuation = "._-";
+
+bool isResourceName(std::string_view name) {
+    return madeOf(name, "_-") && std::isalpha(name.front()) != 0;
+}
+
+bool hasOwnElement(std::string_view resource) {
+    static const Strings builtIn = words(
         "select place nodes ncpus mem host vnode arch mpiprocs ompthreads walltime min_walltime max_walltime cput "
-        "pcput";
-    if (!madeOf(name, "_-") || std::isalpha(name.front()) == 0)
+        "pcput");
+    return isAmong(lowerCase(resource), builtIn);
+}
+
+const std::string& siteResource(const std::string& name, std::string_view element) {
+    if (!isResourceName(name))
         refuse(element, "name \"{}\" must be a letter and then letters, digits, _ and - for PBS", excerpt(name));
-    if (isAmong(lowerCase(name), words(kBuiltIn)))
-        refuse(element, "may not be {}, which other elements ask for; use those", name);
+    if (hasOwnElement(name)) refuse(element, "may not be {}, which other elements ask for; use those", name);
     return name;
 }
 
@@ -28,7 +37,8 @@ std::string propertyTerms(const Resources& resources) {
         const std::string name = property.substr(0, equals);
         const std::string value = equals == std::string::npos ? "True" : property.substr(equals + 1);
         if (value.empty()) refuse("NodeProperty", "\"{}\" has no value", excerpt(property));
-        terms += fmt::format(":{}={}", siteResource(name, "NodeProperty"), checkedName(value, "NodeProperty", "._-"));
+        terms += fmt::format(":{}={}", siteResource(name, "NodeProperty"),
+                             checkedName(value, "NodeProperty", kValuePunctuation));
     }
     return terms;
 }
@@ -106,6 +116,13 @@ void addResources(Options& options, const Launch& launch, const PbsSettings& set
     if (scatter || mayShareHosts) place.emplace_back(scatter ? "scatter" : "free");
     if (resources.exclusive.value_or(false)) place.emplace_back("exclhost");
     options.addResource("place", join(place, ":"));
+}
+
+bool isNodeProperty(std::string_view text) {
+    const size_t equals = text.find('=');
+    const std::string_view name = text.substr(0, equals);
+    return isResourceName(name) && !hasOwnElement(name) &&
+           (equals == std::string_view::npos || isCheckedName(text.substr(equals + 1), kValuePunctuation));
 }
 
 }  // namespace gridgate::pbs

@@ -9,4 +9,7 @@ namespace gridgate::pbs {
 // Throws an Error about the element that cannot be expressed.
 void addResources(Options& options, const Launch& launch, const PbsSettings& settings);
 
+// Whether a job may give the text, NAME or NAME=VALUE, as a NodeProperty.
+bool isNodeProperty(std::string_view text);
+
 }  // namespace gridgate::pbs

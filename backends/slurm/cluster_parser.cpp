@@ -1,5 +1,6 @@
 #include "backends/slurm/cluster_parser.h"
 
+#include "backends/command/equipment.h"
 #include "backends/slurm/job_file.h"
 #include "backends/slurm/reservation_command.h"
 #include "backends/slurm/states.h"
@@ -19,15 +20,59 @@ std::optional<Bytes> megabytes(std::string_view text) {
     return count ? std::optional(Bytes{*count * kMiB}) : std::nullopt;
 }
 
-// "gpu:a100:2(S:0,1),gpu:v100:1" has 3 of "gpu". The pieces that a comma in brackets leaves have no name and count.
-std::map<std::string, double> gresCounts(std::string_view text) {
-    std::map<std::string, double> counts;
+// One of a node's generic resources.
+struct Gres {
+    std::string_view name;
+    std::string_view type;  // empty if it has none
+    int64_t count;
+};
+
+// "gpu:a100:2(S:0,1),gpu:v100:1" has two entries. The pieces that a comma in brackets leaves have no name and count.
+std::vector<Gres> gresIn(std::string_view text) {
+    std::vector<Gres> entries;
     for (const std::string_view entry : split(given(text), ",")) {
         const Cells parts = split(entry.substr(0, entry.rfind('(')), ":");
         const std::optional<Bytes> count = parseSize(parts.back());  // counts take K, M and G too
-        if (parts.size() > 1 && count) counts[std::string(parts.front())] += static_cast<double>(count->count);
+        if (parts.size() < 2 || !count) continue;
+        const bool hasType = parts.size() > 2 && parts[1] != "no_consume";
+        entries.push_back({parts.front(), hasType ? given(parts[1]) : "", count->count});
+    }
+    return entries;
+}
+
+std::map<std::string, double> gresCounts(std::string_view text) {
+    std::map<std::string, double> counts;
+    for (const Gres& gres : gresIn(text)) counts[std::string(gres.name)] += static_cast<double>(gres.count);
+    return counts;
+}
+
+std::map<std::string_view, int64_t> gpusByType(std::string_view text) {
+    std::map<std::string_view, int64_t> counts;
+    for (const Gres& gres : gresIn(text)) {
+        if (gres.name == "gpu" && gres.count <= UINT32_MAX) counts[gres.type] += gres.count;
     }
     return counts;
+}
+
+// GresUsed need not name the types that Gres does. Its sum still tells a type's use if it is 0, or if there is only one
+// type.
+std::vector<GpuUse> gpusIn(std::string_view gres, std::string_view gresUsed) {
+    std::map<std::string_view, int64_t> totals = gpusByType(gres);
+    std::erase_if(totals, [](const auto& each) { return each.second == 0; });
+    const std::map<std::string_view, int64_t> used = gpusByType(gresUsed);
+    std::optional<int64_t> allUsed;
+    for (const auto& [type, count] : used) allUsed = allUsed.value_or(0) + count;
+
+    std::vector<GpuUse> gpus;
+    for (const auto& [type, total] : totals) {
+        GpuUse& use = gpus.emplace_back(GpuUse{.model = wellFormed(type), .total = total});
+        if (totals.size() == 1 || allUsed == 0) {
+            use.used = allUsed;
+        } else if (used.contains(type)) {
+            use.used = used.at(type);
+        }
+    }
+    return gpus;
 }
 
 HostInfo hostIn(const Cells& cells) {
@@ -51,6 +96,7 @@ HostInfo hostIn(const Cells& cells) {
     std::map<std::string, double> used = gresCounts(cells[kGresUsed]);
     for (const auto& [name, total] : gresCounts(cells[kGres]))
         host.additionalResources.push_back({std::string(kGresPrefix) + name, total, used[name]});
+    host.gpus = gpusIn(cells[kGres], cells[kGresUsed]);
     return host;
 }
 
@@ -58,6 +104,14 @@ HostInfo hostIn(const Cells& cells) {
 std::optional<Seconds> timeLimit(std::string_view text) {
     const Cells parts = split(text, "-");
     return parseClockTime(parts.back(), parts.size() == 2 ? parts.front() : "0");
+}
+
+// Slurm lets root use any partition. It lets SlurmUser do so too, but this listing does not say who that is.
+std::vector<AccessList> accessListsIn(std::string_view partition) {
+    if (valueIn(partition, "RootOnly") == "YES") return {{.allowedUsers = {"root"}}};
+    const std::string_view groups = valueIn(partition, "AllowGroups");
+    if (groups.empty() || equalIgnoringCase(groups, "ALL")) return {};
+    return {{.allowedUsers = {"root"}, .allowedGroups = commaSeparated(groups)}};
 }
 
 // Slurm tells the total, but not always each node's share. It fills nodes in order, and so does this.
@@ -117,6 +171,7 @@ void addPlatforms(std::string_view text, std::vector<HostInfo>& hosts) {
         if (const std::string_view machine = valueIn(line, "Arch"); !machine.empty())
             host.cpuArch = architectureOfMachine(machine);
         host.osName = lowerCase(valueIn(line, "OS"));
+        host.features = featuresAmong(commaSeparated(valueIn(line, "AvailableFeatures")), isNodeProperty);
     }
 }
 
@@ -134,6 +189,7 @@ Parsed<QueueInfo> parsePartitions(std::string_view text) {
         queue.defaultWalltime = timeLimit(valueIn(line, "DefaultTime"));
         queue.leastHosts = parseNumber<uint32_t>(valueIn(line, "MinNodes"));
         queue.mostCpusOnAHost = parseNumber<uint32_t>(valueIn(line, "MaxCPUsPerNode"));
+        queue.accessLists = accessListsIn(line);
         for (const std::string_view name : kPartitionDetails) {
             const std::string_view value = valueIn(line, name);
             if (!value.empty()) queue.additionalInfo.push_back({std::string(name), std::string(value)});

@@ -13,7 +13,7 @@ namespace gridgate::slurm {
 Table nodeTable(const std::string& secret);
 Parsed<HostInfo> parseNodes(std::string_view text, const Table& table);
 
-// The rest read `scontrol --oneliner show`. Only it tells a node's architecture and operating system.
+// The rest read `scontrol --oneliner show`. This adds each node's architecture, operating system and features.
 void addPlatforms(std::string_view text, std::vector<HostInfo>& hosts);
 
 Parsed<QueueInfo> parsePartitions(std::string_view text);

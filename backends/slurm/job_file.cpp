@@ -9,6 +9,8 @@
 namespace gridgate::slurm {
 namespace {
 
+constexpr std::string_view kFeaturePunctuation = "._-";
+
 constexpr std::string_view kTagPrefix = "gridgate";
 
 // To Slurm a size of 0 means all that the node has.
@@ -97,7 +99,7 @@ void addConsumables(Options& options, const Resources& resources) {
 void addHostChoice(Options& options, const Launch& launch, const Resources& resources) {
     Strings features;
     for (const std::string& name : resources.nodeProperties)
-        features.push_back(checkedName(name, "NodeProperty", "._-"));
+        features.push_back(checkedName(name, "NodeProperty", kFeaturePunctuation));
     options.add("constraint", join(features, "&"));
     if (resources.diskPerHost) options.add("tmp", megabytesEach(*resources.diskPerHost));
     if (resources.exclusive.value_or(false)) options.addFlag("exclusive");
@@ -167,6 +169,10 @@ std::string tagIn(std::string_view comment, std::string_view owner) {
     const std::vector<std::string_view> parts = split(comment, ":");
     const bool ours = parts.size() == 3 && parts[0] == kTagPrefix && madeOf(parts[1], "_") && parts[2] == owner;
     return std::string(ours ? parts[1] : "");
+}
+
+bool isNodeProperty(std::string_view name) {
+    return isCheckedName(name, kFeaturePunctuation);
 }
 
 }  // namespace gridgate::slurm

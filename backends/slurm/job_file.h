@@ -14,4 +14,7 @@ std::string jobFile(const Launch& launch, const Settings& settings);
 // The tag in a job's comment. Anyone can copy a comment, so it counts only for the account that it names.
 std::string tagIn(std::string_view comment, std::string_view owner);
 
+// Whether a job may give the name as a NodeProperty.
+bool isNodeProperty(std::string_view name);
+
 }  // namespace gridgate::slurm

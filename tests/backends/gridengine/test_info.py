@@ -110,3 +110,17 @@ def test_awkward_text_in_outside_jobs_spoils_no_listing(cell, service):
     assert [listed(service, number)["JobName"] for number in numbers] == ["a<b>&c"] * 3
     assert printed_by(service, script("echo fine", resources=exact("TotalCPUCount", 2))) == "fine\n"
     assert [job["JobID"] for job in service.list("jobs") if "ActivityID" not in job] == numbers
+
+
+def test_a_host_has_its_true_booleans_and_its_gpus(cell, service_with):
+    before = cell.folder / "complexes"
+    before.write_text(cell.run("qconf", "-sc"))
+    (cell.folder / "object").write_text(before.read_text() + "gpu gpu INT <= YES YES 0 0\nrack rack INT == YES NO 0 0\n"
+                                        "ib ib BOOL == YES NO 0 0\nold old BOOL == YES NO 0 0\n")
+    cell.change(["qconf", "-Mc", cell.folder / "object"], ["qconf", "-Mc", before])
+    values = ["exechost", "complex_values", "gpu=2,rack=1,ib=1,old=false", "localhost"]
+    cell.change(["qconf", "-aattr", *values], ["qconf", "-dattr", *values])
+    number = cell.submit("-l", "gpu=1,ib=true")
+    host_with(service_with(), Features=["bigmem", "ib"], Gpus=[{"Total": 2, "Used": 1}])
+    cell.run("qdel", number)
+    eventually(lambda: not cell.run("qstat"))  # a complex cannot be removed while a job asks for it

@@ -31,6 +31,13 @@ def test_use_comes_from_the_consumables_or_else_from_the_count_of_jobs(ll, servi
     eventually(lambda: first_host()[1] is None and first_host()[0] >= 1)
 
 
+def test_a_host_has_its_features_and_gpus(ll, service_with):
+    ll.configure(machines=[Machine("a", features=["smt", "bigmem"], resources={"GPU": 2})])
+    service = service_with()
+    [host] = eventually(lambda: service.list("hosts"))
+    assert members(host, "Features", "Gpus") == (["bigmem", "smt"], [{"Total": 2, "Used": 0}])
+
+
 def test_an_active_reservation_takes_whole_hosts(ll, service):
     ll.reserve_as("daemon", ["node2"], time.time() - 60, time.time() + 600)
     eventually(lambda: [host["ReservedCpuCount"] for host in service.list("hosts")] == [0, 2])

@@ -38,6 +38,7 @@ def test_all_load_indices_reach_host_info(lsf, service_with, unit):
     assert members(host, "FreeFilesystem", "FreeSwap", "FreeMemory", "TotalMemory", "TotalSwap") \
         == tuple(size * MIB for size in (10240, 512, 3072, 4096, 2048))
     assert members(host, "CpuArch", "OSName", "Queues") == ("powerpc", "linux", ["normal"])
+    assert host["Features"] == ["gpu"]
     assert {each["Name"]: each.get("Total") for each in host["AdditionalResources"]} == {
         "type=LINUXPPC64LE": None,
         "io": 40, "ls": 2, "it": 7, "scratch": 12.5, "health=good": None, "gpu": None, "ncpus": 2,

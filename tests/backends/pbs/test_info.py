@@ -22,6 +22,24 @@ def test_the_vnodes_of_a_host_are_added_up(pbs, service_with):
     assert members(host, "HostName", "OSName", "State", "NativeState") == ("big", "linux", "up", "offline,free")
     assert members(host, "CpuCount", "UsedCpuCount", "TotalMemory", "ReservedMemory") == (4, 1, 8 << 30, 1 << 30)
     assert host["AdditionalResources"] == [{"Name": "ngpus", "Total": 3, "Used": 1}]
+    assert host["Gpus"] == [{"Total": 3, "Used": 1}]
+
+
+def test_a_job_can_ask_for_each_feature_of_a_host(pbs, service_with, gate):
+    pbs.configure(vnodes=[Vnode("plain"), Vnode("rich", resources={"bigmem": "True", "cpu": "zen"})])
+    service = service_with()
+    features = record(service, "hosts", "rich")["Features"]
+    assert features == ["bigmem", "cpu=zen"]
+    asked = "".join(f"<x:NodeProperty>{each}</x:NodeProperty>" for each in features)
+    activity = gate.enter(service, resources=f"<x:NodeProperties>{asked}</x:NodeProperties>")
+    eventually(lambda: service.status(activity).get("ExecutionHosts") == ["rich"])
+
+
+def test_a_queue_that_admits_only_others_is_not_offered(pbs, service_with):
+    pbs.configure(queues=[Queue("workq"), Queue("theirs", attributes={"acl_user_enable": True, "acl_users": "eve"})])
+    service = service_with()
+    record(service, "queues", "theirs")
+    assert service.get("/v1/me").json["Queues"] == ["workq"]
 
 
 def test_queues_have_their_limits(pbs, service_with):

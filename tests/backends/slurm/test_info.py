@@ -1,3 +1,4 @@
+import grp
 from datetime import timedelta
 
 from harness.places import ACCOUNT
@@ -27,6 +28,7 @@ def test_an_outside_job_and_its_host(slurm, service):
         "up", "full", 2, 2, "linux", ["batch", "short"])
     assert members(host, "TotalMemory", "ReservedMemory", "TotalFilesystem") == (4096 * MIB, 100 * MIB, 1024 * MIB)
     assert host["AdditionalResources"] == [{"Name": "gres/widget", "Total": 2, "Used": 1}]
+    assert members(host, "Features", "Gpus") == (["rack2", "real"], None)
 
 
 def test_outside_jobs_endings(slurm, service):
@@ -77,3 +79,19 @@ def test_closed_hosts_and_queues(slurm, service):
     slurm.run("scontrol", "update", "PartitionName=short", "State=DRAIN", "PriorityTier=7")
     assert members(once(service, "queues", "short", QueueEnabled=False), "Walltime", "QueuePriority") == (600, 7)
     assert "Walltime" not in record(service, "queues", "batch")
+
+
+@own_slurm(SLURM_GPUS="yes")
+def test_gpu_models_and_the_partitions_that_the_account_may_use(slurm, service_with):
+    own_group = grp.getgrgid(ACCOUNT.pw_gid).gr_name
+    for name, rule in [("ours", f"AllowGroups=daemon,{own_group}"), ("theirs", "AllowGroups=daemon"),
+                       ("roots", "RootOnly=YES")]:
+        slurm.run("scontrol", "create", f"PartitionName={name}", "Nodes=n2", rule)
+    slurm.sbatch("--gres=gpu:a100:1")
+    service = service_with()
+    host = once(service, "hosts", "n1", UsedCpuCount=1)
+    assert host["Gpus"] == [{"Model": "a100", "Total": 2, "Used": 1}, {"Model": "v100", "Total": 1, "Used": 0}]
+    assert {"Name": "gres/gpu", "Total": 3, "Used": 1} in host["AdditionalResources"]
+
+    once(service, "queues", "theirs")
+    assert sorted(service.get("/v1/me").json["Queues"]) == ["batch", "ours", "short"]

@@ -176,4 +176,33 @@ TEST(aGridEngineFigureThatCannotBeTrueIsUnknown) {
     CHECK_EQUAL(host.additionalResources, {{"matlab", 2, 3}});
 }
 
+static gridengine::Host qhostWithValues(const gridengine::Object& values, std::string_view dominance) {
+    std::string text = "<?xml version='1.0'?><qhost><host name='n1'>";
+    for (const auto& [name, value] : values)
+        text += fmt::format("<resourcevalue name='{}' dominance='{}'>{}</resourcevalue>", name, dominance, value);
+    return gridengine::parseHosts(text + "</host></qhost>").records.at(0);
+}
+
+TEST(aGridEngineHostsFeaturesAreTheTrueBooleansThatAJobMayRequest) {
+    const std::string qconf =
+        "hostname n1\ncomplex_values bigmem=1\n"
+        "#name shortcut type relop requestable consumable default urgency\n#-----\n"
+        "bigmem big BOOL == YES NO 0 0\nexclusive excl BOOL EXCL YES YES 0 1000\nhostname h HOST == YES NO NONE 0\n"
+        "ib ib BOOL == FORCED NO 0 0\nold old BOOL == YES NO 0 0\nrack rack INT == YES NO 0 0\n"
+        "rerun re BOOL == NO NO 0 0\n";
+    gridengine::Object values = {{"old", "0.000000"}};
+    for (const char* name : {"bigmem", "exclusive", "ib", "rack", "rerun"}) values[name] = "1.000000";
+    CHECK_EQUAL(featuresOf(qhostWithValues(values, "hf"), gridengine::parseBooleans(qconf)), {"bigmem", "ib"});
+    CHECK_EQUAL(gridengine::parseCapacities(qconf).size(), 1);
+}
+
+TEST(aGridEngineHostsGpusAreAConsumableOfItsOwn) {
+    const auto gpusWith = [](const std::string& owner, const std::string& capacity) {
+        return completed(qhostWithValues({{"gpu", "1.000000"}}, "hc"), {{owner, {{"gpu", capacity}}}}, {}, {}, "").gpus;
+    };
+    CHECK_EQUAL(gpusWith("n1", "4"), {{"", 4, 3}});
+    CHECK_EQUAL(gpusWith("n1", "2(gpu0 gpu1)"), {{"", 2, 1}});
+    CHECK(gpusWith("global", "4").empty());
+}
+
 }  // namespace gridgate::test

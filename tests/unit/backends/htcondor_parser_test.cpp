@@ -138,4 +138,26 @@ TEST(noAdMakesAnHtCondorParserThrowOrLoseItsNeighbour) {
     }));
 }
 
+static std::string condorGpuSlot(std::string_view type, std::string_view state, int gpus, std::string_view more = "") {
+    return fmt::format(R"("SlotType": "{}", "State": "{}", "GPUs": {}, "TotalGPUs": 3{})", type, state, gpus, more);
+}
+
+TEST(anHtCondorMachinesGpusAreCountedByTheModelThatEachSlotNames) {
+    const std::string titan = R"(, "GPUs_DeviceName": "TITAN RTX")";
+    const std::string taken = condorGpuSlot("Dynamic", "Claimed", 1, titan);
+    const auto gpusBeside = [&](int left, const std::string& model) {
+        return condorMachine({condorGpuSlot("Partitionable", "Unclaimed", left, model), taken}).gpus;
+    };
+    CHECK_EQUAL(gpusBeside(2, titan), {{"TITAN RTX", 3, 1}});
+    CHECK_EQUAL(gpusBeside(0, ""), {{"TITAN RTX", 3, 1}});
+    CHECK_EQUAL(gpusBeside(2, ""), {{"", 2, 0}, {"TITAN RTX", 1, 1}});
+    CHECK_EQUAL(condorMachine({condorGpuSlot("Static", "Claimed", 3, R"(, "CUDADeviceName": "K80")")}).gpus,
+                {{"K80", 3, 3}});
+    CHECK(condorMachine({R"("State": "Unclaimed", "GPUs": 0, "TotalGPUs": 0)"}).gpus.empty());
+}
+
+TEST(theUseOfAnAbsentMachinesGpusIsUnknown) {
+    CHECK_EQUAL(condorMachine({condorGpuSlot("Static", "Claimed", 3, R"(, "Absent": true)")}).gpus, {{"", 3}});
+}
+
 }  // namespace gridgate::test

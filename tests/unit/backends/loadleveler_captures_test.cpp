@@ -73,6 +73,7 @@ TEST(realClassesGiveTheirLimits) {
         const QueueInfo queue = parseClasses(text, {}).records.at(0);
         CHECK(queue.queueName == name && queue.isDefault == false && queue.additionalInfo.at(0).name == "Free_slots");
         CHECK_EQUAL(queue.maxJobs, name == "serial_op" ? 128 : 2560);
+        CHECK(name == "minijob" ? queue.accessLists.empty() : isAmong("userx01", queue.accessLists.at(0).allowedUsers));
         CHECK_EQUAL(queue.walltime, Seconds(name == "minijob" ? 3610 : 8'640'010));
     });
 }

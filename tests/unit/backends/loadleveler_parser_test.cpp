@@ -134,4 +134,25 @@ TEST(aLoadLevelerCountThatCannotBeTrueIsUnknown) {
     CHECK(!parseClasses("Name: a\nMaxjobs: 9223372036854775807\n", {}).records.at(0).maxJobs);
 }
 
+TEST(aLoadLevelerMachineHasItsFeaturesAndItsGpus) {
+    std::vector<HostInfo> hosts(1);
+    hosts[0].hostName = "a";
+    addMachineDetails("Name = a\nFeature = smt c++ a/b smt\n", hosts);
+    addConsumables("a ConsumableCpus(1,2) GPU(3,4)\n", hosts);
+    CHECK_EQUAL(hosts[0].features, {"c++", "smt"});
+    CHECK_EQUAL(hosts[0].gpus, {{"", 4, 1}});
+}
+
+TEST(aLoadLevelerClassesUsersCountOnlyWhereNothingElseCouldAdmitOthers) {
+    using Lists = std::vector<AccessList>;
+    const auto listsOf = [](const std::string& lines) {
+        return parseClasses("Name: c\n" + lines, {}).records.at(0).accessLists;
+    };
+    CHECK(listsOf("Exclude_Users: eve\nInclude_Users:\n") == Lists{{.deniedUsers = {"eve"}}});
+    CHECK(listsOf("Include_Users: ann\nUser default: maxjobs(1)\nUser bob: maxjobs(2)\n") ==
+          Lists{{.allowedUsers = {"ann", "bob"}}});
+    CHECK(listsOf("Include_Users: ann\nInclude_Groups: staff\n").empty());
+    CHECK(listsOf("Include_Users: ann\nExclude_Users: eve\n").empty());
+}
+
 }  // namespace gridgate::test

@@ -73,6 +73,7 @@ TEST(realHostListingsJoin) {
     addSizes(hostTable(capture("lshosts.volclava")), {}, hosts);
     addLoads(hostTable(capture("lsload.volclava")), hosts);
     const HostInfo& master = hosts.at(2);
+    CHECK(master.features == Strings{"cs"} && master.gpus.empty());
     CHECK(master.state == HostState::up && master.cpuCount == 4 && master.usedCpuCount == 0 &&
           master.osName == "linux");
     CHECK(master.totalMemory == Bytes{32012 * kMiB} && master.freeMemory == Bytes{28 * kGiB});
@@ -112,6 +113,7 @@ TEST(realQueuesGiveTheirLimits) {
     const QueueInfo normal = parseQueues(capture("bqueues-l.ibm-manual")).records.at(0);
     CHECK(normal.queueName == "normal" && normal.isDefault == true && normal.queuePriority == 30);
     CHECK(normal.queueEnabled == true && !normal.maxJobs && !normal.walltime);
+    CHECK(normal.accessLists.empty());
     const QueueInfo urgent = parseQueues(capture("bqueues-l.sanger")).records.at(0);
     CHECK(urgent.isDefault == false && urgent.maxJobs == 20 && urgent.walltime == std::chrono::hours(48));
     CHECK(isAmong(NamedValue{"MEMLIMIT", "250 G"}, urgent.additionalInfo));

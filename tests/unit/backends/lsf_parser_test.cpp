@@ -172,4 +172,23 @@ TEST(reservationsOfEachKindGetTheirWindow) {
     CHECK_EQUAL(parseNewReservation("Reservation \"ann#0\" is created"), "ann#0");
 }
 
+TEST(anLsfHostHasItsBooleanResourcesAndItsGpus) {
+    std::vector<HostInfo> hosts(1);
+    hosts[0].hostName = "a";
+    addSizes(hostTable("HOST_NAME server RESOURCES\na Yes (mg !bigmem cs mg)\n"), {}, hosts);
+    addLoads(hostTable("HOST_NAME status ngpus ngpus_shared\na ok 4.0 3.0\n"), hosts);
+    CHECK_EQUAL(hosts[0].features, {"bigmem", "cs", "mg"});
+    CHECK_EQUAL(hosts[0].gpus, {{"", 4}});
+}
+
+TEST(anLsfQueuesUsersCountOnlyWhereNoGroupCouldAdmitOthers) {
+    using Lists = std::vector<AccessList>;
+    const auto listsOf = [](const std::string& users) {
+        return parseQueues("QUEUE: q\nUSERS: " + users + "\n").records.at(0).accessLists;
+    };
+    CHECK(listsOf("ann bob ") == Lists{{.allowedUsers = {"ann", "bob"}}});
+    CHECK(listsOf("all ~eve ~guests/") == Lists{{.deniedUsers = {"eve"}}});
+    for (const char* users : {"all", "all users", "ann staff/", "staff/ ~eve", ""}) CHECK(listsOf(users).empty());
+}
+
 }  // namespace gridgate::lsf

@@ -136,4 +136,20 @@ TEST(torquesListingsHaveTheSameLayoutAndItsNodesAreRecognised) {
     });
 }
 
+TEST(aRealPbsQueueHasItsAccessList) {
+    withPbsCapture("live/qstat-f-w-Q.many", [](const std::string& text) {
+        std::map<std::string, std::vector<AccessList>> lists;
+        for (const pbs::Attributes& each : pbs::parseQueueListing(text).records)
+            lists[each.name] = pbs::queueFrom(each, "").accessLists;
+        CHECK(lists.at("acl") == std::vector{AccessList{{"user2"}}} && lists.at("closed").empty());
+    });
+}
+
+TEST(aRealVnodesBuiltInResourcesAreNotFeatures) {
+    withPbsCapture("live/pbsnodes-a-v.free", [](const std::string& text) {
+        const HostInfo host = pbs::hostsFrom(pbs::parseVnodeListing(text).records, {}).at(0);
+        CHECK(host.features.empty() && host.gpus.empty());
+    });
+}
+
 }  // namespace gridgate::test

@@ -111,4 +111,32 @@ TEST(rawTextInAPbsValueChangesNeitherItsJobsStateNorTheNextJob) {
     }));
 }
 
+TEST(aPbsHostsFeaturesAreItsTrueBooleansAndItsStrings) {
+    Strings lines;
+    for (const char* resource : {"bigmem = True", "broken = False", "cpu = zen,7h12", "arch = linux", "host = n1",
+                                 "scratch = 10gb", "ngpus = 2", "speed = 2.5", "note = a b", "shared = @n2"})
+        lines.push_back(fmt::format("resources_available.{}", resource));
+    CHECK_EQUAL(pbsHost(join(lines, "\n     ")).features, {"bigmem", "cpu=7h12", "cpu=zen"});
+}
+
+TEST(aPbsHostsGpusAreItsNgpus) {
+    CHECK_EQUAL(pbsHost("resources_available.ngpus = 4\n     resources_assigned.ngpus = 1").gpus, {{"", 4, 1}});
+    CHECK_EQUAL(pbsHost("resources_available.ngpus = 4").gpus, {{"", 4}});
+    CHECK(pbsHost("resources_available.ngpus = 0").gpus.empty());
+}
+
+static std::vector<AccessList> pbsAccess(const std::string& kind, const std::string& list, const char* on = "True") {
+    return pbs::queueFrom({"q", {{"acl_" + kind + "_enable", on}, {"acl_" + kind + "s", list}}}, "").accessLists;
+}
+
+TEST(aPbsAccessListNeverShutsOutAnAccountThatPbsMightAdmit) {
+    using Lists = std::vector<AccessList>;
+    CHECK(pbsAccess("user", "ann,+bob@*.example,-eve") == Lists{{{"ann", "bob"}, {}, {"eve"}}});
+    CHECK(pbsAccess("user", "+,-bob@far,-eve") == Lists{{.deniedUsers = {"eve"}}});
+    CHECK(pbsAccess("user", "ann@near,-ann") == Lists{{.allowedUsers = {"ann"}}});
+    CHECK(pbsAccess("group", "-guests,staff") == Lists{{.allowedGroups = {"staff"}}});
+    CHECK(pbsAccess("user", "ann", "False").empty() && pbsAccess("user", "*@near,ann").empty());
+    CHECK(pbsAccess("group", "+,-guests,staff").empty() && pbsAccess("group", "").empty());
+}
+
 }  // namespace gridgate::test

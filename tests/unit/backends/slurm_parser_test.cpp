@@ -210,4 +210,43 @@ TEST(aNodeThatOnlyItsSlurmPartitionNamesIsHidden) {
     CHECK_EQUAL(hosts[2].queues, {"batch", "cloud"});
 }
 
+static HostInfo slurmNodeWith(const std::string& gres, const std::string& used) {
+    const std::string node = slurmRow({"n1", "batch", "mixed", "1/3/0/4", "", "", "", "", "", gres, used, "none"});
+    return slurm::parseNodes(slurmRow(Strings(12, "")) + node, slurm::nodeTable("s3")).records.at(0);
+}
+
+TEST(aSlurmNodesGpusAreCountedByType) {
+    const HostInfo host = slurmNodeWith("gpu:v100:1,gpu:a100:2(S:0,1),gpu:a100:2(S:2-3),gpumem:a100:no_consume:80G",
+                                        "gpu:a100:3(IDX:0,2-3),gpu:v100:0(IDX:N/A),gpumem:0");
+    CHECK_EQUAL(host.gpus, {{"a100", 4, 3}, {"v100", 1, 0}});
+    CHECK_EQUAL(host.additionalResources.at(0), ResourceUse{"gres/gpu", 5, 3});
+    CHECK_EQUAL(slurmNodeWith("gpu:4", "gpu:(null):1(IDX:0)").gpus, {{"", 4, 1}});
+    CHECK_EQUAL(slurmNodeWith("gpu:no_consume:4", "gpu:0").gpus, {{"", 4, 0}});
+    CHECK(slurmNodeWith("mps:400,gpu:0", "gpu:0").gpus.empty() && slurmNodeWith("(null)", "gpu:0").gpus.empty());
+}
+
+TEST(theUseOfASlurmGpuTypeIsAbsentUnlessItFollowsFromTheListing) {
+    CHECK_EQUAL(slurmNodeWith("gpu:a100:2", "gpu:1").gpus, {{"a100", 2, 1}});
+    CHECK_EQUAL(slurmNodeWith("gpu:a100:2", "(null)").gpus, {{"a100", 2}});
+    CHECK_EQUAL(slurmNodeWith("gpu:a100:2,gpu:v100:1", "gpu:0").gpus, {{"a100", 2, 0}, {"v100", 1, 0}});
+    CHECK_EQUAL(slurmNodeWith("gpu:a100:2,gpu:v100:1", "gpu:1").gpus, {{"a100", 2}, {"v100", 1}});
+}
+
+TEST(aSlurmNodesFeaturesAreThoseThatAJobCanName) {
+    std::vector<HostInfo> hosts = {slurmNodeWith("", "")};
+    slurm::addPlatforms("NodeName=n1 AvailableFeatures=knl,ib,x=1,ib,cache ActiveFeatures=knl RealMemory=1\n", hosts);
+    CHECK_EQUAL(hosts[0].features, {"cache", "ib", "knl"});
+    slurm::addPlatforms("NodeName=n1 AvailableFeatures=(null) RealMemory=1\n", hosts);
+    CHECK(hosts[0].features.empty());
+}
+
+TEST(aSlurmPartitionAdmitsRootAndItsGroups) {
+    const auto listsOf = [](const std::string& members) {
+        return slurm::parsePartitions("PartitionName=p " + members).records.at(0).accessLists;
+    };
+    CHECK(listsOf("AllowGroups=ALL AllowAccounts=physics RootOnly=NO").empty());
+    CHECK(listsOf("AllowGroups=a,b RootOnly=NO") == std::vector{AccessList{{"root"}, {"a", "b"}}});
+    CHECK(listsOf("AllowGroups=a,b RootOnly=YES") == std::vector{AccessList{{"root"}}});
+}
+
 }  // namespace gridgate::test
