@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import examining, monitoring, scale, submitting, sweeping, troubles
+from bench import examining, listening, monitoring, scale, submitting, sweeping, troubles
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -13,6 +13,7 @@ MEASUREMENTS = {
     "sweep": sweeping.sweep,
     "result": submitting.result,
     "polling": monitoring.polling,
+    "listeners": listening.listeners,
     "scale": scale.scale,
     "health": examining.health,
     "hang": troubles.hang,

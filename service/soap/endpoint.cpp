@@ -105,7 +105,7 @@ public:
 private:
     http::Step answer(const std::string& text) {
         call_.restartClock();
-        if (trim(text).starts_with('{')) return refuseJson();
+        if (trim(text).starts_with('{') && !request_.mediaType().ends_with("xml")) return refuseJson();
         envelope_ = xml::parse(text, {.nesting = endpoint_.settings.limits.nesting}, request_.xmlCharset());
         faultAddressing_.relatesTo = messageId(envelope_);
         const xml::Element& body = bodyOf(envelope_);

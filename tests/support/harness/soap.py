@@ -1,4 +1,5 @@
-"""SOAP and plain HTTP, written by hand. Every SOAP reply is checked against the schemas."""
+"""SOAP and plain HTTP, written by hand. Every SOAP reply is checked against the schemas, and every reply under
+/v1 against the OpenAPI description."""
 import functools
 import http.client
 import json
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
+from harness import openapi
 from harness.documents import ARDL, JSDL, POSIX
 from harness.places import REFERENCE, ROOT
 from harness.waiting import PATIENCE
@@ -157,7 +159,9 @@ def request(service, method, path, body=None, headers=None, credentials=None, co
     credentials = bearer(service.token) if credentials is None else credentials
     with nullcontext(connection) if connection else closing(connect(service)) as connection:
         connection.request(method, path, body, {**credentials, **(headers or {})})
-        return Reply(connection.getresponse())
+        reply = Reply(connection.getresponse())
+    openapi.check_reply(method, path, reply)
+    return reply
 
 
 def get(service, path, **options):

@@ -53,8 +53,9 @@ def wait_for(service, activity):
 
 
 @pytest.mark.parametrize("method, path, allowed", [
-    ("DELETE", "/v1/jobs", "GET, HEAD"), ("POST", "/metrics", "GET, HEAD"), ("PROPFIND", "/", "GET, HEAD, POST"),
-    ("GET", "/bes-2007", "POST"), ("BREW", "/v1/jobs/a/files/b", "GET, HEAD, PUT")])
+    ("DELETE", "/v1/jobs", "GET, HEAD, POST"), ("POST", "/metrics", "GET, HEAD"),
+    ("PROPFIND", "/", "GET, HEAD, POST"), ("GET", "/bes-2007", "POST"),
+    ("BREW", "/v1/jobs/a/files/b", "DELETE, GET, HEAD, PUT")])
 def test_a_method_that_a_path_does_not_take_is_told_those_that_it_does(service, method, path, allowed):
     reply = soap.request(service, method, path)
     assert (reply.status, reply.headers["Allow"]) == (405, allowed) and f"{method} {path}" in reply.json["Error"]

@@ -1,8 +1,13 @@
-"""A client generated from /?wsdl and nothing else."""
+"""A client generated from a served WSDL and nothing else."""
+import subprocess
+
+import pytest
+import zeep
 from zeep.xsd import AnyObject
 
 from api import generated_client
 from harness.documents import POSIX, job, reservation
+from harness.places import ROOT
 from harness.soap import envelope, find, get, id_of, post
 from harness.waiting import eventually
 
@@ -72,6 +77,8 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert [substate([each]) for each in listed(call.WaitForActivities([first, second], Timeout=50))] == ["Ended"] * 2
 
     assert [each.Outcome for each in call.GetUsage().Usage] == ["Cancelled"] * 2
+    assert call.GetJobInfo().JobInfo[0].RequestedCpus == 1
+    assert substate(listed(call.DeleteActivities([first]))) == "Ended"
 
     granted = call.CreateReservation(generated_client.definition(client, reservation(1, duration=600, name="mine")))
     assert [each.Label for each in call.GetReservationInfo().ReservationInfo] == ["mine"]
@@ -83,7 +90,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is True
 
     assert call.called == {operation for operation, _ in client.service}
-    assert len(call.called) == 24
+    assert len(call.called) == 25
 
 
 def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service):
@@ -92,3 +99,44 @@ def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service
         for action, expected in (("GetDiagnosedJobInfo", ["MissingProgram"]), ("GetJobInfo", [])):
             reply = post(service, envelope(request), headers={"SOAPAction": f'"urn:gridgate:info:1:{action}"'})
             assert find(reply.result, "info:JobInfo/info:Diagnosis/text()") == expected
+
+
+def test_a_client_generated_from_the_released_wsdl_reads_jobs_that_have_newer_members(service, tmp_path):
+    released = subprocess.run(["git", "-C", ROOT, "archive", "6d4087e", "wsdl"], capture_output=True)
+    if released.returncode != 0:
+        pytest.skip("this is no clone with the project's history")
+    subprocess.run(["tar", "-xC", tmp_path], input=released.stdout, check=True)
+    client = generated_client.load(tmp_path / "wsdl/gridgate.wsdl", service.token,
+                                   allowed=lambda url: url.startswith(str(tmp_path)))
+    call = client.create_service("{urn:gridgate:service:1}GridgateBinding", service.url)
+    activity = service.submit(job("/no/such/program", extensions='<x:Label name="run">7</x:Label>'))
+    assert service.finish(activity)["Labels"] == {"run": "7"}
+    for paging in ({}, {"Limit": 9}):
+        assert [each.Diagnosis for each in call.GetJobInfo(Name=[activity], **paging).JobInfo] == ["MissingProgram"]
+    assert call.GetHostInfo().HostInfo[0].CpuCount == 16
+
+
+def test_the_typed_wsdl_names_outcomes_and_faults(service):
+    wsdl = service.url + "typed?wsdl"
+    client = zeep.Client(wsdl, transport=zeep.Transport(), wsse=zeep.wsse.UsernameToken("anyone", service.token))
+    client.transport.session.trust_env = False
+    posix = client.get_element(f"{{{POSIX}}}POSIXApplication")
+    application = {"_value_1": [AnyObject(posix, posix(Executable="/bin/false"))]}
+    document = {"JobDefinition": {"JobDescription": {"Application": application}}, "IdempotentActivityID": "typed"}
+    activity, again = (client.service.CreateActivity(document).ActivityIdentifier for _ in range(2))
+    assert activity.Address == again.Address
+    client.service.WaitForActivities([activity], Timeout=50)
+
+    known, unknown = client.service.GetActivityStatuses([activity, {"Address": "none"}])
+    status = known.ActivityStatus
+    assert (status.state, status.SubState, status.Outcome, status.ExitCode) == ("Failed", "Ended", "Failed", 1)
+    assert unknown.Fault.code == "UnknownActivity" and "none" in unknown.Fault.detail.UnknownActivityIdentifierFault.Message
+    [ended] = client.service.TerminateActivities([activity])
+    assert ended.Fault.code == "WrongState" and ended.Fault.detail.UnknownActivityIdentifierFault is None
+    assert ended.Fault.detail.CantApplyOperationToCurrentStateFault.ActivityStatus.Outcome == "Failed"
+
+    attributes = client.service.GetFactoryAttributesDocument({"ActivityReferences": False, "ContainedResources": True})
+    assert (attributes.Capabilities.Backend, attributes.ActivityReference) == ("local", [])
+    with pytest.raises(zeep.exceptions.Fault) as whole:
+        client.service.ExplainActivity({"Address": "none"})
+    assert client.wsdl.types.deserialize(whole.value.detail[0]).Message.startswith("there is no activity")

@@ -24,7 +24,7 @@ def as_served(record):
         return [as_served(each) for each in record]
     if not isinstance(record, dict):
         return record
-    return {name: time.strftime("%FT%TZ", time.gmtime(value)) if re.match("(Submission|Start|End)Time", name)
+    return {name: time.strftime("%FT%TZ", time.gmtime(value)) if re.match("(Submission|Start|End|Expiry)Time", name)
             else as_served(value) for name, value in record.items() if value not in (None, [])}
 
 
@@ -60,6 +60,7 @@ def test_a_job_is_created_once_awaited_and_accounted_for(probe, service):
     assert [each["ExitCode"] for each in probe("GetUsage")["Usage"] if each["ActivityID"] == activity] == [3]
     assert probe("ExplainActivity", activity)["SubState"] == "Ended"
     assert len(probe("GetActivityEvents", activity)["Event"]) > 2
+    assert probe("DeleteActivities", activity) == [ended]
 
 
 def test_without_a_key_each_call_makes_a_job(probe):

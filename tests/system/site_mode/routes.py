@@ -24,7 +24,7 @@ class Route(NamedTuple):
         if self.body:
             in_soap = 401 if status == 401 and not caller.security else 500
             return reply.status == in_soap and find(reply.xml, f"soap:Body/soap:Fault/detail/{REFUSAL}")
-        return reply.status == status and list(reply.json) == ["Error"]
+        return reply.status == status and reply.json["Code"] == {401: "NotAuthorized", 403: "Forbidden"}[status]
 
 
 def cancel_reservation(name, force=False):
@@ -47,11 +47,13 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
         "compute.modify": [*(on_job(f"ctl:{verb}Activities") for verb in ("Hold", "Release", "Suspend", "Resume")),
                            on_job("ctl:YieldActivities"),
                            about("mgmt:StopAcceptingNewActivities"), about("mgmt:StartAcceptingNewActivities")],
-        "compute.cancel": [on_job("bes:TerminateActivities"), cancel_reservation(reserved, force=True)],
+        "compute.cancel": [on_job("bes:TerminateActivities"), on_job("ctl:DeleteActivities"),
+                           cancel_reservation(reserved, force=True)],
     }
-    paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard",
+    paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard", "me",
+             f"jobs/{activity}", f"reservations/{reserved}",
              *(f"jobs/{activity}/{file}" for file in
-               ("stdout", "stderr", "files/stdout", "files/", "why", "events", "script"))]
+               ("stdout", "stderr", "files/stdout", "files/", "why", "events", "script", "jsdl", "archive"))]
     return [*(Route(f"/v1/{path}", "compute.read", f"/v1/{path}") for path in paths),
             *(Route(path, "compute.read", path) for path in ("/", "/metrics", "/glue2")),
             *(Route(body.partition(">")[0].partition(":")[2], scope, path, body)

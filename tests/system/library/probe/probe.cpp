@@ -123,6 +123,7 @@ void call(const std::string& operation, const std::vector<std::string>& words) {
         {"ReleaseActivities", [&] { print(client.releaseActivities(words)); }},
         {"SuspendActivities", [&] { print(client.suspendActivities(words)); }},
         {"ResumeActivities", [&] { print(client.resumeActivities(words)); }},
+        {"DeleteActivities", [&] { print(client.deleteActivities(words)); }},
         {"YieldActivities",
          [&] {
              print(client.yieldActivities({first}, bes::YieldTerms{words.at(1), seconds(0)}));

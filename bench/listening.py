@@ -1,0 +1,82 @@
+"""What listeners to the stream of events cost, and how soon they hear of a change."""
+import json
+import re
+import resource
+import selectors
+import socket
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bench.figure import Figure
+from bench.gateway import Gateway, gateway
+from bench.load import Request, load
+from bench.peers import slurm
+
+LISTENERS = 5000
+CLIENTS = 32
+ROUNDS = 21
+
+
+def listen(service: Gateway, query: str) -> socket.socket:
+    address = urlsplit(service.url)
+    connection = socket.create_connection((address.hostname, address.port or 0))
+    connection.sendall(f"GET /v1/events?{query} HTTP/1.1\r\nHost: {address.netloc}\r\n"
+                       f"Authorization: {service.headers['Authorization']}\r\n\r\n".encode())
+    opening = b""
+    while b"id: " not in opening:
+        opening += connection.recv(4096)
+    return connection
+
+
+def threads(service: Gateway) -> int:
+    return int(re.findall(r"Threads:\s*(\d+)", Path(f"/proc/{service.process.pid}/status").read_text())[0])
+
+
+def milliseconds_until_heard(service: Gateway, labels: dict[str, str], listeners: list[socket.socket]) -> float:
+    """From before a job is sent, so with its flush to disk, until the last of the listeners has its event.
+
+    The job waits for an upload, so that it makes one event only.
+    """
+    job = json.dumps({"Executable": "/bin/true", "Inputs": [{"Name": "never"}], "Labels": labels})
+    request = Request(f"{service.url}v1/jobs", {**service.headers, "Content-Type": "application/json"}, job)
+    with selectors.DefaultSelector() as unheard:
+        for listener in listeners:
+            unheard.register(listener, selectors.EVENT_READ, listener)
+        left, began = len(listeners), time.perf_counter()
+        request.send()
+        while left:
+            left -= sum(b"data: " in key.data.recv(65536) for key, _ in unheard.select())
+        return (time.perf_counter() - began) * 1000
+
+
+def rates(service: Gateway, status: Request) -> tuple[float, float]:
+    return load(status, CLIENTS).rate, load(service.create, CLIENTS).rate
+
+
+def listeners() -> Iterator[Figure]:
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    with slurm() as cluster, gateway(cluster) as service:
+        alone = rates(service, service.status(service.run("submit", "--", "/bin/true").strip()))
+    with slurm() as cluster, gateway(cluster) as service:
+        status = service.status(service.run("submit", "--", "/bin/true").strip())
+        crowd = [listen(service, "label=to=all&label=to=0")]
+        threads_before, memory_before = threads(service), service.peak_megabytes()
+        crowd += [listen(service, f"label=to=all&label=to={number}") for number in range(1, LISTENERS)]
+        yield Figure(f"Threads with {LISTENERS} listeners", threads(service), threads_before, "one listener",
+                     at_most=1.1)
+        yield Figure("Memory with them, in MB", service.peak_megabytes(), memory_before, "one listener")
+        for_one = [milliseconds_until_heard(service, {"to": str(each)}, [crowd[each]]) for each in range(ROUNDS)]
+        for_all = [milliseconds_until_heard(service, {"to": "all"}, crowd) for _ in range(ROUNDS)]
+        beside = rates(service, status)
+        for connection in crowd:
+            connection.close()
+    yield Figure("From sending a job until the one listener that wants it has heard, slowest ms", max(for_one), 100,
+                 "the limit", at_most=1)
+    yield Figure(f"The same until all {LISTENERS} have, median ms", statistics.median(for_all), 100, "the limit",
+                 at_most=1)
+    for work, ours, theirs in zip(("Status requests", "CreateActivity"), beside, alone):
+        yield Figure(f"{work} beside them, a second", ours, theirs, "no listeners", at_least=0.9)

@@ -1,0 +1,1 @@
+from api.conftest import nothing_is_made, service  # noqa: F401

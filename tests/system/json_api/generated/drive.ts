@@ -1,0 +1,94 @@
+// Calls every operation through the generated client, and prints the name of each. The compiler holds each request and
+// each use of a reply to the types that were generated.
+import { ok } from "@oazapfts/runtime";
+import * as generated from "./client.js";
+
+const gate = new Proxy({ ...generated }, {
+    get(operations, name: keyof typeof generated) {
+        console.log(name);
+        return operations[name];
+    },
+});
+
+function expect<T>(actual: T, expected: T): void {
+    if (actual !== expected) throw new Error(`expected ${expected}, but got ${actual}`);
+}
+
+async function submit(job: generated.Job): Promise<string> {
+    const made = await ok(gate.submitJobs(job));
+    if (!("JobStatus" in made) || !made.ActivityID) throw new Error("the reply is no JobInfo");
+    return made.ActivityID;
+}
+
+async function reaches(id: string, state: generated.JobInfo["SubState"]): Promise<void> {
+    while ((await ok(gate.getJob(id))).SubState !== state) await new Promise((done) => setTimeout(done, 50));
+}
+
+async function moveFiles(): Promise<void> {
+    const job: generated.Job = {
+        Executable: "/bin/cat", Arguments: ["in/put"], Inputs: [{ Name: "in/put" }], Memory: "64MiB", WallTime: 600,
+        Labels: { run: "7" },
+    };
+    expect((await ok(gate.tryJobs(job))).Backend, "local");
+    const id = await submit(job);
+    expect((await gate.putJobFile(id, "in/put", new Blob(["hello"]))).status, 201);
+    expect((await ok(gate.getJob(id, { wait: 60 }))).Outcome, "Succeeded");
+    // This client reads a body as text wherever the errors are JSON.
+    expect(String(await ok(gate.getJobStdout(id))), "hello");
+    expect((await gate.getJobStderr(id)).status, 200);
+    expect(String(await ok(gate.getJobFile(id, "in/put"))), "hello");
+    expect(String(await ok(gate.getJobArchive(id, { folder: "in" }))).includes("ustar"), true);
+    expect((await gate.deleteJobFile(id, "in/put")).status, 204);
+    expect((await gate.getJobScript(id)).status, 200);
+    expect(String(await ok(gate.getJobJsdl(id))).includes("in/put"), true);
+    expect((await ok(gate.getJobLog(id))).Event.length > 1, true);
+    expect((await ok(gate.listJobs({ label: ["run=7", "run=8"], changedsince: "" }))).JobInfo[0].ActivityID, id);
+    expect((await ok(gate.deleteJob(id))).Deleting, true);
+    expect((await ok(gate.getUsage())).Usage[0].ActivityID, id);
+}
+
+async function control(): Promise<void> {
+    const sleep = { Executable: "/bin/sleep", Arguments: ["600"], Rerunnable: true };
+    const running = await submit(sleep);
+    await reaches(running, "Running");
+    const made = await ok(gate.submitJobs({ Jobs: [sleep, sleep] }, { idempotencyKey: "pair" }));
+    const waiting = "JobInfo" in made ? made.JobInfo.map((job) => job.ActivityID ?? "") : [];
+    expect((await ok(gate.holdJob(waiting[0]))).SubState, "Held");
+    await ok(gate.releaseJob(waiting[0]));
+    expect((await ok(gate.suspendJob(running))).SubState, "Suspended");
+    expect((await ok(gate.resumeJob(running))).SubState, "Running");
+    expect((await ok(gate.explainJob(running))).Diagnosis, "Healthy");
+    const refused = await gate.holdJob(running);
+    expect<number>(refused.status, 409);
+    expect((refused.data as generated.Error).Code, "WrongState");
+    expect((await ok(gate.actOnJobs({ Action: "Cancel", IDs: waiting }))).Results.length, 2);
+    await ok(gate.yieldJob(running, { Grace: 0 }));
+    await reaches(running, "Held");
+    await ok(gate.cancelJob(running));
+    await reaches(running, "Ended");
+}
+
+async function reserve(): Promise<void> {
+    const asked = { Label: "class", StartTime: "2099-03-04T10:00:00Z", Duration: "90m", Slots: 1 };
+    expect((await ok(gate.tryReservation(asked))).Backend, "local");
+    const name = (await ok(gate.makeReservation(asked))).ReservationName ?? "";
+    expect((await ok(gate.getReservation(name))).EndTime, "2099-03-04T11:30:00Z");
+    expect((await ok(gate.listReservations({ state: ["Waiting"] }))).ReservationInfo[0].Label, "class");
+    expect((await ok(gate.cancelReservation(name, { force: true }))).State, "Cancelled");
+}
+
+export async function drive(token: string): Promise<void> {
+    generated.defaults.headers = { Authorization: `Bearer ${token}` };
+    expect((await ok(gate.getCaller())).Limits.JobsInRequest, 10000);
+    expect((await ok(gate.listHosts())).HostInfo[0].CpuCount, 1);
+    expect((await ok(gate.listQueues())).QueueInfo[0].IsDefault, true);
+    expect((await ok(gate.getHealth())).Mode, "report");
+    expect(typeof (await ok(gate.getDashboardPass())).Pass, "string");
+    expect((await ok(gate.drain())).Accepting, false);
+    expect((await ok(gate.resume())).Accepting, true);
+    // This client reads a body to its end, so of the stream it can use only a refusal.
+    expect<number>((await gate.followJobs({ lastEventId: "none" })).status, 400);
+    await moveFiles();
+    await control();
+    await reserve();
+}
