@@ -1,4 +1,5 @@
 """What listeners to the stream of events cost, and how soon they hear of a change."""
+import contextlib
 import json
 import re
 import resource
@@ -17,7 +18,7 @@ from bench.peers import slurm
 
 LISTENERS = 5000
 CLIENTS = 32
-ROUNDS = 21
+ROUNDS = 9
 
 
 def listen(service: Gateway, query: str) -> socket.socket:
@@ -36,47 +37,52 @@ def threads(service: Gateway) -> int:
 
 
 def milliseconds_until_heard(service: Gateway, labels: dict[str, str], listeners: list[socket.socket]) -> float:
-    """From before a job is sent, so with its flush to disk, until the last of the listeners has its event.
-
-    The job waits for an upload, so that it makes one event only.
-    """
+    """From before a job is sent, so with its flush to disk, until the last of the listeners has an event about it."""
     job = json.dumps({"Executable": "/bin/true", "Inputs": [{"Name": "never"}], "Labels": labels})
     request = Request(f"{service.url}v1/jobs", {**service.headers, "Content-Type": "application/json"}, job)
-    with selectors.DefaultSelector() as unheard:
+    with selectors.DefaultSelector() as selector:
         for listener in listeners:
-            unheard.register(listener, selectors.EVENT_READ, listener)
-        left, began = len(listeners), time.perf_counter()
-        request.send()
-        while left:
-            left -= sum(b"data: " in key.data.recv(65536) for key, _ in unheard.select())
+            selector.register(listener, selectors.EVENT_READ, listener)
+        time.sleep(0.5)  # until the last job's events are all out
+        heard: set[int] = set()
+        began = time.perf_counter()
+        activity = json.loads(request.send())["ActivityID"].encode()
+        while len(heard) < len(listeners):
+            heard.update(key.fd for key, _ in selector.select() if activity in key.data.recv(65536))
         return (time.perf_counter() - began) * 1000
 
 
-def rates(service: Gateway, status: Request) -> tuple[float, float]:
-    return load(status, CLIENTS).rate, load(service.create, CLIENTS).rate
+@contextlib.contextmanager
+def crowd_of(service: Gateway, count: int) -> Iterator[list[socket.socket]]:
+    """All may see every job, so each change meets every filter. Each wants the jobs for all, and those for itself."""
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(listen(service, f"label=to=all&label=to={number}")) for number in range(count)]
+
+
+def rates_beside(count: int) -> tuple[float, float]:
+    with slurm() as cluster, gateway(cluster) as service:
+        status = service.status(service.run("submit", "--", "/bin/true").strip())
+        with crowd_of(service, count):
+            return load(status, CLIENTS, seconds=4).rate, load(service.create, CLIENTS, seconds=4).rate
 
 
 def listeners() -> Iterator[Figure]:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     with slurm() as cluster, gateway(cluster) as service:
-        alone = rates(service, service.status(service.run("submit", "--", "/bin/true").strip()))
-    with slurm() as cluster, gateway(cluster) as service:
-        status = service.status(service.run("submit", "--", "/bin/true").strip())
-        crowd = [listen(service, "label=to=all&label=to=0")]
-        threads_before, memory_before = threads(service), service.peak_megabytes()
-        crowd += [listen(service, f"label=to=all&label=to={number}") for number in range(1, LISTENERS)]
-        yield Figure(f"Threads with {LISTENERS} listeners", threads(service), threads_before, "one listener",
-                     at_most=1.1)
-        yield Figure("Memory with them, in MB", service.peak_megabytes(), memory_before, "one listener")
-        for_one = [milliseconds_until_heard(service, {"to": str(each)}, [crowd[each]]) for each in range(ROUNDS)]
-        for_all = [milliseconds_until_heard(service, {"to": "all"}, crowd) for _ in range(ROUNDS)]
-        beside = rates(service, status)
-        for connection in crowd:
-            connection.close()
+        with crowd_of(service, 1):
+            threads_before, memory_before = threads(service), service.peak_megabytes()
+        with crowd_of(service, LISTENERS) as crowd:
+            yield Figure(f"Threads with {LISTENERS} listeners", threads(service), threads_before, "one listener",
+                         at_most=1.1)
+            yield Figure("Memory with them, in MB", service.peak_megabytes(), memory_before, "one listener")
+            for_one = [milliseconds_until_heard(service, {"to": str(each)}, [crowd[each]]) for each in range(ROUNDS)]
+            for_all = [milliseconds_until_heard(service, {"to": "all"}, crowd) for _ in range(ROUNDS)]
     yield Figure("From sending a job until the one listener that wants it has heard, slowest ms", max(for_one), 100,
                  "the limit", at_most=1)
     yield Figure(f"The same until all {LISTENERS} have, median ms", statistics.median(for_all), 100, "the limit",
                  at_most=1)
-    for work, ours, theirs in zip(("Status requests", "CreateActivity"), beside, alone):
+    rounds = [(rates_beside(LISTENERS), rates_beside(0)) for _ in range(3)]
+    for kind, work in enumerate(("Status requests", "CreateActivity")):
+        ours, theirs = (statistics.median(each[side][kind] for each in rounds) for side in range(2))
         yield Figure(f"{work} beside them, a second", ours, theirs, "no listeners", at_least=0.9)

@@ -9,8 +9,8 @@ namespace {
 class SubscribedStream : public NewsStream {
 public:
     SubscribedStream(const TimeSource& clock, ChangeFeed& feed, const Caller& viewer, std::optional<Cursor> from,
-                     Matcher<JobInfo> isWanted)
-        : clock_(clock), viewer_(viewer), subscription_(feed, viewer, from, std::move(isWanted)) {}
+                     const InfoFilter& filter)
+        : clock_(clock), viewer_(viewer), subscription_(feed, viewer, from, jobMatcher(filter), marksOf(filter)) {}
 
     void whenThereIsNews(std::function<void()> wake) override { subscription_.whenThereIsNews(std::move(wake)); }
     std::vector<JobNewsPtr> take(size_t most) override { return subscription_.take(most); }
@@ -41,8 +41,9 @@ PageWait Following::awaitPage(Call& call, const ListRequest& request, std::funct
         }
 
         // A job that fails only the other filters is news too, since the page names it as Removed.
-        const auto subscription = std::make_shared<ChangeFeed::Subscription>(
-            feed_, caller, changes_.cursorFrom(page.cursor), lastingJobMatcher(request.filter));
+        const auto subscription =
+            std::make_shared<ChangeFeed::Subscription>(feed_, caller, changes_.cursorFrom(page.cursor),
+                                                       lastingJobMatcher(request.filter), marksOf(request.filter));
         subscription->whenThereIsNews(std::move(wake));
         const auto isOver = [subscription, hasNews = std::make_shared<bool>()] {
             *hasNews = *hasNews || !subscription->take(1).empty();
@@ -61,7 +62,7 @@ std::unique_ptr<NewsStream> Following::follow(Call& call, const InfoFilter& filt
                                               const std::optional<std::string>& cursor) const {
     return call.perform(Operation::FollowJobs, [&](const Caller& caller) -> std::unique_ptr<NewsStream> {
         const std::optional<Cursor> from = cursor ? std::optional(changes_.cursorFrom(*cursor)) : std::nullopt;
-        return std::make_unique<SubscribedStream>(clock_, feed_, caller, from, jobMatcher(filter));
+        return std::make_unique<SubscribedStream>(clock_, feed_, caller, from, filter);
     });
 }
 

@@ -1,18 +1,43 @@
 #include "service/views/change_feed.h"
 
+#include <unordered_set>
+
 namespace gridgate {
 namespace {
 
 constexpr int64_t kChangesInAPass = 2000;
 constexpr size_t kMostQueued = 20'000;  // shared with other listeners, so this may be large
-constexpr size_t kNewsInAHelping = 64;  // for one listener alone, so this is small
+
+// A listener that is behind gets news that no other shares. Each gets less at a time when there are many listeners.
+size_t helpingAmong(int64_t listeners) {
+    return std::clamp<int64_t>(20'000 / std::max<int64_t>(listeners, 1), 64, 1000);
+}
 constexpr Milliseconds kTimeForTheHungry(10);
+
+class MarksOfNews {
+public:
+    explicit MarksOfNews(const std::vector<JobNewsPtr>& all) {
+        for (const JobNewsPtr& news : all) {
+            hasRemoval_ = hasRemoval_ || news->isRemoval;
+            for (const size_t mark : marksOf(news->job)) marks_.insert(mark);
+        }
+    }
+
+    bool mayConcern(const Marks& wanted) const {
+        return hasRemoval_ || wanted.empty() ||
+               std::ranges::any_of(wanted, [&](size_t mark) { return marks_.contains(mark); });
+    }
+
+private:
+    std::unordered_set<size_t> marks_;
+    bool hasRemoval_ = false;
+};
 
 }  // namespace
 
 ChangeFeed::Subscription::Subscription(ChangeFeed& feed, const Caller& viewer, std::optional<Cursor> from,
-                                       Matcher<JobInfo> isWanted)
-    : feed_(feed), listener_(std::make_shared<Listener>(Listener{viewer, std::move(isWanted)})) {
+                                       Matcher<JobInfo> isWanted, Marks marks)
+    : feed_(feed), listener_(std::make_shared<Listener>(Listener{viewer, std::move(isWanted), std::move(marks)})) {
     const Lock lock(feed.mutex_);
     int64_t& own = feed.countByIdentity_[viewer.identity];
     if (const std::optional<int64_t> most = feed.limits_.listenersPerUser; most && own >= *most)
@@ -142,12 +167,16 @@ bool ChangeFeed::passOnChanges() {
         return batch;
     };
 
+    const MarksOfNews marks(all.news);
+
     lock.lock();
     for (const auto& [view, listeners] : listeners_) {
         Batch batch = batchOf((*listeners.begin())->viewer);
         if (batch.news.empty()) continue;
         const auto shared = std::make_shared<const Batch>(std::move(batch));
-        for (const std::shared_ptr<Listener>& listener : listeners) deliver(listener, shared);
+        for (const std::shared_ptr<Listener>& listener : listeners) {
+            if (marks.mayConcern(listener->marks)) deliver(listener, shared);
+        }
     }
     position_ = std::max(position_, reached);
     return reached < settled;
@@ -175,15 +204,16 @@ void ChangeFeed::noteIfHungry(const std::shared_ptr<Listener>& listener) {
 ChangeFeed::Batch ChangeFeed::batchFor(const Listener& listener, const Cursor& from, int64_t upTo) const {
     Batch batch;
     int64_t seen = 0;
+    const size_t helping = helpingAmong(count_);
     const auto take = [&](const JobChanges::Change& change) {
-        if (change.revision > upTo || batch.news.size() == kNewsInAHelping || ++seen > kChangesInAPass) return false;
+        if (change.revision > upTo || batch.news.size() == helping || ++seen > kChangesInAPass) return false;
         JobInfo job = change.info();
         if (!change.isRemoval && !listener.isWanted(job)) return true;
         batch.news.push_back(std::make_shared<const JobNews>(
             change.revision, changes_.textOf({change.revision, from.began}), change.isRemoval, std::move(job)));
         return true;
     };
-    batch.upTo = std::min(upTo, changes_.read(listener.viewer, from, kNewsInAHelping, take));
+    batch.upTo = std::min(upTo, changes_.read(listener.viewer, from, static_cast<int64_t>(helping), take));
     return batch;
 }
 

@@ -23,9 +23,10 @@ public:
     // One listener, which lasts as long as this object. None of its functions waits for the store.
     class Subscription {
     public:
-        // Without a cursor it starts from now. Removals pass whatever `isWanted` says. Throws a LimitReached Error at
-        // limits.listeners_per_user.
-        Subscription(ChangeFeed& feed, const Caller& viewer, std::optional<Cursor> from, Matcher<JobInfo> isWanted);
+        // Without a cursor it starts from now. Removals pass whatever `isWanted` says. `marks` are those of the filter
+        // that `isWanted` stands for. Throws a LimitReached Error at limits.listeners_per_user.
+        Subscription(ChangeFeed& feed, const Caller& viewer, std::optional<Cursor> from, Matcher<JobInfo> isWanted,
+                     Marks marks);
         Subscription(const Subscription&) = delete;
         ~Subscription();
 
@@ -68,6 +69,7 @@ private:
     struct Listener {
         Caller viewer;
         Matcher<JobInfo> isWanted;
+        Marks marks;
         Cursor cursor{};
         std::function<void()> wake = [] {};
         std::deque<std::shared_ptr<const Batch>> batches{};
@@ -92,13 +94,13 @@ private:
     const JobChanges& changes_;
     std::atomic<int64_t> count_ = 0;
 
-    mutable Mutex mutex_;                      // also guards all of a Listener but its first two members
+    mutable Mutex mutex_;                      // also guards all of a Listener but its first three members
     int64_t position_ GUARDED_BY(mutex_) = 0;  // every live listener has been given the changes up to here
     std::map<View, std::set<std::shared_ptr<Listener>>> listeners_ GUARDED_BY(mutex_);
     std::map<std::string, int64_t> countByIdentity_ GUARDED_BY(mutex_);
     std::deque<std::shared_ptr<Listener>> hungry_ GUARDED_BY(mutex_);
     PeriodicTask task_{
-        "telling listeners", {.interval = Seconds(1), .shortestGap = Milliseconds(2)}, [this] { step(); }};
+        "telling listeners", {.interval = Seconds(1), .shortestGap = Milliseconds(20)}, [this] { step(); }};
 };
 
 }  // namespace gridgate

@@ -90,6 +90,12 @@ bool isActivityId(std::string_view name) {
     return split(name, "_").front().size() == kLength && name.find_first_not_of("0123456789abcdef_") == name.npos;
 }
 
+Marks hashesOf(const Strings& texts) {
+    Marks marks(texts.size());
+    std::ranges::transform(texts, marks.begin(), std::hash<std::string>());
+    return marks;
+}
+
 }  // namespace
 
 Matcher<HostInfo> hostMatcher(const InfoFilter& filter) {
@@ -121,6 +127,17 @@ Matcher<JobInfo> jobMatcher(const InfoFilter& filter) {
         return couldMatch(job) && admits(filter.names, {job.activityId, job.jobId, job.jobName}) &&
                admits(filter.queues, {job.queueName}) && admitsStateOf(filter.states, job);
     };
+}
+
+Marks marksOf(const JobInfo& job) {
+    Strings texts = {job.activityId, job.jobId, job.jobName, std::string(sweepOf(job.activityId))};
+    for (const auto& [name, value] : job.labels) texts.insert(texts.end(), {name, join({name, value}, "=")});
+    return hashesOf(texts);
+}
+
+Marks marksOf(const InfoFilter& filter) {
+    if (!filter.names.empty() && std::ranges::all_of(filter.names, isActivityId)) return hashesOf(filter.names);
+    return hashesOf(filter.sweeps.empty() ? filter.labels : filter.sweeps);
 }
 
 Matcher<QueueInfo> queueMatcher(const InfoFilter& filter) {

@@ -20,4 +20,10 @@ Matcher<ReservationInfo> reservationMatcher(const InfoFilter& filter);
 // will.
 Matcher<JobInfo> lastingJobMatcher(const InfoFilter& filter);
 
+// Hashes of a job's ids and labels, by which most listeners can be passed over without trying their filters. A job that
+// passes either matcher has one of the filter's marks, unless the filter has none.
+using Marks = std::vector<size_t>;
+Marks marksOf(const JobInfo& job);
+Marks marksOf(const InfoFilter& filter);
+
 }  // namespace gridgate

@@ -130,7 +130,7 @@ def test_an_outage_changes_nothing_and_submissions_wait_for_its_end(pool, servic
 @pool_with(gpus="MACHINE_RESOURCE_INVENTORY_GPUs = $(LIBEXEC)/condor_gpu_discovery -simulate:2,2,3,1 -properties\n"
                 + ONE_PARTITIONABLE_SLOT)
 def test_gpus_have_the_model_that_their_slot_names(pool, service):
+    """The partitionable slot has two Tesla V100s and a TITAN RTX, and so names no model."""
     host_shows(service, Gpus=[{"Total": 3, "Used": 0}], Features=None)
     submit_outside(pool, "request_gpus = 1", 'require_gpus = DeviceName == "TITAN RTX"')
-    # The partitionable slot has had two models, so it names none, even for the GPUs that it has left.
     host_shows(service, Gpus=[{"Total": 2, "Used": 0}, {"Model": "TITAN RTX", "Total": 1, "Used": 1}])

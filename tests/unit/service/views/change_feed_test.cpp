@@ -17,8 +17,9 @@ struct Portal {
     static std::string keyOf(const JobInfo& job) { return job.activityId.empty() ? job.jobId : job.activityId; }
 
     void subscribe(const Rig& rig, const InfoFilter& filter = {}) {
-        subscription = std::make_unique<ChangeFeed::Subscription>(
-            rig.service->changeFeed, viewer, rig.service->changes.cursorFrom(cursor), jobMatcher(filter));
+        subscription = std::make_unique<ChangeFeed::Subscription>(rig.service->changeFeed, viewer,
+                                                                  rig.service->changes.cursorFrom(cursor),
+                                                                  jobMatcher(filter), marksOf(filter));
         subscription->whenThereIsNews([this] { ++wakes; });
     }
 
@@ -53,6 +54,22 @@ void acceptMany(Rig& rig, const std::string& owner, int64_t count) {
 }
 
 }  // namespace
+
+TEST(aListenerToOneJobIsNotWokenForAnother) {
+    Rig rig;
+    const std::string followed = rig.accept("ann");
+    Portal ann{{"ann"}};
+    ann.subscribe(rig, {.names = {followed}});
+    ann.catchUp(rig);
+    ann.wakes = 0;
+    rig.accept("ann");
+    rig.service->changeFeed.task().runNow();
+    CHECK(ann.wakes == 0);
+
+    rig.service->control.cancel({followed}, "");
+    ann.catchUp(rig);
+    CHECK(ann.jobs.size() == 1 && ann.jobs.at(followed).outcome == Outcome::Cancelled);
+}
 
 TEST(aListenerIsWokenOnlyForItsOwnJobs) {
     Rig rig;
