@@ -34,6 +34,7 @@ std::string cell(const T& value, size_t most) {
         return join(items, ",") + (value.size() > most ? fmt::format(" +{}", value.size() - most) : "");
     } else if constexpr (Mapping<T>) {
         std::vector<NamedValue> entries;
+        entries.reserve(value.size());
         for (const auto& [name, text] : value) entries.push_back({name, text});
         return cell(entries, most);
     } else if constexpr (Record<T>) {

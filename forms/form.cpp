@@ -41,6 +41,11 @@ std::string textFor(Type type, const JsonValue& value) {
     case Type::Seconds: return std::to_string(aboveZero(value.duration().count(), value));
     case Type::Duration: return xsdDuration(Seconds(aboveZero(value.duration().count(), value)));
     case Type::Time: return formatTime(value.time());
+    case Type::Name:
+    case Type::Names:
+        // JSDL would take it for absent, and it is nearly always a variable that was never set.
+        if (trim(value.text()).empty()) value.reject("is empty; give a value, or leave it out");
+        [[fallthrough]];
     default: return value.text();
     }
 }
@@ -118,7 +123,7 @@ void FilledForm::add(const Member& member, const JsonValue& value, xml::Element&
     if (member.type == Type::Objects) {
         for (const JsonValue& item : value.items())
             fill(*member.items, item, addLeaf(parent, member.path, value, item), problems);
-    } else if (member.type == Type::Texts) {
+    } else if (member.type == Type::Texts || member.type == Type::Names) {
         for (const JsonValue& item : value.items()) addText(item, "");
     } else if (member.type == Type::TextsByName || member.type == Type::CountsByName) {
         for (const auto& [name, entry] : value.entries()) addText(entry, name);

@@ -11,13 +11,15 @@ namespace gridgate::forms {
 
 enum class Type {
     Text,
+    Name,  // text that chooses something, and so may not be empty
     Flag,
     Count,
     Size,
     Seconds,   // a duration, which the XML has as a number
     Duration,  // a duration, which the XML has as an xsd:duration
     Time,
-    Texts,        // a list, with an element for each item
+    Texts,  // a list, with an element for each item
+    Names,
     TextsByName,  // an object, with an element for each entry; its name attribute has the entry's name
     CountsByName,
     Objects,  // a list, each of whose items fills in the member's own form

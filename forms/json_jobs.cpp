@@ -1,5 +1,8 @@
 #include "forms/json_jobs.h"
 
+#include <filesystem>
+#include <set>
+
 #include "xml/parser.h"
 
 namespace gridgate::forms {
@@ -32,11 +35,24 @@ void completeOutputWithUrl(const JsonValue& file, xml::Element& staging) {
     completeOutput(file, staging);
 }
 
+void checkInputsDiffer(const JsonValue& job) {
+    std::set<std::filesystem::path> names;
+    const std::optional<JsonValue> inputs = job.member("Inputs");
+    for (const JsonValue& input : inputs ? inputs->items() : std::vector<JsonValue>()) {
+        const JsonValue name = input.member("Name").value();
+        if (!names.insert(std::filesystem::path(name.text()).lexically_normal()).second)
+            name.reject("is that of an earlier input, which this one would replace; rename one");
+    }
+}
+
 // As with `gridgate submit --cpus`, the program is taken for one process, which can use only its own host's CPUs.
 void completeJob(const JsonValue& job, xml::Element& description) {
     const auto has = [&](std::string_view name) { return job.member(name) && !trim(job.member(name)->text()).empty(); };
     if (!has("Executable") && !has("Application"))
         job.rejectLackOf("Executable", "name the program to run, or one of the site's as Application");
+    if (job.member("ApplicationVersion") && !job.member("Application"))
+        job.rejectLackOf("Application", "an ApplicationVersion needs one");
+    checkInputsDiffer(job);
     const std::optional<JsonValue> cpus = job.member("Cpus");
     if (cpus && cpus->wholeNumber() > 1 && !job.member("Hosts") && !job.member("CpusPerHost"))
         description.children.push_back(newElement("gg:PreferOneHost", "true"));
@@ -63,9 +79,9 @@ constexpr Form kOutputForm{"Output", kOutputMembers, completeOutputWithUrl, "Nam
 constexpr Member kJobMembers[] = {
     {"Name",                Type::Text,         "JobIdentification/JobName",     "The job's name"},
     {"Description",         Type::Text,         "JobIdentification/Description", "Any text"},
-    {"Project",             Type::Text,         "JobIdentification/JobProject",  "The project or account to charge"},
-    {"Application",         Type::Text,         "Application/ApplicationName",    "One of the site's applications"},
-    {"ApplicationVersion",  Type::Text,         "Application/ApplicationVersion", "The version of that application"},
+    {"Project",             Type::Name,         "JobIdentification/JobProject",  "The project or account to charge"},
+    {"Application",         Type::Name,         "Application/ApplicationName",    "One of the site's applications"},
+    {"ApplicationVersion",  Type::Name,         "Application/ApplicationVersion", "The version of that application"},
     {"Executable",          Type::Text,         "Application/posix:POSIXApplication/posix:Executable",
      "The program. It is needed unless there is an Application."},
     {"Arguments",           Type::Texts,        "Application/posix:POSIXApplication/posix:Argument",
@@ -77,7 +93,7 @@ constexpr Member kJobMembers[] = {
      "Where the program starts, if not in the job's folder"},
     {"Environment",         Type::TextsByName,  "Application/posix:POSIXApplication/posix:Environment",
      "The program's variables"},
-    {"CandidateHosts",      Type::Texts,        "Resources/CandidateHosts/HostName",        "The hosts that it may run on"},
+    {"CandidateHosts",      Type::Names,        "Resources/CandidateHosts/HostName",        "The hosts that it may run on"},
     {"Exclusive",           Type::Flag,         "Resources/ExclusiveExecution",             "Whether it has its hosts alone"},
     {"CpusPerHost",         Type::Count,        "Resources/IndividualCPUCount/Exact",       "CPUs on each host"},
     {"MemoryPerHost",       Type::Size,         "Resources/IndividualPhysicalMemory/Exact", "Memory on each host"},
@@ -88,15 +104,15 @@ constexpr Member kJobMembers[] = {
     {"Hosts",               Type::Count,        "Resources/TotalResourceCount/Exact",       "The number of hosts"},
     {"Inputs",              Type::Objects,      "DataStaging", "Files that must be in the job's folder before it starts", &kInputForm},
     {"Outputs",             Type::Objects,      "DataStaging", "Files that are sent on after it has run", &kOutputForm},
-    {"Queue",               Type::Text,         "gg:Queue",               "The queue, or several parted by commas"},
-    {"Reservation",         Type::Text,         "gg:Reservation",         "The ReservationName of the reservation to run in"},
-    {"Features",            Type::Texts,        "gg:NodeProperties/gg:NodeProperty",  "Features that each of its hosts must have"},
+    {"Queue",               Type::Name,         "gg:Queue",               "The queue, or several parted by commas"},
+    {"Reservation",         Type::Name,         "gg:Reservation",         "The ReservationName of the reservation to run in"},
+    {"Features",            Type::Names,        "gg:NodeProperties/gg:NodeProperty",  "Features that each of its hosts must have"},
     {"Resources",           Type::CountsByName, "gg:ConsumableResources/gg:Resource", "Counted things, such as licences"},
-    {"Category",            Type::Text,         "gg:JobCategory",         "One of the site's categories"},
+    {"Category",            Type::Name,         "gg:JobCategory",         "One of the site's categories"},
     {"NativeSpecification", Type::Text,         "gg:NativeSpecification", "The scheduler's own options, if the site allows them"},
     {"WallTime",            Type::Duration,     "gg:WallTime",            "The time limit"},
     {"Rerunnable",          Type::Flag,         "gg:Rerunnable",          "Whether it is safe to start the job again"},
-    {"Notify",              Type::Texts,        "gg:Notify",              "Webhooks and mailto: addresses that are told of it"},
+    {"Notify",              Type::Names,        "gg:Notify",              "Webhooks and mailto: addresses that are told of it"},
     {"Labels",              Type::TextsByName,  "gg:Label",               "Your own names and values, to filter on"},
 };
 // clang-format on

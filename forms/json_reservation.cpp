@@ -17,14 +17,14 @@ constexpr Member kMembers[] = {
     {"StartTime",       Type::Time,     "ardl:TimeWindow/ardl:StartTime", "Without this, it starts as soon as it fits"},
     {"EndTime",         Type::Time,     "ardl:TimeWindow/ardl:EndTime",   "With a Duration too, it takes the earliest fit before this"},
     {"Duration",        Type::Duration, "ardl:TimeWindow/ardl:Duration",  "It is needed unless there is an EndTime"},
-    {"CandidateHosts",  Type::Texts,    "ardl:Resources/ardl:CandidateHosts/ardl:HostName",
+    {"CandidateHosts",  Type::Names,    "ardl:Resources/ardl:CandidateHosts/ardl:HostName",
      "The hosts that it may be on. Without Slots, it takes all of them whole."},
     {"Slots",           Type::Count,    "ardl:Resources/ardl:ReservedSlotsCount",           "CPU slots"},
     {"AdditionalSlots", Type::Count,    "ardl:Resources/ardl:AdditionalReservedSlotsCount", "Further slots, if they are free"},
     {"MemoryPerHost",   Type::Size,     "ardl:Resources/ardl:IndividualPhysicalMemory",     "Memory on each host"},
     {"Exclusive",       Type::Flag,     "ardl:Resources/ardl:ExclusiveExecution",           "Whether it has its hosts alone"},
-    {"Users",           Type::Texts,    "ardl:Resources/ardl:UserName",                     "Other accounts that may use it"},
-    {"Groups",          Type::Texts,    "ardl:Resources/ardl:GroupName",                    "Groups that may use it"},
+    {"Users",           Type::Names,    "ardl:Resources/ardl:UserName",                     "Other accounts that may use it"},
+    {"Groups",          Type::Names,    "ardl:Resources/ardl:GroupName",                    "Groups that may use it"},
 };
 // clang-format on
 

@@ -66,7 +66,7 @@ public:
     JobPoller poller{system, jobs, cluster, folders, canceller, concluder, outsideJobs};
     RecordWatcher watcher{system, jobs, cluster, folders};
 
-    JobLister lister{settings, jobs, deferrals, cluster};
+    JobLister lister{settings, jobs, deferrals};
     JobChanges changes{store, jobs, cluster, lister};
     ChangeFeed changeFeed{settings.limits, jobs, changes};
     ReservationRights reservationRights{system, cluster};

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include <array>
+#include <span>
 
 #include "service/http/response_writer.h"
 #include "system/log.h"

@@ -232,7 +232,8 @@ std::vector<JobUpdate> JobTable::commitRemoval(const Strings& ids) {
 
     std::vector<Removal> removals;
     removals.reserve(updates.size());
-    for (const auto& [job, none] : updates) removals.push_back({pending.next(), {.activityId = job->id}, job->owner});
+    for (const auto& [job, none] : updates)
+        removals.push_back({pending.next(), {.activityId = job->id}, job->owner, job->outcome});
     store_.removeJobs(removals, tombstones, now);
     tombstones_.add(tombstones);
 

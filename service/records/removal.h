@@ -10,11 +10,13 @@ struct Removal {
     int64_t revision = 0;
     RemovedJob job{};
     std::string owner{};  // an activity's identity, or the account of a job that was submitted outside gridgate
+    std::optional<Outcome> outcome{};  // a listener may hear of the removal before it has heard of the end
 
     static void members(auto& self, auto&& visit) {
         visit("Revision", self.revision);
         RemovedJob::members(self.job, visit);
         visit("Owner", self.owner);
+        visit("Outcome", self.outcome);
     }
 };
 

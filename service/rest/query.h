@@ -91,7 +91,11 @@ Query queryOf(const http::Request& request) {
         bool isKnown = false;
         Query::members(query, [&](std::string_view name, auto& value) {
             if (!equalIgnoringCase(name, parameter.first)) return others.push_back(lowerCase(name));
+            const auto earlier = value;
             readParameter(name, parameter.second, value);
+            if constexpr (std::is_same_v<decltype(earlier), const std::optional<Time>>) {
+                if (earlier && earlier != value) failElement(ErrorKind::Invalid, name, "is given twice; keep one");
+            }
             isKnown = true;
         });
         if (!isKnown) failOnParameter(parameter.first, others);

@@ -13,14 +13,16 @@ Json Schemas::of(const forms::Member& member) {
         return Json{{"oneOf", Json::array({of<int64_t>(), of<std::string>()})}, {"example", example}};
     };
     switch (member.type) {
-    case Text: return of<std::string>();
+    case Text:
+    case Name: return of<std::string>();
     case Flag: return of<bool>();
     case Count: return of<int64_t>();
     case Size: return numberOrText("2GiB");
     case Seconds:
     case Duration: return numberOrText("10m");
     case Time: return of<gridgate::Time>();
-    case Texts: return of<Strings>();
+    case Texts:
+    case Names: return of<Strings>();
     case TextsByName: return of<Labels>();
     case CountsByName: return {{"type", "object"}, {"additionalProperties", of<int64_t>()}};
     case Objects: break;

@@ -72,10 +72,11 @@ std::vector<Entry> outsideChangesAfter(int64_t position, const Snapshot& snapsho
     return changes;
 }
 
-JobInfo infoOfRemoved(const RemovedJob& removed) {
+JobInfo infoOfRemoved(const Removal& removal) {
     JobInfo info;
-    info.activityId = removed.activityId;
-    info.jobId = removed.jobId;
+    info.activityId = removal.job.activityId;
+    info.jobId = removal.job.jobId;
+    info.outcome = removal.outcome;
     info.jobStatus = JobStatus::Done;
     return info;
 }
@@ -128,7 +129,7 @@ int64_t JobChanges::read(const Caller& viewer, const Cursor& from, int64_t mostR
         const auto info = [&] {
             return entry.activity             ? lister_.liveInfoOf(*snapshot, *entry.activity)
                    : entry.outside != nullptr ? JobLister::liveInfoOf(*snapshot, *entry.outside)
-                                              : infoOfRemoved(entry.removal->job);
+                                              : infoOfRemoved(*entry.removal);
         };
         const std::string& owner = entry.activity             ? entry.activity->owner
                                    : entry.outside != nullptr ? entry.outside->info.ownerName

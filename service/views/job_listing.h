@@ -11,8 +11,8 @@ namespace gridgate {
 
 class JobLister {
 public:
-    JobLister(const Settings& settings, const JobTable& jobs, const Deferrals& deferrals, const Cluster& cluster)
-        : settings_(settings), jobs_(jobs), deferrals_(deferrals), cluster_(cluster) {}
+    JobLister(const Settings& settings, const JobTable& jobs, const Deferrals& deferrals)
+        : settings_(settings), jobs_(jobs), deferrals_(deferrals) {}
 
     // For a job that awaits submission, the reason is what holds it back just now.
     JobInfo currentInfoOf(const Job& job) const;
@@ -35,7 +35,6 @@ private:
     const Settings& settings_;
     const JobTable& jobs_;
     const Deferrals& deferrals_;
-    const Cluster& cluster_;
 };
 
 }  // namespace gridgate

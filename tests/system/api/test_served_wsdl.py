@@ -130,7 +130,8 @@ def test_the_typed_wsdl_names_outcomes_and_faults(service):
     known, unknown = client.service.GetActivityStatuses([activity, {"Address": "none"}])
     status = known.ActivityStatus
     assert (status.state, status.SubState, status.Outcome, status.ExitCode) == ("Failed", "Ended", "Failed", 1)
-    assert unknown.Fault.code == "UnknownActivity" and "none" in unknown.Fault.detail.UnknownActivityIdentifierFault.Message
+    assert unknown.Fault.code == "UnknownActivity"
+    assert "none" in unknown.Fault.detail.UnknownActivityIdentifierFault.Message
     [ended] = client.service.TerminateActivities([activity])
     assert ended.Fault.code == "WrongState" and ended.Fault.detail.UnknownActivityIdentifierFault is None
     assert ended.Fault.detail.CantApplyOperationToCurrentStateFault.ActivityStatus.Outcome == "Failed"

@@ -24,7 +24,8 @@ notify.allow = ["https://hooks.invalid/"]
 
 def test_it_needs_no_credentials_and_keeps_to_the_standards_schema(service):
     served = soap.get(service, "/v1/openapi.json", credentials={}).json
-    jsonschema.validate(served, json.loads(Path("/usr/share/openapi-specification/schemas/v3.0/schema.json").read_text()))
+    standard = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
+    jsonschema.validate(served, json.loads(standard.read_text()))
     assert served["servers"] == [{"url": service.url.rstrip("/")}]
 
 

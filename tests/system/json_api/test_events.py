@@ -122,3 +122,13 @@ def test_a_waiting_page_answers_at_the_first_change_that_concerns_it(start_servi
     assert listed(service, f"label=mine&changedsince={cursor}&wait=3600") == [mine]
     for query in ("wait=1", "changedsince=&wait=3601", "changedsince=&wait=-1"):
         assert refusal(service, "GET", f"jobs?{query}") == (400, "Invalid")
+
+
+def test_a_job_that_is_deleted_while_a_listener_is_away_still_tells_its_outcome(service):
+    with Stream(service) as stream:
+        cursor = stream.cursor
+    activity = submit(service, awaiting())
+    ok(service, "DELETE", f"jobs/{activity}")
+    with Stream(service, last=cursor) as stream:
+        last = stream.until(lambda event: event.kind == "removed" and event.job["ActivityID"] == activity)[-1]
+    assert last.job["Outcome"] == "Cancelled"

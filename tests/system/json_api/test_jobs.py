@@ -204,3 +204,14 @@ def test_labels_come_with_a_webhook(start_service, hook):
     submit(service, shell(":", Labels={"run": "7"}, Notify=[hook.url]))
     [post] = eventually(lambda: hook.with_cause("Succeeded"))
     assert post["Items"][0]["Labels"] == {"run": "7"}
+
+
+@pytest.mark.parametrize("members, pointer", [
+    ({"Reservation": ""}, "/Reservation"), ({"Features": ["a", " "]}, "/Features/1"),
+    ({"Inputs": [{"Name": "a"}, {"Name": "./a", "Url": "file:///etc/hostname"}]}, "/Inputs/1/Name")])
+def test_what_jsdl_would_pass_over_is_refused(service, members, pointer):
+    assert refusal(service, "POST", "jobs", shell("true", **members)) == (400, "Invalid", pointer)
+
+
+def test_two_starts_of_a_period_are_refused(service):
+    assert refusal(service, "GET", "jobs?since=2020-01-01T00:00:00Z&since=2040-01-01T00:00:00Z") == (400, "Invalid")

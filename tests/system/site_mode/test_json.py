@@ -10,8 +10,10 @@ from site_mode.deployment import ONE
 
 def test_a_caller_is_told_who_they_are_and_what_they_may_do(site):
     one, two, monitor, admin = (ok(each, "GET", "me") for each in (site.one, site.two, site.monitor, site.admin))
-    assert (one["Identity"], one["Account"], one["Role"], one["Queues"]) == ("/O=Grid/CN=User One", ONE, "User", ["batch"])
-    assert one["Rights"] == ["Read", "ReadFiles", "Submit", "Cancel", "Modify", "Reserve"] == [*two["Rights"], "Reserve"]
+    assert (one["Identity"], one["Account"], one["Role"]) == ("/O=Grid/CN=User One", ONE, "User")
+    assert one["Queues"] == ["batch"]
+    assert one["Rights"] == ["Read", "ReadFiles", "Submit", "Cancel", "Modify", "Reserve"]
+    assert two["Rights"] == one["Rights"][:-1]
     assert (one["Limits"]["Reservations"], one["StagingUrls"]) == (2, [])
     assert (monitor["Role"], monitor["Rights"], monitor["Queues"]) == ("Monitor", ["Read", "ReadFiles"], [])
     assert "Manage" in admin["Rights"] and "Submit" not in admin["Rights"] and "Reservations" not in admin["Limits"]
