@@ -111,6 +111,13 @@ WrapperRecord JobFolder::read() const {
     return record;
 }
 
+std::optional<Path> JobFolder::fileOf(Stream stream) const {
+    const std::string_view name = JobPaths::recordOf(stream);
+    const std::optional<std::string> line = has(name) ? recordIn(name) : std::nullopt;
+    if (!line || !line->ends_with('\n')) return std::nullopt;
+    return line->substr(0, line->size() - 1);
+}
+
 void JobFolder::checkLaunchable() const {
     if (!has(paths_.script().filename().native()))
         fail(ErrorKind::NotFound, "its folder {} has gone", paths_.root.native());

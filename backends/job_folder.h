@@ -32,9 +32,15 @@ struct JobPaths {
         return staged.mountPoint.empty() ? work() : Path(staged.mountPoint) / "";
     }
 
-    // Where the program starts, and where its output goes.
+    // Where the program starts, and where its output goes. A pattern in the output's name stays as it is.
     Path directory(const Program& program) const;
     Path file(Stream stream, const Program& program) const;
+    bool joinsStreams(const Program& program) const {
+        return file(Stream::Output, program).lexically_normal() == file(Stream::Error, program).lexically_normal();
+    }
+
+    // The wrapper's record of what a pattern has come to.
+    static std::string_view recordOf(Stream stream) { return stream == Stream::Output ? "output" : "error"; }
 };
 
 // What a wrapper calls itself if the scheduler gave it no id.
@@ -79,6 +85,9 @@ public:
     bool takeClaim() const;
 
     WrapperRecord read() const;
+
+    // For a stream whose name is a pattern. Nothing until the job has started.
+    std::optional<Path> fileOf(Stream stream) const;
 
     // Fails unless a wrapper could start here: with NotFound if the script has gone.
     void checkLaunchable() const;

@@ -47,7 +47,7 @@ const Application* applicationFor(const JobRequest& request, const Settings& set
         refuse("ApplicationVersion", "\"{}\" is not mapped to a program here; of {} the site has: {}",
                excerpt(request.applicationVersion), excerpt(request.application), join(versions, ", "));
     }
-    if (!request.program.executable.text.empty()) return nullptr;
+    if (request.program.isGiven()) return nullptr;
     refuse("ApplicationName", "\"{}\" is not mapped to a program here; add an Executable{}{}",
            excerpt(request.application), names.empty() ? "" : ", or use one of: " + excerpt(join(names, ", "), 300),
            suggestion(request.application, names));
@@ -61,7 +61,7 @@ void applyApplication(JobRequest& request, const Settings& settings) {
     Program& program = request.program;
     program.modules = application->modules;
     for (const auto& [name, value] : application->environment) program.environment.try_emplace(name, Word{value});
-    if (!program.executable.text.empty()) return;
+    if (program.isGiven()) return;
     program.executable = {application->executable};
     auto place = program.arguments.begin();
     for (const std::string& argument : application->arguments) place = program.arguments.insert(place, {argument}) + 1;

@@ -79,6 +79,13 @@ void addNativeSpecification(Launch& launch, const Settings& settings) {
     }
 }
 
+void addQos(Launch& launch, const NativeNames& names) {
+    const std::string& qos = launch.request.qos;
+    if (!madeOf(qos, "._-") || qos.starts_with('-'))
+        refuse("Qos", "\"{}\" may have only letters, digits and ._-", excerpt(qos));
+    launch.nativeOptions.push_back({Source::Qos, fmt::format(fmt::runtime(names.qos), qos)});
+}
+
 // A category's queues are the site's own choice, so they need not be among those that it offers.
 void chooseQueues(JobRequest& request, const std::string& ofCategory, const Settings& settings,
                   const Capabilities& capabilities) {
@@ -113,7 +120,8 @@ void applyDefaults(Launch& launch, const JobDefaults& defaults, const Capabiliti
         refuse("default_qos", "is set, but the {} backend has no QOS", capabilities.name);
     if (!defaults.options.empty() && !capabilities.jobFeatures.contains(Feature::JobCategory))
         refuse("default_options", "is set, but the {} backend has no native options", capabilities.name);
-    if (!defaults.qos.empty()) addDefaultOption(launch, fmt::format(fmt::runtime(names.qos), defaults.qos));
+    if (!defaults.qos.empty() && request.qos.empty())
+        addDefaultOption(launch, fmt::format(fmt::runtime(names.qos), defaults.qos));
     const bool hadMemoryOption = hasOption(launch, names.memory, true);
     const auto placeOfOptions = std::ssize(launch.nativeOptions);
     for (std::string line : defaults.options) {
@@ -196,6 +204,7 @@ void applySiteDefaults(Launch& launch, const Settings& settings, const Capabilit
     const std::string ofCategory =
         request.category.empty() ? "" : addCategory(launch, settings, capabilities.nativeNames);
     if (!request.nativeSpecification.empty()) addNativeSpecification(launch, settings);
+    if (!request.qos.empty()) addQos(launch, capabilities.nativeNames);
     chooseQueues(request, ofCategory, settings, capabilities);
 
     const auto ofQueue = settings.queueDefaults.find(launch.firstQueue());
@@ -206,6 +215,15 @@ void applySiteDefaults(Launch& launch, const Settings& settings, const Capabilit
     if (resources.prefersOneHost && !resources.hostCount() &&
         !hasNativeOption(launch, capabilities.nativeNames.placement) && fitsOnOneHost(launch))
         resources.hosts = 1;
+
+    // Where the scheduler places each CPU by itself, a task's CPUs stay together only if the hosts' shares are fixed.
+    const int64_t each = resources.cpusPerTask.value_or(1);
+    if (each > 1 && !capabilities.groupsThreads && !resources.hostCount()) {
+        if (fitsOnOneHost(launch)) resources.hosts = 1;
+        if (!resources.hosts) resources.cpusPerHost = each;
+    }
+    if (const std::optional<int64_t> hosts = resources.hostCount(); hosts && resources.gpusPerHost)
+        resources.gpus = *hosts * *resources.gpusPerHost;
 }
 
 }  // namespace gridgate

@@ -49,14 +49,14 @@ void placeStagedFile(StagedFile& staged, const Word& directory, const Settings& 
     if (staged.isUploaded && !fileSystem.empty())
         refuse("DataStaging", "awaits the upload of {}, which can only go to the job's folder, not to {}",
                excerpt(staged.file.text), fileSystem);
-    staged.path = path;
+    staged.path = path.has_filename() ? path : path.parent_path();
 }
 
 // An input may be the program, which is then not executable yet, but may not be where its output goes.
 void relateInputs(Launch& launch) {
     Program& program = launch.request.program;
     for (const StagedFile& staged : launch.request.staging) {
-        if (!staged.source && !staged.isUploaded) continue;
+        if (!staged.isInput()) continue;
         const Path file = (launch.paths.folderOf(staged) / staged.path).lexically_normal();
         for (const Stream stream : {Stream::Output, Stream::Error}) {
             if (file == launch.paths.file(stream, program).lexically_normal())
@@ -66,6 +66,7 @@ void relateInputs(Launch& launch) {
         const auto isFoundFrom = [&](const Path& folder) {
             return (folder / program.executable.text).lexically_normal() == file;
         };
+        if (program.executable.text.empty()) continue;
         if (!isFoundFrom(launch.paths.directory(program)) && !isFoundFrom(launch.paths.work())) continue;
         program.executable = {file};
         program.isStaged = true;
@@ -106,13 +107,13 @@ void applySiteRules(Launch& launch, const Settings& settings) {
     applyLauncher(request, settings);
     if (std::ssize(request.staging) > settings.staging.maxFiles) {
         failElement(ErrorKind::TooLarge, "DataStaging",
-                    "appears {} times, but the most is {} (staging.max_files); send an archive", request.staging.size(),
-                    settings.staging.maxFiles);
+                    "appears {} times, but the most is {} (staging.max_files); name a folder, or use wildcards",
+                    request.staging.size(), settings.staging.maxFiles);
     }
     placeStagedFiles(request, settings);
     resolveFileSystems(request, settings);
     relateInputs(launch);
-    if (request.program.executable.text.empty()) request.program.executable = {"/bin/true"};  // it only moves files
+    if (!request.program.isGiven()) request.program.executable = {"/bin/true"};  // it only moves files
 }
 
 std::string defaultQueue(const Settings& settings) {

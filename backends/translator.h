@@ -56,7 +56,7 @@ using KnownHosts = std::shared_ptr<const std::vector<HostInfo>>;
 
 // One line in the scheduler's own syntax.
 struct NativeOption {
-    enum class Source { JobCategory, NativeSpecification, SiteDefault };
+    enum class Source { JobCategory, NativeSpecification, Qos, SiteDefault };
 
     Source source;
     std::string text;
@@ -66,8 +66,11 @@ struct NativeOption {
 
     // The element or setting that an error is about.
     std::string element() const {
-        return isDefault() ? "default_options" : source == Source::JobCategory ? "JobCategory" : "NativeSpecification";
+        constexpr const char* kElements[] = {"JobCategory", "NativeSpecification", "Qos", "default_options"};
+        return kElements[static_cast<size_t>(source)];
     }
+
+    bool isTheSites() const { return source == Source::JobCategory || isDefault(); }
 };
 
 // A job on its way to the scheduler. A translator sees it after the site's rules have been applied.

@@ -53,6 +53,12 @@ std::string keyOrRandom(const std::string& key) {
     return hex;
 }
 
+std::string idIn(const wsdl::wsa__EndpointReferenceType& reference) {
+    std::string id = reference.Address.substr(reference.Address.rfind('/') + 1);
+    if (id.empty()) throw ReplyError("the reply has no ActivityIdentifier");
+    return id;
+}
+
 // An activity's address ends in its id, and the service goes by that alone.
 wsdl::wsa__EndpointReferenceType referenceTo(const Connection& connection, const std::string& id) {
     const std::string& url = connection.url();
@@ -123,11 +129,15 @@ std::string Client::createActivity(std::string_view jsdl, const std::string& key
     wsdl::bes__CreateActivityType request;
     request.ActivityDocument.__any = embeddable(jsdl);
     request.ActivityDocument.IdempotentActivityID = keyOrRandom(key);
-    const std::string address =
-        GRIDGATE_OPERATION(CreateActivity).call(connection_, request).ActivityIdentifier.Address;
-    std::string id = address.substr(address.rfind('/') + 1);
-    if (id.empty()) throw ReplyError("the reply has no ActivityIdentifier");
-    return id;
+    return idIn(GRIDGATE_OPERATION(CreateActivity).call(connection_, request).ActivityIdentifier);
+}
+
+std::string Client::rerunActivity(const std::string& id, bool onlyFailed, const std::string& key) {
+    wsdl::_ctl__RerunActivity request;
+    request.ActivityIdentifier = referenceTo(connection_, id);
+    request.Failed = onlyFailed;
+    request.IdempotentActivityID = keyOrRandom(key);
+    return idIn(GRIDGATE_OPERATION(RerunActivity).call(connection_, request).ActivityIdentifier);
 }
 
 std::vector<ActivityResult> Client::getActivityStatuses(const Ids& ids) {

@@ -68,6 +68,10 @@ public:
 
     std::vector<DocumentResult> getActivityDocuments(const Ids& ids);
 
+    // Makes a new activity of one that has ended, and gives its id. With `onlyFailed`, a sweep's members that have
+    // succeeded are left out. `key` is as for createActivity().
+    std::string rerunActivity(const std::string& id, bool onlyFailed = false, const std::string& key = "");
+
     // What the scheduler would be given for a JSDL or ARDL document. Nothing is created.
     Translation translate(std::string_view document);
 

@@ -37,7 +37,7 @@ std::string translationOf(const xml::Element& root, const Account& account, cons
     std::string text = jsdl::Sweep::isIn(root) ? sweepHeading(sweep.size()) : "";
     sweep.forEachRequest([&](int64_t number, const JobRequest& request) {
         const std::string script = previewJob(request, account, nullptr, settings, translator);
-        if (number == 1) text += script;
+        if (number == sweep.numbers().first()) text += script;
     });
     return text;
 }

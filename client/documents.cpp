@@ -141,7 +141,7 @@ void checkFlagsAreNotSwept(const Element& jobDefinition, const JobFlags& flags) 
     } catch (const Error&) {
         return;  // the service says what is wrong, under its own settings
     }
-    for (const int64_t number : {int64_t{1}, sweep->size()}) {
+    for (const int64_t number : {sweep->numbers().first(), sweep->numbers().last()}) {
         const Element member = sweep->member(number);
         Element flagged = member;
         applyFlags(flagged, flags);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "jsdl/job_references.h"
 #include "xml/parser.h"
 
 namespace gridgate::forms {
@@ -26,7 +27,7 @@ void completeOutput(const JsonValue& file, xml::Element& staging) {
 // A Source without a URI stands for an upload.
 void completeInput(const JsonValue& file, xml::Element& staging) {
     completeOutput(file, staging);
-    if (!file.member("Url")) staging.children.push_back(newElement("Source"));
+    if (!file.member("Url")) staging.children.insert(staging.children.begin() + 2, newElement("Source"));
 }
 
 void completeOutputWithUrl(const JsonValue& file, xml::Element& staging) {
@@ -40,7 +41,9 @@ void checkInputsDiffer(const JsonValue& job) {
     const std::optional<JsonValue> inputs = job.member("Inputs");
     for (const JsonValue& input : inputs ? inputs->items() : std::vector<JsonValue>()) {
         const JsonValue name = input.member("Name").value();
-        if (!names.insert(std::filesystem::path(name.text()).lexically_normal()).second)
+        const bool mayBeFolder = input.member("Url") && (name.text().ends_with('/') || name.text() == "." ||
+                                                         input.member("Url")->text().starts_with(jsdl::kJobScheme));
+        if (!mayBeFolder && !names.insert(std::filesystem::path(name.text()).lexically_normal()).second)
             name.reject("is that of an earlier input, which this one would replace; rename one");
     }
 }
@@ -54,7 +57,8 @@ void completeJob(const JsonValue& job, xml::Element& description) {
         job.rejectLackOf("Application", "an ApplicationVersion needs one");
     checkInputsDiffer(job);
     const std::optional<JsonValue> cpus = job.member("Cpus");
-    if (cpus && cpus->wholeNumber() > 1 && !job.member("Hosts") && !job.member("CpusPerHost"))
+    if (cpus && cpus->wholeNumber() > 1 && !job.member("Hosts") && !job.member("CpusPerHost") && !job.member("Tasks") &&
+        !job.member("TasksPerHost"))
         description.children.push_back(newElement("gg:PreferOneHost", "true"));
 }
 
@@ -66,8 +70,9 @@ constexpr Member kFileName{"Name", Type::Text, "FileName", "The file's path in t
 
 constexpr Member kInputMembers[] = {
     kFileName,
-    {"Url", Type::Text, "Source/URI", "Where to fetch it from. Without a Url, the job waits until the file is uploaded."},
-    kUser, kPassword, kToken};
+    {"Url", Type::Text, "Source/URI", "Where to fetch it from; job:ID/PATH is an earlier job's. Without a Url, the job waits until the file is uploaded."},
+    kUser, kPassword, kToken,
+    {"Unpack", Type::Flag, "gg:Unpack", "Whether it is a tar or zip archive, whose files go beside it"}};
 constexpr Member kOutputMembers[] = {
     kFileName,
     {"Url", Type::Text, "Target/URI", "Where to send it"},
@@ -113,6 +118,21 @@ constexpr Member kJobMembers[] = {
     {"WallTime",            Type::Duration,     "gg:WallTime",            "The time limit"},
     {"Rerunnable",          Type::Flag,         "gg:Rerunnable",          "Whether it is safe to start the job again"},
     {"Notify",              Type::Names,        "gg:Notify",              "Webhooks and mailto: addresses that are told of it"},
+    {"NotifyOn",            Type::Names,        "gg:NotifyOn",            "Tell them only of these: Start, End, Failure or Requeue"},
+    {"Qos",                 Type::Name,         "gg:Qos",                 "The scheduler's quality of service"},
+    {"Tasks",               Type::Count,        "gg:Tasks",               "The number of tasks, each with CpusPerTask"},
+    {"TasksPerHost",        Type::Count,        "gg:TasksPerHost",        "Tasks on each host"},
+    {"CpusPerTask",         Type::Count,        "gg:CpusPerTask",         "CPUs for each task, which are on one host"},
+    {"MemoryPerCpu",        Type::Size,         "gg:MemoryPerCpu",        "Memory for each CPU"},
+    {"Gpus",                Type::Count,        "gg:Gpus",                "GPUs in all"},
+    {"GpusPerHost",         Type::Count,        "gg:GpusPerHost",         "GPUs on each host"},
+    {"GpuModel",            Type::Name,         "gg:GpuModel",            "Their model, as HostInfo names it"},
+    {"Hold",                Type::Flag,         "gg:Hold",                "Whether it is held until it is released"},
+    {"After",               Type::Names,        "gg:After",
+     "The activities that must succeed first. #0 is the first job of this request."},
+    {"AfterAny",            Type::Names,        "gg:AfterAny",            "The activities that must end first, in any way"},
+    {"Array",               Type::Name,         "gg:Array",               "Makes a sweep of like jobs with these numbers, such as 0-9:2,15"},
+    {"MaxRunning",          Type::Count,        "gg:MaxRunning",          "How many of those may be under way at once"},
     {"Labels",              Type::TextsByName,  "gg:Label",               "Your own names and values, to filter on"},
 };
 // clang-format on

@@ -22,6 +22,15 @@ void readIdentification(xml::Reader& reader, const Element& element, JobRequest&
                                     {.name = "JobProject", .read = project, .repeats = true}}}});
 }
 
+// A job that gives an input must have succeeded, unless AfterAny names it.
+void completeDependencies(JobRequest& request) {
+    for (const StagedFile& staged : request.staging) {
+        if (staged.earlier && !request.afterAny.contains(staged.earlier->job))
+            request.after.insert(staged.earlier->job);
+    }
+    for (const std::string& id : request.after) request.afterAny.erase(id);
+}
+
 void readDescription(xml::Reader& reader, const Element& element, JobRequest& request) {
     const std::vector<xml::Rule> rules = {
         {"JobIdentification", [&](const Element& inner) { readIdentification(reader, inner, request); }},
@@ -32,14 +41,23 @@ void readDescription(xml::Reader& reader, const Element& element, JobRequest& re
          .repeats = true,
          .attributes = {"name"}},
     };
-    reader.readChildren(element, withExtensions(reader, request, {{kJsdl}, rules}));
+    std::vector<xml::Vocabulary> vocabularies = withExtensions(reader, request, {{kJsdl}, rules});
+    vocabularies.push_back({{kExtensions}, descriptionRules(request)});
+    reader.readChildren(element, vocabularies);
+    reader.ifFaultless([&] { applyTasks(element, request.resources); });
     const Element* spmd = element.find("SPMDApplication");
     if (spmd != nullptr && spmd->uri == kSpmd && !spmd->children.empty())
         reader.ifFaultless([&] { applySpmd(*spmd, request); });
+    reader.ifFaultless([&] {
+        applyShares(element, request.resources);
+        applyPatterns(element, request.program);
+        applySubstitutions(element, request);
+        completeDependencies(request);
+    });
 }
 
 void checkHasProgram(const Element& definition, const JobRequest& request) {
-    if (!request.program.executable.text.empty() || !request.application.empty()) return;
+    if (request.program.isGiven() || !request.application.empty()) return;
     if (!request.staging.empty() && request.program.arguments.empty() && !request.spmd) return;
     definition.reject("names no program; add an Executable to a POSIXApplication or HPCProfileApplication");
 }

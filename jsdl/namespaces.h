@@ -12,6 +12,7 @@ constexpr std::string_view kHpcProfileDraft = "http://schemas.ggf.org/jsdl/2006/
 constexpr std::string_view kSpmd = "http://schemas.ogf.org/jsdl/2007/02/jsdl-spmd";
 constexpr std::string_view kSweep = "http://schemas.ogf.org/jsdl/2009/03/sweep";
 constexpr std::string_view kSweepFunctions = "http://schemas.ogf.org/jsdl/2009/03/sweep/functions";
+constexpr std::string_view kFileSweep = "http://schemas.ogf.org/jsdl/2009/03/file-sweep";
 constexpr std::string_view kStagingProfile = "http://schemas.ogf.org/hpcp/2007/11/ac";
 constexpr std::string_view kSecurity =
     "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-wssecurity-secext-1.0.xsd";

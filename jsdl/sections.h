@@ -14,8 +14,21 @@ void readResources(xml::Reader& reader, const xml::Element& resources, JobReques
 std::vector<xml::Rule> spmdRules();
 void applySpmd(const xml::Element& application, JobRequest& request);
 
+// The rules for our extensions that count tasks, memory and GPUs. Once all has been read, applyTasks() works out the
+// CPUs and hosts that follow from them, and applyShares() the memory and GPUs that follow from those.
+std::vector<xml::Rule> taskRules(Resources& resources);
+void applyTasks(const xml::Element& description, Resources& resources);
+void applyShares(const xml::Element& description, Resources& resources);
+
+// Gives the values of a FileSweep, which stand in Substitution elements, to the inputs that they are for.
+void applySubstitutions(const xml::Element& description, JobRequest& request);
+
 // `others`, and the rules for our extensions, which may stand in JobDescription or in Resources.
 std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& request, xml::Vocabulary others);
+
+// The rules for those that may stand only in JobDescription. applyPatterns() completes them.
+std::vector<xml::Rule> descriptionRules(JobRequest& request);
+void applyPatterns(const xml::Element& description, Program& program);
 
 // WallTimeLimit and WallTime say the same, so they must agree.
 void setWallTime(const xml::Element& element, Seconds wallTime, JobRequest& request);

@@ -12,7 +12,7 @@ GRIDGATE_NAMED_ENUM(Feature, CandidateHosts, ExclusiveExecution, OperatingSystem
                     TotalPhysicalMemory, TotalResourceCount, FileSizeLimit, CoreDumpLimit, DataSegmentLimit,
                     LockedMemoryLimit, MemoryLimit, OpenDescriptorsLimit, StackSizeLimit, CPUTimeLimit,
                     ProcessCountLimit, VirtualMemoryLimit, Reservation, NodeProperties, ConsumableResources,
-                    JobCategory, NativeSpecification, IndividualSwapMemory, UserName, GroupName)
+                    JobCategory, NativeSpecification, IndividualSwapMemory, UserName, GroupName, Gpus, GpuModel, Qos)
 
 using Features = std::set<Feature>;
 

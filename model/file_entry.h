@@ -7,6 +7,9 @@
 
 namespace gridgate {
 
+// The archive in which the client sends a job's many small inputs. It stays for reruns, and listings leave it out.
+constexpr std::string_view kInputArchive = ".gridgate-inputs.tar";
+
 GRIDGATE_NAMED_ENUM(FileType, file, folder, other)
 
 struct FileEntry {

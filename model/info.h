@@ -195,7 +195,12 @@ struct JobInfo {
     Labels labels;
     std::string identity;
     std::optional<bool> isDeleting;  // never false
-    bool isSweep = false;            // not a member, but it keeps a sweep out of the counts of jobs
+    std::optional<int64_t> requestedGpus;
+    std::string requestedGpuModel;
+    std::optional<int64_t> memberCount;  // only of a sweep
+    Strings after;
+    Strings afterAny;
+    std::string rerunOf;
 
     // Not members. A backend gives what a waiting job asks for where its scheduler would not say that it is too much.
     Cause cause = Cause::Unstated;
@@ -204,6 +209,7 @@ struct JobInfo {
     std::optional<Seconds> askedTime;
     std::string dependencies;  // the jobs that it waits for, in the scheduler's words
 
+    bool isSweep() const { return memberCount.has_value(); }
     bool hasLeftQueue() const { return jobStatus == JobStatus::Done || subState == SubState::StagingOut; }
 
     static void members(auto& self, auto&& visit) {
@@ -240,6 +246,12 @@ struct JobInfo {
         visit("Labels", self.labels);
         visit("Identity", self.identity);
         visit("Deleting", self.isDeleting);
+        visit("RequestedGpus", self.requestedGpus);
+        visit("RequestedGpuModel", self.requestedGpuModel);
+        visit("Members", self.memberCount);
+        visit("After", self.after);
+        visit("AfterAny", self.afterAny);
+        visit("RerunOf", self.rerunOf);
     }
 
     bool operator==(const JobInfo&) const = default;
@@ -387,6 +399,7 @@ struct InfoFilter {
     Strings identities{};
     std::optional<Time> since{};  // submitted from then
     std::optional<Time> until{};  // and before then
+    Strings prefixes{};           // of activity ids
 
     static void members(auto& self, auto&& visit) {
         visit("Name", self.names);
@@ -398,6 +411,7 @@ struct InfoFilter {
         visit("Identity", self.identities);
         visit("Since", self.since);
         visit("Until", self.until);
+        visit("Prefix", self.prefixes);
     }
 
     bool operator==(const InfoFilter&) const = default;

@@ -51,6 +51,9 @@ Features featuresOf(const JobRequest& request) {
         {Feature::TotalResourceCount, resources.hosts.has_value()},
         {Feature::NodeProperties, !resources.nodeProperties.empty()},
         {Feature::ConsumableResources, !resources.consumables.empty()},
+        {Feature::Gpus, resources.wantsGpus()},
+        {Feature::GpuModel, !resources.gpuModel.empty()},
+        {Feature::Qos, !request.qos.empty()},
         {Feature::Reservation, !request.reservation.empty()},
         {Feature::JobCategory, !request.category.empty()},
         {Feature::NativeSpecification, !request.nativeSpecification.empty()},
@@ -63,7 +66,7 @@ bool askTheSame(const JobRequest& left, const JobRequest& right) {
     const auto asked = [](const JobRequest& request) {
         return std::tie(request.project, request.program.limits, request.spmd, request.resources, request.queue,
                         request.reservation, request.wallTime, request.rerunnable, request.category,
-                        request.nativeSpecification);
+                        request.nativeSpecification, request.qos);
     };
     return asked(left) == asked(right);
 }

@@ -18,16 +18,23 @@ namespace gridgate {
 struct Word {
     std::string text{};
     std::string fileSystem{};
+    bool isPattern = false;  // of an output's name, which the wrapper fills in; see path_patterns.h
 
     bool operator==(const Word&) const = default;
 };
 
+// The scheduler that a batch script was written for. The script gets that scheduler's variables.
+GRIDGATE_NAMED_ENUM(ScriptDialect, slurm, pbs, lsf, gridengine, loadleveler)
+
 struct Program {
-    Word executable;
+    Word executable;     // with a script, its interpreter; without one, the script's first line says
+    std::string script;  // its text
+    std::optional<ScriptDialect> dialect;
     std::vector<Word> arguments;
     Word input;
     Word output;
     Word error;
+    bool appendsOutput = false;
     Word directory;
     std::map<std::string, Word> environment;
     std::map<Feature, int64_t> limits;  // the POSIX limits, in bytes, seconds or a count
@@ -36,6 +43,8 @@ struct Program {
     bool isStaged = false;
     std::string user;
     std::string group;
+
+    bool isGiven() const { return !executable.text.empty() || !script.empty(); }
 
     bool operator==(const Program&) const = default;
 };
@@ -49,12 +58,19 @@ struct Resources {
     std::optional<int64_t> cpus;
     std::optional<int64_t> cpusPerHost;
     std::optional<int64_t> hosts;
-    bool prefersOneHost = false;  // the site's rules then set `hosts`, if a host is large enough
+    std::optional<int64_t> tasks;  // the counts above are worked out from these three, where they are given
+    std::optional<int64_t> tasksPerHost;
+    std::optional<int64_t> cpusPerTask;  // which are on one host
+    bool prefersOneHost = false;         // the site's rules then set `hosts`, if a host is large enough
     std::optional<Seconds> cpuTime;
     std::optional<Seconds> cpuTimePerHost;
     std::optional<MinimumSize> memory;
     std::optional<MinimumSize> memoryPerHost;
+    std::optional<Bytes> memoryPerCpu;  // `memory` is worked out from it
     std::optional<MinimumSize> diskPerHost;
+    std::optional<int64_t> gpus;  // in all; it is worked out from gpusPerHost wherever the hosts can be counted
+    std::optional<int64_t> gpusPerHost;
+    std::string gpuModel;
     std::set<std::string> nodeProperties;
     std::map<std::string, int64_t> consumables;
 
@@ -65,6 +81,8 @@ struct Resources {
 
     // The number of hosts, if it is given or follows from the other counts.
     std::optional<int64_t> hostCount() const;
+
+    bool wantsGpus() const { return gpus || gpusPerHost; }
 
     bool namesHostsOrPlatform() const {
         return !candidateHosts.empty() || !architecture.empty() || !operatingSystem.empty();
@@ -92,15 +110,30 @@ struct Remote {
     bool operator==(const Remote&) const = default;
 };
 
+// A file or a folder that an earlier job has left.
+struct EarlierFile {
+    std::string job;   // its activity id
+    std::string path;  // in its work folder; empty for all of that
+
+    bool operator==(const EarlierFile&) const = default;
+};
+
+// One DataStaging element. It stands for several files if its name, or its source, is a folder or has wildcards.
 struct StagedFile {
     Word file;
+    bool isFolder = false;   // its name was written with a slash at the end, or is "."
     std::string mountPoint;  // from the site's rules, as is the next; empty for the job's folder
     std::string path;        // below that
     CreationFlag creation = CreationFlag::overwrite;
     bool deleteOnTermination = false;
     bool isUploaded = false;
     std::optional<Remote> source;
+    std::optional<EarlierFile> earlier;
     std::optional<Remote> target;
+    bool unpacks = false;                       // it is an archive, whose files go beside it
+    std::map<std::string, std::string> tokens;  // the texts that a FileSweep replaces in it, with their values
+
+    bool isInput() const { return isUploaded || source || earlier; }
 
     bool operator==(const StagedFile&) const = default;
 };
@@ -115,6 +148,19 @@ struct Spmd {
 
     bool operator==(const Spmd&) const = default;
 };
+
+// The indices of the array that a job is a member of.
+struct ArrayShape {
+    int64_t first;
+    int64_t last;
+    int64_t step;
+    int64_t count;
+
+    bool operator==(const ArrayShape&) const = default;
+};
+
+// The changes that a job's addresses are told of, if not all.
+GRIDGATE_NAMED_ENUM(Occasion, Start, End, Failure, Requeue)
 
 struct JobRequest {
     std::string name;
@@ -134,7 +180,17 @@ struct JobRequest {
     bool rerunnable = false;
     std::string category;
     std::string nativeSpecification;
+    std::string qos;
     std::set<std::string> notify;
+    std::set<Occasion> notifyOn;
+    bool isHeld = false;
+    std::set<std::string> after;     // the activities that must succeed first
+    std::set<std::string> afterAny;  // those that must only end
+    std::optional<ArrayShape> array;
+    std::optional<int64_t> maxRunning;  // of its sweep's members
+
+    // The CPUs of each process or task, which must be on one host.
+    int64_t cpusEach() const { return spmd ? spmd->cpusEach : resources.cpusPerTask.value_or(1); }
 
     bool operator==(const JobRequest&) const = default;
 };

@@ -13,7 +13,7 @@ namespace gridgate {
 // One job of a sweep. Its text is the job's activity id: SWEEP_NUMBER.
 struct MemberId {
     std::string sweep;  // the sweep's activity id
-    int64_t number;     // from 1
+    int64_t number;     // from 1 in a JSDL sweep; in an array, its index
 
     static bool isOne(std::string_view activityId) { return contains(activityId, "_"); }
 

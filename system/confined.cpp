@@ -148,12 +148,16 @@ std::vector<FileEntry> list(const ConfinedPath& place) {
     std::vector<FileEntry> entries;
     for (const dirent* each = nullptr; (errno = 0, each = ::readdir(names.get())) != nullptr;) {
         const std::string name = each->d_name;
-        if (name != "." && name != ".." && !name.starts_with(kDraftPrefix))
+        if (name != "." && name != ".." && !name.starts_with(kDraftPrefix) && name != kInputArchive)
             entries.push_back(entryFor(place, folder, name));
     }
     if (errno != 0) failOnFile("list", place.relative);
     std::ranges::sort(entries, {}, &FileEntry::name);
     return entries;
+}
+
+void makeFolder(const ConfinedPath& place) {
+    makeParentOf({place.folder, place.relative / "any"});
 }
 
 void remove(const ConfinedPath& place) {

@@ -24,8 +24,11 @@ FileFacts factsOf(const ConfinedPath& place);
 // Exactly that many bytes. Fails if the file has been replaced since `file` was taken, or has become too short.
 std::string read(const ConfinedPath& place, const FileFacts& file, int64_t offset, int64_t size);
 
-// By name, and without drafts.
+// By name, and without drafts or kInputArchive.
 std::vector<FileEntry> list(const ConfinedPath& place);
+
+// With the folders above it. It may be there already.
+void makeFolder(const ConfinedPath& place);
 
 // Of a file or a link. It need not be there.
 void remove(const ConfinedPath& place);

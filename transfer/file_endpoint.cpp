@@ -27,6 +27,18 @@ public:
         return absent ? std::nullopt : std::optional(bytes);
     }
 
+    // A link counts as the file that it leads to, which is checked when it is read.
+    std::optional<std::vector<FileEntry>> list() override {
+        std::error_code code;
+        if (!fs::is_directory(path_, code)) return std::nullopt;
+        std::vector<FileEntry> entries = confined::list({path_, ""});
+        for (FileEntry& entry : entries) {
+            if (entry.type == FileType::other && fs::is_regular_file(path_ / entry.name, code))
+                entry.type = FileType::file;
+        }
+        return entries;
+    }
+
     void read(int64_t offset, const Receiver& receive) override {
         const Descriptor file = open(O_RDONLY);
         const Version whole{file.status().st_size, file.status().st_mtime};

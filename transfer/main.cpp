@@ -7,7 +7,7 @@
 
 #include "model/json.h"
 #include "system/answer.h"
-#include "transfer/steps.h"
+#include "transfer/trees.h"
 
 namespace {
 

@@ -43,6 +43,21 @@ ErrorKind kindOf(CURLcode code, const ParsedUrl& url, long reply) {
     return isAmong(code, passing) ? ErrorKind::Unavailable : ErrorKind::Invalid;
 }
 
+// The name follows eight fields and one space.
+FileEntry entryIn(std::string_view line) {
+    size_t at = 0;
+    for (int field = 0; field < 8; ++field) at = line.find(' ', line.find_first_not_of(' ', at));
+    std::string_view name = at == std::string_view::npos ? "" : line.substr(at + 1);
+    if (name.ends_with('\r')) name.remove_suffix(1);
+    if (line.starts_with('l')) name = name.substr(0, name.find(" -> "));
+    if (name.empty() || contains(name, "/"))
+        fail(ErrorKind::Invalid, "the server lists folders in a form that is not known: \"{}\"", excerpt(line));
+    // A link is taken for a file. If it is not one, fetching it says so.
+    return {std::string(name), line.starts_with('d')               ? FileType::folder
+                               : contains("-l", line.substr(0, 1)) ? FileType::file
+                                                                   : FileType::other};
+}
+
 // One request. libcurl's callbacks must not throw, so what they would have thrown is kept for afterwards.
 class Exchange : public CurlRequest {
 public:
@@ -156,6 +171,27 @@ public:
             return std::nullopt;
         }
         return std::max<int64_t>(found, 0);
+    }
+
+    // libcurl lists a folder for a URL that ends in a slash. SFTP servers, and most of FTP, print lines as `ls -l`
+    // does.
+    std::optional<std::vector<FileEntry>> list() override {
+        if ((url_.scheme != "ftp" && url_.scheme != "sftp") || !url_.path.ends_with('/')) return std::nullopt;
+        constexpr size_t kLongestListing = 256 * kMiB;
+        std::string listing;
+        request([&](Exchange& exchange) {
+            exchange.onBytes = [&](std::string_view bytes) {
+                if (listing.append(bytes).size() > kLongestListing)
+                    fail(ErrorKind::TooLarge, "its listing is too long");
+            };
+        });
+        std::vector<FileEntry> entries;
+        for (const std::string_view line : split(listing, "\n")) {
+            if (trim(line).empty() || line.starts_with("total ")) continue;
+            if (FileEntry entry = entryIn(line); entry.name != "." && entry.name != "..")
+                entries.push_back(std::move(entry));
+        }
+        return entries;
     }
 
     void read(int64_t offset, const Receiver& receive) override {

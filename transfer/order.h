@@ -8,8 +8,21 @@
 
 namespace gridgate::transfer {
 
-// Copy takes a file from `fromFolder`, unless the job has its own. Discard removes what a Fetch left unfinished.
-GRIDGATE_NAMED_ENUM(Task, Fetch, Copy, Send, Remove, Discard)
+// Copy takes an upload from the first place in `from` that has it, unless the job has its own. Take brings what an
+// earlier job has at the one place in `from`. Discard removes what one of those, or a Fetch, left unfinished.
+//
+// Fetch, Take, Send and Remove also work on a folder with all below it, and on a path with wildcards.
+GRIDGATE_NAMED_ENUM(Task, Fetch, Copy, Take, Unpack, Send, Remove, Discard)
+
+struct Place {
+    std::string folder{};
+    std::string file{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Folder", self.folder);
+        visit("File", self.file);
+    }
+};
 
 struct Policy {
     bool allowsAll = false;
@@ -37,10 +50,11 @@ struct Order {
     std::string journal{};  // the file in which one attempt leaves word for the next
     std::string folder{};
     std::string file{};
+    bool isFolder = false;  // for an input: what comes goes into `file`, even if it is one file
     CreationFlag creation = CreationFlag::overwrite;
     Remote remote{};
-    std::string fromFolder{};
-    std::string fromFile{};
+    std::vector<Place> from{};
+    std::map<std::string, std::string> tokens{};  // to replace in an input, with their values
     Policy policy{};
 
     static void members(auto& self, auto&& visit) {
@@ -49,10 +63,11 @@ struct Order {
         visit("Journal", self.journal);
         visit("Folder", self.folder);
         visit("File", self.file);
+        visit("IsFolder", self.isFolder);
         visit("Creation", self.creation);
         visit("Remote", self.remote);
-        visit("FromFolder", self.fromFolder);
-        visit("FromFile", self.fromFile);
+        visit("From", self.from);
+        visit("Tokens", self.tokens);
         visit("Policy", self.policy);
     }
 };

@@ -2,17 +2,52 @@
 
 #include <fcntl.h>
 
+#include <span>
+
 #include "model/error.h"
 #include "model/json.h"
 #include "system/confined.h"
 #include "system/posix_system.h"
 #include "transfer/endpoint.h"
+#include "transfer/unpack.h"
 
 namespace gridgate::transfer {
 namespace {
 
 // Anything smaller is quicker to fetch again than to keep a journal for.
 constexpr int64_t kWorthResuming = 64 * kKiB;
+
+constexpr Bytes kLargestTemplate{64 * kMiB};
+
+Descriptor openFirstOf(std::span<const Place> places) {
+    try {
+        return confined::open({places.front().folder, places.front().file}, O_RDONLY);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound || places.size() == 1) throw;
+        return openFirstOf(places.subspan(1));
+    }
+}
+
+// In one pass, so a value is never taken for a token. Of two tokens that start at one place, the longer wins.
+void writeReplacing(std::string_view text, const std::map<std::string, std::string>& tokens,
+                    const std::function<void(std::string_view)>& write) {
+    std::multimap<size_t, std::string_view> next;  // where each token next stands
+    for (const auto& [token, value] : tokens) next.emplace(text.find(token), token);
+    size_t at = 0;
+    while (next.begin()->first != std::string_view::npos) {
+        const auto [first, last] = next.equal_range(next.begin()->first);
+        const auto longest =
+            std::ranges::max_element(first, last, {}, [](const auto& each) { return each.second.size(); });
+        const auto [start, token] = *longest;
+        next.erase(longest);
+        if (start >= at) {
+            write(std::string(text.substr(at, start - at)) + tokens.at(std::string(token)));
+            at = start + token.size();
+        }
+        next.emplace(text.find(token, at), token);
+    }
+    write(text.substr(at));
+}
 
 // What earlier attempts at one transfer have learnt.
 struct Journal {
@@ -41,20 +76,19 @@ public:
         if (order_.creation == CreationFlag::dontOverwrite && isThere()) return;
         const Descriptor draft = confined::openDraft(place_, order_.label);
         if (!journal_.base) downloadWhileItGains(*endpoint(), draft);
-        if (order_.creation != CreationFlag::append)
-            return confined::closeDraft(place_, order_.label, DraftFate::Publish);
+        if (order_.creation != CreationFlag::append) return publish(DraftFate::Publish);
         if (!journal_.isDone) appendDraft(draft);
         confined::closeDraft(place_, order_.label, DraftFate::Discard);
     }
 
     void copy() {
-        if (isThere()) return;
-        const Descriptor from = confined::open({order_.fromFolder, order_.fromFile}, O_RDONLY);
+        if ((order_.task == Task::Copy || order_.creation == CreationFlag::dontOverwrite) && isThere()) return;
+        const Descriptor from = openFirstOf(order_.from);
         const Descriptor draft = confined::openDraft(place_, order_.label);
         draft.resize(0, order_.file);
         copyAll(from, draft);
         const bool isExecutable = (from.status().st_mode & S_IXUSR) != 0;
-        confined::closeDraft(place_, order_.label, isExecutable ? DraftFate::PublishExecutable : DraftFate::Publish);
+        publish(isExecutable ? DraftFate::PublishExecutable : DraftFate::Publish);
     }
 
     void send() {
@@ -81,11 +115,22 @@ public:
 private:
     struct SourceChanged {};
 
-    std::unique_ptr<Endpoint> endpoint() const {
-        const ParsedUrl url = parseUrl(order_.remote.url);
-        checkAllowed(url, order_.policy);
-        return url.scheme == "file" ? fileEndpoint(url, order_.policy)
-                                    : networkEndpoint(url, order_.remote, order_.policy);
+    std::unique_ptr<Endpoint> endpoint() const { return endpointFor(order_.remote, order_.policy); }
+
+    // Tokens are replaced in a second draft, so that a repeat never replaces them twice.
+    void publish(DraftFate fate) const {
+        if (order_.tokens.empty()) return confined::closeDraft(place_, order_.label, fate);
+        const Descriptor draft = confined::openDraft(place_, order_.label);
+        if (draft.status().st_size > kLargestTemplate.count)
+            fail(ErrorKind::TooLarge, "it is larger than the {} that a TemplateFile may be",
+                 readable(kLargestTemplate));
+        const std::string label = order_.label + "_filled";
+        const Descriptor filled = confined::openDraft(place_, label);
+        filled.resize(0, order_.file);
+        const std::string text = draft.readToEnd(order_.file);
+        writeReplacing(text, order_.tokens, [&](std::string_view bytes) { filled.write(bytes, order_.file); });
+        confined::closeDraft(place_, label, fate);
+        confined::closeDraft(place_, order_.label, DraftFate::Discard);
     }
 
     // How much of the file an earlier attempt left there; nothing if what is there is not the file's start.
@@ -188,10 +233,18 @@ private:
 
 }  // namespace
 
-void carryOut(const Order& order) {
+std::unique_ptr<Endpoint> endpointFor(const Remote& remote, const Policy& policy) {
+    const ParsedUrl url = parseUrl(remote.url);
+    checkAllowed(url, policy);
+    return url.scheme == "file" ? fileEndpoint(url, policy) : networkEndpoint(url, remote, policy);
+}
+
+void carryOutForOneFile(const Order& order) {
     switch (order.task) {
     case Task::Fetch: return Step(order).fetch();
-    case Task::Copy: return Step(order).copy();
+    case Task::Copy:
+    case Task::Take: return Step(order).copy();
+    case Task::Unpack: return unpack({order.folder, order.file}, order.policy.maxSize);
     case Task::Send: return Step(order).send();
     case Task::Remove: return confined::remove({order.folder, order.file});
     case Task::Discard: return confined::closeDraft({order.folder, order.file}, order.label, DraftFate::Discard);

@@ -1,10 +1,11 @@
-// Carries out an order, with this process's own rights. It may be killed at any point and given the order again.
+// Carries out an order for one file, in such a way that it can be killed at any moment and repeated.
 #pragma once
 
 #include "transfer/order.h"
 
 namespace gridgate::transfer {
 
-void carryOut(const Order& order);
+// Throws Error, which is Unavailable only if it may pass.
+void carryOutForOneFile(const Order& order);
 
 }  // namespace gridgate::transfer

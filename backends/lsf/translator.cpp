@@ -17,7 +17,7 @@ const Capabilities& LsfTranslator::capabilities() const {
             withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
                                IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
                                TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
-                               NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
+                               NodeProperties, ConsumableResources, JobCategory, NativeSpecification, Qos}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .reservations =

@@ -44,16 +44,15 @@ std::string propertyTerms(const Resources& resources) {
 }
 
 std::string processTerms(const JobRequest& request, int64_t cpus) {
-    if (!request.spmd) return cpus > 1 ? fmt::format(":mpiprocs={}", cpus) : "";
-    const Spmd& spmd = *request.spmd;
-    return fmt::format(":mpiprocs={}:ompthreads={}", spmd.processesPerHost.value_or(cpus / spmd.cpusEach),
-                       spmd.cpusEach);
+    if (!request.spmd && !request.resources.cpusPerTask) return cpus > 1 ? fmt::format(":mpiprocs={}", cpus) : "";
+    const std::optional<int64_t> processes = request.spmd ? request.spmd->processesPerHost : std::nullopt;
+    return fmt::format(":mpiprocs={}:ompthreads={}", processes.value_or(cpus / request.cpusEach()), request.cpusEach());
 }
 
 // A chunk for each host, or else for each process. Where a total does not divide, the first chunks get one more.
 Selection selectionOf(const JobRequest& request, const Amounts& amounts, const std::string& terms) {
     const Resources& resources = request.resources;
-    const int64_t cpusEach = request.spmd ? request.spmd->cpusEach : 1;
+    const int64_t cpusEach = request.cpusEach();
     const int64_t processes = divideRoundingUp(resources.totalCpus(), cpusEach);
     const int64_t count = resources.hostCount().value_or(processes);
     if (resources.memoryPerHost && count > 1 && !resources.hostCount()) {

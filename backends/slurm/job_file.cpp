@@ -33,7 +33,7 @@ void addGrouping(Options& options, const Launch& launch, const Resources& resour
     const bool countsCpus = resources.countsCpus();
     if (countsCpus) options.keepFromDefaults({"--cpus-per-task", "--cpus-per-gpu", "--ntasks-per-node"});
     if (countsCpus) options.add("ntasks", std::to_string(tasksOf(resources, cpusEach)));
-    if (countsCpus && cpusEach > 1) options.add("cpus-per-task", std::to_string(cpusEach));
+    if (countsCpus && (cpusEach > 1 || resources.cpusPerTask)) options.add("cpus-per-task", std::to_string(cpusEach));
     const bool isOneTask = tasksOf(resources, cpusEach) == 1 && !hasNativeOption(launch, words(kSpreadingOptions)) &&
                            allowsOneHost(launch);
     if (resources.hostCount() || isOneTask) options.add("nodes", std::to_string(resources.hostCount().value_or(1)));
@@ -65,6 +65,7 @@ void addNodeList(Options& options, const Resources& resources) {
 
 // Slurm takes memory for each node or for each CPU, and never both.
 void addMemory(Options& options, const Resources& resources) {
+    if (resources.memoryPerCpu) return options.add("mem-per-cpu", megabytesEach({*resources.memoryPerCpu}));
     const std::optional<int64_t> nodes = nodesOf(resources);
     if (resources.memory && !nodes) {
         const Bytes perCpu{divideRoundingUp(resources.memory->least().count, resources.totalCpus())};
@@ -133,7 +134,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
         options.add("time", std::to_string(std::max<int64_t>(1, minutes)));  // 0 would mean no limit
     }
     if (launch.isArray()) options.add("array", fmt::format("1-{}", launch.tasks.size()));
-    const int64_t cpusEach = request.spmd ? request.spmd->cpusEach : 1;
+    const int64_t cpusEach = request.cpusEach();
     Resources resources = request.resources;
     if (mustNameItsNodes(launch) && !resources.hostCount())
         resources.hosts = std::min(std::ssize(resources.candidateHosts), tasksOf(resources, cpusEach));

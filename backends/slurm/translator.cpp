@@ -16,7 +16,7 @@ const Capabilities& SlurmTranslator::capabilities() const {
         .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
                                           IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace,
                                           TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
-                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
+                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification, Qos}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include "backends/shell.h"
+#include "model/path_patterns.h"
 
 namespace gridgate {
 namespace {
 
 using shell::quote;
+
+constexpr std::string_view kScriptFile = R"("$gg_control/program")";
 
 struct LimitCommand {
     Feature limit;
@@ -40,30 +43,72 @@ std::string quoteInJob(std::string_view text, const JobPaths& paths) {
     return text.empty() ? "''" : join(parts, "\"$gg_work\"");
 }
 
-std::string directoryAndFiles(const JobPaths& paths, const Program& program) {
-    const auto redirection = [&](std::string_view operation, std::string_view element, const std::string& file) {
-        return orFail(fmt::format("command exec {}{}", operation, quoteInJob(file, paths)),
-                      quoteInJob(fmt::format("cannot open the {} file {}", element, file), paths), 126,
-                      operation == "<" ? "gg_fail" : "gg_cannot_make");
-    };
+std::string wordFor(const PatternPiece& piece, const JobRequest& request) {
+    switch (piece.code) {
+    case 'j': return R"("$gg_job")";
+    case 'A': return R"("$gg_array")";
+    case 'a': return fmt::format(R"sh("$(printf %0{}d "${{gg_member:-0}}")")sh", std::max(piece.width, 1));
+    case 'x': return quote(request.name);
+    case 'u': return R"("$USER")";
+    case 'N': return R"sh("$(uname -n | cut -d . -f 1)")sh";
+    case 'H': return R"("$HOME")";
+    default: return quote(piece.text);
+    }
+}
+
+// Opens the file for standard output or error. Only the wrapper knows what a pattern comes to, so it records that.
+std::string streamLines(const Launch& launch, Stream stream) {
+    const Program& program = launch.request.program;
+    const bool isOutput = stream == Stream::Output;
+    const Word& named = isOutput ? program.output : program.error;
+    std::string word = quoteInJob(launch.paths.file(stream, program).native(), launch.paths);
+    std::string text;
+    if (named.isPattern) {
+        const bool isRelative = !named.text.starts_with('/') && !named.text.starts_with("%H");
+        text = "    gg_file=" +
+               (isRelative ? quoteInJob(launch.paths.directory(program).native(), launch.paths) + "/" : "");
+        const std::vector<PatternPiece> pieces = parseOutputPattern(named.text).value();
+        for (const PatternPiece& piece : pieces) text += wordFor(piece, launch.request);
+        text += fmt::format("\n    gg_record {} \"$gg_file\"\n", JobPaths::recordOf(stream));
+        if (isRelative) text += "    mkdir -p -- \"${gg_file%/*}\"\n";
+        word = R"("$gg_file")";
+    } else if (const Path folder = Path(named.text).parent_path(); !folder.empty() && folder.is_relative()) {
+        text = fmt::format("    mkdir -p -- {}\n", quote(folder.native()));
+    }
+    if (isOutput && launch.paths.joinsStreams(program)) return text + "    exec >&2\n";
+    return text +
+           orFail(fmt::format("command exec {}{}{}", isOutput ? ">" : "2>", program.appendsOutput ? ">" : "", word),
+                  fmt::format("'cannot open the {} file '{}", isOutput ? "Output" : "Error", word), 126,
+                  "gg_cannot_make");
+}
+
+std::string directoryAndFiles(const Launch& launch) {
+    const JobPaths& paths = launch.paths;
+    const Program& program = launch.request.program;
     std::string text;
     if (!program.directory.text.empty()) {
         const std::string directory = quoteInJob(paths.directory(program).native(), paths);
         if (Path(program.directory.text).is_relative()) text += fmt::format("    mkdir -p {}\n", directory);
         text += orFail("cd " + directory, "'cannot enter the WorkingDirectory '" + directory, 126, "gg_cannot_make");
     }
-    const Path output = paths.file(Stream::Output, program);
-    const Path error = paths.file(Stream::Error, program);
-    for (const Word* named : {&program.output, &program.error}) {
-        const Path folder = Path(named->text).parent_path();
-        if (!folder.empty() && folder.is_relative())
-            text += fmt::format("    mkdir -p -- {}\n", quote(folder.native()));
-    }
-    text += redirection("2>", "Error", error);
-    text +=
-        output.lexically_normal() == error.lexically_normal() ? "    exec >&2\n" : redirection(">", "Output", output);
+    text += streamLines(launch, Stream::Error) + streamLines(launch, Stream::Output);
     if (program.input.text.empty()) return text + "    exec </dev/null\n";
-    return text + redirection("<", "Input", paths.directory(program) / program.input.text);
+    const std::string input = quoteInJob((paths.directory(program) / program.input.text).native(), paths);
+    return text + orFail("command exec <" + input, "'cannot open the Input file '" + input);
+}
+
+// Writes the job's script to a file. Each of its lines is quoted, so no scheduler finds a directive among them.
+std::string scriptLines(const Program& program, const Settings& settings) {
+    if (program.script.empty()) return "";
+    std::string_view script = program.script;
+    if (script.ends_with('\n')) script.remove_suffix(1);
+    Strings parts = {R"(printf '%s\n')"};
+    for (const std::string_view line : split(script, "\n")) parts.push_back(quote(line));
+    parts.push_back(fmt::format(">{0} && chmod u+x {0}", kScriptFile));
+    // Scripts count on the `module` function that sbatch passes on from a login shell.
+    return orFail(join(parts, " \\\n        "), "'cannot write its script'", 126, "gg_cannot_make") +
+           fmt::format("    [ -n \"${{BASH_ENV:-}}\" ] || [ ! -r {0} ] || export BASH_ENV={0}\n",
+                       quote(settings.modulesInit));
 }
 
 std::string modulesOf(const Program& program, const Settings& settings) {
@@ -78,8 +123,10 @@ std::string modulesOf(const Program& program, const Settings& settings) {
 
 std::string choice(const JobPaths& paths, const Program& program) {
     const auto path = program.environment.find("PATH");
-    std::string text = fmt::format("    gg_program={}\n    gg_path={}\n", quoteInJob(program.executable.text, paths),
-                                   path == program.environment.end() ? "$PATH" : quote(path->second.text));
+    std::string text =
+        fmt::format("    gg_program={}\n    gg_path={}\n",
+                    program.executable.text.empty() ? kScriptFile : quoteInJob(program.executable.text, paths),
+                    path == program.environment.end() ? "$PATH" : quote(path->second.text));
     if (program.isStaged) text += "    chmod u+x \"$gg_program\" 2>/dev/null\n";
     if (program.launcher.empty()) return text;
     const std::string& launcher = program.launcher.front();
@@ -127,6 +174,7 @@ std::string execution(const Program& program) {
     }
     for (const std::string& word : program.launcher) parts.push_back(quote(word));
     parts.emplace_back("\"$@\"");
+    if (!program.script.empty() && !program.executable.text.empty()) parts.emplace_back(kScriptFile);
     for (const Word& argument : program.arguments) parts.push_back(quote(argument.text));
     return sizeCheck(program) + exports + join(parts, " \\\n        ") + "\n";
 }
@@ -135,7 +183,8 @@ std::string execution(const Program& program) {
 
 ProgramLines programLines(const Launch& launch, const Settings& settings) {
     const Program& program = launch.request.program;
-    return {directoryAndFiles(launch.paths, program), modulesOf(program, settings) + choice(launch.paths, program),
+    return {directoryAndFiles(launch),
+            modulesOf(program, settings) + scriptLines(program, settings) + choice(launch.paths, program),
             execution(program)};
 }
 

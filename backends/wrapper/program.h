@@ -9,7 +9,7 @@ namespace gridgate {
 
 struct ProgramLines {
     std::string enter;   // goes to its folder, and opens its files
-    std::string choose;  // loads its modules, and names it and the PATH to seek it on
+    std::string choose;  // loads its modules, writes its script, and names it and the PATH to seek it on
     std::string start;   // becomes it; "$@" is its path
 };
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "backends/shell.h"
+#include "backends/wrapper/dialects.h"
 #include "backends/wrapper/program.h"
 #include "model/architecture.h"
 #include "model/sweep_id.h"
@@ -118,8 +119,9 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     const std::map<std::string_view, std::string> fillings = {
         {"variables", variablesOf(launch, settings, options)},
         {"member", isArray ? choiceOfMember(launch, settings, options) : ""},
-        {"number", numberOfMember(launch, options)},
-        {"enter", lines.enter + submitFolder(options)},
+        {"number", numberOfMember(launch, options) +
+                       (needsJobIds(launch.request.program) ? jobIdLines(launch, options.idVariable) : "")},
+        {"enter", lines.enter + submitFolder(options) + dialectLines(launch, options.idVariable)},
         {"prologue", prologueOf(settings, options)},
         {"choose",
          (options.checksArchitecture ? architectureCheck(launch.request.resources.architecture) : "") + lines.choose},

@@ -80,6 +80,20 @@ std::vector<JobInfo> Activities::create(Call& call, const jsdl::Batch& batch, co
     });
 }
 
+JobInfo Activities::rerun(Call& call, const std::string& id, bool onlyFailed, const std::string& key) const {
+    return call.perform(Operation::RerunActivity, [&](const Caller& caller) {
+        checkIdempotencyKey(key);
+        const JobPtr earlier = jobs_.findFor(caller, id);
+        if (!earlier) throw unknownActivity(id);
+        // It would run another person's program as the caller's account.
+        if (earlier->owner != caller.identity) fail(ErrorKind::Forbidden, "only its owner may rerun activity {}", id);
+        const JobPtr job = intake_.acceptRerun(caller, *earlier, onlyFailed, key);
+        call.noteObject(id);
+        call.noteObject(job->id);
+        return infoFor(caller, *job);
+    });
+}
+
 Translation Activities::translate(Call& call, const jsdl::Batch& batch) const {
     return call.perform(Operation::Translate, [&](const Caller& caller) {
         return Translation{cluster_.capabilities().name, intake_.preview(caller, batch)};

@@ -64,6 +64,10 @@ public:
     // before, it gives those jobs. `key` may be empty.
     std::vector<JobInfo> create(Call& call, const jsdl::Batch& batch, const std::string& key) const;
 
+    // Makes a new job of one of the caller's own that has ended, and gives it once it is on disk. With `onlyFailed`, a
+    // sweep's members that have succeeded are left out.
+    JobInfo rerun(Call& call, const std::string& id, bool onlyFailed, const std::string& key) const;
+
     // Makes the checks of create(), and stores nothing. The text is the first job's.
     Translation translate(Call& call, const jsdl::Batch& batch) const;
 

@@ -46,7 +46,7 @@ UserFile Files::output(Call& call, const std::string& id, Stream stream) const {
         const JobPtr job = visibleJob(caller, id);
         if (job->isSweep()) {
             fail(ErrorKind::Invalid, "{} is a sweep, and has no output; name a member, from {} to {}", id,
-                 MemberId{id, 1}.text(), MemberId{id, job->size}.text());
+                 MemberId{id, numbersOf(*job).first()}.text(), MemberId{id, numbersOf(*job).last()}.text());
         }
         return output_.open(*job, stream);
     });

@@ -11,6 +11,7 @@ struct Requirement {
 
 constexpr Requirement kRequirements[] = {
     {Operation::CreateActivity, Right::Create},
+    {Operation::RerunActivity, Right::Create},
     {Operation::Translate, Right::Create},
     {Operation::GetActivityStatuses, Right::Read},
     {Operation::GetActivityDocuments, Right::Read},

@@ -23,7 +23,7 @@ const Move kMoves[] = {
 
 bool hasArrived(const Job& job, const Move& move) {
     if (job.awaitsInputs()) return move.action == JobAction::Hold || move.action == JobAction::Release;
-    return job.subState == move.to || (move.action == JobAction::Release && job.awaitsSubmission());
+    return job.subState == move.to || (move.action == JobAction::Release && (job.awaitsSubmission() || job.isBlocked));
 }
 
 }  // namespace

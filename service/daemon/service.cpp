@@ -11,7 +11,8 @@ std::vector<PeriodicTask*> Service::tasks() {
     return {&checker.task(),       &yielder.task(),    &outbox.task(),    &dispatcher.task(),
             &cluster.jobPolling(), &concluder.task(),  &canceller.task(), &cluster.clusterPolling(),
             &uploads.task(),       &stager.task(),     &watcher.task(),   &retention.task(),
-            &remover.task(),       &changeFeed.task(), &housekeeping,     &folders.task()};
+            &remover.task(),       &changeFeed.task(), &sequencer.task(), &housekeeping,
+            &folders.task()};
 }
 
 void Service::start() {
@@ -23,7 +24,7 @@ void Service::start() {
 
     for (PeriodicTask* task :
          {&concluder.task(), &canceller.task(), &cluster.jobPolling(), &cluster.clusterPolling(), &uploads.task(),
-          &stager.task(), &retention.task(), &remover.task(), &changeFeed.task(), &housekeeping})
+          &stager.task(), &retention.task(), &remover.task(), &changeFeed.task(), &sequencer.task(), &housekeeping})
         task->start();
     if (!cluster.capabilities().isEmbedded) watcher.task().start();  // the local backend announces its changes
     for (PeriodicTask* poll : {&cluster.jobPolling(), &cluster.clusterPolling()})

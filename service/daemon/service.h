@@ -13,6 +13,7 @@
 #include "service/reservations/reservation_manager.h"
 #include "service/staging/uploads.h"
 #include "service/submit/dispatcher.h"
+#include "service/submit/sequencer.h"
 #include "service/track/job_poller.h"
 #include "service/track/record_watcher.h"
 #include "service/views/change_feed.h"
@@ -54,6 +55,7 @@ public:
     JobRemover remover{settings, system, store, jobs, documents, folders};
     Retention retention{settings, system, store, jobs, remover};
 
+    Sequencer sequencer{jobs};
     Preparer preparer{settings, system, documents, cluster, folders};
     Dispatcher dispatcher{settings, system, jobs, deferrals, cluster, folders, preparer};
 

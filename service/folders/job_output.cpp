@@ -31,10 +31,15 @@ Program JobOutput::programOf(const Job& job) const {
     return std::move(request.program);
 }
 
-UserFile JobOutput::openPrinted(const Job& job, const Path& file) const {
+UserFile JobOutput::openPrinted(const Job& job, Stream stream, const Program& program) const {
+    const bool isPattern = (stream == Stream::Output ? program.output : program.error).isPattern;
+    const std::optional<Path> named =
+        isPattern ? folders_.of(job).fileOf(stream) : JobPaths{job.folder}.file(stream, program);
+    if (!named) return {};
+    const Path& file = *named;
     const Path work = JobPaths{job.folder}.work();
     const Path relative = file.lexically_normal().lexically_relative(work.lexically_normal());
-    if (*relative.begin() == "..") {
+    if (relative.empty() || *relative.begin() == "..") {
         fail(ErrorKind::Invalid, "the job writes this to {}, outside its folder, so gridgate does not serve it",
              file.lexically_normal().native());
     }
@@ -48,15 +53,14 @@ UserFile JobOutput::openPrinted(const Job& job, const Path& file) const {
 
 UserFile JobOutput::open(const Job& job, Stream stream) const {
     const Program program = programOf(job);
-    const auto fileOf = [&](Stream each) { return JobPaths{job.folder}.file(each, program).lexically_normal(); };
-    if (stream == Stream::Error && fileOf(stream) == fileOf(Stream::Output)) return {};
-    return openPrinted(job, fileOf(stream));
+    if (stream == Stream::Error && JobPaths{job.folder}.joinsStreams(program)) return {};
+    return openPrinted(job, stream, program);
 }
 
 Strings JobOutput::lastWordsOf(const Job& job) const {
     const JobPaths paths{job.folder};
     Strings lines;
-    addLastLines([&] { return openPrinted(job, paths.file(Stream::Error, programOf(job))); }, lines);
+    addLastLines([&] { return openPrinted(job, Stream::Error, programOf(job)); }, lines);
     addLastLines([&] { return UserFile(folders_.as(job.account), {paths.control(), paths.log().filename()}); }, lines);
     return lines;
 }

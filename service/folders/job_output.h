@@ -22,7 +22,7 @@ public:
 
 private:
     Program programOf(const Job& job) const;
-    UserFile openPrinted(const Job& job, const Path& file) const;
+    UserFile openPrinted(const Job& job, Stream stream, const Program& program) const;
 
     const Settings& settings_;
     JobDocuments& documents_;

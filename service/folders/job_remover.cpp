@@ -67,7 +67,7 @@ JobRemover::JobRemover(const Settings& settings, const TimeSource& clock, Store&
     : settings_(settings), clock_(clock), store_(store), jobs_(jobs), documents_(documents), folders_(folders) {
     jobs.subscribe(JobTopic::AwaitsRemoval, [this](const std::vector<JobPtr>& deleted) {
         const Lock lock(mutex_);
-        deleted_.insert(deleted_.end(), deleted.begin(), deleted.end());
+        deleted_.insert(deleted.begin(), deleted.end());
         task_.wake();
     });
     folders.whenRemade([this](const Leftover& leftover) {
@@ -79,7 +79,8 @@ JobRemover::JobRemover(const Settings& settings, const TimeSource& clock, Store&
 
 void JobRemover::step() {
     Lock lock(mutex_);
-    const std::vector<JobPtr> deleted = std::exchange(deleted_, {});
+    const std::vector<JobPtr> deleted(deleted_.begin(), deleted_.end());
+    deleted_.clear();
     // A removal that is under way may already have passed the folder, so its leftover waits for that to end.
     std::vector<Leftover> remade;
     for (Leftover& each : std::exchange(remade_, {})) {
@@ -91,7 +92,15 @@ void JobRemover::step() {
 }
 
 void JobRemover::remove(const std::vector<JobPtr>& ended) {
-    postByAccount(ended);
+    std::vector<JobPtr> free;
+    std::vector<JobPtr> needed;
+    for (const JobPtr& job : ended) (jobs_.isNeeded(job->id) ? needed : free).push_back(job);
+    postByAccount(free);
+
+    // Retention comes back to the others by itself.
+    std::erase_if(needed, [](const JobPtr& job) { return !job->isDeleting; });
+    const Lock lock(mutex_);
+    deleted_.insert(needed.begin(), needed.end());
 }
 
 void JobRemover::remove(const std::vector<Leftover>& leftovers) {
@@ -119,7 +128,7 @@ void JobRemover::postByAccount(const std::vector<Item>& items) {
             const Lock again(mutex_);
             for (const Item& item : own) underWay_.erase(recordOf(item).folder);
             if constexpr (std::is_same_v<Item, JobPtr>) {
-                if (hasFailed) deleted_.insert(deleted_.end(), own.begin(), own.end());
+                if (hasFailed) deleted_.insert(own.begin(), own.end());
             }
             if (!hasFailed && !remade_.empty()) task_.wake();
         });

@@ -15,7 +15,8 @@ public:
     JobRemover(const Settings& settings, const TimeSource& clock, Store& store, JobTable& jobs, JobDocuments& documents,
                JobFolders& folders);
 
-    // These work in the background, and pass over what is being removed already. The jobs may not be members.
+    // These work in the background, and pass over what is being removed already. The jobs may not be members. A job
+    // that another depends on is kept until that one has its inputs, or has ended.
     void remove(const std::vector<JobPtr>& ended);
     void remove(const std::vector<Leftover>& leftovers);
 
@@ -44,7 +45,7 @@ private:
     std::atomic<bool> isStopping_ = false;
 
     Mutex mutex_;
-    std::vector<JobPtr> deleted_ GUARDED_BY(mutex_);  // for the next step
+    std::set<JobPtr> deleted_ GUARDED_BY(mutex_);  // for the next step
     std::vector<Leftover> remade_ GUARDED_BY(mutex_);
     std::set<std::string> underWay_ GUARDED_BY(mutex_);  // by folder
     PeriodicTask task_{"deleting jobs", {.interval = Seconds(5)}, [this] { step(); }};

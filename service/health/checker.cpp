@@ -73,7 +73,7 @@ std::shared_ptr<const Findings> Checker::findings() const {
 
 JobFacts Checker::factsOf(const Job& job, const JobInfo& listed) const {
     JobFacts facts{.job = job, .listed = listed, .deferral = lister_.deferralOf(job)};
-    if (job.awaitsSubmission() || job.awaitsSite) facts.reason = lister_.currentInfoOf(job).reason;
+    if (job.awaitsSubmission() || job.awaitsSite || job.isBlocked) facts.reason = lister_.currentInfoOf(job).reason;
     if (job.subState == SubState::Cancelling) facts.cancelFailure = canceller_.failureOf(job);
     if (job.subState == SubState::Running) {
         facts.stalled = cpu_.idleTimeOf(job.nativeId);

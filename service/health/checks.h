@@ -13,8 +13,8 @@ Check siteOutage, reservationEnded, tooMuchTime, lacksTimeLimit, tooManyCpus, to
 Check hostsOffline, queueClosed;
 
 // In waiting.cpp: what a job has only to wait for.
-Check forSubmission, forQuota, forReservation, forTime, forDependency, forMemory, forSuspendedJobs, forPriority,
-    forSlots, forAnything;
+Check forEarlierJobs, forSubmission, forQuota, forReservation, forTime, forDependency, forMemory, forSuspendedJobs,
+    forPriority, forSlots, forAnything;
 
 // In started.cpp.
 Check heldBySystem, heldByPolicy, held, yielding, yielded, requeuedRepeatedly;

@@ -55,6 +55,9 @@ Assessment assessEnded(const Job& job) {
     if (job.diagnosis == Diagnosis::ReservationEnded)
         return {Diagnosis::ReservationEnded,
                 {"never ran" + reason, "Submit it again with another reservation or none."}};
+    if (outcome == Outcome::NotRun && job.reason.starts_with(kDependsOn))
+        return {Diagnosis::Failed,
+                {"never ran" + reason, "Find out why that job did not succeed. Rerun it, and then this one."}};
     if (outcome == Outcome::Succeeded)
         return {Diagnosis::Healthy, {(job.outcome ? "succeeded" : "ended") + after, "Nothing needs doing."}};
     if (outcome == Outcome::Cancelled)

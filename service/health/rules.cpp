@@ -53,6 +53,7 @@ constexpr Rule kRules[] = {
     {Diagnosis::TooMuchMemory, kWaiting, checks::tooMuchMemory, 1min},
     {Diagnosis::Unsatisfiable, kQueued, checks::unsatisfiable, 1min},
     {Diagnosis::TooMuchTime, kQueued, checks::lacksTimeLimit, 1min},
+    {Diagnosis::WaitingForDependency, kUnsubmitted, checks::forEarlierJobs},
     {Diagnosis::WaitingForSubmission, kUnsubmitted, checks::forSubmission},
     {Diagnosis::WaitingForReservation, kQueued, checks::forReservation},
     {Diagnosis::WaitingForTime, kQueued, checks::forTime},

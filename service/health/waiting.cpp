@@ -24,6 +24,11 @@ MaybeFinding forSubmission(const JobFacts& facts, ClusterView& /*cluster*/) {
                    "Wait: gridgate submits it as soon as it can."};
 }
 
+MaybeFinding forEarlierJobs(const JobFacts& facts, ClusterView& /*cluster*/) {
+    if (!facts.job.isBlocked) return std::nullopt;
+    return Finding{"is " + facts.reason, "Wait: gridgate submits it then."};
+}
+
 MaybeFinding forQuota(const JobFacts& facts, ClusterView& cluster) {
     if (!isAmong(facts.listed.cause, std::array{Cause::Quota, Cause::OwnersShare, Cause::GroupsShare}))
         return std::nullopt;

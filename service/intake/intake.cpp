@@ -3,9 +3,11 @@
 #include "backends/translation.h"
 #include "jsdl/credentials.h"
 #include "jsdl/job_definition.h"
+#include "jsdl/job_references.h"
 #include "model/problem_list.h"
 #include "model/url.h"
 #include "service/intake/new_job.h"
+#include "service/intake/rerun.h"
 #include "service/notify/addresses.h"
 #include "system/random.h"
 #include "transfer/allow_list.h"
@@ -38,10 +40,30 @@ bool meanTheSame(xml::Element left, xml::Element right, const Settings& settings
     };
     const jsdl::Sweep one(left, settings.ignoredNamespaces);
     const jsdl::Sweep other(right, settings.ignoredNamespaces);
-    bool same = jsdl::Sweep::isIn(left) == jsdl::Sweep::isIn(right) && one.size() == other.size();
-    for (int64_t number = 1; same && number <= one.size(); ++number)
-        same = requestOf(one, number) == requestOf(other, number);
-    return same;
+    const bool same = jsdl::Sweep::isIn(left) == jsdl::Sweep::isIn(right) && one.numbers() == other.numbers();
+    return same && std::ranges::all_of(one.numbers().all(), [&](int64_t number) {
+               return requestOf(one, number) == requestOf(other, number);
+           });
+}
+
+// Calls `use` with the batch's document at the place after `earlierIds`, in which each "#PLACE" has become that job's
+// id.
+void withNextOf(const jsdl::Batch& batch, const Strings& earlierIds, const jsdl::Batch::Use& use) {
+    const auto isPlace = [](const std::string& id) { return id.starts_with('#'); };
+    const auto idFor = [&](const std::string& id, const xml::Element& element) {
+        if (!isPlace(id)) return id;
+        const int64_t place = parseNumber(id.substr(1)).value_or(-1);
+        if (place < 0 || place >= std::ssize(earlierIds))
+            element.reject("names {}, which is not the place of an earlier job in this request; the first is #0",
+                           excerpt(id));
+        return earlierIds[place];
+    };
+    batch.with(std::ssize(earlierIds), [&](const xml::Element& definition) {
+        if (!jsdl::namesJob(definition, isPlace)) return use(definition);
+        xml::Element resolved = definition;
+        jsdl::renameJobs(resolved, idFor);
+        use(resolved);
+    });
 }
 
 }  // namespace
@@ -122,34 +144,61 @@ void Intake::checkUrls(const JobRequest& request) const {
     }
 }
 
-std::vector<Job> Intake::admit(Admission& admission, const jsdl::Sweep& sweep, bool isSweep) {
+void Intake::checkDependencies(const Admission& admission, const JobRequest& request) const {
+    for (const auto& [element, ids] : {std::pair("After", &request.after), std::pair("AfterAny", &request.afterAny)}) {
+        for (const std::string& id : *ids) {
+            const JobPtr job = jobs_.findFor(admission.caller, id);
+            const JobPtr whole = job && job->isMember() ? jobs_.find(job->sweepId()) : job;
+            if ((whole && !whole->isDeleting) || admission.admitted.contains(id)) continue;
+            const bool givesInput = std::ranges::any_of(
+                request.staging, [&](const StagedFile& each) { return each.earlier && each.earlier->job == id; });
+            failElement(ErrorKind::Invalid, givesInput ? "Source" : element, "names \"{}\", {}", excerpt(id),
+                        whole ? "which is being deleted" : "but there is no such activity");
+        }
+    }
+}
+
+// A batch script may ask for mail without saying where to.
+void Intake::addOwnersAddress(JobRequest& request, const std::string& account) const {
+    if (request.notifyOn.empty() || !request.notify.empty()) return;
+    if (settings_.notify.ownerDomain.empty())
+        refuse("NotifyOn", "needs an address, since the site has none for its accounts (notify.owner_domain)");
+    request.notify = {fmt::format("mailto:{}@{}", account, settings_.notify.ownerDomain)};
+}
+
+std::vector<Job> Intake::admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep) {
     const Caller& caller = admission.caller;
-    const std::string id = newId();
     std::vector<Job> jobs;
     jobs.reserve(sweep.size() + 1);
     std::optional<JobRequest> checked;
     sweep.forEachRequest([&](int64_t number, JobRequest request) {
         const std::string own = isSweep ? MemberId{id, number}.text() : id;
         const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
+        checkDependencies(admission, request);
+        addOwnersAddress(request, caller.account);
         Launch launch = checkedLaunch(cluster_.launchFor(own, admission.account, paths, std::move(request)), settings_,
                                       cluster_.capabilities());
         checkUrls(launch.request);
-        jobs.push_back(newJob(caller, launch, admission.now));
+        const std::string& rerunOf = admission.rerunOf;
+        const Strings earlierRuns =
+            runsUpTo(jobs_, isSweep && !rerunOf.empty() ? MemberId{rerunOf, number}.text() : rerunOf);
+        jobs.push_back(newJob(caller, launch, earlierRuns, admission.now));
         if (checked && askTheSame(*checked, launch.request)) return;
         checkAskedFor(admission, launch);
         checked = std::move(launch.request);
     });
-    if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs));
+    if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs, sweep.numbers()));
     notify::checkUsersAddresses(jobs.front().notify, settings_.notify);
     return jobs;
 }
 
-std::vector<Arrival> Intake::admit(const Caller& caller, const jsdl::Batch& batch) {
-    Admission admission{caller, system_.as(caller.account).account(), system_.time(), system_.steadyNow()};
+std::vector<Arrival> Intake::admit(const Caller& caller, const jsdl::Batch& batch, const std::string& rerunOf) {
+    Admission admission{caller, system_.as(caller.account).account(), system_.time(), system_.steadyNow(), rerunOf};
     const int64_t mostJobs = std::max(settings_.limits.sweepSize, jsdl::kLargestBatch);
     int64_t jobs = 0;
     std::vector<Arrival> arrivals;
     ProblemList problems;
+    std::string id;
     const auto add = [&](const xml::Element& definition) {
         const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
         sweep.checkSize(settings_.limits.sweepSize);
@@ -157,10 +206,13 @@ std::vector<Arrival> Intake::admit(const Caller& caller, const jsdl::Batch& batc
         if (jobs > mostJobs)
             fail(ErrorKind::TooLarge, "with this one, the request stands for over {} jobs (limits.sweep_size)",
                  mostJobs);
-        arrivals.push_back({admit(admission, sweep, jsdl::Sweep::isIn(definition)), documentFor(definition)});
+        arrivals.push_back({admit(admission, id, sweep, jsdl::Sweep::isIn(definition)), documentFor(definition)});
     };
-    for (int64_t place = 0; place < batch.size && jobs <= mostJobs; ++place)
-        problems.attempt([&] { batch.with(place, add); });
+    for (Strings ids; std::ssize(ids) < batch.size && jobs <= mostJobs; ids.push_back(id)) {
+        id = newId();
+        problems.attempt([&] { withNextOf(batch, ids, add); });
+        admission.admitted.insert(id);
+    }
     problems.finish();
     return arrivals;
 }
@@ -172,21 +224,23 @@ void Intake::confirmRepeat(const std::vector<JobPtr>& earlier, const jsdl::Batch
         fail(ErrorKind::KeyReused, "the idempotency key \"{}\" was used for {}{}, such as activity {}; use a new key",
              key, counted(size, "job"), size == batch.size ? ", of which some have been removed" : "", first.id);
     }
-    for (int64_t place = 0; place < batch.size; ++place) {
-        batch.with(place, [&](const xml::Element& definition) {
-            if (meanTheSame(documents_.definitionOf(*earlier[place]), definition, settings_)) return;
+    Strings ids;
+    for (const JobPtr& job : earlier) {
+        withNextOf(batch, ids, [&](const xml::Element& definition) {
+            if (meanTheSame(documents_.definitionOf(*job), definition, settings_)) return;
             fail(ErrorKind::KeyReused,
-                 "the idempotency key \"{}\" was used for a different job, activity {}; use a new key", key,
-                 earlier[place]->id);
+                 "the idempotency key \"{}\" was used for a different job, activity {}; use a new key", key, job->id);
         });
+        ids.push_back(job->id);
     }
 }
 
-std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key) {
+std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
+                                   const std::string& rerunOf) {
     std::vector<JobPtr> jobs = jobs_.findByKey(caller.identity, key);
     if (jobs.empty()) {
         if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
-        std::vector<Arrival> arrivals = admit(caller, batch);
+        std::vector<Arrival> arrivals = admit(caller, batch, rerunOf);
         for (int64_t place = 0; place < batch.size && !key.empty(); ++place) {
             Job& job = arrivals[place].jobs.front();
             job.key = key;
@@ -196,8 +250,27 @@ std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batc
         jobs = jobs_.add(std::move(arrivals));
         if (jobs.front()->id == firstId) return jobs;
     }
-    confirmRepeat(jobs, batch);
+    if (jobs.front()->rerunOf() != rerunOf) {
+        fail(ErrorKind::KeyReused,
+             "the idempotency key \"{}\" was used for a different job, activity {}; use a new key", excerpt(key),
+             jobs.front()->id);
+    }
+    if (rerunOf.empty()) confirmRepeat(jobs, batch);
     return jobs;
+}
+
+JobPtr Intake::acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key) {
+    const auto make = [&](int64_t, const jsdl::Batch::Use& use) {
+        try {
+            use(documentForRerun(jobs_, documents_, earlier, onlyFailed));
+        } catch (const Error& error) {
+            std::vector<Problem> problems = error.problems();
+            for (Problem& problem : problems)
+                problem = {fmt::format("activity {} cannot be rerun: {}", earlier.id, problem.message)};
+            throw Error(error.kind(), std::move(problems));
+        }
+    };
+    return accept(caller, {1, make}, key, earlier.wholeId()).front();
 }
 
 std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
@@ -205,15 +278,16 @@ std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
     std::string text;
     batch.with(0, [&](const xml::Element& definition) {
         const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
-        text = (jsdl::Sweep::isIn(definition) ? sweepHeading(sweep.size()) : "") +
-               scriptFor(caller.account, jsdl::read(sweep.member(1), settings_.ignoredNamespaces));
+        text =
+            (jsdl::Sweep::isIn(definition) ? sweepHeading(sweep.size()) : "") +
+            scriptFor(caller.account, jsdl::read(sweep.member(sweep.numbers().first()), settings_.ignoredNamespaces));
     });
     return text;
 }
 
 std::string Intake::preview(const Job& job) {
     Job first = job;
-    if (job.isSweep()) first.id = MemberId{job.id, 1}.text();
+    if (job.isSweep()) first.id = MemberId{job.id, numbersOf(job).first()}.text();
     return (job.isSweep() ? sweepHeading(job.size) : "") + scriptFor(job.account, documents_.requestOf(first));
 }
 

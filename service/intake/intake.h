@@ -22,12 +22,17 @@ public:
            Cluster& cluster, const ReservationRights& rights);
 
     // Gives the new job or sweep of each document: all or none. If the caller has used the idempotency key for a batch
-    // that means the same, it gives those jobs instead. Throws an Error that names each problem, and then has stored
-    // nothing.
-    std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key);
+    // that means the same, it gives those jobs instead. A document may depend on an earlier one of the batch as
+    // "#PLACE". Throws an Error that names each problem, and then has stored nothing.
+    std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key) {
+        return accept(caller, batch, key, "");
+    }
     JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key) {
         return accept(caller, jsdl::Batch::of(definition), key).front();
     }
+
+    // Accepts the document of a job that has ended once more, as a new job. `rerun.h` says how it is changed.
+    JobPtr acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key);
 
     // Makes the same checks, stores nothing, and gives what would be submitted for the first job, or its first member.
     std::string preview(const Caller& caller, const jsdl::Batch& batch);
@@ -46,12 +51,18 @@ private:
         Account account;
         Time now;
         Moment began;
+        std::string rerunOf;
+        std::set<std::string> admitted{};  // the ids of the request's earlier jobs
         bool hasPolled = false;
     };
 
     std::string newId();
-    std::vector<Arrival> admit(const Caller& caller, const jsdl::Batch& batch);
-    std::vector<Job> admit(Admission& admission, const jsdl::Sweep& sweep, bool isSweep);
+    std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
+                               const std::string& rerunOf);
+    std::vector<Arrival> admit(const Caller& caller, const jsdl::Batch& batch, const std::string& rerunOf = "");
+    std::vector<Job> admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep);
+    void checkDependencies(const Admission& admission, const JobRequest& request) const;
+    void addOwnersAddress(JobRequest& request, const std::string& account) const;
     void checkAskedFor(Admission& admission, const Launch& launch) const;
     void checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const;
     std::string scriptFor(const std::string& account, JobRequest request) const;

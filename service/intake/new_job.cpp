@@ -18,25 +18,37 @@ uint32_t serversOf(const JobRequest& request, auto remote) {
                : static_cast<uint32_t>(std::hash<std::string>()(join(Strings(servers.begin(), servers.end()), " ")));
 }
 
+// A rerun takes its uploads from the earlier runs, so it depends on those, which keeps them until it has.
+void addTies(const JobRequest& request, const Strings& earlierRuns, Job& job) {
+    Ties ties{.after = {request.after.begin(), request.after.end()},
+              .afterAny = {request.afterAny.begin(), request.afterAny.end()},
+              .maxRunning = request.maxRunning,
+              .rerunOf = earlierRuns.empty() ? "" : earlierRuns.front()};
+    if (std::ranges::any_of(request.staging, &StagedFile::isUploaded))
+        ties.afterAny.insert(ties.afterAny.end(), earlierRuns.begin(), earlierRuns.end());
+    job.isBlocked = !ties.after.empty() || !ties.afterAny.empty() || ties.maxRunning;
+    if (ties != Ties{}) job.ties = std::move(ties);
+}
+
 void planStaging(const JobRequest& request, Job& job) {
     if (request.staging.empty()) return;
     const auto any = [&](const auto& holds) {
         return std::ranges::any_of(request.staging,
                                    [&](const StagedFile& each) { return static_cast<bool>(std::invoke(holds, each)); });
     };
-    const bool awaits = any(&StagedFile::isUploaded);
-    job.staging = Staging{.fetches = any(&StagedFile::source) || (awaits && job.isMember()),
+    job.staging = Staging{.fetches = any([&](const StagedFile& each) { return needsStagingIn(job, each); }),
                           .sends = any(&StagedFile::target),
                           .tidies = any(&StagedFile::deleteOnTermination),
+                          .isHeld = request.isHeld,
                           .sources = serversOf(request, &StagedFile::source),
                           .targets = serversOf(request, &StagedFile::target)};
-    if (job.staging->fetches) job.subState = SubState::StagingIn;
-    if (awaits) job.subState = SubState::AwaitingFiles;
+    if (job.staging->fetches && !job.isBlocked) job.subState = SubState::StagingIn;
+    if (any(&StagedFile::isUploaded) && job.rerunOf().empty()) job.subState = SubState::AwaitingFiles;
 }
 
 }  // namespace
 
-Job newJob(const Caller& caller, const Launch& launch, Time now) {
+Job newJob(const Caller& caller, const Launch& launch, const Strings& earlierRuns, Time now) {
     const JobRequest& request = launch.request;
     Job job;
     job.id = launch.id;
@@ -56,16 +68,26 @@ Job newJob(const Caller& caller, const Launch& launch, Time now) {
     if (job.isMember()) job.demand->program = static_cast<uint32_t>(std::hash<std::string>()(job.sweepId()));
     job.notify.assign(request.notify.begin(), request.notify.end());
     job.labels = labelsOf(request);
+    for (const Occasion occasion : request.notifyOn) job.notifyOn |= bitOf(occasion);
+    if (request.isHeld) job.subState = SubState::Held;
+    addTies(request, earlierRuns, job);
     planStaging(request, job);
+    job.isHeldOnRequest = job.subState == SubState::Held;
     return job;
 }
 
-Job sweepFor(const std::vector<Job>& members) {
+Job sweepFor(const std::vector<Job>& members, const MemberNumbers& numbers) {
     Job sweep = members.front();
     sweep.id = sweep.sweepId();
     sweep.folder = Path(sweep.folder).replace_filename(sweep.id);
     sweep.size = std::ssize(members);
     sweep.staging.reset();
+    sweep.isBlocked = false;
+    Ties ties = sweep.ties ? *sweep.ties : Ties{};
+    ties.rerunOf = sweepOf(ties.rerunOf);
+    std::erase(ties.afterAny, members.front().rerunOf());
+    if (numbers != MemberNumbers::upTo(sweep.size)) ties.numbers = numbers.text();
+    if (ties != Ties{}) sweep.ties = std::move(ties);
     SweepTally tally;
     std::set<std::string> notify;
     for (const Job& member : members) {

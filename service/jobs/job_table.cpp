@@ -14,8 +14,8 @@ bool isWorthLogging(const Job& before, const Job& after) {
     if (before.awaitsSubmission() && after.awaitsSubmission())
         return hasNewReason || (after.attempted && !before.attempted && !after.isMember());
     const bool notedAnew = after.staging && !after.staging->note.empty() && before.staging->note != after.staging->note;
-    return before.subState != after.subState || before.nativeId != after.nativeId || notedAnew ||
-           (hasNewReason && after.awaitsSite);
+    return before.subState != after.subState || before.isBlocked != after.isBlocked ||
+           before.nativeId != after.nativeId || notedAnew || (hasNewReason && after.awaitsSite);
 }
 
 }  // namespace
@@ -77,6 +77,7 @@ JobUpdate JobTable::publish(const JobPtr& job) {
     }
     byRevision_.emplace_hint(byRevision_.end(), job->revision, job);
     index(job, +1);
+    ties_.note({before, job});
     ++version_;
     return {before, job};
 }
@@ -242,6 +243,7 @@ std::vector<JobUpdate> JobTable::commitRemoval(const Strings& ids) {
         idsByKey_.erase(keyOf(*job));
         byRevision_.erase(job->revision);
         tallies_.erase(job->id);
+        ties_.note({job, nullptr});
         jobs_.erase(job->id);
     }
     ++version_;
@@ -314,7 +316,18 @@ std::vector<JobPtr> JobTable::awaitingFiles(Time acceptedBy) const {
     return queues_.awaitingFiles(acceptedBy);
 }
 
+bool JobTable::isNeeded(const std::string& id) const {
+    const Lock lock(mutex_);
+    return ties_.isNeeded(id);
+}
+
+JobPtr JobTable::findRerunOf(const std::string& id) const {
+    const Lock lock(mutex_);
+    return lookUp(ties_.latestRerunOf(id));
+}
+
 std::optional<std::string> JobTable::whyHeldBack(const Job& job) const {
+    if (job.isBlocked) return whyBlocked(job, [this](const std::string& id) { return find(id); });
     if (job.subState != SubState::Accepted || !job.reservation.empty() || job.isSweep()) return std::nullopt;
     const Lock lock(mutex_);
     return queues_.lines().whyHeldBack(job);

@@ -15,6 +15,7 @@
 
 #include "config/settings.h"
 #include "service/jobs/job_queues.h"
+#include "service/jobs/job_ties.h"
 #include "service/jobs/job_topics.h"
 #include "service/jobs/revisions.h"
 #include "service/jobs/tombstones.h"
@@ -99,7 +100,13 @@ public:
     // The jobs that await uploads, and were accepted by that time.
     std::vector<JobPtr> awaitingFiles(Time acceptedBy) const;
 
-    // Says which limit on submitted jobs keeps this job waiting, if one does.
+    // Whether a job that has not started depends on this job or sweep, which must then be kept.
+    bool isNeeded(const std::string& id) const;
+
+    // The latest rerun of the job, or null.
+    JobPtr findRerunOf(const std::string& id) const;
+
+    // Says which other job, or which limit on submitted jobs, keeps this job waiting, if one does.
     std::optional<std::string> whyHeldBack(const Job& job) const;
 
     // Grows by one with each call of add() that adds something.
@@ -137,6 +144,7 @@ private:
     std::map<Key, std::string> idsByKey_ GUARDED_BY(mutex_);
     std::map<int64_t, JobPtr> byRevision_ GUARDED_BY(mutex_);
     JobQueues queues_ GUARDED_BY(mutex_);
+    JobTies ties_ GUARDED_BY(mutex_);
     std::map<std::string, SweepTally> tallies_ GUARDED_BY(mutex_);
     std::set<std::string> sweepsToRecount_ GUARDED_BY(mutex_);
     int64_t arrivals_ GUARDED_BY(mutex_) = 0;

@@ -15,10 +15,15 @@ std::optional<Seconds> cpuTimeLimitOf(const JobRequest& request) {
 
 }  // namespace
 
+MemberNumbers numbersOf(const Job& sweep) {
+    if (!sweep.ties || sweep.ties->numbers.empty()) return MemberNumbers::upTo(sweep.size);
+    return MemberNumbers::parse(sweep.ties->numbers).value();
+}
+
 Strings partsOf(const Job& job) {
     if (!job.isSweep()) return {job.id};
     Strings ids;
-    for (int64_t number = 1; number <= job.size; ++number) ids.push_back(MemberId{job.id, number}.text());
+    for (const int64_t number : numbersOf(job).all()) ids.push_back(MemberId{job.id, number}.text());
     return ids;
 }
 
@@ -26,12 +31,24 @@ std::string groupOf(const Job& job) {
     return job.isSweep() ? job.id : job.sweepId();
 }
 
+bool isCopiedFromUpload(const Job& job, const StagedFile& staged) {
+    return staged.isUploaded && (job.isMember() || !job.rerunOf().empty());
+}
+
+bool needsStagingIn(const Job& job, const StagedFile& staged) {
+    return staged.source || staged.earlier || staged.unpacks || isCopiedFromUpload(job, staged);
+}
+
 Demand demandOf(const JobRequest& request) {
     const Resources& resources = request.resources;
     const auto least = [](const std::optional<MinimumSize>& size) {
         return size ? std::optional(size->least()) : std::nullopt;
     };
-    std::string command = request.program.executable.text;
+    BoxedOptional<GpuDemand> gpus;
+    if (resources.wantsGpus())
+        gpus = GpuDemand{resources.gpus.value_or(resources.gpusPerHost.value_or(1)), resources.gpusPerHost,
+                         resources.gpuModel};
+    std::string command = request.program.executable.text + request.program.script;
     for (const Word& argument : request.program.arguments) command.append(" ").append(argument.text);
     return {.cpus = resources.totalCpus(),
             .hosts = resources.hostCount(),
@@ -39,6 +56,7 @@ Demand demandOf(const JobRequest& request) {
             .memoryPerHost = least(resources.memoryPerHost),
             .cpuTime = cpuTimeLimitOf(request),
             .wallTime = request.wallTime,
+            .gpus = gpus,
             .candidates = {resources.candidateHosts.begin(), resources.candidateHosts.end()},
             .namesQueue = !request.queue.empty(),
             .namesSeveralQueues = contains(request.queue, ","),
@@ -49,7 +67,7 @@ Demand demandOf(const JobRequest& request) {
 uint32_t categoryHashOf(const Launch& launch) {
     std::string options;
     for (const NativeOption& option : launch.nativeOptions) {
-        if (option.source != NativeOption::Source::NativeSpecification) options += option.text + "\n";
+        if (option.isTheSites()) options += option.text + "\n";
     }
     return options.empty() ? 0 : static_cast<uint32_t>(std::hash<std::string>()(options)) | 1U;
 }
@@ -89,18 +107,29 @@ JobInfo infoOf(const Job& job) {
     info.labels = job.labels;
     info.identity = job.owner;
     if (job.isDeleting) info.isDeleting = true;
-    info.isSweep = job.isSweep();
+    if (job.isSweep()) info.memberCount = job.size;
+    if (job.ties) {
+        info.after = job.ties->after;
+        info.afterAny = job.ties->afterAny;
+        info.rerunOf = job.ties->rerunOf;
+    }
     if (!job.demand) return info;
     info.requestedCpus = job.demand->cpus;
     info.requestedHosts = job.demand->hosts;
     info.requestedMemory = job.demand->totalMemory();
     info.requestedWallTime = job.demand->wallTime;
+    if (job.demand->gpus) {
+        info.requestedGpus = job.demand->gpus->count;
+        info.requestedGpuModel = job.demand->gpus->model;
+    }
     return info;
 }
 
 std::string summaryOf(const Job& job) {
     std::string text = nameOf(job.subState);
     if (job.subState == SubState::Accepted) text += " for " + job.owner;
+    if (!job.since && !job.rerunOf().empty()) text += ", as a rerun of " + job.rerunOf();
+    if (job.isBlocked) text += ", behind other jobs";
     if (job.outcome) text += ", " + nameOf(*job.outcome);
     if (job.exitCode) text += fmt::format(", exit code {}", *job.exitCode);
     if (!job.nativeId.empty()) text += fmt::format(" (job {})", job.nativeId);

@@ -9,6 +9,7 @@
 #include "model/boxed_optional.h"
 #include "model/info.h"
 #include "model/job_request.h"
+#include "model/member_numbers.h"
 #include "model/sweep_id.h"
 #include "model/usage.h"
 
@@ -45,6 +46,20 @@ struct Staging {
     bool operator==(const Staging&) const = default;
 };
 
+struct GpuDemand {
+    int64_t count = 1;  // in all; where the hosts cannot be counted, the least that it may get
+    std::optional<int64_t> perHost{};
+    std::string model{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("Count", self.count);
+        visit("PerHost", self.perHost);
+        visit("Model", self.model);
+    }
+
+    bool operator==(const GpuDemand&) const = default;
+};
+
 // What a job asks for, as far as that decides where it can run, and whether it may run again.
 struct Demand {
     int64_t cpus = 1;
@@ -53,6 +68,7 @@ struct Demand {
     std::optional<Bytes> memoryPerHost{};
     std::optional<Seconds> cpuTime{};  // the least of its limits on CPU time
     std::optional<Seconds> wallTime{};
+    BoxedOptional<GpuDemand> gpus{};
     Strings candidates{};
     bool namesQueue = false;
     bool namesSeveralQueues = false;
@@ -68,6 +84,7 @@ struct Demand {
         visit("MemoryPerHost", self.memoryPerHost);
         visit("CpuTime", self.cpuTime);
         visit("WallTime", self.wallTime);
+        visit("Gpus", self.gpus);
         visit("Candidates", self.candidates);
         visit("NamesQueue", self.namesQueue);
         visit("NamesSeveralQueues", self.namesSeveralQueues);
@@ -122,6 +139,38 @@ struct BatchPlace {
     bool operator==(const BatchPlace&) const = default;
 };
 
+// How the reason starts when a job is NotRun for the sake of another.
+constexpr std::string_view kDependsOn = "it depends on";
+
+// What ties a job to others. Most jobs have none of it.
+struct Ties {
+    Strings after{};                      // the activities that must succeed first
+    Strings afterAny{};                   // those that must only end
+    std::optional<int64_t> maxRunning{};  // of its sweep's members
+    std::string rerunOf{};
+    std::string numbers{};  // of a sweep's members, unless they count from 1
+
+    static void members(auto& self, auto&& visit) {
+        visit("After", self.after);
+        visit("AfterAny", self.afterAny);
+        visit("MaxRunning", self.maxRunning);
+        visit("RerunOf", self.rerunOf);
+        visit("Numbers", self.numbers);
+    }
+
+    Strings dependencies() const {
+        Strings all = after;
+        all.insert(all.end(), afterAny.begin(), afterAny.end());
+        return all;
+    }
+
+    bool operator==(const Ties&) const = default;
+};
+
+constexpr uint32_t bitOf(Occasion occasion) {
+    return 1U << static_cast<unsigned>(occasion);
+}
+
 struct Job {
     std::string id;
     int64_t sequence = 0;  // order of arrival
@@ -142,6 +191,8 @@ struct Job {
     std::optional<Demand> demand;  // a job from before format 4 has none
     Strings notify;
     Labels labels;
+    BoxedOptional<Ties> ties;
+    uint32_t notifyOn = 0;  // a bit for each Occasion that was asked for; 0 for every change
 
     SubState subState = SubState::Accepted;
     std::optional<Time> since;        // when it last moved on, if it has
@@ -152,6 +203,7 @@ struct Job {
     bool awaitsSite = false;          // its reason is a fault of the site
     bool hasRun = false;
     bool isHeldOnRequest = false;
+    bool isBlocked = false;   // it waits for the jobs that it depends on, or for a place under maxRunning
     bool isDeleting = false;  // it is to be removed as soon as it has ended
     std::string nativeId;
     std::string nativeState;
@@ -191,7 +243,10 @@ struct Job {
         visit("Demand", self.demand);
         visit("Notify", self.notify);
         visit("Labels", self.labels);
+        visit("Ties", self.ties);
+        visit("NotifyOn", self.notifyOn);
         visit("SubState", self.subState);
+        visit("Blocked", self.isBlocked);
         visit("Since", self.since);
         visit("Attempted", self.attempted);
         visit("Copies", self.copies);
@@ -220,7 +275,9 @@ struct Job {
         visit("Diagnosis", self.diagnosis);
     }
 
-    bool awaitsSubmission() const { return subState == SubState::Accepted || subState == SubState::Submitting; }
+    bool awaitsSubmission() const {
+        return (subState == SubState::Accepted && !isBlocked) || subState == SubState::Submitting;
+    }
     bool isEnded() const { return subState == SubState::Ended; }
     bool awaitsRemoval() const { return isDeleting && isEnded(); }
     BatchPlace batchPlace() const { return batch ? *batch : BatchPlace{}; }
@@ -232,6 +289,11 @@ struct Job {
     bool isOnHosts() const { return subState == SubState::Running || subState == SubState::Suspended; }
     bool isYielding() const { return yield && yield->stage < YieldStage::Held; }
     bool isSweep() const { return size > 0; }
+    std::string rerunOf() const { return ties ? ties->rerunOf : ""; }
+
+    // Whether it may yet look at the outcomes or the files of the jobs that it depends on.
+    bool needsEarlierJobs() const { return ties && !isSweep() && (isBlocked || awaitsInputs()); }
+
     bool isMember() const { return MemberId::isOne(id); }
     std::optional<MemberId> member() const { return MemberId::parse(id); }
 
@@ -254,11 +316,19 @@ struct Job {
 // A job is never changed in place, so threads may share it, and a different pointer means that it has moved on.
 using JobPtr = std::shared_ptr<const Job>;
 
+MemberNumbers numbersOf(const Job& sweep);
+
 // The ids of a sweep's members, or of any other job itself.
 Strings partsOf(const Job& job);
 
 // The job's group in a TaskPool. A sweep and its members are one group, and an account's single jobs another.
 std::string groupOf(const Job& job);
+
+// Whether the file is copied from an upload to the job's sweep, or to an earlier run of the job.
+bool isCopiedFromUpload(const Job& job, const StagedFile& staged);
+
+// Whether gridgate has something to do for the file before the job can start.
+bool needsStagingIn(const Job& job, const StagedFile& staged);
 
 Demand demandOf(const JobRequest& request);
 

@@ -156,6 +156,7 @@ struct EventApplier {
         const bool wasFetching = job.subState == SubState::StagingIn;
         job.subState = SubState::Ended;
         job.status = JobStatus::Done;
+        job.isBlocked = false;
         job.outcome = end.outcome;
         job.reason = end.reason;
         job.exitCode = end.exitCode;
@@ -182,7 +183,16 @@ struct EventApplier {
     void operator()(const event::FilesArrived&) const {
         job.subState = SubState::StagingIn;
         job.staging->note.clear();
-        if (!job.staging->fetches) (*this)(event::StagedIn{});
+        if (!job.staging->fetches || job.isBlocked) (*this)(event::StagedIn{});
+    }
+
+    // Inputs are fetched only now, since the earlier jobs may have made them.
+    void operator()(const event::Unblocked&) const {
+        if (!std::exchange(job.isBlocked, false)) return;
+        job.since = now;
+        if (job.subState == SubState::AwaitingFiles || !job.staging || !job.staging->fetches) return;
+        job.staging->isHeld = job.subState == SubState::Held;
+        job.subState = SubState::StagingIn;
     }
 
     void operator()(const event::StagingNoted& noted) const {

@@ -17,6 +17,11 @@ struct FilesArrived {
     static constexpr std::string_view kName = "FilesArrived";
 };
 
+// The jobs that it depends on have ended as it needs, and its sweep has room for it.
+struct Unblocked {
+    static constexpr std::string_view kName = "Unblocked";
+};
+
 // Says what the job's staging is waiting for. It is dropped if the job has left the state `during`.
 struct StagingNoted {
     static constexpr std::string_view kName = "StagingNoted";
@@ -180,12 +185,12 @@ struct EventList {};
 
 // A new event needs a place here, a row in life_cycle.cpp and a case in job_event.cpp. The compiler checks each.
 using AllEvents =
-    EventList<event::FilesArrived, event::StagingNoted, event::InputFetched, event::StagedIn, event::HeldBack,
-              event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred, event::Submitted, event::Observed,
-              event::HoldDone, event::ReleaseDone, event::SuspendDone, event::ResumeDone, event::HoldTakenOver,
-              event::LaunchFailed, event::Stalled, event::CancelRequested, event::Ended, event::OutputTried,
-              event::StagedOut, event::Diagnosed, event::YieldAsked, event::YieldAdvanced, event::DeleteRequested,
-              event::Noted, event::Recounted>;
+    EventList<event::FilesArrived, event::Unblocked, event::StagingNoted, event::InputFetched, event::StagedIn,
+              event::HeldBack, event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred, event::Submitted,
+              event::Observed, event::HoldDone, event::ReleaseDone, event::SuspendDone, event::ResumeDone,
+              event::HoldTakenOver, event::LaunchFailed, event::Stalled, event::CancelRequested, event::Ended,
+              event::OutputTried, event::StagedOut, event::Diagnosed, event::YieldAsked, event::YieldAdvanced,
+              event::DeleteRequested, event::Noted, event::Recounted>;
 
 template <class Event, class... Events>
 constexpr bool isListed(EventList<Events...> /*list*/) {

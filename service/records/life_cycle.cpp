@@ -9,7 +9,7 @@ using enum JobState;
 
 constexpr JobStates kAwaitingInputs = {AwaitingFiles, StagingIn};
 constexpr JobStates kReady = {Withheld, Accepted, Submitting};
-constexpr JobStates kUnsubmitted = {kAwaitingInputs, kReady};
+constexpr JobStates kUnsubmitted = {kAwaitingInputs, Blocked, kReady};
 constexpr JobStates kInScheduler = {Queued, Held, Running, Suspended};
 constexpr JobStates kOver = {StagingOut, Ended};
 constexpr JobStates kUnfinished = {kUnsubmitted, kInScheduler, Cancelling, StagingOut};
@@ -17,14 +17,17 @@ constexpr JobStates kUnfinished = {kUnsubmitted, kInScheduler, Cancelling, Stagi
 // clang-format off
 constexpr Transition kTransitions[] = {
     // The event                    fits these states                         and may lead to these.
-    {event::FilesArrived::kName,    AwaitingFiles,                            {StagingIn, Withheld, Accepted}},
+    {event::FilesArrived::kName,    AwaitingFiles,                            {Blocked, StagingIn, Withheld, Accepted}},
+    {event::Unblocked::kName,       AwaitingFiles},
+    {event::Unblocked::kName,       Blocked,                                  {StagingIn, Accepted}},
+    {event::Unblocked::kName,       Withheld,                                 StagingIn},
     {event::StagingNoted::kName,    {kAwaitingInputs, StagingOut}},
     {event::InputFetched::kName,    StagingIn},
     {event::StagedIn::kName,        StagingIn,                                {Withheld, Accepted}},
     {event::HeldBack::kName,        kAwaitingInputs},
-    {event::HeldBack::kName,        Accepted,                                 Withheld},
+    {event::HeldBack::kName,        {Blocked, Accepted},                      Withheld},
     {event::LetGo::kName,           kAwaitingInputs},
-    {event::LetGo::kName,           Withheld,                                 Accepted},
+    {event::LetGo::kName,           Withheld,                                 {Blocked, Accepted}},
 
     {event::SubmitBegun::kName,     {Accepted, Submitting},                   Submitting},
     {event::SubmitFailed::kName,    Submitting,                               Accepted},
@@ -75,7 +78,7 @@ JobState stateOf(const Job& job) {
     switch (job.subState) {
     case SubState::AwaitingFiles: return JobState::AwaitingFiles;
     case SubState::StagingIn: return JobState::StagingIn;
-    case SubState::Accepted: return JobState::Accepted;
+    case SubState::Accepted: return job.isBlocked ? JobState::Blocked : JobState::Accepted;
     case SubState::Submitting: return JobState::Submitting;
     case SubState::Queued: return JobState::Queued;
     case SubState::Held: return job.nativeId.empty() ? JobState::Withheld : JobState::Held;

@@ -12,7 +12,7 @@ namespace gridgate {
 
 // The public SubState, except that Held is told apart by who holds the job. Withheld is a job that gridgate keeps from
 // the scheduler, and Held one that the scheduler has.
-GRIDGATE_NAMED_ENUM(JobState, AwaitingFiles, StagingIn, Withheld, Accepted, Submitting, Queued, Held, Running,
+GRIDGATE_NAMED_ENUM(JobState, AwaitingFiles, Blocked, StagingIn, Withheld, Accepted, Submitting, Queued, Held, Running,
                     Suspended, Cancelling, StagingOut, Ended)
 
 JobState stateOf(const Job& job);

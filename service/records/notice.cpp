@@ -12,6 +12,15 @@ bool isNews(const Job& before, const Job& after) {
     return after.isOnHosts() || after.isEnded() || after.subState == SubState::Held;
 }
 
+bool isAskedFor(const Job& before, const Job& after) {
+    const auto asked = [&](Occasion occasion) { return (after.notifyOn & bitOf(occasion)) != 0; };
+    if (after.notifyOn == 0) return true;
+    if (after.isEnded())
+        return asked(Occasion::End) || (asked(Occasion::Failure) && after.outcome != Outcome::Succeeded);
+    if (after.isSweep() || (after.isOnHosts() && !before.isOnHosts())) return asked(Occasion::Start);
+    return asked(Occasion::Requeue) && before.isOnHosts() && !after.isOnHosts();
+}
+
 }  // namespace
 
 NewsItem newsOf(const Job& job) {
@@ -30,7 +39,7 @@ NewsItem newsOf(const Job& job) {
 }
 
 std::vector<Notice> noticesOfChange(const Job& before, const Job& after) {
-    if (after.notify.empty() || !isNews(before, after)) return {};
+    if (after.notify.empty() || !isNews(before, after) || !isAskedFor(before, after)) return {};
     NewsItem item = newsOf(after);
     item.text = excerpt(after.reason, 600);
     const std::string& cause =

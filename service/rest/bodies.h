@@ -21,6 +21,12 @@ struct YieldBody {
     }
 };
 
+struct RerunBody {
+    std::optional<bool> onlyFailed;
+
+    static void members(auto& self, auto&& visit) { visit("Failed", self.onlyFailed); }
+};
+
 GRIDGATE_NAMED_ENUM(Action, Cancel, Hold, Release, Suspend, Resume, Yield, Delete)
 
 // One action on many jobs.

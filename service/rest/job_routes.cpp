@@ -27,6 +27,12 @@ http::Response responseTo(const api::ActivityAnswers& answers) {
     return recordResponse(job.value());
 }
 
+http::Response responseToNew(const Message& message, const JobInfo& job) {
+    http::Response response = recordResponse(job, 201);
+    response.headers.push_back(fmt::format("Location: {}v1/jobs/{}", message.site.url, job.activityId));
+    return response;
+}
+
 api::Operation operationOf(Action action) {
     constexpr std::pair<Action, api::Operation> kOperations[] = {
         {Action::Cancel, api::Operation::TerminateActivities}, {Action::Hold, api::Operation::HoldActivities},
@@ -80,11 +86,18 @@ ActionBody actionIn(const forms::JsonValue& body) {
 http::Step postJobs(const Message& message, const NoQuery& /*query*/) {
     return withJobs(message, api::Operation::CreateActivity, [&message](const jsdl::Batch& batch, bool isList) {
         const NewJobs made{message.api.activities.create(message.call, batch, message.request.idempotencyKey())};
-        if (isList) return jsonResponse(made, 201);
-        http::Response response = recordResponse(made.jobs.front(), 201);
-        response.headers.push_back(
-            fmt::format("Location: {}v1/jobs/{}", message.site.url, made.jobs.front().activityId));
-        return response;
+        return isList ? jsonResponse(made, 201) : responseToNew(message, made.jobs.front());
+    });
+}
+
+http::Step postRerun(const Message& message, const RerunQuery& query) {
+    return message.withBody(api::Operation::RerunActivity, [&message, query](const std::string& body) {
+        const forms::JsonTree tree = forms::parseJson(trim(body).empty() ? "{}" : body, message.site.nesting);
+        const forms::JsonValue terms(tree, "this request");
+        terms.checkMembers({"Failed"});
+        const bool onlyFailed = query.onlyFailed || (terms.member("Failed") && terms.member("Failed")->flag());
+        return responseToNew(message, message.api.activities.rerun(message.call, message.parts.at(0), onlyFailed,
+                                                                   message.request.idempotencyKey()));
     });
 }
 

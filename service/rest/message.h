@@ -56,6 +56,7 @@ http::Step getJob(const Message& message, const JobQuery& query);
 http::Step getJsdl(const Message& message, const NoQuery& query);
 http::Step deleteJob(const Message& message, const NoQuery& query);
 http::Step postAction(const Message& message, const NoQuery& query, Action action);
+http::Step postRerun(const Message& message, const RerunQuery& query);
 http::Step postActionOnMany(const Message& message, const NoQuery& query);
 
 // In reservation_routes.cpp.

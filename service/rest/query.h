@@ -49,6 +49,12 @@ struct JobQuery {
     static void members(auto& self, auto&& visit) { visit("Wait", self.wait); }
 };
 
+struct RerunQuery {
+    bool onlyFailed = false;
+
+    static void members(auto& self, auto&& visit) { visit("Failed", self.onlyFailed); }
+};
+
 struct UploadQuery {
     bool isExecutable = false;
 

@@ -47,8 +47,8 @@ void writeStatuses(Message& message, const std::string& prefix, const Identifier
     }
 }
 
-std::string soleId(const Message& message) {
-    const Identifiers identifiers = readIdentifiers(message);
+std::string soleId(const Message& message, std::vector<xml::Rule> rules = {}) {
+    const Identifiers identifiers = readIdentifiers(message, std::move(rules));
     if (identifiers.ids.size() != 1) message.body.reject("needs one ActivityIdentifier");
     return identifiers.ids[0];
 }
@@ -123,6 +123,15 @@ void yieldActivities(Message& message) {
     const Identifiers identifiers =
         readIdentifiers(message, {{.name = "For", .read = readOther, .emptyMatters = true}, {"Grace", readGrace}});
     writeStatuses(message, "ctl:", identifiers, message.api.activities.yield(message.call, identifiers.ids, terms));
+}
+
+void rerunActivity(Message& message) {
+    bool onlyFailed = false;
+    std::string key;
+    const std::string id = soleId(message, {{"Failed", xml::into(onlyFailed, xml::boolean)},
+                                            {"IdempotentActivityID", xml::into(key, xml::token)}});
+    const JobInfo made = message.api.activities.rerun(message.call, id, onlyFailed, message.idempotencyKey(key));
+    writeReference(message.out, "ctl:ActivityIdentifier", activityAddress(message.url, made.activityId));
 }
 
 void explainActivity(Message& message) {

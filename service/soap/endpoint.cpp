@@ -52,6 +52,7 @@ constexpr Binding kBindings[] = {
     {kControlPort, api::Operation::ResumeActivities, with<moveActivities, JobAction::Resume>},
     {kControlPort, api::Operation::DeleteActivities, deleteActivities},
     {kControlPort, api::Operation::YieldActivities, yieldActivities},
+    {kControlPort, api::Operation::RerunActivity, rerunActivity},
     {kControlPort, api::Operation::WaitForActivities, waitForActivities},
     {kControlPort, api::Operation::Translate, translate},
     {kHealthPort, api::Operation::ExplainActivity, explainActivity},

@@ -53,6 +53,7 @@ void getActivityDocuments(Message& message);
 void deleteActivities(Message& message);
 void moveActivities(Message& message, JobAction action);
 void yieldActivities(Message& message);
+void rerunActivity(Message& message);
 void waitForActivities(Message& message);
 void explainActivity(Message& message);
 void getActivityEvents(Message& message);

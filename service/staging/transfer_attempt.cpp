@@ -2,6 +2,7 @@
 #include <sys/socket.h>
 
 #include "model/json.h"
+#include "model/path_patterns.h"
 #include "service/staging/transfer_task.h"
 #include "system/answer.h"
 #include "transfer/allow_list.h"
@@ -10,7 +11,7 @@ namespace gridgate {
 
 using transfer::Task;
 
-Status TransferTask::attempt(const transfer::Order& order, const std::string& action) {
+Status TransferTask::attempt(const transfer::Order& order, const std::string& action, std::optional<Time> written) {
     const auto failureOf = [&](const std::string& cause) {
         return fmt::format("cannot {}: {}", action, excerpt(cause, 600));
     };
@@ -20,8 +21,11 @@ Status TransferTask::attempt(const transfer::Order& order, const std::string& ac
     } catch (const Error& error) {
         if (!isWanted()) return {Verdict::TryAgain};
         fault = siteFaultBehind(order, error);
-        if (!fault && order.task == Task::Send && mayYetShow(order))
-            return retryLater({}, fmt::format("waiting for {} to show (record_grace)", excerpt(order.file)));
+        const transfer::Place made =
+            order.task == Task::Take ? order.from.at(0) : transfer::Place{order.folder, order.file};
+        const bool isMissing = !hasWildcard(made.file) || error.kind() == ErrorKind::NotFound;
+        if (!fault && written && isMissing && mayYetShow({made.folder, made.file}, *written))
+            return retryLater({}, fmt::format("waiting for {} to show (record_grace)", excerpt(made.file)));
         if (!fault) return countFailure(order, failureOf(error.what()), error);
     }
     if (!isWanted()) return {Verdict::TryAgain};
@@ -97,12 +101,12 @@ std::optional<TransferTask::SiteFault> TransferTask::siteFaultBehind(const trans
     return std::nullopt;
 }
 
-// Whether an output is missing only because the job has ended so recently.
-bool TransferTask::mayYetShow(const transfer::Order& order) const {
-    const Seconds age = clock_.time() - job_->ended.value_or(Time{});
+// Whether a file is missing only because the job that made it has ended so recently.
+bool TransferTask::mayYetShow(const ConfinedPath& file, Time written) const {
+    const Seconds age = clock_.time() - written;
     if (!rules_.outputsMayLag || age < Seconds(0) || age >= settings_.recordGrace) return false;
     try {
-        folders_.as(job_->account).factsInside({order.folder, order.file});
+        folders_.as(job_->account).factsInside(file);
         return false;
     } catch (const Error& error) {
         return error.kind() == ErrorKind::NotFound;

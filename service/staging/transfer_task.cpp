@@ -1,5 +1,6 @@
 #include "service/staging/transfer_task.h"
 
+#include "model/path_patterns.h"
 #include "model/url.h"
 #include "service/folders/unstarted.h"
 
@@ -11,6 +12,16 @@ namespace {
 
 std::optional<std::string> failureIn(const Status& status) {
     return status.done() ? std::nullopt : std::optional(status.reason);
+}
+
+// Either may be a folder that holds the other, or have wildcards that match it.
+bool mayOverlap(const StagedFile& left, const StagedFile& right) {
+    const auto holds = [](const StagedFile& outer, const StagedFile& inner) {
+        const Path top = beforeWildcards(outer.path == "." ? "" : outer.path);
+        const Path path = inner.path;
+        return std::mismatch(top.begin(), top.end(), path.begin(), path.end()).first == top.end();
+    };
+    return left.mountPoint == right.mountPoint && (holds(left, right) || holds(right, left));
 }
 
 }  // namespace
@@ -59,15 +70,61 @@ std::optional<RetryState> TransferTask::run() {
     return retry_;
 }
 
+// The places that may have an upload, the least touched first: the sweeps' own folders, then those of earlier runs.
+std::vector<transfer::Place> TransferTask::uploadsOf(const StagedFile& staged) const {
+    std::vector<transfer::Place> shared;
+    std::vector<transfer::Place> own;
+    for (JobPtr run = job_; run; run = jobs_.find(run->rerunOf())) {
+        if (run->isMember()) shared.push_back({sweepsUpload(*run, staged).folder, staged.file.text});
+        if (run != job_) own.insert(own.begin(), {JobPaths{run->folder}.work(), staged.path});
+    }
+    shared.insert(shared.end(), own.begin(), own.end());
+    return shared;
+}
+
+// From a sweep, it takes the file of each member that has succeeded, into a folder that has the member's number.
+Status TransferTask::takeFromEarlierJob(int64_t index) {
+    const auto& [id, path] = files_[index].earlier.value();
+    const JobPtr earlier = jobs_.find(id);
+    if (!earlier)
+        return {Verdict::Refused, fmt::format("cannot take {} from {}, which has been removed", excerpt(path), id)};
+    for (const std::string& part : partsOf(*earlier)) {
+        const JobPtr giver = jobs_.find(part);
+        if (!giver || (earlier->isSweep() && giver->outcome != Outcome::Succeeded)) continue;
+        transfer::Order order = orderFor(Task::Take, index);
+        order.from = {{JobPaths{giver->folder}.work(), path}};
+        if (earlier->isSweep()) {
+            const std::string number = std::to_string(giver->member().value().number);
+            order.label += "_" + number;
+            order.file = (Path(number) / order.file).lexically_normal();
+        }
+        Status status = attempt(order, fmt::format("take {} from {}", path.empty() ? "the files" : excerpt(path), part),
+                                giver->ended);
+        if (!status.done()) return status;
+    }
+    return {};
+}
+
+Status TransferTask::bringIn(int64_t index) {
+    const StagedFile& staged = files_[index];
+    const std::string name = excerpt(staged.file.text);
+    Status status;
+    if (staged.source) {
+        status =
+            attempt(orderFor(Task::Fetch, index), fmt::format("fetch {} from {}", name, showable(staged.source->url)));
+    } else if (staged.earlier) {
+        status = takeFromEarlierJob(index);
+    } else if (isCopiedFromUpload(*job_, staged)) {
+        status = attempt(orderFor(Task::Copy, index),
+                         fmt::format("copy the {}'s {}", job_->rerunOf().empty() ? "sweep" : "earlier run", name));
+    }
+    return status.done() && staged.unpacks ? attempt(orderFor(Task::Unpack, index), "unpack " + name) : status;
+}
+
 void TransferTask::stageIn() {
     for (int64_t index = job_->staging->fetched; index < std::ssize(files_); ++index) {
-        const StagedFile& staged = files_[index];
-        const std::string name = excerpt(staged.file.text);
-        if (!staged.source && !(staged.isUploaded && job_->isMember())) continue;
-        const Status status = staged.source
-                                  ? attempt(orderFor(Task::Fetch, index),
-                                            fmt::format("fetch {} from {}", name, showable(staged.source->url)))
-                                  : attempt(orderFor(Task::Copy, index), "copy the sweep's " + name);
+        if (!needsStagingIn(*job_, files_[index])) continue;
+        const Status status = bringIn(index);
         if (status.verdict == Verdict::TryAgain) return;
         if (!status.done()) {
             const Outcome outcome = hasGivenUp_ ? Outcome::NotRun : Outcome::StagingFailed;
@@ -84,7 +141,7 @@ void TransferTask::stageOut() {
         if (!staged.target) continue;
         const Status status =
             attempt(orderFor(Task::Send, index),
-                    fmt::format("send {} to {}", excerpt(staged.file.text), showable(staged.target->url)));
+                    fmt::format("send {} to {}", excerpt(staged.file.text), showable(staged.target->url)), job_->ended);
         if (status.verdict == Verdict::TryAgain) return;
         record(event::OutputTried{index, failureIn(status)});
     }
@@ -94,14 +151,14 @@ void TransferTask::stageOut() {
 // Discards the draft of a download that was cut short, and removes the files that are marked DeleteOnTermination.
 void TransferTask::tidy() {
     std::vector<std::pair<Task, int64_t>> chores;
-    const auto isFetched = [&](const StagedFile& each) { return each.source || (each.isUploaded && job_->isMember()); };
+    const auto isFetched = [&](const StagedFile& each) { return needsStagingIn(*job_, each); };
     const auto unfinished =
         std::find_if(files_.begin() + std::min(job_->staging->fetched, std::ssize(files_)), files_.end(), isFetched);
     if (unfinished != files_.end()) chores.emplace_back(Task::Discard, unfinished - files_.begin());
     for (int64_t index = 0; index < std::ssize(files_); ++index) {
         // Outside the job's folder, a file that the job never got to is not its own.
         const bool isTouched = job_->hasRun || files_[index].mountPoint.empty() ||
-                               (files_[index].source && index < job_->staging->fetched);
+                               (files_[index].isInput() && index < job_->staging->fetched);
         if (isTouched && mayRemove(files_[index])) chores.emplace_back(Task::Remove, index);
     }
 
@@ -119,8 +176,8 @@ bool TransferTask::mayRemove(const StagedFile& staged) const {
     const Staging& progress = *job_->staging;
     for (int64_t index = 0; staged.deleteOnTermination && index < std::ssize(files_); ++index) {
         const StagedFile& other = files_[index];
-        const bool isSame = other.path == staged.path && other.mountPoint == staged.mountPoint;
-        if (isSame && other.target && (index >= progress.sent || isAmong(index, progress.unsent))) return false;
+        if (mayOverlap(staged, other) && other.target && (index >= progress.sent || isAmong(index, progress.unsent)))
+            return false;
     }
     return staged.deleteOnTermination;
 }
@@ -133,15 +190,13 @@ transfer::Order TransferTask::orderFor(Task task, int64_t index) const {
                           .journal = paths.journal(),
                           .folder = paths.folderOf(staged),
                           .file = staged.path,
+                          .isFolder = staged.isFolder,
                           .creation = staged.creation,
+                          .tokens = staged.tokens,
                           .policy = rules_.policy};
     if (task == Task::Fetch) order.remote = *staged.source;
     if (task == Task::Send) order.remote = *staged.target;
-    if (task == Task::Copy) {
-        const ConfinedPath shared = sweepsUpload(*job_, staged);
-        order.fromFolder = shared.folder;
-        order.fromFile = shared.relative;
-    }
+    if (task == Task::Copy) order.from = uploadsOf(staged);
     return order;
 }
 

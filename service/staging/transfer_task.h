@@ -53,9 +53,13 @@ private:
     void tidy();
     bool mayRemove(const StagedFile& staged) const;
     transfer::Order orderFor(transfer::Task task, int64_t index) const;
+    std::vector<transfer::Place> uploadsOf(const StagedFile& staged) const;
 
-    // These give Done, Refused for a failure that is final, or TryAgain if the task must stop.
-    Status attempt(const transfer::Order& order, const std::string& action);
+    // These give Done, Refused for a failure that is final, or TryAgain if the task must stop. `written` is when the
+    // job ended that has made the file, if one has.
+    Status bringIn(int64_t index);
+    Status takeFromEarlierJob(int64_t index);
+    Status attempt(const transfer::Order& order, const std::string& action, std::optional<Time> written = {});
     Status countFailure(const transfer::Order& order, const std::string& failure, const Error& error);
     Status deferFor(const SiteFault& fault);
     Status retryLater(RetryState retry, const std::string& note, bool isSiteFault = false);
@@ -68,7 +72,7 @@ private:
     std::optional<SiteFault> makeRoom(transfer::Order order, const Error& error);
 
     bool startHelper(const transfer::Order& order);
-    bool mayYetShow(const transfer::Order& order) const;
+    bool mayYetShow(const ConfinedPath& file, Time written) const;
     bool isWanted() const;
     void record(JobEvent event);
 

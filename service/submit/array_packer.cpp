@@ -18,6 +18,12 @@ size_t bytesOf(const Launch& launch) {
     return bytes;
 }
 
+// An array's script sets a dialect's variables once for all its tasks.
+bool mayShareArray(const JobRequest& left, const JobRequest& right) {
+    return askTheSame(left, right) && left.program.dialect == right.program.dialect &&
+           (!left.program.dialect || left.name == right.name);
+}
+
 struct Progression {
     int64_t step = 1;
     int64_t count = 1;
@@ -54,8 +60,11 @@ Launch takeArray(const std::string& sweep, std::map<int64_t, Launch>& members, i
 void ArrayPacker::add(const MemberId& id, Launch member) {
     sweep_ = id.sweep;
     bytes_ += bytesOf(member);
+    // The members share one copy of their script, unless a sweep changes it.
+    const std::string& script = member.request.program.script;
+    if (kinds_.empty() || kinds_.back().begin()->second.request.program.script != script) bytes_ += 2 * script.size();
     const auto kind = std::ranges::find_if(
-        kinds_, [&](const auto& each) { return askTheSame(each.begin()->second.request, member.request); });
+        kinds_, [&](const auto& each) { return mayShareArray(each.begin()->second.request, member.request); });
     (kind == kinds_.end() ? kinds_.emplace_back() : *kind).emplace(id.number, std::move(member));
 }
 

@@ -131,7 +131,7 @@ bool Preparer::objectsToSettings(const Job& job, const Launch& launch, const std
         return true;
     if (job.demand && job.demand->category != 0 && job.demand->category != categoryHashOf(launch)) return true;
     return std::ranges::any_of(launch.nativeOptions, [&](const NativeOption& option) {
-        return option.source != NativeOption::Source::NativeSpecification && contains(refusal, option.text);
+        return option.isTheSites() && contains(refusal, option.text);
     });
 }
 

@@ -44,6 +44,7 @@ Strings unionOf(std::initializer_list<Strings> lists) {
 
 void checkHasNoJobFilters(const InfoFilter& filter, std::string_view kind) {
     checkUnused(filter.sweeps, "Sweep", kind);
+    checkUnused(filter.prefixes, "Prefix", kind);
     checkUnused(filter.labels, "Label", kind);
     checkUnused(filter.identities, "Identity", kind);
     if (filter.since || filter.until)
@@ -84,6 +85,11 @@ bool admitsTime(const InfoFilter& filter, std::optional<Time> time) {
     return (!filter.since || time >= filter.since) && (!filter.until || (time && time < filter.until));
 }
 
+bool admitsPrefix(const Strings& wanted, std::string_view id) {
+    const auto fits = [&](const std::string& prefix) { return !id.empty() && id.starts_with(prefix); };
+    return wanted.empty() || std::ranges::any_of(wanted, fits);
+}
+
 // A job's id in the scheduler may change, and no scheduler's id has this form.
 bool isActivityId(std::string_view name) {
     constexpr size_t kLength = 16;
@@ -114,7 +120,7 @@ Matcher<JobInfo> lastingJobMatcher(const InfoFilter& filter) {
     return [filter, ids, labels = wantedLabels(filter.labels)](const JobInfo& job) {
         return admits(ids, {job.activityId, job.jobName, job.jobId}) && admits(filter.owners, {job.ownerName}) &&
                admits(filter.identities, {job.identity}) && admitsLabels(labels, job.labels) &&
-               admitsTime(filter, job.submissionTime) &&
+               admitsTime(filter, job.submissionTime) && admitsPrefix(filter.prefixes, job.activityId) &&
                (filter.sweeps.empty() || admits(filter.sweeps, {sweepOf(job.activityId)}));
     };
 }

@@ -120,7 +120,7 @@ Listing<QueueInfo> InfoQueries::queues(const InfoFilter& filter, const Caller& v
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
         });
-        if (queue == queues.end() || job.hasLeftQueue() || job.isSweep) return;
+        if (queue == queues.end() || job.hasLeftQueue() || job.isSweep()) return;
         if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
         if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
         if (!job.jobId.empty() && jobs_.isSeenBy(viewer, job)) queue->jobIds.push_back(job.jobId);

@@ -39,6 +39,7 @@ std::optional<Deferrals::Cause> JobLister::deferralOf(const Job& job) const {
 
 JobInfo JobLister::currentInfoOf(const Job& job) const {
     JobInfo info = infoOf(job);
+    if (job.isBlocked && info.reason.empty()) info.reason = jobs_.whyHeldBack(job).value();
     if (!job.awaitsSubmission() || job.isSweep()) return info;
     const std::optional<Deferrals::Cause> cause = deferralOf(job);
     if (cause && !contains(info.reason, cause->text)) info.reason = cause->text;

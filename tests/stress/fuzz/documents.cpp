@@ -99,7 +99,8 @@ FUZZ_TARGET(sweep) {
         const jsdl::Sweep sweep(document, {});
         readAndTranslate(xml::serialise(sweep.member(sweep.size())), jsdl::read);
         jsdl::maskCredentials(document);
-        return jsdl::Sweep(document, {}).member(1);
+        const jsdl::Sweep sweep(document, {});
+        return sweep.member(sweep.numbers().first());
     });
 }
 

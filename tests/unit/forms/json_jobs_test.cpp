@@ -24,6 +24,13 @@ constexpr std::string_view kEveryMember = R"({
     "NativeSpecification": "--nice", "WallTime": 600, "Rerunnable": true, "Notify": ["mailto:ann@example.org"],
     "Labels": {"run": "7"}})";
 
+// These do not all go with the members above.
+constexpr std::string_view kMembersOfScripts = R"({
+    "Executable": "x", "NotifyOn": ["End"], "Qos": "high", "Tasks": 4, "TasksPerHost": 2, "CpusPerTask": 3,
+    "MemoryPerCpu": "1GiB", "Gpus": 2, "GpusPerHost": 1, "GpuModel": "a100", "Hold": true, "After": ["a"],
+    "AfterAny": ["b"], "Array": "0-9:3", "MaxRunning": 2,
+    "Inputs": [{"Name": "all.tar", "Unpack": true}, {"Name": "out/", "Url": "job:c/results/*.dat"}]})";
+
 // As the service does it: each job is read from the text that would be stored.
 std::vector<JobRequest> requestsIn(std::string_view json) {
     const jsdl::Batch batch = forms::readJsonJobs(json, 8).batch;
@@ -58,7 +65,9 @@ std::string jobWith(std::string_view members) {
 }  // namespace
 
 TEST(everyMemberReachesTheRequest) {
-    CHECK_EQUAL(Json::parse(kEveryMember).size(), forms::jobForm().members.size());
+    Json all = Json::parse(kEveryMember);
+    all.update(Json::parse(kMembersOfScripts));
+    CHECK_EQUAL(all.size(), forms::jobForm().members.size());
     const JobRequest job = requestsIn(kEveryMember).at(0);
     const Program& program = job.program;
     const Resources& resources = job.resources;
@@ -80,11 +89,23 @@ TEST(everyMemberReachesTheRequest) {
     CHECK(job.staging.at(2).target == Remote{.url = "https://data.invalid/c", .token = "t0"});
 }
 
+TEST(theMembersOfScriptsReachTheRequest) {
+    const JobRequest job = requestsIn(kMembersOfScripts).at(0);
+    const Resources& resources = job.resources;
+    CHECK(resources.cpus == 12 && resources.cpusPerHost == 6 && resources.hosts == 2 && job.cpusEach() == 3);
+    CHECK(resources.memory->least().count == 12 * kGiB && resources.gpus == 2 && resources.gpuModel == "a100");
+    CHECK(job.qos == "high" && job.isHeld && job.notifyOn == std::set{Occasion::End});
+    CHECK(job.after == std::set<std::string>{"a", "c"} && job.afterAny == std::set<std::string>{"b"});
+    CHECK(job.array == ArrayShape{0, 9, 3, 4} && job.maxRunning == 2);
+    CHECK(job.staging.at(0).unpacks && job.staging.at(1).earlier == EarlierFile{"c", "results/*.dat"});
+}
+
 TEST(theJsdlAndArdlThatAreMadeKeepToTheirSchemas) {
     const auto check = [](const xml::Element& made) {
         CHECK_EQUAL(xml::schemaProblems(xml::serialise(made)).size(), 0);
     };
     forms::readJsonJobs(kEveryMember, 8).batch.with(0, check);
+    forms::readJsonJobs(kMembersOfScripts, 8).batch.with(0, check);
     const std::string_view reservation = R"({"Label": "class", "Project": "p", "StartTime": "2031-03-04T10:00:00+01:00",
         "EndTime": "2031-03-04T12:00:00Z", "Duration": "90m", "CandidateHosts": ["n1"], "Slots": 4, "AdditionalSlots": 1,
         "MemoryPerHost": "1G", "Exclusive": true, "Users": ["bob"], "Groups": ["lab"]})";

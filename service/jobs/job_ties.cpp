@@ -1,0 +1,45 @@
+#include "service/jobs/job_ties.h"
+
+namespace gridgate {
+
+void JobTies::note(const JobUpdate& update) {
+    const auto& [before, after] = update;
+    const Job& job = after ? *after : *before;
+    if (!job.ties) return;
+
+    const int change = (after && after->needsEarlierJobs() ? 1 : 0) - (before && before->needsEarlierJobs() ? 1 : 0);
+    for (const std::string& id : change == 0 ? Strings() : job.ties->dependencies()) {
+        const std::string whole = MemberId::isOne(id) ? sweepOf(id) : id;
+        if ((needs_[whole] += change) == 0) needs_.erase(whole);
+    }
+
+    const std::string& earlier = job.ties->rerunOf;
+    if (earlier.empty() || (before && after)) return;
+    if (after) reruns_[earlier][job.sequence] = job.id;
+    if (!after && reruns_[earlier].erase(job.sequence) > 0 && reruns_[earlier].empty()) reruns_.erase(earlier);
+}
+
+std::string JobTies::latestRerunOf(const std::string& id) const {
+    const auto found = reruns_.find(id);
+    return found == reruns_.end() ? "" : found->second.rbegin()->second;
+}
+
+std::string whyBlocked(const Job& job, const std::function<JobPtr(const std::string&)>& find) {
+    const Ties& ties = *job.ties;
+    for (const Strings* ids : {&ties.after, &ties.afterAny}) {
+        for (const std::string& id : *ids) {
+            const JobPtr other = find(id);
+            if (!other || other->isEnded()) continue;
+            const int64_t count = std::ssize(ties.after) + std::ssize(ties.afterAny);
+            return fmt::format("waiting for {}{} to {}{}", id,
+                               other->name.empty() ? "" : " (" + excerpt(other->name) + ")",
+                               ids == &ties.after ? "succeed" : "end",
+                               count > 1 ? fmt::format(", of the {} jobs that it depends on", count) : "");
+        }
+    }
+    if (!ties.maxRunning) return "the jobs that it depends on have just ended";
+    return fmt::format("waiting for its turn, since at most {} of its sweep may be under way",
+                       counted(*ties.maxRunning, "member"));
+}
+
+}  // namespace gridgate
