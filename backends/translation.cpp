@@ -4,6 +4,7 @@
 #include "backends/site_defaults.h"
 #include "backends/site_rules.h"
 #include "model/error.h"
+#include "model/sweep_id.h"
 
 namespace gridgate {
 namespace {
@@ -100,7 +101,8 @@ std::string sweepHeading(int64_t members) {
 
 std::string previewJob(Launch launch, const Settings& settings, const Translator& translator) {
     const JobPaths paths{"/JOB_FOLDER"};
-    launch.id = kPlaceholderId;
+    const std::optional<ArrayShape>& array = launch.request.array;
+    launch.id = array ? MemberId{kPlaceholderId, array->first}.text() : kPlaceholderId;
     launch.paths = paths;
     const auto [checked, script, description] = translateJob(std::move(launch), settings, translator);
     return description.empty() ? script : fmt::format("{}\n# {}:\n{}", description, paths.script().native(), script);

@@ -1,8 +1,10 @@
+find_package(LibArchive REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 gridgate_folder(
   SOURCES ${sources}
-  USES gridgate::ardl gridgate::backends gridgate::bes gridgate::jsdl gridgate::protocol)
+  USES gridgate::ardl gridgate::backends gridgate::bes gridgate::forms gridgate::jsdl gridgate::protocol
+  PRIVATE LibArchive::LibArchive)
 
 # Only service.cpp needs the generated headers, so it has a unity file to itself. Outside any, it would take clang-tidy
 # five times as long, since the path analysis would follow every pair of members in reply_records.h.

@@ -1,19 +1,33 @@
 // The client's commands. Each prints its results and gives the exit status, or throws Error.
 #pragma once
 
-#include "client/documents.h"
+#include "client/job_source.h"
 #include "client/reply_document.h"
+#include "client/reservation_flags.h"
 #include "client/service.h"
 
 namespace gridgate::client {
 
 struct SubmitOptions {
     Strings files;
-    Strings command;
-    JobFlags flags;
+    JobOptions job;
     Strings inputs;
+    Strings inputPaths;
     std::string key;
     bool wait = false;
+};
+
+struct RerunOptions {
+    std::string id;
+    bool onlyFailed = false;
+    std::string key;
+};
+
+struct JobListOptions {
+    std::string since;
+    std::string until;
+    bool onlyIds = false;
+    bool showsMembers = false;
 };
 
 struct OutputOptions {
@@ -45,6 +59,7 @@ struct TranslateOptions {
     std::string backend;
     std::string config;
     std::optional<int64_t> cpusPerNode;
+    bool printsJsdl = false;
 };
 
 struct SelftestOptions {
@@ -57,6 +72,8 @@ struct SelftestOptions {
 int submit(const ServiceAddress& address, const SubmitOptions& options);
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
 int control(const ServiceAddress& address, JobAction action, const Strings& ids);
+int cancelMatching(const ServiceAddress& address, const InfoFilter& filter);
+int rerun(const ServiceAddress& address, const RerunOptions& options);
 int clean(const ServiceAddress& address, const Strings& ids);
 
 int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions& options);
@@ -65,15 +82,17 @@ int events(const ServiceAddress& address, const std::string& id, ListFormat form
 int health(const ServiceAddress& address, ListFormat format);
 
 int output(const ServiceAddress& address, const OutputOptions& options);
-int fetchFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder);
+int fetchFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder,
+               const Strings& paths);
+int listFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder, bool isLong);
 
 int reserve(const ServiceAddress& address, const ReserveOptions& options);
 int unreserve(const ServiceAddress& address, const std::string& id, bool force);
 
 int status(const ServiceAddress& address, const Strings& ids, ListFormat format);
 int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
-int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
-int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format);
+int listJobs(const ServiceAddress& address, InfoFilter filter, const Paging& paging, const JobListOptions& options,
+             ListFormat format);
 int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
 
@@ -82,7 +101,7 @@ int dashboard(const ServiceAddress& address);
 
 int selftest(const ServiceAddress& address, const SelftestOptions& options);
 
-int validate(const Strings& files, const std::string& config, bool strict);
-int translate(const TranslateOptions& options);
+int validate(const Strings& files, const std::string& config, bool strict, const JobOptions& job);
+int translate(const TranslateOptions& options, const JobOptions& job);
 
 }  // namespace gridgate::client

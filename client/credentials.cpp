@@ -57,8 +57,12 @@ Credentials certificateIfAny() {
     // Anyone can leave a file of that name, to have another's jobs submitted as their own.
     const std::string usual = fmt::format("/tmp/x509up_u{}", ::getuid());
     struct stat status {};
-    if (::lstat(usual.c_str(), &status) != 0 || status.st_uid != ::getuid()) return {};
-    return {.certificateFile = usual, .keyFile = usual};
+    if (::lstat(usual.c_str(), &status) == 0 && status.st_uid == ::getuid())
+        return {.certificateFile = usual, .keyFile = usual};
+    const std::string globus = variable("HOME") + "/.globus/";
+    if (::access((globus + "usercert.pem").c_str(), F_OK) != 0 || ::access((globus + "userkey.pem").c_str(), F_OK) != 0)
+        return {};
+    return {.certificateFile = globus + "usercert.pem", .keyFile = globus + "userkey.pem"};
 }
 
 std::string urlFor(const ServiceAddress& address) {
@@ -66,6 +70,8 @@ std::string urlFor(const ServiceAddress& address) {
     if (url.empty()) return fromStateDir("url", "--url", "GRIDGATE_URL");
     if (contains(url, "@"))
         fail(ErrorKind::Invalid, "the service's URL may not hold a name or password, which ps would show; give --user");
+    if (!contains(url, "://"))
+        fail(ErrorKind::Invalid, "the service's URL, {0}, needs a scheme; for a site write https://{0}", excerpt(url));
     return url;
 }
 

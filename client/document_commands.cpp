@@ -7,10 +7,12 @@
 #include "client/document_files.h"
 #include "client/terminal.h"
 #include "config/settings_file.h"
+#include "forms/batch_script.h"
 #include "jsdl/sweep.h"
 #include "system/posix_system.h"
 #include "xml/parser.h"
 #include "xml/validator.h"
+#include "xml/writer.h"
 
 namespace gridgate::client {
 namespace {
@@ -57,12 +59,20 @@ void checkDocument(const std::string& bytes, const Settings& settings, bool stri
 
 }  // namespace
 
-int validate(const Strings& files, const std::string& config, bool strict) {
+int validate(const Strings& files, const std::string& config, bool strict, const JobOptions& job) {
     const Settings settings = settingsFrom(config);
+    const auto check = [&](const xml::Element& definition) { checkJob(definition, settings); };
     int exitStatus = 0;
     for (const std::string& file : files) {
         try {
-            aboutFile(file, [&] { checkDocument(readInput(file), settings, strict); });
+            const std::string bytes = readInput(file);
+            if (forms::isScript(bytes)) {
+                const JobSource source(file, bytes, job);
+                source.printNotes();
+                source.attempt(check, check);
+            } else {
+                aboutFile(file, [&] { checkDocument(bytes, settings, strict); });
+            }
             fmt::print("{}: valid\n", oneLine(file));
         } catch (const Error& error) {
             for (const Problem& problem : error.problems()) note(problem.message);
@@ -72,21 +82,27 @@ int validate(const Strings& files, const std::string& config, bool strict) {
     return exitStatus;
 }
 
-int translate(const TranslateOptions& options) {
+int translate(const TranslateOptions& options, const JobOptions& job) {
     Settings settings = settingsFrom(options.config);
     if (!options.backend.empty()) settings.backend = options.backend;
     if (options.cpusPerNode) settings.loadLeveler.cpusPerNode = options.cpusPerNode;
     const std::unique_ptr<Translator> translator = makeTranslator(settings);
     PosixSystem system;
 
-    aboutFile(options.file, [&] {
-        const xml::Element root = xml::parse(readInput(options.file), {.nesting = settings.limits.nesting});
-        if (!isReservation(root)) return fmt::print("{}", translationOf(root, system.account(), settings, *translator));
-        fmt::print("{}", xml::locatingProblems(root, [&] {
-                       return previewReservation(ardl::read(root, settings.ignoredNamespaces), system.account(),
-                                                 nullptr, toTime(system.now()), *translator);
-                   }));
-    });
+    const std::string bytes = readInput(options.file);
+    if (!forms::isScript(bytes))
+        aboutFile(options.file, [&] { xml::parse(bytes, {.nesting = settings.limits.nesting}); });
+    const auto translation = [&](const xml::Element& root) {
+        if (options.printsJsdl) return checkJob(root, settings), xml::serialise(root) + "\n";
+        if (!isReservation(root)) return translationOf(root, system.account(), settings, *translator);
+        return xml::locatingProblems(root, [&] {
+            return previewReservation(ardl::read(root, settings.ignoredNamespaces), system.account(), nullptr,
+                                      toTime(system.now()), *translator);
+        });
+    };
+    const JobSource source(options.file, bytes, job);
+    source.printNotes();
+    source.attempt([&](const xml::Element& root) { fmt::print("{}", translation(root)); }, translation);
     return 0;
 }
 

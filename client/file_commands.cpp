@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include "client/commands.h"
+#include "client/following.h"
+#include "client/names.h"
+#include "client/table.h"
 #include "client/terminal.h"
 #include "model/json.h"
+#include "model/path_patterns.h"
 #include "model/sweep_id.h"
-#include "protocol/activity.h"
 #include "system/confined.h"
 
 namespace gridgate::client {
@@ -14,33 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Prints what has been added to the file, or all of it if it has been started again.
-void printMore(Service& service, const std::string& route, int64_t& printed) {
-    const auto print = [&](std::string_view bytes) {
-        writeTo(stdout)(bytes);
-        printed += std::ssize(bytes);
-    };
-    if (service.download(route, print, printed)) return;
-    note("gridgate: the file has become shorter; following it from its start");
-    service.download(route, print, printed = 0);
-}
-
-void follow(Service& service, const std::string& id, const std::string& route) {
-    int64_t printed = 0;
-    for (Seconds pause(0);; pause = Seconds(1)) {
-        const ActivityAnswer answer = service.waitFor({id}, pause).at(0);
-        if (answer.error) throw Error(*answer.error);
-        try {
-            printMore(service, route, printed);
-        } catch (const Error& error) {
-            const bool mayPass = error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::Unavailable;
-            if (answer.isSettled() || !mayPass) throw;
-        }
-        if (std::fflush(stdout) != 0) failOnFile("write", "the output");
-        if (!answer.isSettled()) continue;
-        if (answer.status.outcome != Outcome::Succeeded) note("gridgate: " + answer.state());
-        return;
-    }
+std::vector<FileEntry> entriesAt(Service& service, const std::string& route) {
+    std::string listing;
+    service.download(route, [&](std::string_view bytes) { listing += bytes; });
+    return fromJson<FolderListing>(Json::parse(listing)).files;
 }
 
 // The file that is there stays until the new one is whole.
@@ -63,31 +43,85 @@ void fetchFile(Service& service, const std::string& route, const FileEntry& entr
     }
 }
 
-// False if something could not be fetched.
-bool fetchFolder(Service& service, const std::string& route, const fs::path& folder) {
-    std::string listing;
-    service.download(route, [&](std::string_view bytes) { listing += bytes; });
-    fs::create_directories(folder);
-    bool isWhole = true;
-    for (const FileEntry& entry : fromJson<FolderListing>(Json::parse(listing)).files) {
-        const std::string name = percentDecoded(entry.href);
-        if (name.empty() || name == "." || name == ".." || contains(name, "/"))
-            fail(ErrorKind::Invalid, "the service lists a file named \"{}\"", excerpt(name));
-        try {
-            if (entry.type == FileType::file) fetchFile(service, route + percentEncoded(name), entry, folder / name);
-            if (entry.type == FileType::folder)
-                isWhole &= fetchFolder(service, route + percentEncoded(name) + "/", folder / name);
-            if (entry.type == FileType::other)
-                note(fmt::format("gridgate: passed over {}, which is neither a file nor a folder",
-                                 (folder / name).native()));
-        } catch (const Error& error) {
-            if (error.kind() == ErrorKind::Unavailable) throw;
-            report(error);
-            isWhole = false;
+// Fetches into one folder here what its patterns choose of a job's files.
+class Fetcher {
+public:
+    Fetcher(Service& service, const Strings& patterns)
+        : service_(service), unmatched_(patterns.begin(), patterns.end()) {
+        for (const std::string& pattern : patterns) {
+            Choice& choice = choices_.emplace_back(Choice{pattern});
+            for (const fs::path& name : fs::path(pattern).lexically_normal()) {
+                if (!name.empty() && name != ".") choice.names.push_back(name);
+            }
+        }
+        if (patterns.empty()) choices_.emplace_back();
+    }
+
+    void fetch(const std::string& id, const fs::path& folder) { fetchFolder(fileRoute(id, ""), folder, choices_); }
+
+    // Gives the exit status.
+    int finish() const {
+        for (const std::string& pattern : unmatched_)
+            note(fmt::format("gridgate: the job has no file {}; gridgate ls lists them", pattern));
+        return isWhole_ && unmatched_.empty() ? 0 : 1;
+    }
+
+private:
+    struct Choice {
+        std::string pattern{};
+        Strings names{};  // that are left to match; with none, all is taken
+    };
+
+    // Whether a choice takes all that is at and below the place that it has reached.
+    bool takesAll(const std::vector<Choice>& choices) {
+        for (const Choice& choice : choices) {
+            if (choice.names.empty()) unmatched_.erase(choice.pattern);
+        }
+        return std::ranges::any_of(choices, [](const Choice& each) { return each.names.empty(); });
+    }
+
+    static std::vector<Choice> below(std::vector<Choice> choices, const std::string& name) {
+        std::erase_if(choices, [&](const Choice& each) {
+            return !each.names.empty() && !matchesWildcards(name, each.names.front());
+        });
+        for (Choice& choice : choices) {
+            if (!choice.names.empty()) choice.names.erase(choice.names.begin());
+        }
+        return choices;
+    }
+
+    void fetchFolder(const std::string& route, const fs::path& folder, const std::vector<Choice>& choices) {
+        const std::vector<FileEntry> entries = entriesAt(service_, route);
+        if (takesAll(choices)) fs::create_directories(folder);
+        for (const FileEntry& entry : entries) {
+            const std::string name = percentDecoded(entry.href);
+            if (name.empty() || name == "." || name == ".." || contains(name, "/"))
+                fail(ErrorKind::Invalid, "the service lists a file named \"{}\"", excerpt(name));
+            try {
+                fetchEntry(route + percentEncoded(name), entry, folder / name, below(choices, name));
+            } catch (const Error& error) {
+                if (error.kind() == ErrorKind::Unavailable) throw;
+                report(error);
+                isWhole_ = false;
+            }
         }
     }
-    return isWhole;
-}
+
+    void fetchEntry(const std::string& route, const FileEntry& entry, const fs::path& path,
+                    const std::vector<Choice>& choices) {
+        if (entry.type == FileType::folder && !choices.empty()) return fetchFolder(route + "/", path, choices);
+        if (!takesAll(choices)) return;
+        if (entry.type == FileType::other)
+            return note(fmt::format("gridgate: passed over {}, which is neither a file nor a folder", path.native()));
+        fs::create_directories(path.parent_path());
+        fetchFile(service_, route, entry, path);
+    }
+
+    Service& service_;
+    std::vector<Choice> choices_;
+    std::set<std::string> unmatched_;
+    bool isWhole_ = true;
+};
 
 void noteIfUnfinished(Service& service, const std::string& id) {
     const ActivityAnswer answer = service.statuses({id}).at(0);
@@ -98,25 +132,44 @@ void noteIfUnfinished(Service& service, const std::string& id) {
 
 int output(const ServiceAddress& address, const OutputOptions& options) {
     Service service(address);
-    const std::string id = protocol::activityId(options.id);
+    const std::string id = activityFor(service, options.id);
     const std::string route =
         options.file.empty() ? streamRoute(id, options.standardError) : fileRoute(id, percentEncoded(options.file));
-    if (options.follow) return follow(service, id, route), 0;
+    if (options.follow) return followFile(service, id, route), 0;
     service.download(route, writeTo(stdout));
     noteIfUnfinished(service, id);
     return 0;
 }
 
-int fetchFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder) {
+int fetchFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder,
+               const Strings& paths) {
     Service service(address);
-    const std::string id = protocol::activityId(activity);
+    const std::string id = activityFor(service, activity);
     noteIfUnfinished(service, id);
     const std::vector<ActivityAnswer> members = service.membersOf(id);
-    bool isWhole = !members.empty() || fetchFolder(service, fileRoute(id, ""), folder);
+    Fetcher fetcher(service, paths);
+    if (members.empty()) fetcher.fetch(id, folder);
     for (const ActivityAnswer& member : members)
-        isWhole &= fetchFolder(service, fileRoute(member.id, ""),
-                               fs::path(folder) / std::to_string(MemberId::parse(member.id).value().number));
-    return isWhole ? 0 : 1;
+        fetcher.fetch(member.id, fs::path(folder) / std::to_string(MemberId::parse(member.id).value().number));
+    return fetcher.finish();
+}
+
+int listFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder, bool isLong) {
+    Service service(address);
+    const std::string id = activityFor(service, activity);
+    const std::string path = (fs::path(folder) / "").lexically_normal();
+    const std::vector<FileEntry> entries = entriesAt(service, fileRoute(id, path == "./" ? "" : percentEncoded(path)));
+    Rows rows = {{"SIZE", "MODIFIED", "NAME"}};
+    for (const FileEntry& entry : entries) {
+        const std::string name = oneLine(entry.name) + (entry.type == FileType::folder ? "/" : "");
+        rows.push_back({entry.type == FileType::file ? readable(entry.size) : "", localTime(entry.modified), name});
+        if (!isLong) fmt::print("{}\n", name);
+    }
+    if (isLong) fmt::print("{}", alignedTable(rows));
+    if (const std::vector<JobInfo> jobs = service.list<JobInfo>({.names = {id}}).records;
+        !jobs.empty() && jobs.front().isSweep())
+        note(fmt::format("gridgate: this is a sweep's own folder; each member, {}_NUMBER, has another", id));
+    return 0;
 }
 
 }  // namespace gridgate::client

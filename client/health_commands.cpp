@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "client/commands.h"
+#include "client/names.h"
 #include "client/table.h"
 #include "client/terminal.h"
 #include "client/time_flags.h"
@@ -86,11 +87,13 @@ bool awaitYield(Service& service, const std::string& id) {
 }  // namespace
 
 int why(const ServiceAddress& address, const std::string& id, ListFormat format) {
-    return show<Explanation>(Service(address).explain(id), "ExplainActivity", format, wordsOf);
+    Service service(address);
+    return show<Explanation>(service.explain(activityFor(service, id)), "ExplainActivity", format, wordsOf);
 }
 
 int events(const ServiceAddress& address, const std::string& id, ListFormat format) {
-    return show<EventLog>(Service(address).events(id), "GetActivityEvents", format, wordsOf);
+    Service service(address);
+    return show<EventLog>(service.events(activityFor(service, id)), "GetActivityEvents", format, wordsOf);
 }
 
 int health(const ServiceAddress& address, ListFormat format) {
@@ -103,7 +106,8 @@ int yield(const ServiceAddress& address, const Strings& ids, const YieldOptions&
         fail(ErrorKind::Invalid, "--grace is \"{}\"; give a duration such as 90s or 5m, or 0", excerpt(options.grace));
     Service service(address);
     const std::vector<ActivityAnswer> answers =
-        service.yield(ids, options.other, grace ? std::optional(std::chrono::ceil<Seconds>(*grace)) : std::nullopt);
+        service.yield(activitiesFor(service, ids), options.other.empty() ? "" : activityFor(service, options.other),
+                      grace ? std::optional(std::chrono::ceil<Seconds>(*grace)) : std::nullopt);
     noteIfInterrupted("gridgate: the service goes on with it; gridgate why shows how far it has come");
     int exitStatus = 0;
     for (const ActivityAnswer& answer : answers) {

@@ -1,8 +1,13 @@
 // The commands that show the Info documents.
+#include "backends/shell.h"
 #include "client/commands.h"
+#include "client/names.h"
 #include "client/table.h"
 #include "client/terminal.h"
+#include "client/time_flags.h"
+#include "model/sweep_id.h"
 #include "protocol/namespaces.h"
+#include "xml/parser.h"
 
 namespace gridgate::client {
 namespace {
@@ -33,10 +38,55 @@ int list(const ServiceAddress& address, const InfoFilter& filter, ListFormat for
     return 0;
 }
 
+// JobInfo does not have it, so it comes from the job's document. Empty if that cannot be had.
+std::string commandOf(Service& service, const JobInfo& job) {
+    std::string document;
+    try {
+        if (job.activityId.empty()) return "";
+        service.download(fmt::format("/v1/jobs/{}/jsdl", job.activityId),
+                         [&](std::string_view bytes) { document += bytes; });
+    } catch (const Error&) {
+        return "";
+    }
+    const xml::Element definition = xml::parse(document, xml::kNoLimits);
+    const xml::Element* application = definition.find("Application");
+    Strings command;
+    for (const xml::Element& program : application == nullptr ? std::vector<xml::Element>() : application->children) {
+        for (const xml::Element& word : program.children) {
+            if (word.name == "Executable" || word.name == "Argument") command.push_back(word.text);
+        }
+    }
+    const std::string line = excerpt(shell::commandLine(command), 1000);
+    return definition.find("Script") == nullptr ? line
+           : line.empty()                       ? "a batch script"
+                                                : "a batch script, with " + line;
+}
+
+// A sweep's own line counts its members by state.
+void dropMembersOfListedSweeps(std::vector<JobInfo>& jobs) {
+    std::set<std::string> sweeps;
+    for (const JobInfo& job : jobs) {
+        if (job.isSweep()) sweeps.insert(job.activityId);
+    }
+    std::erase_if(jobs, [&](const JobInfo& job) { return sweeps.contains(sweepOf(job.activityId)); });
+}
+
+int pageJobs(Service& service, const InfoFilter& filter, const Paging& paging, ListFormat format) {
+    if (format == ListFormat::Table)
+        fail(ErrorKind::Invalid, "a page has a Cursor and removals, so add --json or --xml");
+    const JobPage page = service.pageOfJobs(filter, paging);
+    noteIfStale(page.listing);
+    fmt::print("{}", documentOf<JobInfo>(page, format));
+    return 0;
+}
+
 }  // namespace
 
-int status(const ServiceAddress& address, const Strings& ids, ListFormat format) {
-    Listing<JobInfo> listing = fetch<JobInfo>(address, {.names = ids});
+int status(const ServiceAddress& address, const Strings& given, ListFormat format) {
+    Service service(address);
+    const Strings ids = activitiesFor(service, given);
+    Listing<JobInfo> listing = service.list<JobInfo>({.names = ids});
+    noteIfStale(listing);
     std::vector<JobInfo> asked;
     int exitStatus = 0;
     for (const std::string& id : ids) {
@@ -50,7 +100,12 @@ int status(const ServiceAddress& address, const Strings& ids, ListFormat format)
     }
     listing.records = asked;
     Strings details;
-    for (const JobInfo& job : asked) details.push_back(detailsOf(job));
+    for (const JobInfo& job : format == ListFormat::Table ? asked : std::vector<JobInfo>()) {
+        Rows pairs = detailsOf(job);
+        if (const std::string command = commandOf(service, job); !command.empty())
+            pairs.push_back({"Command:", command});
+        details.push_back(alignedPairs(pairs));
+    }
     fmt::print("{}", format == ListFormat::Table ? join(details, "\n") : documentOf<JobInfo>(listing, format));
     return exitStatus;
 }
@@ -72,28 +127,39 @@ int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListForma
                            {"REASON", "Reason"}});
 }
 
-int listJobs(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
-    return list<JobInfo>(address, filter, format,
-                         {{"ACTIVITY", "ActivityID"},
-                          {"JOB", "JobID"},
-                          {"NAME", "JobName"},
-                          {"OWNER", "OwnerName"},
-                          {"QUEUE", "QueueName"},
-                          {"STATUS", "JobStatus"},
-                          {"SUBSTATE", "SubState"},
-                          {"OUTCOME", "Outcome"},
-                          {"EXIT", "ExitCode"},
-                          {"SUBMITTED", "SubmissionTime"},
-                          {"DIAGNOSIS", "Diagnosis"},
-                          {"REASON", "Reason"}});
-}
+int listJobs(const ServiceAddress& address, InfoFilter filter, const Paging& paging, const JobListOptions& options,
+             ListFormat format) {
+    Service service(address);
+    filter.since = dateFlag("--since", options.since);
+    filter.until = dateFlag("--until", options.until);
+    filter.sweeps = activitiesFor(service, filter.sweeps);
+    if (paging.isAsked()) return pageJobs(service, filter, paging, format);
 
-int pageJobs(const ServiceAddress& address, const InfoFilter& filter, const Paging& paging, ListFormat format) {
-    if (format == ListFormat::Table)
-        fail(ErrorKind::Invalid, "a page has a Cursor and removals, so add --json or --xml");
-    const JobPage page = Service(address).pageOfJobs(filter, paging);
-    noteIfStale(page.listing);
-    fmt::print("{}", documentOf<JobInfo>(page, format));
+    Listing<JobInfo> listing = service.list<JobInfo>(filter);
+    noteIfStale(listing);
+    if (format != ListFormat::Table) return fmt::print("{}", documentOf<JobInfo>(listing, format)), 0;
+    if (options.onlyIds) {
+        for (const JobInfo& job : listing.records)
+            fmt::print("{}\n", oneLine(job.activityId.empty() ? job.jobId : job.activityId));
+        return 0;
+    }
+    // Whoever asks for a state wants to see which members are in it.
+    const std::optional<size_t> width = terminalWidth();
+    if (width && !options.showsMembers && filter.states.empty()) dropMembersOfListedSweeps(listing.records);
+    const Rows rows = rowsOf(listing.records, {{"ACTIVITY", "ActivityID"},
+                                               {"JOB", "JobID"},
+                                               {"NAME", "JobName"},
+                                               {"OWNER", "OwnerName"},
+                                               {"QUEUE", "QueueName"},
+                                               {"STATUS", "JobStatus"},
+                                               {"SUBSTATE", "SubState"},
+                                               {"OUTCOME", "Outcome"},
+                                               {"EXIT", "ExitCode"},
+                                               {"SUBMITTED", "SubmissionTime"},
+                                               {"DIAGNOSIS", "Diagnosis"},
+                                               {"REASON", "Reason"}});
+    fmt::print("{}", width ? tableWithin(*width, rows, words("OWNER DIAGNOSIS SUBMITTED QUEUE STATUS EXIT"))
+                           : alignedTable(rows));
     return 0;
 }
 

@@ -4,12 +4,15 @@
 #include "backends/catalogue.h"
 #include "client/commands.h"
 #include "client/terminal.h"
+#include "forms/dialects.h"
 #include "system/descriptor.h"
 
 namespace gridgate::client {
 namespace {
 
 const CLI::Range kCount(int64_t{1}, int64_t{1'000'000'000}, "");
+
+constexpr const char* kIdHelp = "An activity's id or its first six or more characters, or the scheduler's id";
 
 class CommandLine {
 public:
@@ -56,7 +59,7 @@ public:
         // All that follows "--" belongs to the job, whatever it looks like.
         const auto mark = std::ranges::find(arguments, "--");
         if (mark != arguments.end() && std::find(arguments.begin(), mark, "submit") != mark) {
-            submit_.command.assign(mark + 1, arguments.end());
+            submit_.job.command.assign(mark + 1, arguments.end());
             arguments.erase(mark, arguments.end());
         }
         std::ranges::reverse(arguments);  // as CLI11 wants them
@@ -80,7 +83,7 @@ private:
 
     CLI::App& addForJobs(const std::string& name, const std::string& summary, const std::function<int()>& action) {
         CLI::App& command = add("Jobs", name, summary, action);
-        command.add_option("ID", ids_, "Activity ids")->required()->type_name("");
+        command.add_option("ID", ids_, kIdHelp)->required()->type_name("");
         return command;
     }
 
@@ -93,52 +96,133 @@ private:
             ->excludes(json);
     }
 
-    void addSubmit() {
-        CLI::App& command = add("Jobs", "submit", "Submit JSDL files, or a command after --",
-                                [this] { return submit(address_, submit_); });
-        JobFlags& flags = submit_.flags;
-        command.add_option("FILE", submit_.files, "JSDL documents; - reads standard input")->type_name("");
-        command.add_flag("--wait", submit_.wait, "Print the job's output instead of its id, and exit with its code");
+    static CLI::Option* addRepeatable(CLI::App& command, const std::string& flag, Strings& values,
+                                      const std::string& value, const std::string& help) {
+        return command.add_option(flag, values, help)->allow_extra_args(false)->option_text(value);
+    }
+
+    void addScriptFlags(CLI::App& command) {
+        addRepeatable(command, "--ignore-directive", submit_.job.ignored, "NAME",
+                      "Drop a script's directive; may be repeated");
+        command.add_option("--dialect", submit_.job.dialect, "Whose directives to read, if a script has several kinds")
+            ->check(CLI::IsMember(namesOf(ScriptDialect{})))
+            ->option_text(join(namesOf(ScriptDialect{}), "|"));
+    }
+
+    void addSbatchFlags(CLI::App& command) {
+        for (const forms::Option& option : forms::slurmOptions()) {
+            if (option.flagHelp.empty()) continue;
+            const Strings names = words(option.names);
+            const auto keep = [this, name = names.front()](const std::string& value) {
+                submit_.job.flags.sbatch.emplace_back(name, value);
+            };
+            const std::string help(option.flagHelp);
+            CLI::Option* flag = option.flagValue.empty()
+                                    ? command.add_flag_callback(
+                                          join(names, ","), [keep] { keep(""); }, help)
+                                    : command.add_option_function<std::string>(join(names, ","), keep, help)
+                                          ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+                                          ->option_text(std::string(option.flagValue));
+            flag->group("As sbatch has them");
+        }
+    }
+
+    void addJobFlags(CLI::App& command) {
+        JobFlags& flags = submit_.job.flags;
         command.add_option("--name", flags.name, "The job's name")->type_name("NAME");
         command.add_option("--queue", flags.queue, "The queue, or several parted by commas")->type_name("NAME");
+        command.add_option("--project", flags.project, "The project or account to charge")->type_name("NAME");
+        command.add_option("--category", flags.category, "Native options that the site has named")->type_name("NAME");
         command.add_option("--reservation", flags.reservation, "Run inside this reservation")->type_name("ID");
-        command.add_option("--cpus", flags.cpus, "CPUs, in all; for a command, on one host if any is large enough")
+        command.add_option("--cpus", flags.cpus, "CPUs, in all; on one host if any is large enough, except for JSDL")
             ->check(kCount)
             ->option_text("N");
         command.add_option("--memory", flags.memory, "Memory, in all, such as 512M or 8GiB")->type_name("SIZE");
-        command.add_option("--time", flags.time, "The wall time limit, such as 90s or 1h30m")->type_name("DURATION");
+        command.add_option("-t,--time", flags.time, "The wall time limit, such as 1h30m, 01:30:00 or 2-00:00:00")
+            ->type_name("DURATION");
         command.add_flag("--rerunnable", flags.rerunnable,
                          "It is safe to start the job again after a failure of its host");
-        command
-            .add_option("--input", submit_.inputs, "Send this file or folder before the job starts; may be repeated")
-            ->allow_extra_args(false)
-            ->option_text("PATH");
         command.add_option("--notify", flags.notify, "Tell of its changes at mailto:NAME@DOMAIN, or a webhook")
             ->type_name("ADDRESS");
-        command.add_option("--label", flags.labels, "A label of your own, to filter on; may be repeated")
-            ->allow_extra_args(false)
-            ->option_text("NAME=VALUE");
+        addRepeatable(command, "--env", flags.variables, "NAME[=VALUE]", "A variable for the job; may be repeated");
+        addRepeatable(command, "--label", flags.labels, "NAME=VALUE",
+                      "A label of your own, to filter on; may be repeated");
+        addRepeatable(command, "--after", flags.after, "ID", "Start only once that job has succeeded; may be repeated");
+        addRepeatable(command, "--after-any", flags.afterAny, "ID",
+                      "Start only once that job has ended; may be repeated");
+        addRepeatable(command, "--input-from", flags.inputsFrom, "ID:PATH",
+                      "Wait for that job, and take these files of its; may be repeated");
+        addScriptFlags(command);
+        addSbatchFlags(command);
+    }
+
+    void addSubmit() {
+        CLI::App& command = add("Jobs", "submit", "Submit batch scripts, JSDL files, or a command after --",
+                                [this] { return submit(address_, submit_); });
+        command.add_option("FILE", submit_.files, "Batch scripts or JSDL documents; - reads standard input")
+            ->type_name("");
+        command.add_flag("--wait", submit_.wait, "Print the job's output instead of its id, and exit with its code");
+        addRepeatable(command, "--input", submit_.inputs, "PATH",
+                      "Send this file or folder, under its last name; may be repeated");
+        addRepeatable(command, "--input-path", submit_.inputPaths, "PATH",
+                      "The same under its relative path; . sends all that is here");
         command.add_option("--key", submit_.key, "Submitting again with this key gives the same job")
             ->type_name("TEXT");
+        addJobFlags(command);
         command.footer(
             "\nA flag replaces what a file says. The job starts in a folder of its own.\n\nExamples:\n"
-            "  gridgate submit job.jsdl\n  gridgate submit --cpus 2 --time 10m --wait -- sh -c 'echo $HOME'");
+            "  gridgate submit --input data job.sh -- its arguments\n"
+            "  gridgate submit --cpus 2 --time 10m --wait -- sh -c 'echo $HOME'");
+    }
+
+    int cancel() const {
+        const bool chooses = filter_ != InfoFilter{};
+        if (ids_.empty() != (chooses || all_))
+            fail(ErrorKind::Invalid, "give either ids, or some of --name, --label, --state and --all");
+        return ids_.empty() ? cancelMatching(address_, filter_) : control(address_, JobAction::Cancel, ids_);
+    }
+
+    void addCancel() {
+        CLI::App& command = add("Jobs", "cancel", "Cancel jobs by their ids, or those of yours that match",
+                                [this] { return cancel(); });
+        command.add_option("ID", ids_, kIdHelp)->type_name("");
+        addRepeatable(command, "--name", filter_.names, "NAME", "Those with this name");
+        addRepeatable(command, "--label", filter_.labels, "NAME[=VALUE]", "Those with this label");
+        addRepeatable(command, "--state", filter_.states, "STATE", "Those in this state: Pending, Running, Held, ...");
+        command.add_flag("--all", all_, "All of yours");
+        command.require_option(1, 0);
+    }
+
+    void addRerun() {
+        CLI::App& command = add("Jobs", "rerun", "Run an ended job again as a new one, and print its id",
+                                [this] { return rerun(address_, rerun_); });
+        command.add_option("ID", rerun_.id, kIdHelp)->required()->type_name("");
+        command.add_flag("--failed", rerun_.onlyFailed,
+                         "Only a sweep's members that did not succeed; they keep their numbers");
+        command.add_option("--key", rerun_.key, "Asking again with this key gives the same job")->type_name("TEXT");
     }
 
     void addFileCommands() {
         CLI::App& printing = add("Jobs", "output", "Print a job's standard output, or a file from its folder",
                                  [this] { return output(address_, output_); });
-        printing.add_option("ID", output_.id, "An activity id")->required()->type_name("");
+        printing.add_option("ID", output_.id, kIdHelp)->required()->type_name("");
         CLI::Option* file = printing.add_option("FILE", output_.file, "A path inside the job's folder")->type_name("");
         printing.add_flag("--stderr", output_.standardError, "Print its standard error instead")->excludes(file);
         printing.add_flag("-f,--follow", output_.follow, "Go on printing until the job ends");
 
-        CLI::App& fetching = add("Jobs", "fetch", "Copy all of a job's files to a folder",
-                                 [this] { return fetchFiles(address_, id_, folder_); });
-        fetching.add_option("ID", id_, "An activity id")->required()->type_name("");
+        CLI::App& fetching = add("Jobs", "fetch", "Copy a job's files to a folder",
+                                 [this] { return fetchFiles(address_, id_, folder_, files_); });
+        fetching.add_option("ID", id_, kIdHelp)->required()->type_name("");
         fetching.add_option("DIR", folder_, "It is made if need be; files of the same names are replaced")
             ->required()
             ->type_name("");
+        fetching.add_option("PATH", files_, "Only these files or folders, which may have wildcards")->type_name("");
+
+        CLI::App& listing =
+            add("Jobs", "ls", "List a job's files", [this] { return listFiles(address_, id_, folder_, isLong_); });
+        listing.add_option("ID", id_, kIdHelp)->required()->type_name("");
+        listing.add_option("FOLDER", folder_, "A folder inside the job's")->type_name("");
+        listing.add_flag("-l,--long", isLong_, "With their sizes and times");
     }
 
     void addJobCommands() {
@@ -150,9 +234,10 @@ private:
             ->option_text("SECONDS");
 
         addFileCommands();
+        addCancel();
+        addRerun();
 
-        const std::pair<JobAction, const char*> controls[] = {{JobAction::Cancel, "Cancel jobs"},
-                                                              {JobAction::Hold, "Keep waiting jobs from starting"},
+        const std::pair<JobAction, const char*> controls[] = {{JobAction::Hold, "Keep waiting jobs from starting"},
                                                               {JobAction::Release, "Let held jobs start"},
                                                               {JobAction::Suspend, "Pause running jobs"},
                                                               {JobAction::Resume, "Continue suspended jobs"}};
@@ -182,20 +267,18 @@ private:
 
         CLI::App& ending = add("Reservations", "unreserve", "Cancel a reservation",
                                [this] { return unreserve(address_, id_, force_); });
-        ending.add_option("ID", id_, "A reservation id")->required()->type_name("");
+        ending.add_option("ID", id_, "A reservation's id or label")->required()->type_name("");
         ending.add_flag("--force", force_, "Also if jobs use it; they are cancelled");
     }
 
     void addLists() {
-        using List = int (*)(const ServiceAddress&, const InfoFilter&, ListFormat);
-        const auto addList = [this](const std::string& name, List list, const std::string& states, bool byOwner,
+        using List = std::function<int(const ServiceAddress&, const InfoFilter&, ListFormat)>;
+        const auto addList = [this](const std::string& name, const List& list, const std::string& states, bool byOwner,
                                     bool byQueue) {
-            CLI::App& command = add("Monitoring", name, "List " + name, [this, list] {
-                return paging_.isAsked() ? pageJobs(address_, filter_, paging_, format_)
-                                         : list(address_, filter_, format_);
-            });
+            CLI::App& command =
+                add("Monitoring", name, "List " + name, [this, list] { return list(address_, filter_, format_); });
             const auto addFilter = [&](const std::string& flag, Strings& values, const std::string& help) {
-                command.add_option(flag, values, help)->allow_extra_args(false)->option_text("TEXT");
+                addRepeatable(command, flag, values, "TEXT", help);
             };
             addFilter("--name", filter_.names, "Only those with this name or id");
             addFilter("--state", filter_.states, "Only those in this state: " + states);
@@ -206,16 +289,22 @@ private:
             return &command;
         };
         addList("hosts", listHosts, "up, down, offline, unknown, idle, partial, full", false, true);
-        CLI::App* jobs = addList("jobs", listJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
-        jobs->add_option("--sweep", filter_.sweeps, "Only the members of this sweep")
-            ->allow_extra_args(false)
-            ->option_text("ID");
-        jobs->add_option("--label", filter_.labels, "Only those with this label, or with any value of NAME")
-            ->allow_extra_args(false)
-            ->option_text("NAME[=VALUE]");
-        jobs->add_option("--identity", filter_.identities, "Only those that this identity has submitted")
-            ->allow_extra_args(false)
-            ->option_text("TEXT");
+        const auto ofJobs = [this](const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
+            return listJobs(address, filter, paging_, jobList_, format);
+        };
+        CLI::App* jobs = addList("jobs", ofJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
+        addRepeatable(*jobs, "--sweep", filter_.sweeps, "ID", "Only the members of this sweep");
+        addRepeatable(*jobs, "--label", filter_.labels, "NAME[=VALUE]",
+                      "Only those with this label, or with any value of NAME");
+        addRepeatable(*jobs, "--identity", filter_.identities, "TEXT", "Only those that this identity has submitted");
+        jobs->add_option("--since", jobList_.since,
+                         "Only those submitted from then: 2031-03-01 (UTC), a time with its zone, or 1d ago")
+            ->type_name("DATE");
+        jobs->add_option("--until", jobList_.until, "And before then")->type_name("DATE");
+        jobs->add_flag("--members", jobList_.showsMembers, "On a terminal, also a line for each member of a sweep");
+        jobs->add_flag("--ids", jobList_.onlyIds, "Print only their ids, one a line")
+            ->excludes("--json")
+            ->excludes("--xml");
         jobs->add_option("--limit", paging_.limit, "A page of at most this many, with a Cursor")
             ->check(kCount)
             ->option_text("N");
@@ -234,10 +323,10 @@ private:
 
         CLI::App& explaining = add("Jobs", "why", "Say why a job is where it is, and what to do",
                                    [this] { return why(address_, id_, format_); });
-        explaining.add_option("ID", id_, "An activity id, or the scheduler's id")->required()->type_name("");
+        explaining.add_option("ID", id_, kIdHelp)->required()->type_name("");
         CLI::App& telling = add("Jobs", "events", "Show all that has happened to a job",
                                 [this] { return events(address_, id_, format_); });
-        telling.add_option("ID", id_, "An activity id, or the scheduler's id")->required()->type_name("");
+        telling.add_option("ID", id_, kIdHelp)->required()->type_name("");
         CLI::App& summing =
             add("Monitoring", "health", "Count the unfinished jobs by diagnosis, and name hosts in trouble",
                 [this] { return health(address_, format_); });
@@ -274,20 +363,23 @@ private:
 
     void addDocumentCommands() {
         const std::string group = "Documents (no service needed)";
-        CLI::App& checking = add(group, "validate", "Check JSDL and ARDL files",
-                                 [this] { return validate(files_, translate_.config, strict_); });
+        CLI::App& checking = add(group, "validate", "Check batch scripts, JSDL and ARDL",
+                                 [this] { return validate(files_, translate_.config, strict_, submit_.job); });
         checking.add_option("FILE", files_, "Documents; - reads standard input")->required()->type_name("");
         checking.add_flag("--strict", strict_, "Also report what breaks the schema but has a plain meaning");
+        addScriptFlags(checking);
         checking.add_option("--config", translate_.config, "The site's configuration")->type_name("FILE");
 
-        CLI::App& showing = add(group, "translate", "Show what a JSDL or ARDL file becomes for a scheduler",
-                                [this] { return translate(translate_); });
+        CLI::App& showing = add(group, "translate", "Show what a batch script, JSDL or ARDL becomes for a scheduler",
+                                [this] { return translate(translate_, submit_.job); });
         showing.add_option("FILE", translate_.file, "A document; - reads standard input")->required()->type_name("");
         showing.add_option("--backend", translate_.backend, "One of: " + join(backendNames(), ", "))->type_name("NAME");
         showing.add_option("--config", translate_.config, "The site's configuration")->type_name("FILE");
         showing.add_option("--cpus-per-node", translate_.cpusPerNode, "Stands in for the host list")
             ->check(kCount)
             ->option_text("N");
+        showing.add_flag("--jsdl", translate_.printsJsdl, "Show the job's JSDL instead");
+        addJobFlags(showing);
     }
 
     CLI::App app_{"gridgate's client: jobs, reservations and monitoring.", "gridgate"};
@@ -295,6 +387,8 @@ private:
 
     ServiceAddress address_;
     SubmitOptions submit_;
+    RerunOptions rerun_;
+    JobListOptions jobList_;
     OutputOptions output_;
     YieldOptions yield_;
     UsageOptions usage_;
@@ -310,6 +404,8 @@ private:
     std::string folder_;
     std::optional<uint32_t> timeout_;
     bool force_ = false;
+    bool all_ = false;
+    bool isLong_ = false;
     bool strict_ = false;
 };
 

@@ -1,6 +1,7 @@
 // The commands that make and cancel reservations.
 #include "client/commands.h"
 #include "client/document_files.h"
+#include "client/names.h"
 #include "client/table.h"
 #include "client/terminal.h"
 #include "xml/parser.h"
@@ -29,8 +30,9 @@ int reserve(const ServiceAddress& address, const ReserveOptions& options) {
 }
 
 int unreserve(const ServiceAddress& address, const std::string& id, bool force) {
+    Service service(address);
     try {
-        Service(address).cancelReservation(id, force);
+        service.cancelReservation(reservationFor(service, id), force);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::ReservationInUse) throw;
         fail(error.kind(), "{} (--force)", error.what());

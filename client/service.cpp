@@ -27,6 +27,9 @@ bes::JobFilter filterFrom(const InfoFilter& given) {
     filter.Sweep = wellFormedAll(given.sweeps);
     filter.Label = wellFormedAll(given.labels);
     filter.Identity = wellFormedAll(given.identities);
+    filter.Prefix = wellFormedAll(given.prefixes);
+    if (given.since) filter.Since = given.since->time_since_epoch().count();
+    if (given.until) filter.Until = given.until->time_since_epoch().count();
     return filter;
 }
 
@@ -84,6 +87,14 @@ ServiceDescription Service::describe() {
 
 std::string Service::createActivity(const xml::Element& definition, const std::string& key) {
     return translatingErrors([&] { return client_->createActivity(xml::serialise(definition), wellFormed(key)); });
+}
+
+void Service::tryActivity(const xml::Element& definition) {
+    translatingErrors([&] { return client_->translate(xml::serialise(definition)); });
+}
+
+std::string Service::rerun(const std::string& id, bool onlyFailed, const std::string& key) {
+    return translatingErrors([&] { return client_->rerunActivity(wellFormed(id), onlyFailed, wellFormed(key)); });
 }
 
 ReservationInfo Service::createReservation(const xml::Element& definition, const std::string& key) {

@@ -46,8 +46,12 @@ public:
 
     // Without a key, one is made up, so that the request is safe to repeat.
     std::string createActivity(const xml::Element& definition, const std::string& key = "");
+    std::string rerun(const std::string& id, bool onlyFailed, const std::string& key);
     ReservationInfo createReservation(const xml::Element& definition, const std::string& key = "");
     void cancelReservation(const std::string& id, bool force);
+
+    // Makes the checks of createActivity(), and creates nothing.
+    void tryActivity(const xml::Element& definition);
 
     // These answer once for each id, in order. The answer to a Cancel has no status.
     std::vector<ActivityAnswer> statuses(const Strings& ids);

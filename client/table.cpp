@@ -37,6 +37,34 @@ std::string alignedTable(const Rows& rows) {
     return aligned(rows, columns);
 }
 
+std::string tableWithin(size_t width, Rows rows, const Strings& expendable) {
+    constexpr size_t kWidestCell = 24;
+    constexpr size_t kRoomForLast = 36;
+    const size_t last = rows.front().size() - 1;
+    for (Strings& row : rows) {
+        for (size_t column = 1; column < last; ++column) row[column] = excerpt(row[column], kWidestCell);
+    }
+    const auto needed = [&] {
+        size_t sum = 0;
+        for (size_t column = 0; column <= last; ++column) {
+            size_t widest = 0;
+            for (size_t row = 1; row < rows.size(); ++row) widest = std::max(widest, widthOf(rows[row][column]));
+            if (widest > 0)
+                sum += std::max(column == last ? std::min(widest, kRoomForLast) : widest, rows[0][column].size()) + 2;
+        }
+        return sum;
+    };
+    for (auto heading = expendable.begin(); heading != expendable.end() && needed() > width + 2; ++heading) {
+        const auto column = std::ranges::find(rows.front(), *heading) - rows.front().begin();
+        for (size_t row = 1; row < rows.size(); ++row) rows[row].at(column).clear();
+    }
+    const std::string table = alignedTable(rows);
+    std::string text;
+    for (const std::string_view line : split(trim(table), "\n"))
+        text += (widthOf(std::string(line)) > width ? excerpt(line, width) : std::string(line)) + "\n";
+    return text;
+}
+
 std::string alignedPairs(const Rows& pairs) {
     return aligned(pairs, {0, 1});
 }
@@ -58,6 +86,7 @@ std::string cellFor(const GpuUse& gpus) {
 }
 
 std::string cellFor(const HostSlots& slots) {
+    if (slots.hostName.empty()) return cell(slots.slots, 1);  // another person's reservation shows only its size
     return slots.slots ? fmt::format("{}:{}", slots.hostName, *slots.slots) : slots.hostName;
 }
 

@@ -13,6 +13,10 @@ using Rows = std::vector<Strings>;
 // Columns are aligned, and those with nothing under their heading are left out.
 std::string alignedTable(const Rows& rows);
 
+// The same in lines of that width. To make room it cuts long cells, and leaves out the columns with those headings, in
+// that order.
+std::string tableWithin(size_t width, Rows rows, const Strings& expendable);
+
 // A name and a value on each line.
 std::string alignedPairs(const Rows& pairs);
 
@@ -58,7 +62,7 @@ struct Column {
 };
 
 template <Record Info>
-std::string tableOf(const std::vector<Info>& records, std::initializer_list<Column> columns) {
+Rows rowsOf(const std::vector<Info>& records, std::initializer_list<Column> columns) {
     Rows rows(1);
     for (const Column& column : columns) rows[0].emplace_back(column.heading);
     for (const Info& record : records) {
@@ -69,17 +73,22 @@ std::string tableOf(const std::vector<Info>& records, std::initializer_list<Colu
             });
         }
     }
-    return alignedTable(rows);
+    return rows;
 }
 
-// Every member that is known.
 template <Record Info>
-std::string detailsOf(const Info& record) {
+std::string tableOf(const std::vector<Info>& records, std::initializer_list<Column> columns) {
+    return alignedTable(rowsOf(records, columns));
+}
+
+// The name and the value of every member that is known.
+template <Record Info>
+Rows detailsOf(const Info& record) {
     Rows pairs;
     Info::members(record, [&](const std::string& name, const auto& member) {
         if (!isAbsent(member)) pairs.push_back({name + ":", cell(member, SIZE_MAX)});
     });
-    return alignedPairs(pairs);
+    return pairs;
 }
 
 }  // namespace gridgate::client

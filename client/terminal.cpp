@@ -44,6 +44,13 @@ std::function<void(std::string_view)> writeTo(std::FILE* stream) {
     };
 }
 
+std::optional<size_t> terminalWidth() {
+    constexpr size_t kUsual = 80;
+    winsize size{};
+    if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;
+    return size.ws_col > 10 ? size.ws_col : kUsual;
+}
+
 ProgressLine::ProgressLine() : visible_(::isatty(STDERR_FILENO) != 0) {}
 
 ProgressLine::~ProgressLine() {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "model/error.h"
@@ -20,6 +21,9 @@ void report(const Error& error);
 
 // Writes bytes to standard output or error as they are. It throws Error if that fails.
 std::function<void(std::string_view)> writeTo(std::FILE* stream);
+
+// In columns. Nothing unless standard output is a terminal.
+std::optional<size_t> terminalWidth();
 
 // A line that is rewritten in place, and wiped at the end. It shows nothing unless standard error is a terminal.
 class ProgressLine {

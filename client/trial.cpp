@@ -36,12 +36,13 @@ bool Trial::wasInterrupted() {
 
 std::string Trial::submit(const std::string& name, Strings script, JobFlags flags) {
     script.insert(script.begin(), {"/bin/sh", "-c"});
-    xml::Element definition = jobFromCommand(script);
+    forms::JobDraft draft(jobForCommand(script), {});
     flags.name = "gridgate-selftest-" + name;
     if (flags.reservation.empty()) flags.queue = options_.queue;
     if (flags.time.empty()) flags.time = "5m";
-    applyFlags(definition, flags);
-    if (flags.cpus > 1) preferOneHost(definition);
+    applyFlags(draft, flags, true);
+    if (!draft.problems().empty()) throw Error(ErrorKind::Invalid, draft.problems());
+    const xml::Element& definition = draft.document();
     aboutFile("", [&] { jobs_.push_back(service_.createActivity(definition)); });
     return jobs_.back();
 }

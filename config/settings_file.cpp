@@ -5,6 +5,7 @@
 
 #include "config/consistency.h"
 #include "config/setting_keys.h"
+#include "model/encoding.h"
 #include "model/error.h"
 
 namespace gridgate {
@@ -180,16 +181,7 @@ void readTable(const toml::table& table, const std::string& prefix, const fs::pa
 
 // TOML is UTF-8, but Windows saves as UTF-16 and marks it. Any other encoding could only be guessed.
 std::string asUtf8(std::string_view bytes, const fs::path& file) {
-    std::string text(bytes);
-    try {
-        if (bytes.starts_with("\xFF\xFE") && bytes.size() % 2 == 0) {
-            std::u16string units;
-            for (size_t at = 2; at < bytes.size(); at += 2)
-                units += static_cast<char16_t>((bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8);
-            text = utf8::utf16to8(units);
-        }
-    } catch (const utf8::exception&) {  // it is reported below
-    }
+    std::string text = fromMarkedUtf16(bytes);
     const auto bad = utf8::find_invalid(text.begin(), text.end());
     if (bad == text.end()) return text;
     fail(ErrorKind::Invalid, "{}:{}: this is not UTF-8, which TOML requires; save the file as UTF-8", file.string(),

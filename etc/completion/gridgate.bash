@@ -29,7 +29,7 @@ _gridgate() {
     elif [[ -n $value ]]; then
         [[ $value =~ ^(FILE|PATH|DIR)$ ]] || compopt +o default 2>/dev/null
     elif [[ $current == -* ]]; then
-        _gridgate_offer "$(sed -nE 's/^  (-[a-z],)?(--[a-z-]+).*/\2/p' <<<"$help" | sort -u)" "$current"
+        _gridgate_offer "$(sed -nE 's/^  (-[a-zA-Z],)?(--[a-z-]+).*/\2/p' <<<"$help" | sort -u)" "$current"
     elif [[ -n $commands ]]; then
         _gridgate_offer "$commands" "$current"
     fi
@@ -39,7 +39,7 @@ _gridgate() {
 # What the help calls the flag's value, such as FILE or user|project; nothing if it takes none.
 _gridgate_value_of() {
     [[ $1 =~ ^--[a-z-]+$ ]] || return 0
-    sed -nE "s/^  $1 ([A-Z][A-Z:]+|[a-z]+\|[a-z|]+)([^a-z].*)?\$/\1/p" <<<"$2" | head -n 1
+    sed -nE "s/^  (-[a-zA-Z],)?$1(,--[a-z-]+)? (\[?[A-Z][A-Z:]*|[a-z]+\|[a-z|]+)([^a-z].*)?\$/\3/p" <<<"$2" | head -n 1
 }
 
 complete -o default -F _gridgate gridgate gridgated

@@ -27,6 +27,7 @@ static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std
         {Operation::WaitForActivities, [&](api::Call& call) { api.activities.wait(call, {id}, Seconds(60), [] {}); }},
         {Operation::TerminateActivities, [&](api::Call& call) { api.activities.cancel(call, {id}); }},
         {Operation::DeleteActivities, [&](api::Call& call) { api.activities.remove(call, {id}); }},
+        {Operation::RerunActivity, [&](api::Call& call) { api.activities.rerun(call, id, false, ""); }},
         {Operation::HoldActivities, move(JobAction::Hold)},
         {Operation::ReleaseActivities, move(JobAction::Release)},
         {Operation::SuspendActivities, move(JobAction::Suspend)},

@@ -88,6 +88,7 @@ TEST(anEventThatDoesNotFitIsRejected) {
 
 static std::vector<JobEvent> oneOfEachEvent() {
     std::vector<JobEvent> events = {event::FilesArrived{},
+                                    event::Unblocked{},
                                     event::StagingNoted{SubState::StagingIn, "a note"},
                                     event::InputFetched{0},
                                     event::StagedIn{},
@@ -129,6 +130,7 @@ TEST(eventsInAnyOrderKeepToTheTableAndReachEveryState) {
     for (int round = 0; round < 600; ++round) {
         Job job = jobIn(round % 2 == 0 ? SubState::Accepted : SubState::AwaitingFiles);
         if (round % 2 != 0) job.staging = Staging{.fetches = round % 3 != 0, .sends = round % 5 != 0};
+        job.isBlocked = round % 7 < 2;
         for (int step = 0; step < 60; ++step) {
             const JobEvent& event = events.at(chance() % events.size());
             const std::optional<Job> next = applied(job, event, Time(Seconds(step)));

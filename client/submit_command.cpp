@@ -1,0 +1,109 @@
+// gridgate submit.
+#include <filesystem>
+
+#include "client/commands.h"
+#include "client/document_files.h"
+#include "client/following.h"
+#include "client/inputs.h"
+#include "client/names.h"
+#include "client/terminal.h"
+#include "jsdl/job_definition.h"
+#include "jsdl/namespaces.h"
+#include "jsdl/sweep.h"
+
+namespace gridgate::client {
+namespace {
+
+struct Submitted {
+    std::string id;
+    bool isSweep;
+};
+
+void checkIsJob(const xml::Element& definition) {
+    if (definition.name == "ReservationDefinition") definition.reject("is not JSDL, but ARDL; use gridgate reserve");
+    if (!definition.is(jsdl::kJsdl, "JobDefinition")) jsdl::read(definition);  // throws, and says what it should be
+}
+
+// All are read before any is sent, so that a slip in a file's name submits nothing.
+std::vector<JobSource> sourcesOf(const SubmitOptions& options, const Inputs& inputs) {
+    std::vector<JobSource> sources;
+    if (options.files.empty()) {
+        sources.emplace_back("", "", options.job);
+        warnOfUnreadDirectives(options.job.command, options.inputs);
+    }
+    for (const std::string& file : options.files) {
+        if (file != "-" && !std::filesystem::exists(file))
+            fail(ErrorKind::NotFound, "cannot read {}: there is no such file; to run a command, put -- before it",
+                 file);
+        sources.emplace_back(file, readInput(file), options.job);
+        aboutFile(file, [&] { inputs.declaredIn(sources.back().definition()); });
+    }
+    return sources;
+}
+
+Submitted submitOne(Service& service, const JobSource& source, const Inputs& inputs, const std::string& key) {
+    const auto completed = [&](const xml::Element& definition) {
+        checkIsJob(definition);
+        return withIds(service, inputs.declaredIn(definition));
+    };
+    std::string id;
+    source.printNotes();
+    source.attempt([&](const xml::Element& definition) { id = service.createActivity(completed(definition), key); },
+                   [&](const xml::Element& definition) { service.tryActivity(completed(definition)); });
+    inputs.upload(service, id, source.definition());
+    return {id, jsdl::Sweep::isIn(source.definition())};
+}
+
+// One job's output is printed as it comes. Several jobs' would be mixed up, so each one's is printed whole.
+int relayAll(Service& service, const std::vector<Submitted>& jobs, const Strings& ids) {
+    if (jobs.size() == 1 && !jobs.front().isSweep) return relayLive(service, ids.front());
+    const std::vector<ActivityAnswer> answers = awaitEnds(service, ids, std::nullopt);
+    int exitStatus = 0;
+    for (size_t i = 0; i < jobs.size(); ++i) {
+        const bool hasMembers = !answers[i].error && jobs[i].isSweep;
+        for (const ActivityAnswer& job : hasMembers ? service.membersOf(ids[i]) : std::vector{answers[i]}) {
+            const int jobStatus = relayEnded(service, job);
+            if (exitStatus == 0) exitStatus = jobStatus;
+        }
+    }
+    return exitStatus;
+}
+
+}  // namespace
+
+int submit(const ServiceAddress& address, const SubmitOptions& options) {
+    if (options.files.empty() && options.job.command.empty())
+        fail(ErrorKind::Invalid, "give a script, JSDL files, or a command after --");
+    if (options.files.size() > 1 && !options.key.empty())
+        fail(ErrorKind::Invalid, "--key names one job; give one file");
+    const Inputs inputs(options.inputs, options.inputPaths);
+    const std::vector<JobSource> sources = sourcesOf(options, inputs);
+
+    Service service(address);
+    std::vector<Submitted> jobs;
+    Strings ids;
+    int exitStatus = 0;
+    for (const JobSource& source : sources) {
+        try {
+            ids.push_back(jobs.emplace_back(submitOne(service, source, inputs, options.key)).id);
+            if (!options.wait) fmt::print("{}\n", ids.back());
+        } catch (const Error& error) {
+            report(error);
+            exitStatus = 1;
+        }
+    }
+    if (!options.wait || ids.empty()) return exitStatus;
+
+    const std::string advice =
+        fmt::format("gridgate: the job was accepted; follow it with: gridgate wait {}", join(ids, " "));
+    noteIfInterrupted(advice);
+    try {
+        const int jobStatus = relayAll(service, jobs, ids);
+        return exitStatus == 0 ? jobStatus : exitStatus;
+    } catch (const Error&) {
+        note(advice);
+        throw;
+    }
+}
+
+}  // namespace gridgate::client

@@ -1,0 +1,55 @@
+// Changes a JobDefinition by the names of its elements, and keeps them in the order that the schemas want.
+//
+// A name is that of a JSDL element that holds text or an amount, such as JobName, Executable or TotalCPUCount. Any
+// other name is one of gridgate's extensions. Text that XML cannot carry is thrown as Error.
+#pragma once
+
+#include <set>
+
+#include "xml/element.h"
+
+namespace gridgate::forms {
+
+class JobEditor {
+public:
+    // An empty job.
+    JobEditor();
+    explicit JobEditor(xml::Element definition) : definition_(std::move(definition)) {}
+
+    const xml::Element& document() const { return definition_; }
+
+    // Of the first such element. Empty, or nothing, if there is none.
+    std::string text(std::string_view name) const;
+    std::optional<int64_t> number(std::string_view name) const { return parseNumber(text(name)); }
+    bool has(std::string_view name) const { return definition_.find(name) != nullptr; }
+
+    // Makes it the only such element.
+    void set(std::string_view name, const std::string& text);
+    void set(std::string_view name, int64_t number) { set(name, std::to_string(number)); }
+
+    // Adds one more, unless one with that text is there. Arguments are always added.
+    void add(std::string_view name, const std::string& text);
+
+    // For Environment, Label and Resource, which go by their name attribute.
+    void setNamed(std::string_view name, const std::string& key, const std::string& text);
+
+    // It may have any bytes but NUL.
+    void setScript(const std::string& script);
+
+    // An input for the job's folder. Without a URL, it is to be uploaded.
+    void addInput(const std::string& name, const std::string& url, bool unpacks = false);
+
+    void remove(const Strings& names);
+
+    // The names that have been set or added since the last call.
+    std::set<std::string> takeChanged() { return std::exchange(changed_, {}); }
+
+private:
+    xml::Element& parentFor(std::string_view name);
+    xml::Element& insert(std::string_view name, const std::string& text);
+
+    xml::Element definition_;
+    std::set<std::string> changed_;
+};
+
+}  // namespace gridgate::forms
