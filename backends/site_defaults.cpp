@@ -1,5 +1,6 @@
 #include "backends/site_defaults.h"
 
+#include "backends/gpus.h"
 #include "model/error.h"
 
 namespace gridgate {
@@ -143,6 +144,16 @@ void applyDefaults(Launch& launch, const JobDefaults& defaults, const Capabiliti
     resources.memory = MinimumSize{{std::min(defaults.memoryPerCpu->count, (int64_t{1} << 53) / cpus) * cpus}};
 }
 
+// The GPUs that a host must have to take the whole job. They do not count if all the hosts together have too few: to
+// spread the job would not help then, and the scheduler may have GPUs that it does not list.
+int64_t gpusForOneHost(const Resources& resources, const std::vector<HostInfo>& hosts) {
+    if (!resources.wantsGpus()) return 0;
+    const int64_t wanted = resources.gpus.value_or(resources.gpusPerHost.value_or(0));
+    int64_t listed = 0;
+    for (const HostInfo& host : hosts) listed += gpusOfModel(host, resources.gpuModel);
+    return listed >= wanted ? wanted : 0;
+}
+
 // Where the hosts' sizes are not known, one is taken to be large enough: a job that does not fit is then refused, and
 // never runs with fewer CPUs than it wants.
 bool fitsOnOneHost(const Launch& launch) {
@@ -163,12 +174,15 @@ bool fitsOnOneHost(const Launch& launch) {
     };
     const bool isTied = std::ranges::any_of(*launch.hosts, serves);  // some schedulers' queues are not tied to hosts
     const Bytes memory = resources.memory.value_or(MinimumSize{}).least();
+    const int64_t gpus = gpusForOneHost(resources, *launch.hosts);
     bool isAnySizeKnown = false;
     for (const HostInfo& host : *launch.hosts) {
         const std::optional<int64_t> size = host.mostCpusForAJob ? host.mostCpusForAJob : host.cpuCount;
         const bool isCandidate = candidates.empty() || candidates.contains(shortHostName(host.hostName));
         if (!size || !isCandidate || (isTied && !serves(host))) continue;
-        if (*size >= cpus && host.totalMemory.value_or(memory) >= memory) return true;
+        if (*size >= cpus && host.totalMemory.value_or(memory) >= memory &&
+            gpusOfModel(host, resources.gpuModel) >= gpus)
+            return true;
         isAnySizeKnown = true;
     }
     return !isAnySizeKnown;
@@ -212,7 +226,9 @@ void applySiteDefaults(Launch& launch, const Settings& settings, const Capabilit
     applyDefaults(launch, settings.defaults, capabilities);
 
     Resources& resources = request.resources;
-    if (resources.prefersOneHost && !resources.hostCount() &&
+    const bool gpusNeedAHostCount =
+        resources.wantsGpus() && capabilities.gpus.countsByHost && resources.totalCpus() > 1;
+    if ((resources.prefersOneHost || gpusNeedAHostCount) && !resources.hostCount() &&
         !hasNativeOption(launch, capabilities.nativeNames.placement) && fitsOnOneHost(launch))
         resources.hosts = 1;
 

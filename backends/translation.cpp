@@ -1,5 +1,6 @@
 #include "backends/translation.h"
 
+#include "backends/gpus.h"
 #include "backends/reservation_windows.h"
 #include "backends/site_defaults.h"
 #include "backends/site_rules.h"
@@ -62,6 +63,7 @@ void checkPlacement(const JobRequest& request, const Capabilities& capabilities)
 
 Launch checkedLaunch(Launch launch, const Settings& settings, const Capabilities& capabilities) {
     refuseUndeclared(featuresOf(launch.request), capabilities.jobFeatures, capabilities.name);
+    checkGpusAreAskedOnce(launch.request.resources);
     applySiteRules(launch, settings);
     applySiteDefaults(launch, settings, capabilities);
     checkPlacement(launch.request, capabilities);

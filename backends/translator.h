@@ -31,6 +31,12 @@ struct NativeNames {
     std::string megabytesPerCpu{};  // for a job whose native options decide how many CPUs it has
 };
 
+struct GpuAbility {
+    bool countsByHost = false;          // so a job with GPUs is put on one host, if it does not say and fits on one
+    bool mayHideGpus = false;           // a list of hosts without GPUs does not prove that there are none
+    bool takesAWordOfTheModel = false;  // "a100" selects an "NVIDIA A100-SXM4-40GB"
+};
+
 struct Capabilities {
     std::string name{};
     Features jobFeatures{};
@@ -48,6 +54,7 @@ struct Capabilities {
     bool notesOnHosts = false;          // the note that a host was closed with comes back in its Reason
     bool takesQueueLists = false;       // if not, a job goes to the first queue of its list
     bool spreadTasksNeedIndex = false;  // a task on several hosts needs its true array index, so that cannot be hidden
+    GpuAbility gpus{};
     NativeNames nativeNames{};
 };
 

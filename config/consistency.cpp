@@ -64,6 +64,8 @@ void checkConsistent(const Settings& settings, const std::filesystem::path& file
     require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
     require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
     require(settings.limits.arraySize <= kLargestArray, "limits.array_size must be at most 1000");
+    for (const std::string& model : settings.local.gpus)
+        require(madeOf(model, " ._-+"), "local.gpus must name each GPU's model, in letters, digits, spaces and ._-+");
     checkSiteSettings(settings, require);
     for (const auto& [name, mountPoint] : settings.fileSystems)
         require(mountPoint.starts_with('/'), fmt::format("file_systems.{} must be an absolute path", name));

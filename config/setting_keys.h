@@ -110,10 +110,13 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("log.syslog", s.log.syslog);
     visit("local.cpus", s.local.cpus);
     visit("local.memory", s.local.memory);
+    visit("local.gpus", s.local.gpus);
     visit("local.kill_grace", s.local.killGrace);
     visit("loadleveler.cpus_per_node", s.loadLeveler.cpusPerNode);
     visit("loadleveler.default_class", s.loadLeveler.defaultClass);
     visit("loadleveler.reservation_lead", s.loadLeveler.reservationLead);
+    visit("loadleveler.gpu_resource", s.loadLeveler.gpuResource);
+    visit("loadleveler.gpu_feature_prefix", s.loadLeveler.gpuFeaturePrefix);
     visit("loadleveler.architectures", s.loadLeveler.architectures);
     visit("loadleveler.operating_systems", s.loadLeveler.operatingSystems);
     visit("gridengine.parallel_environment", s.gridEngine.parallelEnvironment);
@@ -122,6 +125,9 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("gridengine.memory_resource", s.gridEngine.memoryResource);
     visit("gridengine.exclusive_resource", s.gridEngine.exclusiveResource);
     visit("gridengine.per_job_resources", s.gridEngine.perJobResources);
+    visit("gridengine.gpu_resource", s.gridEngine.gpuResource);
+    visit("gridengine.gpus_per", s.gridEngine.gpusPer);
+    visit("gridengine.gpu_model_resource", s.gridEngine.gpuModelResource);
     visit("lsf.memory_per", s.lsf.memoryPer);
     visit("lsf.memory_limit_per", s.lsf.memoryLimitPer);
     visit("lsf.hard_memory_limit", s.lsf.hardMemoryLimit);
@@ -132,6 +138,7 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("pbs.reservation_wait", s.pbs.reservationWait);
     visit("pbs.charges_projects", s.pbs.chargesProjects);
     visit("pbs.job_wide_resources", s.pbs.jobWideResources);
+    visit("pbs.gpu_model_resource", s.pbs.gpuModelResource);
     visit("pbs.architectures", s.pbs.architectures);
 }
 

@@ -138,6 +138,7 @@ struct JobDefaults {
 struct LocalSettings {
     std::optional<int64_t> cpus;
     std::optional<Bytes> memory;
+    Strings gpus;  // the model of each, in the order of their device numbers
     Milliseconds killGrace = Seconds(5);
 };
 
@@ -145,9 +146,14 @@ struct LoadLevelerSettings {
     std::optional<int64_t> cpusPerNode;
     std::string defaultClass = "No_Class";
     Milliseconds reservationLead = Seconds(65);
+    std::string gpuResource = "gpu";
+    std::string gpuFeaturePrefix;                  // with a GpuModel after it, the name of a machine's Feature
     std::map<std::string, Strings> architectures;  // from JSDL's name to the site's spellings
     std::map<std::string, Strings> operatingSystems;
 };
+
+// What a scheduler counts an amount of memory or GPUs for.
+GRIDGATE_NAMED_ENUM(MemoryScope, slot, host, job)
 
 struct GridEngineSettings {
     std::string parallelEnvironment = "smp";
@@ -156,9 +162,10 @@ struct GridEngineSettings {
     std::string memoryResource = "mem_free";
     std::string exclusiveResource = "exclusive";
     Strings perJobResources;
+    std::string gpuResource = "gpu";
+    MemoryScope gpusPer = MemoryScope::job;
+    std::string gpuModelResource = "gpu_type";
 };
-
-GRIDGATE_NAMED_ENUM(MemoryScope, slot, host, job)
 
 struct LsfSettings {
     MemoryScope memoryPer = MemoryScope::host;
@@ -174,6 +181,7 @@ struct PbsSettings {
     Milliseconds reservationWait = Seconds(20);
     bool chargesProjects = false;
     Strings jobWideResources;
+    std::string gpuModelResource = "gpu_type";
     std::map<std::string, std::string> architectures;  // from JSDL's name to the terms that ask a chunk for it
 };
 

@@ -248,7 +248,7 @@ std::vector<HostInfo> GridEngineBackend::listHosts() {
     hosts.reserve(listed.size());
     for (Host& host : listed) {
         host.info.features = featuresOf(host, booleans);
-        hosts.push_back(completed(std::move(host), capacities, quotas, groups, settings_.gridEngine.memoryResource));
+        hosts.push_back(completed(std::move(host), capacities, quotas, groups, settings_.gridEngine));
     }
     return hosts;
 }

@@ -127,15 +127,16 @@ void addConsumables(Host& host, const Capacities& capacities, const std::string&
 }
 
 // Only the host's own consumable counts, not the whole cluster's. A resource map lists its ids: "2(gpu0 gpu1)".
-void addGpus(Host& host, const Capacities& capacities) {
+void addGpus(Host& host, const Capacities& capacities, const GridEngineSettings& settings) {
     const auto own = capacities.find(host.info.hostName);
     if (own == capacities.end()) return;
     for (const auto& [name, remaining] : host.remaining) {
-        if (!countsGpus(name) || !host.info.gpus.empty()) continue;
+        if (name != settings.gpuResource && (!countsGpus(name) || !host.info.gpus.empty())) continue;
         const std::string capacity = valueOf(own->second, name);
         if (const std::optional<double> total = amountOf(capacity.substr(0, capacity.find('('))))
             host.info.gpus = gpusCountedAs(total, std::max(*total - remaining, 0.0));
     }
+    for (GpuUse& gpus : host.info.gpus) gpus.model = valueOf(host.values, settings.gpuModelResource);
 }
 
 void addQuotas(HostInfo& info, const std::vector<Quota>& quotas, const HostGroups& groups,
@@ -185,6 +186,7 @@ Parsed<Host> parseHosts(std::string_view output) {
         if (element.name != "host" || name == "global" || name.empty()) continue;
         Host& host = parsed.records.emplace_back();
         host.info.hostName = name;
+        host.values = namedValues(element, "resourcevalue");
         applyLoad(element, host.info);
         applyInstances(element, host.info);
         for (const xml::Element& value : element.children) {
@@ -247,10 +249,10 @@ Parsed<Quota> parseQuotas(std::string_view output) {
 }
 
 HostInfo completed(Host host, const Capacities& capacities, const std::vector<Quota>& quotas, const HostGroups& groups,
-                   const std::string& memoryResource) {
-    addConsumables(host, capacities, memoryResource);
-    addGpus(host, capacities);
-    addQuotas(host.info, quotas, groups, memoryResource);
+                   const GridEngineSettings& settings) {
+    addConsumables(host, capacities, settings.memoryResource);
+    addGpus(host, capacities, settings);
+    addQuotas(host.info, quotas, groups, settings.memoryResource);
     return std::move(host.info);
 }
 

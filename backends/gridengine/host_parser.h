@@ -3,6 +3,7 @@
 
 #include "backends/command/parsed.h"
 #include "backends/gridengine/formats.h"
+#include "config/settings.h"
 #include "model/info.h"
 
 namespace gridgate::gridengine {
@@ -11,6 +12,7 @@ struct Host {
     HostInfo info{};
     std::map<std::string, double> remaining{};  // of each consumable, the host's or the whole cluster's
     Strings maybeTrue{};                        // qhost prints a boolean that is true just as it does the number 1
+    Object values{};                            // of its resources, as qhost prints them
 };
 
 // From `qhost -q -F -xml`.
@@ -42,6 +44,6 @@ Parsed<Quota> parseQuotas(std::string_view output);
 using HostGroups = std::map<std::string, Strings>;
 
 HostInfo completed(Host host, const Capacities& capacities, const std::vector<Quota>& quotas, const HostGroups& groups,
-                   const std::string& memoryResource);
+                   const GridEngineSettings& settings);
 
 }  // namespace gridgate::gridengine

@@ -1,6 +1,7 @@
 #include "backends/gridengine/job_file.h"
 
 #include "backends/command/directives.h"
+#include "backends/gpus.h"
 #include "backends/gridengine/formats.h"
 #include "backends/gridengine/options.h"
 #include "backends/gridengine/platform_names.h"
@@ -91,6 +92,42 @@ void addResources(Options& options, const JobRequest& request, const GridEngineS
     }
 }
 
+// The amount to ask of the consumable, which Grid Engine takes for each slot, for each host, or on the first host only.
+int64_t gpuAmount(const Launch& launch, MemoryScope scope) {
+    const Resources& resources = launch.request.resources;
+    const char* element = resources.gpusPerHost ? "GpusPerHost" : "Gpus";
+    if (scope == MemoryScope::slot) {
+        if (!resources.gpus)
+            refuse(element, "needs TotalResourceCount here, since this site counts GPUs for each slot");
+        if (*resources.gpus % resources.totalCpus() != 0) {
+            refuse(
+                element,
+                "makes {} for {}, but this site counts GPUs for each slot; ask for a whole number of GPUs for each CPU",
+                counted(*resources.gpus, "GPU"), counted(resources.totalCpus(), "CPU"));
+        }
+        return *resources.gpus / resources.totalCpus();
+    }
+    if (scope == MemoryScope::job && mayBeSpread(launch, {"-pe"})) {
+        refuse(element,
+               "is for a job that may run on several hosts, but this site gives a job GPUs only on its first "
+               "(gridengine.gpus_per); ask for one host");
+    }
+    const std::optional<int64_t> each = gpusOnEachHost(launch, {"-pe"});
+    if (!each) refuseUncountedHosts("this site");
+    return *each;
+}
+
+void addGpus(Options& options, const Launch& launch, const GridEngineSettings& settings) {
+    const Resources& resources = launch.request.resources;
+    if (!resources.wantsGpus()) return;
+    if (settings.gpuResource.empty())
+        refuse("Gpus", "is not offered by this site (gridengine.gpu_resource); remove it");
+    options.addResource(settings.gpuResource, std::to_string(gpuAmount(launch, settings.gpusPer)), "Gpus");
+    if (!resources.gpuModel.empty() && settings.gpuModelResource.empty())
+        refuse("GpuModel", "cannot be chosen at this site (gridengine.gpu_model_resource); remove it");
+    options.addResource(settings.gpuModelResource, checkedName(resources.gpuModel, "GpuModel", "._-+"), "GpuModel");
+}
+
 }  // namespace
 
 std::string jobFile(const Launch& launch, const Settings& settings) {
@@ -110,6 +147,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
             {"-pe", checkedName(environment, "parallel_environment", "._-+*"), std::to_string(resources.totalCpus())});
     }
     addResources(options, request, settings.gridEngine);
+    addGpus(options, launch, settings.gridEngine);
 
     options.addName("-wd", launch.paths.work(), "jobs_dir");
     options.addName("-o", launch.paths.log(), "jobs_dir");
@@ -117,7 +155,8 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.add({"-S", "/bin/sh"});
     options.add({"-r", request.rerunnable ? "y" : "n"});
     const bool dependsOnSlots = resources.cpus || resources.cpusPerHost || resources.hosts || resources.memory ||
-                                cpuTimePerSlot(resources) || !resources.consumables.empty();
+                                cpuTimePerSlot(resources) || !resources.consumables.empty() ||
+                                (resources.wantsGpus() && settings.gridEngine.gpusPer == MemoryScope::slot);
     for (const NativeOption& option : launch.nativeOptions) {
         if (dependsOnSlots && isAmong("-pe", words(option.text))) {
             if (option.isDefault()) continue;

@@ -13,10 +13,11 @@ Capabilities capabilitiesWith(const GridEngineSettings& settings) {
     using enum Feature;
     return {
         .name = "gridengine",
-        .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
-                                          IndividualCPUTime, IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime,
-                                          TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
-                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
+        .jobFeatures =
+            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
+                               IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime, TotalCPUCount,
+                               TotalPhysicalMemory, TotalResourceCount, Reservation, NodeProperties,
+                               ConsumableResources, JobCategory, NativeSpecification, Gpus, GpuModel}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
@@ -26,6 +27,7 @@ Capabilities capabilitiesWith(const GridEngineSettings& settings) {
         .closesHosts = true,
         .takesQueueLists = true,
         .spreadTasksNeedIndex = true,  // qrsh -inherit, with which MPI reaches the other hosts, goes by SGE_TASK_ID
+        .gpus = {.countsByHost = true, .mayHideGpus = true},  // a queue may have the consumable in place of a host
         .nativeNames = {.queue = "-q",
                         .project = {"-P"},
                         .memory = {settings.memoryResource},

@@ -52,6 +52,15 @@ Strings requirementsOf(const JobRequest& request) {
     return terms;
 }
 
+// A device's name is long, such as "NVIDIA A100-SXM4-40GB", so one word of it will do. Neither test minds letter case.
+void addGpus(SubmitCommands& commands, const Resources& resources) {
+    if (!resources.wantsGpus()) return;
+    commands.add("request_gpus", std::to_string(resources.gpus.value_or(resources.gpusPerHost.value_or(1))));
+    if (resources.gpuModel.empty()) return;
+    commands.add("require_gpus", fmt::format(R"(DeviceName == "{0}" || stringListIMember("{0}", DeviceName, " -"))",
+                                             checkedName(resources.gpuModel, "GpuModel", " ._-+/")));
+}
+
 void addRequests(SubmitCommands& commands, const Resources& resources) {
     if (resources.hostCount() > 1) {
         refuse(resources.hosts ? "TotalResourceCount" : "IndividualCPUCount",
@@ -145,6 +154,7 @@ std::string submitDescription(const Launch& launch) {
     commands.add("description", descriptiveValue(request.description));
     commands.add("accounting_group", checkedName(request.project, "JobProject", "._-"));
     addRequests(commands, request.resources);
+    addGpus(commands, request.resources);
     addLimits(commands, request);
     for (const NativeOption& option : launch.nativeOptions) commands.addNative(option);
 

@@ -15,12 +15,13 @@ const Capabilities& HtCondorTranslator::capabilities() const {
             withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
                                IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
                                TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, NodeProperties,
-                               ConsumableResources, JobCategory, NativeSpecification}),
+                               ConsumableResources, JobCategory, NativeSpecification, Gpus, GpuModel}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .hasArrays = true,
         .groupsThreads = true,
         .spansHosts = false,
+        .gpus = {.takesAWordOfTheModel = true},
         .nativeNames = {.project = {"accounting_group"}, .memory = {"request_memory"}},
     };
     return capabilities;

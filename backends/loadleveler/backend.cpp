@@ -1,5 +1,6 @@
 #include "backends/loadleveler/backend.h"
 
+#include "backends/command/equipment.h"
 #include "backends/loadleveler/cluster_parser.h"
 #include "backends/loadleveler/reservation_command.h"
 #include "model/error.h"
@@ -246,6 +247,11 @@ std::vector<HostInfo> LoadLevelerBackend::listHosts() {
         return parseMachines(reply.out, settings_.loadLeveler);
     });
     addConsumables(run({{"llstatus", "-R"}}).out, hosts);
+    for (HostInfo& host : hosts) {
+        const auto gpus =
+            std::ranges::find(host.additionalResources, settings_.loadLeveler.gpuResource, &ResourceUse::name);
+        if (gpus != host.additionalResources.end()) host.gpus = gpusCountedAs(gpus->total, gpus->used);
+    }
     addMachineDetails(run({{"llstatus", "-l"}}).out, hosts);
     return hosts;
 }

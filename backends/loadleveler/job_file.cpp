@@ -1,5 +1,6 @@
 #include "backends/loadleveler/job_file.h"
 
+#include "backends/gpus.h"
 #include "backends/loadleveler/keywords.h"
 #include "backends/loadleveler/requirements.h"
 #include "backends/wrapper/script.h"
@@ -60,6 +61,47 @@ std::string consumablesOf(const Resources& resources) {
     return join(terms, " ");
 }
 
+// The GPUs go in node_resources, which a step has only once: the other terms of the first native one join them. No
+// resource may be in resources too. Gives the native options that are left.
+std::vector<NativeOption> addGpus(Keywords& keywords, const Launch& launch, const LoadLevelerSettings& settings) {
+    if (!launch.request.resources.wantsGpus()) return launch.nativeOptions;
+    const std::string& name = settings.gpuResource;
+    if (!madeOf(name, "_")) refuse("Gpus", "is not offered by this site (loadleveler.gpu_resource); remove it");
+    if (launch.request.resources.consumables.contains(name))
+        refuse("Resource", "{} is a second request for GPUs; keep only Gpus or GpusPerHost", name);
+    const std::optional<int64_t> each = gpusOnEachHost(launch, words(kPlacementKeywords));
+    if (!each) refuseUncountedHosts("LoadLeveler");
+
+    Strings onEachNode = {fmt::format("{}({})", name, *each)};
+    bool hasJoined = false;
+    std::vector<NativeOption> others;
+    for (const NativeOption& option : launch.nativeOptions) {
+        const std::string_view line = option.text;
+        const size_t equals = std::min(line.find('='), line.size());
+        const size_t start = std::min(line.find_first_not_of("#@ \t"), equals);
+        const std::string keyword = lowerCase(trim(line.substr(start, equals - start)));
+        if (equals == line.size() || (keyword != "resources" && keyword != "node_resources")) {
+            others.push_back(option);
+            continue;
+        }
+        Strings kept;
+        for (const std::string_view term : split(line.substr(equals + 1), ")")) {
+            if (equalIgnoringCase(trim(split(term, "(").front()), name)) {
+                giveWayToGpus(option, option.text);
+            } else if (!trim(term).empty()) {
+                kept.push_back(fmt::format("{})", trim(term)));
+            }
+        }
+        if (keyword == "node_resources" && !std::exchange(hasJoined, true)) {
+            std::ranges::move(kept, std::back_inserter(onEachNode));
+        } else if (!kept.empty()) {
+            others.push_back({option.source, keyword + " = " + join(kept, " ")});
+        }
+    }
+    keywords.add("node_resources", join(onEachNode, " "), "Gpus");
+    return others;
+}
+
 void addLimits(Keywords& keywords, const JobRequest& request) {
     const Resources& resources = request.resources;
     const std::map<Feature, int64_t>& limits = request.program.limits;
@@ -93,6 +135,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     if (resources.exclusive) keywords.add("node_usage", *resources.exclusive ? "not_shared" : "shared");
     keywords.add("requirements", requirementsOf(resources, settings.loadLeveler), "Resources");
     keywords.add("resources", consumablesOf(resources), "ConsumableResources");
+    const std::vector<NativeOption> natives = addGpus(keywords, launch, settings.loadLeveler);
     addLimits(keywords, request);
 
     keywords.addName("initialdir", launch.paths.work(), "jobs_dir");
@@ -101,7 +144,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     keywords.add("shell", "/bin/sh");
     keywords.add("restart", request.rerunnable ? "yes" : "no");
     keywords.add("notification", "never");
-    for (const NativeOption& option : launch.nativeOptions) keywords.addNative(option);
+    for (const NativeOption& option : natives) keywords.addNative(option);
 
     // At job_cpu_limit LoadLeveler kills the wrapper too, which leaves no record. The kernel's limit stops a program of
     // one process just before that, so that the wrapper can tell what happened.

@@ -5,6 +5,9 @@
 
 namespace gridgate::loadleveler {
 
+// Each of these may need more than one machine.
+constexpr std::string_view kPlacementKeywords = "node tasks_per_node task_geometry";
+
 class Keywords {
 public:
     // Adds nothing for an empty value. Throws an Error about `element` if LoadLeveler would not read the value back

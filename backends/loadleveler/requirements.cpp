@@ -42,6 +42,8 @@ std::string requirementsOf(const Resources& resources, const LoadLevelerSettings
     }
     for (const std::string& property : resources.nodeProperties)
         terms.push_back(anyOf("Feature", "NodeProperty", {property}));
+    if (!resources.gpuModel.empty())
+        terms.push_back(anyOf("Feature", "GpuModel", {settings.gpuFeaturePrefix + resources.gpuModel}));
     return join(terms, " && ");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/loadleveler/job_file.h"
+#include "backends/loadleveler/keywords.h"
 #include "backends/loadleveler/reservation_command.h"
 #include "backends/shell.h"
 #include "backends/wrapper/program.h"
@@ -14,11 +15,26 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
     using enum Feature;
     return {
         .name = "loadleveler",
-        .jobFeatures =
-            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
-                               IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
-                               TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
-                               NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
+        .jobFeatures = withWrapperLimits({CandidateHosts,
+                                          ExclusiveExecution,
+                                          OperatingSystem,
+                                          CPUArchitecture,
+                                          IndividualCPUTime,
+                                          IndividualCPUCount,
+                                          IndividualPhysicalMemory,
+                                          IndividualDiskSpace,
+                                          TotalCPUTime,
+                                          TotalCPUCount,
+                                          TotalPhysicalMemory,
+                                          TotalResourceCount,
+                                          MemoryLimit,
+                                          Reservation,
+                                          NodeProperties,
+                                          ConsumableResources,
+                                          JobCategory,
+                                          NativeSpecification,
+                                          Gpus,
+                                          GpuModel}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue},
         .operatorActions = {JobAction::Suspend, JobAction::Resume, JobAction::Requeue},
@@ -30,11 +46,12 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
         .reportsTimeOuts = false,
         .suspendedKeepSlots = false,
         .closesHosts = true,
+        .gpus = {.countsByHost = true},
         .nativeNames = {.queue = "class",
                         .project = {"account_no"},
                         .memory = {"resources", "node_resources"},
                         .wallTime = {"wall_clock_limit"},
-                        .placement = {"node", "tasks_per_node", "task_geometry"}},
+                        .placement = words(kPlacementKeywords)},
     };
 }
 

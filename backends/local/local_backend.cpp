@@ -150,7 +150,8 @@ bool LocalBackend::startWhatFits(Instant now) {
     constexpr int kRestAfterFullPass = 50;
     const Moment began = system_.steadyNow();
     const bool isFull = began >= nextFullPass_;
-    Placement placement(translator_.capacity(), jobsTakingRoom(), reservations_, now, settings_.health.memoryFloor);
+    Placement placement(translator_.capacity(), jobsTakingRoom(), reservations_, now, settings_.health.memoryFloor,
+                        settings_.local.gpus);
     bool changed = false;
     reasonsAreOld_ = false;
     for (auto& [id, job] : jobs_) {
@@ -176,6 +177,7 @@ bool LocalBackend::place(LocalJob& job, Placement& placement) {
     case Decision::Kind::TooLarge: defer(job, {Verdict::TryAgain, decision.reason, Scope::Job}); return true;
     case Decision::Kind::Start:
         job.isStarting = true;
+        job.gpus = decision.gpus;
         active_.insert(job.id);
         faults_.noteAttempt(job, now);
         folders_.post(job.owner, "", [this, copy = job] { start(copy); });
@@ -249,6 +251,7 @@ void LocalBackend::announceChangesTo(const std::function<void()>& listener) {
 }
 
 Result<std::string> LocalBackend::enqueue(const Launch& launch) {
+    translator_.checkGpus(launch.request.resources);
     LocalJob job = newJob(launch, translator_.needOf(launch.request), system_.now());
     if (job.queue.empty()) job.queue = onlyOrDefaultQueue(settings_);
     if (!job.reservation.empty()) {
@@ -365,6 +368,7 @@ Result<std::vector<HostInfo>> LocalBackend::hosts() {
         host.totalMemory = translator_.capacity().memory;
         host.freeMemory = std::min(host.freeMemory, host.totalMemory);
         host.reservedMemory = used.memory;
+        host.gpus = GpuPool(settings_.local.gpus, jobsTakingRoom()).use();
         host.queues = queueLabels(settings_);
         return std::vector{host};
     });

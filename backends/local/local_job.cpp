@@ -39,6 +39,8 @@ LocalJob newJob(const Launch& launch, Room need, Instant now) {
     job.reservation = request.reservation;
     job.folder = launch.paths.root;
     job.need = need;
+    job.gpuCount = request.resources.gpus ? request.resources.gpus : request.resources.gpusPerHost;
+    job.gpuModel = request.resources.gpuModel;
     job.wallTime = request.wallTime;
     job.rerunnable = request.rerunnable;
     job.submitted = now;

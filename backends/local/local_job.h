@@ -7,6 +7,7 @@
 namespace gridgate::local {
 
 constexpr const char* kIdVariable = "GRIDGATE_JOB_ID";
+constexpr const char* kGpusVariable = "GRIDGATE_GPUS";
 
 // CPU slots and memory: a need, or a capacity.
 struct Room {
@@ -30,6 +31,8 @@ struct LocalJob {
     std::string reservation;
     std::string folder;
     Room need;
+    std::optional<int64_t> gpuCount;
+    std::string gpuModel;
     std::optional<Seconds> wallTime;
     std::optional<Seconds> cpuTimeLimit;
     std::optional<Bytes> memoryLimit;
@@ -40,6 +43,7 @@ struct LocalJob {
     std::optional<Instant> started;
     std::optional<Instant> ended;
     ProcessIdentity leader;
+    std::vector<int64_t> gpus;       // their numbers. The job has them only while it takes room.
     std::optional<Outcome> verdict;  // set when the scheduler, not the program, ends the job
     std::optional<Instant> killAt;   // when SIGKILL follows SIGTERM
     bool isRequeuing = false;        // it is held once its processes have gone
@@ -64,6 +68,8 @@ struct LocalJob {
         visit("Reservation", self.reservation);
         visit("Folder", self.folder);
         visit("Need", self.need);
+        visit("GpuCount", self.gpuCount);
+        visit("GpuModel", self.gpuModel);
         visit("WallTime", self.wallTime);
         visit("CpuTimeLimit", self.cpuTimeLimit);
         visit("MemoryLimit", self.memoryLimit);
@@ -73,6 +79,7 @@ struct LocalJob {
         visit("Started", self.started);
         visit("Ended", self.ended);
         visit("Leader", self.leader);
+        visit("Gpus", self.gpus);
         visit("Verdict", self.verdict);
         visit("KillAt", self.killAt);
         visit("Requeuing", self.isRequeuing);

@@ -1,5 +1,7 @@
 #include "backends/local/local_translator.h"
 
+#include "backends/gpus.h"
+#include "backends/local/gpu_pool.h"
 #include "backends/wrapper/program.h"
 #include "backends/wrapper/script.h"
 #include "model/architecture.h"
@@ -21,7 +23,7 @@ const Capabilities& LocalTranslator::capabilities() const {
         .jobFeatures =
             withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
                                IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime, TotalCPUCount,
-                               TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation}),
+                               TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation, Gpus, GpuModel}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue},
         .reservations = ReservationAbility{{CandidateHosts, IndividualPhysicalMemory, CPUArchitecture, OperatingSystem,
@@ -73,6 +75,20 @@ Room LocalTranslator::needOf(const JobRequest& request) const {
     return need;
 }
 
+void LocalTranslator::checkGpus(const Resources& resources) const {
+    const int64_t wanted = resources.gpus.value_or(resources.gpusPerHost.value_or(0));
+    const GpuPool pool(settings_.local.gpus, {});
+    if (wanted <= pool.total(resources.gpuModel)) return;
+    std::map<std::string, int64_t> counts;
+    for (const GpuUse& gpus : pool.use()) counts[gpus.model] = gpus.total.value_or(0);
+    const bool lacksModel = !counts.empty() && pool.total(resources.gpuModel) == 0;
+    refuse(lacksModel              ? "GpuModel"
+           : resources.gpusPerHost ? "GpusPerHost"
+                                   : "Gpus",
+           "asks for {}, but this machine has {} (local.gpus)", countedGpus(wanted, resources.gpuModel),
+           counts.empty() ? "none" : listOfModels(counts));
+}
+
 Room LocalTranslator::needOf(const ReservationOrder& order) const {
     const ReservationRequest& request = order.request;
     checkPlatform(request.hosts, request.architecture, request.operatingSystem);
@@ -87,9 +103,20 @@ Room LocalTranslator::needOf(const ReservationOrder& order) const {
 std::string LocalTranslator::jobScript(const Launch& launch) const {
     const Room need = needOf(launch.request);
     const std::optional<Seconds>& wallTime = launch.request.wallTime;
-    const std::string summary = fmt::format("# CPUs: {}, memory: {}, wall time: {}\n", need.cpus,
-                                            need.memory.count > 0 ? readable(need.memory) : "not reserved",
-                                            wallTime ? readable(*wallTime) : "no limit");
+    std::string summary = fmt::format("# CPUs: {}, memory: {}, wall time: {}\n", need.cpus,
+                                      need.memory.count > 0 ? readable(need.memory) : "not reserved",
+                                      wallTime ? readable(*wallTime) : "no limit");
+    // A translation with no service and no settings is not about this machine's GPUs.
+    const Resources& resources = launch.request.resources;
+    if (launch.hosts || !settings_.local.gpus.empty()) checkGpus(resources);
+    if (resources.wantsGpus()) {
+        const int64_t count = resources.gpus.value_or(resources.gpusPerHost.value_or(1));
+        summary += fmt::format("# {}\n", oneLine(countedGpus(count, resources.gpuModel)));
+    }
+    // The runner passes on only gridgate's own variables. In PCI order, CUDA numbers the GPUs as nvidia-smi does.
+    if (resources.wantsGpus() || !settings_.local.gpus.empty())
+        summary +=
+            fmt::format("export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=\"${{{}:-}}\"\n", kGpusVariable);
     return wrapperScript(launch, settings_, {.directives = summary, .idVariable = kIdVariable, .sentToAll = "TERM"});
 }
 

@@ -21,6 +21,9 @@ public:
     Room needOf(const JobRequest& request) const;
     Room needOf(const ReservationOrder& order) const;
 
+    // Throws Error if the machine does not have the GPUs that are asked for.
+    void checkGpus(const Resources& resources) const;
+
 private:
     void checkPlatform(const std::set<std::string>& hosts, const std::string& architecture,
                        const std::string& operatingSystem) const;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "backends/gpus.h"
+
 namespace gridgate::local {
 namespace {
 
@@ -14,14 +16,15 @@ bool exceeds(Room need, Room room) {
 }  // namespace
 
 Placement::Placement(Room machine, const std::vector<const LocalJob*>& active, const LocalReservations& reservations,
-                     Instant now, std::optional<Bytes> memoryFloor)
+                     Instant now, std::optional<Bytes> memoryFloor, const Strings& gpuModels)
     : capacity_(machine),
       reservations_(reservations),
       now_(now),
       memoryFloor_(memoryFloor),
       reservedMemory_(roomTakenBy(active).memory),
       usedCpus_(roomTakenBy(active).cpus),
-      machine_(machine, now) {
+      machine_(machine, now),
+      gpus_(gpuModels, active) {
     for (const auto& [id, reservation] : reservations)
         machine_.book(Booker::Reservation, reservation.start, reservation.end, reservation.room);
     for (const LocalJob* each : active) {
@@ -60,16 +63,26 @@ Decision Placement::place(const LocalJob& job) {
     if (exceeds(job.need, capacity_))
         return {Decision::Kind::TooLarge,
                 "the machine no longer has the room that it needs (local.cpus, local.memory)"};
+    if (job.gpuCount > gpus_.total(job.gpuModel))
+        return {Decision::Kind::TooLarge, "the machine no longer has the GPUs that it needs (local.gpus)"};
     if (reservation != nullptr && now_ < reservation->start) {
         const std::string start = formatTime(reservation->start);
         return {Decision::Kind::Wait, fmt::format("reservation {} starts at {}", reservation->id, start),
                 reservation->start};
     }
+    const std::vector<int64_t> gpus = gpus_.choose(job);
+    if (job.gpuCount > std::ssize(gpus)) {
+        gpus_.keep(gpus);
+        return waitForGpus(job);
+    }
     // The extra moment keeps an endless job from slipping in before another that starts "after for ever".
     const Instant end = endOf(job, now_ + Milliseconds(job.wallTime ? 0 : 1));
     const std::vector<Share> shares = sharesOf(job);
     for (const Share& share : shares) {
-        if (!share.calendar->fits(now_, end, share.room)) return wait(job, share, end);
+        if (share.calendar->fits(now_, end, share.room)) continue;
+        // A reservation may be in the way for days, and the GPUs are not left idle for that long.
+        if (!gpus.empty() && !share.calendar->fits(now_, end, share.room, Booker::RunningJob)) gpus_.keep(gpus);
+        return wait(job, share, end);
     }
     if (const Bytes left{capacity_.memory.count - reservedMemory_.count};
         reservedMemory_.count > 0 && left < memoryFloor_) {
@@ -80,7 +93,16 @@ Decision Placement::place(const LocalJob& job) {
     reservedMemory_.count += job.need.memory.count;
     usedCpus_ += job.need.cpus;
     for (const Share& share : shares) share.calendar->book(Booker::RunningJob, now_, endOf(job, now_), share.room);
-    return {};
+    gpus_.take(gpus);
+    return {.gpus = gpus};
+}
+
+Decision Placement::waitForGpus(const LocalJob& job) const {
+    const int64_t unused = gpus_.unused(job.gpuModel);
+    if (unused >= job.gpuCount)
+        return {.kind = Decision::Kind::Wait, .reason = "waiting behind an earlier job", .cause = Cause::Priority};
+    return {Decision::Kind::Wait, fmt::format("waiting for GPUs: it needs {}, and other jobs leave {}",
+                                              countedGpus(job.gpuCount.value(), job.gpuModel), unused)};
 }
 
 Decision Placement::wait(const LocalJob& job, const Share& lacking, Instant end) {

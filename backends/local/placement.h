@@ -1,8 +1,10 @@
 // Decides which waiting jobs start. They go in order of arrival; a later one may pass if that delays neither a
 // reservation nor the first job that is waiting. A job with no wall time is taken to run for ever.
+// GPUs are not booked ahead: a waiting job keeps the free ones that it needs from later jobs.
 #pragma once
 
 #include "backends/local/calendar.h"
+#include "backends/local/gpu_pool.h"
 
 namespace gridgate::local {
 
@@ -13,6 +15,7 @@ struct Decision {
     std::string reason{};
     std::optional<Instant> estimatedStart{};
     Cause cause = Cause::Unstated;
+    std::vector<int64_t> gpus{};  // for a job that starts
 };
 
 // One pass at one moment. It refers to the reservations, which must not change meanwhile.
@@ -20,7 +23,7 @@ class Placement {
 public:
     // `active` are the jobs that take room now.
     Placement(Room machine, const std::vector<const LocalJob*>& active, const LocalReservations& reservations,
-              Instant now, std::optional<Bytes> memoryFloor = {});
+              Instant now, std::optional<Bytes> memoryFloor = {}, const Strings& gpuModels = {});
 
     // Call it for the queued jobs in order. It books the room of those that may start.
     Decision place(const LocalJob& job);
@@ -40,6 +43,7 @@ private:
     const LocalReservation* reservationOf(const LocalJob& job) const;
     std::vector<Share> sharesOf(const LocalJob& job);
     Instant endOf(const LocalJob& job, Instant start) const;
+    Decision waitForGpus(const LocalJob& job) const;
     Decision wait(const LocalJob& job, const Share& lacking, Instant end);
 
     Room capacity_;
@@ -49,6 +53,7 @@ private:
     Bytes reservedMemory_;
     int64_t usedCpus_;
     Calendar machine_;
+    GpuPool gpus_;
     std::map<std::string, Calendar> insideReservation_;
     std::set<const Calendar*> promised_;
 };

@@ -14,8 +14,11 @@ Result<std::optional<ProcessFamily>> startBehindGate(System& system, const Path&
             checkAccountFolder(system, error.kind() == ErrorKind::NotFound ? paths.jobsDir() : jobsDir, job.owner);
             return blameJobFolder(error);
         }
-        const Environment environment = {{kIdVariable, std::to_string(job.id)},
-                                         {"GRIDGATE_CPUS", std::to_string(job.need.cpus)}};
+        Strings gpus;
+        for (const int64_t number : job.gpus) gpus.push_back(std::to_string(number));
+        Environment environment = {{kIdVariable, std::to_string(job.id)},
+                                   {"GRIDGATE_CPUS", std::to_string(job.need.cpus)}};
+        if (!gpus.empty()) environment[kGpusVariable] = join(gpus, ",");
         return std::optional(ProcessFamily::start(owner, paths.script(), environment, paths.log()));
     } catch (const Error& error) {
         return Status{Verdict::TryAgain, error.what(), Scope::Account};

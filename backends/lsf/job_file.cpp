@@ -1,6 +1,7 @@
 #include "backends/lsf/job_file.h"
 
 #include "backends/command/directives.h"
+#include "backends/gpus.h"
 #include "backends/lsf/options.h"
 #include "backends/lsf/requirements.h"
 #include "backends/wrapper/script.h"
@@ -30,6 +31,45 @@ std::optional<Seconds> cpuTimeOf(const Resources& resources) {
     return std::min(resources.cpuTime.value_or(sum), sum);
 }
 
+// A plain number is for each host, except at a site that reserves resources for each task.
+std::string gpuNumber(const Launch& launch, const LsfSettings& settings) {
+    const Resources& resources = launch.request.resources;
+    if (const std::optional<int64_t> each = gpusOnEachHost(launch, words(kPlacementOptions)))
+        return fmt::format("num={}{}", *each, settings.memoryPer == MemoryScope::slot ? "/host" : "");
+    if (!resources.countsCpus() || resources.gpus.value() % resources.totalCpus() != 0) refuseUncountedHosts("LSF");
+    return fmt::format("num={}/task", resources.gpus.value() / resources.totalCpus());
+}
+
+// bsub takes only one -gpu, so the other terms of a native one, such as its mode, join the job's own. Gives the native
+// options that are left.
+std::vector<NativeOption> addGpus(Options& options, const Launch& launch, const LsfSettings& settings) {
+    const Resources& resources = launch.request.resources;
+    if (!resources.wantsGpus()) return launch.nativeOptions;
+    Strings terms = {gpuNumber(launch, settings)};
+    if (!resources.gpuModel.empty()) terms.push_back("gmodel=" + checkedName(resources.gpuModel, "GpuModel", "._-"));
+
+    const auto nameIn = [](std::string_view term) { return split(term, "=").front(); };
+    std::vector<NativeOption> others;
+    for (const NativeOption& option : launch.nativeOptions) {
+        Strings parts = words(option.text);
+        std::erase(parts, "#BSUB");
+        if (parts.size() != 2 || parts[0] != "-gpu") {
+            others.push_back(option);
+            continue;
+        }
+        std::erase(parts[1], '"');
+        for (const std::string_view term : split(parts[1], ":")) {
+            if (std::ranges::find(terms, nameIn(term), nameIn) != terms.end()) {
+                giveWayToGpus(option, term);
+            } else if (!term.empty() && term != "-") {
+                terms.push_back(checkedName(std::string(term), option.element(), "._-/=,!"));
+            }
+        }
+    }
+    options.add("-gpu", join(terms, ":"));
+    return others;
+}
+
 }  // namespace
 
 std::string jobFile(const Launch& launch, const Settings& settings) {
@@ -48,13 +88,14 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
         options.add("-n", std::to_string(resources.totalCpus()));
     options.add("-R", requirementsOf(resources, launch.hosts, settings.lsf));
     options.add("-M", memoryLimitOf(request, settings.lsf));
+    const std::vector<NativeOption> natives = addGpus(options, launch, settings.lsf);
     options.add("-m", hostList(resources.candidateHosts));
     if (resources.exclusive.value_or(false)) options.addFlag("-x");
 
     options.add("-cwd", checkedName(launch.paths.work(), "jobs_dir"));
     options.add("-o", checkedName(launch.paths.log(), "jobs_dir"));
     options.addFlag(request.rerunnable ? "-r" : "-rn");
-    for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
+    for (const NativeOption& option : natives) options.addNative(option);
 
     // A job inherits bsub's variables. It needs those that locate LSF, and not the others.
     return wrapperScript(launch, settings,

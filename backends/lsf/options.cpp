@@ -12,17 +12,19 @@ constexpr std::string_view kNativeWithValue =
     "-C -D -E -Ep -F -G -Lp -M -P -R -S -T -W -We -a -alloc_flags -app -b -c -data -eptl -ext -freq -g -gpu -m -n "
     "-network -nnodes -p -ptl -sla -sp -t -u -v -w -wa -wt";
 
-// A default -R, less what the job's own directives decide: their span, and the resources that they reserve.
+// A default -R, less what the job's own directives decide: their span, their GPUs, and the resources that they reserve.
 std::string withoutDecided(std::string requirements, std::string_view directives) {
+    const bool hasGpus = contains(directives, "#BSUB -gpu ");
     for (const std::string_view section : {"span[", "rusage["}) {
         const size_t start = requirements.find(section);
         const size_t end = requirements.find(']', start);
-        if (end == std::string::npos || !contains(directives, section)) continue;
+        if (end == std::string::npos || !(contains(directives, section) || (hasGpus && section == "rusage["))) continue;
         const std::string terms = requirements.substr(start + section.size(), end - start - section.size());
         Strings kept;
         for (const std::string_view term : split(terms, contains(terms, ",") ? "," : ":")) {
             const std::string name(trim(split(term, "=").front()));
             const auto follows = [&](char before) { return contains(directives, before + name + "="); };
+            if (hasGpus && name.starts_with("ngpus")) continue;
             if (section == "rusage[" && !std::ranges::any_of(std::string_view("[:, "), follows))
                 kept.emplace_back(term);
         }

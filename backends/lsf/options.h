@@ -5,6 +5,9 @@
 
 namespace gridgate::lsf {
 
+// Each of these may need more than one host.
+constexpr std::string_view kPlacementOptions = "-n span -nnodes";
+
 class Options {
 public:
     // The value must have been checked. An empty one adds nothing.

@@ -1,6 +1,7 @@
 #include "backends/lsf/translator.h"
 
 #include "backends/lsf/job_file.h"
+#include "backends/lsf/options.h"
 #include "backends/lsf/reservation_command.h"
 #include "backends/shell.h"
 #include "backends/wrapper/program.h"
@@ -13,11 +14,27 @@ const Capabilities& LsfTranslator::capabilities() const {
     using enum Feature;
     static const Capabilities capabilities = {
         .name = "lsf",
-        .jobFeatures =
-            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
-                               IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUTime,
-                               TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, MemoryLimit, Reservation,
-                               NodeProperties, ConsumableResources, JobCategory, NativeSpecification, Qos}),
+        .jobFeatures = withWrapperLimits({CandidateHosts,
+                                          ExclusiveExecution,
+                                          OperatingSystem,
+                                          CPUArchitecture,
+                                          IndividualCPUTime,
+                                          IndividualCPUCount,
+                                          IndividualPhysicalMemory,
+                                          IndividualDiskSpace,
+                                          TotalCPUTime,
+                                          TotalCPUCount,
+                                          TotalPhysicalMemory,
+                                          TotalResourceCount,
+                                          MemoryLimit,
+                                          Reservation,
+                                          NodeProperties,
+                                          ConsumableResources,
+                                          JobCategory,
+                                          NativeSpecification,
+                                          Gpus,
+                                          GpuModel,
+                                          Qos}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .reservations =
@@ -30,11 +47,12 @@ const Capabilities& LsfTranslator::capabilities() const {
         .closesHosts = true,
         .notesOnHosts = true,
         .takesQueueLists = true,
+        .gpus = {.countsByHost = true, .mayHideGpus = true},
         .nativeNames = {.queue = "-q",
                         .project = {"-P"},
                         .memory = {"-M", "mem"},
                         .wallTime = {"-W"},
-                        .placement = {"-n", "span", "-nnodes"},
+                        .placement = words(kPlacementOptions),
                         .qos = "-sla {}",
                         .megabytesPerCpu = "-R \"rusage[mem={}MB/task]\""},
     };

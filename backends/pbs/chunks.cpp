@@ -1,6 +1,7 @@
 #include "backends/pbs/chunks.h"
 
 #include "backends/command/directives.h"
+#include "backends/gpus.h"
 #include "model/architecture.h"
 #include "model/error.h"
 
@@ -23,6 +24,7 @@ int64_t howManyFit(const Chunks& chunks, const Room& room) {
     int64_t most = chunks.count;
     if (room.cpus) most = std::min(most, *room.cpus / chunks.cpus);
     if (room.memory && chunks.megabytes > 0) most = std::min(most, room.memory->count / kMiB / chunks.megabytes);
+    if (room.gpus && chunks.gpus > 0) most = std::min(most, *room.gpus / chunks.gpus);
     return most;
 }
 
@@ -30,7 +32,7 @@ int64_t howManyFit(const Chunks& chunks, const Room& room) {
 
 std::string selectText(const Selection& selection) {
     Strings parts;
-    for (const auto& [count, cpus, megabytes, terms] : selection) {
+    for (const auto& [count, cpus, megabytes, terms, gpus] : selection) {
         const std::string memory = megabytes > 0 ? fmt::format(":mem={}mb", megabytes) : "";
         parts.push_back(fmt::format("{}:ncpus={}{}{}", count, cpus, memory, terms));
     }
@@ -67,7 +69,8 @@ std::vector<Room> roomsFor(const HostChoice& choice) {
         return std::tuple(host.state != HostState::up, host.occupancy == Occupancy::full,
                           host.usedCpuCount.value_or(0) - *host.cpuCount);
     });
-    for (const HostInfo& host : hosts) rooms.push_back({host.hostName, host.cpuCount, host.totalMemory});
+    for (const HostInfo& host : hosts)
+        rooms.push_back({host.hostName, host.cpuCount, host.totalMemory, gpusOfModel(host, choice.gpuModel)});
     return rooms;
 }
 
@@ -77,10 +80,11 @@ std::optional<Selection> pinned(const Selection& selection, std::vector<Room> ro
         for (Room& room : rooms) {
             const int64_t count = std::min(howManyFit(rest, room), scatter ? 1 : rest.count);
             if (count == 0) continue;
-            placed.push_back({count, rest.cpus, rest.megabytes, rest.terms + ":host=" + room.host});
+            placed.push_back({count, rest.cpus, rest.megabytes, rest.terms + ":host=" + room.host, rest.gpus});
             rest.count -= count;
             if (room.cpus) *room.cpus -= count * rest.cpus;
             if (room.memory) room.memory->count -= count * rest.megabytes * kMiB;
+            if (room.gpus) *room.gpus -= count * rest.gpus;
             if (scatter) room.cpus = 0;
         }
         if (rest.count > 0) return std::nullopt;

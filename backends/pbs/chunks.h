@@ -11,6 +11,7 @@ struct Chunks {
     int64_t cpus = 1;       // of each, as is the next
     int64_t megabytes = 0;  // none are asked for if 0
     std::string terms{};    // the other resources, each as ":name=value"
+    int64_t gpus = 0;       // of each; they are among the terms too
 };
 
 using Selection = std::vector<Chunks>;
@@ -30,12 +31,14 @@ struct HostChoice {
     std::string operatingSystem{};
     Bytes leastMemory{};
     std::map<std::string, int64_t> takenCpus{};
+    std::string gpuModel{};
 };
 
 struct Room {
     std::string host;
     std::optional<int64_t> cpus{};
     std::optional<Bytes> memory{};
+    std::optional<int64_t> gpus{};  // of the model that is wanted
 };
 
 // Those that suit, the most promising first. Without a list of hosts, all candidates, with no known size.

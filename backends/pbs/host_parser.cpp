@@ -67,7 +67,7 @@ Strings featuresOf(const Vnodes& vnodes) {
     return featuresAmong(std::move(features), isNodeProperty);
 }
 
-std::vector<GpuUse> gpusOf(const Vnodes& vnodes) {
+std::vector<GpuUse> gpusOf(const Vnodes& vnodes, const std::string& modelResource) {
     const auto sum = [&](std::string_view attribute) {
         std::optional<double> total;
         for (const Attributes* vnode : vnodes) {
@@ -75,7 +75,17 @@ std::vector<GpuUse> gpusOf(const Vnodes& vnodes) {
         }
         return total;
     };
-    return gpusCountedAs(sum("resources_available.ngpus"), sum("resources_assigned.ngpus"));
+    std::vector<GpuUse> gpus = gpusCountedAs(sum("resources_available.ngpus"), sum("resources_assigned.ngpus"));
+    std::set<std::string> models;
+    for (const Attributes* vnode : vnodes) {
+        for (const auto& [attribute, value] : vnode->values) {
+            if (!attribute.starts_with(kAvailable) || attribute.substr(kAvailable.size()) != modelResource) continue;
+            for (const std::string& item : itemsIn(value)) models.insert(item);
+        }
+    }
+    // With several names, the listing does not tell how many GPUs have each.
+    if (!gpus.empty() && models.size() == 1) gpus.front().model = *models.begin();
+    return gpus;
 }
 
 // A host is as usable as the best of its vnodes. One without CPUs only stands for the others.
@@ -106,7 +116,7 @@ HostInfo hostFrom(const Vnodes& vnodes, const PbsSettings& settings) {
     host.hostName = hostOf(*vnodes.front());
     addState(vnodes, host);
     host.features = featuresOf(vnodes);
-    host.gpus = gpusOf(vnodes);
+    host.gpus = gpusOf(vnodes, settings.gpuModelResource);
     for (const Attributes* vnode : vnodes) {
         if (const auto cpus = vnode->count("resources_available.ncpus")) {
             host.cpuCount = host.cpuCount.value_or(0) + *cpus;

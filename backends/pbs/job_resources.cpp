@@ -49,8 +49,27 @@ std::string processTerms(const JobRequest& request, int64_t cpus) {
     return fmt::format(":mpiprocs={}:ompthreads={}", processes.value_or(cpus / request.cpusEach()), request.cpusEach());
 }
 
+// Gives the term that names the model in each chunk that has GPUs, unless the site's resource for that is job-wide.
+std::string addGpuModel(Options& options, const Resources& resources, const PbsSettings& settings) {
+    if (resources.gpuModel.empty()) return "";
+    const std::string& name = settings.gpuModelResource;
+    if (!isResourceName(name)) refuse("GpuModel", "cannot be chosen at this site (pbs.gpu_model_resource); remove it");
+    for (const std::string& property : resources.nodeProperties) {
+        if (property.starts_with(name + "="))
+            refuse("NodeProperty", "{} repeats GpuModel; keep one", excerpt(property));
+    }
+    const std::string& model = checkedName(resources.gpuModel, "GpuModel", kValuePunctuation);
+    if (isAmong(name, settings.jobWideResources)) {
+        options.addResource(name, model);
+        return "";
+    }
+    options.claimResource(name);
+    return fmt::format(":{}={}", name, model);
+}
+
 // A chunk for each host, or else for each process. Where a total does not divide, the first chunks get one more.
-Selection selectionOf(const JobRequest& request, const Amounts& amounts, const std::string& terms) {
+Selection selectionOf(const JobRequest& request, const Amounts& amounts, const std::string& terms,
+                      const std::string& gpuModelTerm) {
     const Resources& resources = request.resources;
     const int64_t cpusEach = request.cpusEach();
     const int64_t processes = divideRoundingUp(resources.totalCpus(), cpusEach);
@@ -66,6 +85,7 @@ Selection selectionOf(const JobRequest& request, const Amounts& amounts, const s
 
     std::set<int64_t> ends = {count, resources.cpusPerHost ? 0 : processes % count};
     for (const auto& [name, amount] : amounts) ends.insert(amount % count);
+    ends.insert(resources.gpus.value_or(0) % count);
     ends.erase(0);
     Selection selection;
     int64_t first = 0;
@@ -76,7 +96,9 @@ Selection selectionOf(const JobRequest& request, const Amounts& amounts, const s
         for (const auto& [name, amount] : amounts) {
             if (shareOf(amount) > 0) own += fmt::format(":{}={}", name, shareOf(amount));
         }
-        selection.push_back({end - first, cpus, megabytes, own + terms});
+        const int64_t gpus = shareOf(resources.gpus.value_or(0));
+        if (gpus > 0) own += fmt::format(":ngpus={}{}", gpus, gpuModelTerm);
+        selection.push_back({end - first, cpus, megabytes, own + terms, gpus});
         first = end;
     }
     return selection;
@@ -97,14 +119,21 @@ void addResources(Options& options, const Launch& launch, const PbsSettings& set
     }
     const std::string terms =
         propertyTerms(resources) + platformTerms(resources.architecture, resources.operatingSystem, settings);
-    Selection selection = selectionOf(launch.request, onHosts, terms);
+    if (resources.gpusPerHost && !resources.gpus)
+        refuse("GpusPerHost",
+               "needs TotalResourceCount on PBS when the job may run on several hosts; add that, or use Gpus");
+    if (resources.gpus) options.claimResource("ngpus");
+    Selection selection = selectionOf(launch.request, onHosts, terms, addGpuModel(options, resources, settings));
     const bool scatter = resources.hostCount() > 1;
     const bool mayShareHosts = !scatter && (selection.size() > 1 || selection.front().count > 1);
     if (!resources.candidateHosts.empty()) {
-        const std::optional<Selection> placed = pinned(
-            selection,
-            roomsFor({launch.hosts, resources.candidateHosts, resources.architecture, resources.operatingSystem}),
-            scatter);
+        const std::optional<Selection> placed = pinned(selection,
+                                                       roomsFor({.known = launch.hosts,
+                                                                 .candidates = resources.candidateHosts,
+                                                                 .architecture = resources.architecture,
+                                                                 .operatingSystem = resources.operatingSystem,
+                                                                 .gpuModel = resources.gpuModel}),
+                                                       scatter);
         if (!placed)
             refuse("CandidateHosts", "has too few hosts, or too small ones, for {}", excerpt(selectText(selection)));
         selection = *placed;

@@ -11,6 +11,9 @@ public:
     void add(char flag, std::string_view value);
     void addResource(std::string_view name, std::string_view value);
 
+    // For a resource in the select statement: a default for it is dropped, and any other native option refused.
+    void claimResource(std::string_view name) { resources_.push_back(lowerCase(name)); }
+
     // Throws an Error unless it has only options that leave the job as gridgate described it.
     void addNative(const NativeOption& option);
 

@@ -14,10 +14,11 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
     using enum Feature;
     return {
         .name = "pbs",
-        .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
-                                          IndividualCPUTime, IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime,
-                                          TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
-                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification}),
+        .jobFeatures =
+            withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUTime,
+                               IndividualCPUCount, IndividualPhysicalMemory, TotalCPUTime, TotalCPUCount,
+                               TotalPhysicalMemory, TotalResourceCount, Reservation, NodeProperties,
+                               ConsumableResources, JobCategory, NativeSpecification, Gpus, GpuModel}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .operatorActions = {JobAction::Suspend, JobAction::Resume, JobAction::Requeue, JobAction::Clear},
@@ -30,6 +31,7 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
         .suspendedKeepSlots = false,
         .closesHosts = true,
         .notesOnHosts = true,
+        .gpus = {.countsByHost = true},
         .nativeNames = {.queue = "-q", .project = {settings.chargesProjects ? "-P" : "-A"}, .wallTime = {"walltime"}},
     };
 }

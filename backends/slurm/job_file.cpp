@@ -1,6 +1,8 @@
 #include "backends/slurm/job_file.h"
 
 #include "backends/command/directives.h"
+#include "backends/command/equipment.h"
+#include "backends/gpus.h"
 #include "backends/site_defaults.h"
 #include "backends/slurm/options.h"
 #include "backends/wrapper/script.h"
@@ -28,15 +30,19 @@ int64_t tasksOf(const Resources& resources, int64_t cpusEach) {
                : divideRoundingUp(resources.totalCpus(), cpusEach);
 }
 
+std::optional<int64_t> certainNodes(const Launch& launch, const Resources& resources) {
+    const bool isOneTask = tasksOf(resources, launch.request.cpusEach()) == 1 &&
+                           !hasNativeOption(launch, words(kSpreadingOptions)) && allowsOneHost(launch);
+    return resources.hostCount() || !isOneTask ? resources.hostCount() : 1;
+}
+
 // The number of nodes is given wherever it is certain, since some sites refuse a job without one.
 void addGrouping(Options& options, const Launch& launch, const Resources& resources, int64_t cpusEach) {
     const bool countsCpus = resources.countsCpus();
     if (countsCpus) options.keepFromDefaults({"--cpus-per-task", "--cpus-per-gpu", "--ntasks-per-node"});
     if (countsCpus) options.add("ntasks", std::to_string(tasksOf(resources, cpusEach)));
     if (countsCpus && (cpusEach > 1 || resources.cpusPerTask)) options.add("cpus-per-task", std::to_string(cpusEach));
-    const bool isOneTask = tasksOf(resources, cpusEach) == 1 && !hasNativeOption(launch, words(kSpreadingOptions)) &&
-                           allowsOneHost(launch);
-    if (resources.hostCount() || isOneTask) options.add("nodes", std::to_string(resources.hostCount().value_or(1)));
+    if (const auto nodes = certainNodes(launch, resources)) options.add("nodes", std::to_string(*nodes));
     if (resources.cpusPerHost)
         options.add("ntasks-per-node", std::to_string(divideRoundingUp(*resources.cpusPerHost, cpusEach)));
 }
@@ -80,21 +86,68 @@ void addMemory(Options& options, const Resources& resources) {
     options.add("mem", megabytesEach({{std::max(share, each)}}));
 }
 
-void addConsumables(Options& options, const Resources& resources) {
+// Gives the entry for --gres, if the GPUs go there. That is preferred, since only select/cons_tres takes --gpus. Slurm
+// gives each node of a job at least one GPU, so a smaller total is rounded up.
+Strings addGpus(Options& options, const Launch& launch, const Resources& resources) {
+    if (!resources.wantsGpus()) return {};
+    const std::string& model = checkedName(resources.gpuModel, "GpuModel", "._-+");
+    const auto typed = [&](int64_t count) { return fmt::format("{}{}{}", model, model.empty() ? "" : ":", count); };
+    if (resources.gpusPerHost) return {"gpu:" + typed(*resources.gpusPerHost)};
+    const int64_t total = resources.gpus.value();
+    const std::optional<int64_t> nodes = certainNodes(launch, resources);
+    if (nodes && (total % *nodes == 0 || total < *nodes)) return {"gpu:" + typed(divideRoundingUp(total, *nodes))};
+    options.add("gpus", typed(total));
+    return {};
+}
+
+// Gives the native options less those that count GPUs. sbatch takes only one --gres, so the other entries of a native
+// one move to `generic`.
+std::vector<NativeOption> besideGpus(std::vector<NativeOption> natives, Strings& generic) {
+    const auto nameIn = [](std::string_view entry) { return split(split(entry, "/").back(), ":").front(); };
+    for (NativeOption& option : natives) {
+        Strings kept;
+        for (const std::string& word : words(option.text)) {
+            const std::string_view name = split(word, "=").front();
+            if (isAmong(name, words("--gpus --gpus-per-node --gpus-per-socket --gpus-per-task --ntasks-per-gpu"))) {
+                giveWayToGpus(option, word);
+            } else if (!word.starts_with("--gres=")) {
+                kept.push_back(word);
+            } else {
+                for (const std::string_view entry : split(std::string_view(word).substr(name.size() + 1), ",")) {
+                    const bool isRepeated = std::ranges::find(generic, nameIn(entry), nameIn) != generic.end();
+                    if (nameIn(entry) == "gpu") {
+                        giveWayToGpus(option, word);
+                    } else if (!isRepeated) {
+                        generic.push_back(checkedName(std::string(entry), option.element()));
+                    } else if (!option.isDefault()) {
+                        refuse(option.element(), "asks for {} a second time; keep one", excerpt(nameIn(entry)));
+                    }
+                }
+            }
+        }
+        option.text = join(kept, " ");
+    }
+    return natives;
+}
+
+// Adds the licences, and gives the entries for --gres.
+Strings addConsumables(Options& options, const Resources& resources) {
     Strings generic;
     Strings licences;
     for (const auto& [name, amount] : resources.consumables) {
         const bool isGeneric = name.starts_with(kGresPrefix);
         const std::string own = name.substr(isGeneric ? kGresPrefix.size() : 0);
         if (own.empty()) refuse("Resource", "\"{}\" names no resource", name);
+        if (!isGeneric && countsGpus(split(own, ":").front()))
+            refuse("Resource", "{} would be a licence on Slurm; ask for GPUs with Gpus, or --gpus", excerpt(name));
         checkedName(own, "Resource", isGeneric ? "._-:" : "._-@");
         if (amount == 0) continue;
         const std::optional<int64_t> shares = isGeneric ? nodesOf(resources) : 1;
         if (!shares) refuse("Resource", "{} is counted for each node, so give TotalResourceCount too", name);
         (isGeneric ? generic : licences).push_back(fmt::format("{}:{}", own, divideRoundingUp(amount, *shares)));
     }
-    options.add("gres", join(generic, ","));
     options.add("licenses", join(licences, ","));
+    return generic;
 }
 
 void addHostChoice(Options& options, const Launch& launch, const Resources& resources) {
@@ -140,7 +193,11 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
         resources.hosts = std::min(std::ssize(resources.candidateHosts), tasksOf(resources, cpusEach));
     addGrouping(options, launch, resources, cpusEach);
     addMemory(options, resources);
-    addConsumables(options, resources);
+    Strings generic = addGpus(options, launch, resources);
+    std::ranges::move(addConsumables(options, resources), std::back_inserter(generic));
+    const std::vector<NativeOption> natives =
+        resources.wantsGpus() ? besideGpus(launch.nativeOptions, generic) : launch.nativeOptions;
+    options.add("gres", join(generic, ","));
     addHostChoice(options, launch, resources);
 
     options.add("chdir", checkedName(launch.paths.work(), "jobs_dir"));
@@ -152,7 +209,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     // NONE would run the account's login scripts, and hide the job's variables from srun. ALL is only the few that
     // sbatch is run with, and the script drops those that are not Slurm's.
     options.add("export", "ALL");
-    for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
+    for (const NativeOption& option : natives) options.addNative(option);
 
     return wrapperScript(launch, settings,
                          {.directives = options.text() + unsetForJob({"LC_ALL", "TZ"}, settings),

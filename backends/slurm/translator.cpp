@@ -13,10 +13,10 @@ const Capabilities& SlurmTranslator::capabilities() const {
     using enum Feature;
     static const Capabilities capabilities = {
         .name = "slurm",
-        .jobFeatures = withWrapperLimits({CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture,
-                                          IndividualCPUCount, IndividualPhysicalMemory, IndividualDiskSpace,
-                                          TotalCPUCount, TotalPhysicalMemory, TotalResourceCount, Reservation,
-                                          NodeProperties, ConsumableResources, JobCategory, NativeSpecification, Qos}),
+        .jobFeatures = withWrapperLimits(
+            {CandidateHosts, ExclusiveExecution, OperatingSystem, CPUArchitecture, IndividualCPUCount,
+             IndividualPhysicalMemory, IndividualDiskSpace, TotalCPUCount, TotalPhysicalMemory, TotalResourceCount,
+             Reservation, NodeProperties, ConsumableResources, JobCategory, NativeSpecification, Gpus, GpuModel, Qos}),
         .actions = {JobAction::Cancel, JobAction::Hold, JobAction::Release, JobAction::Suspend, JobAction::Resume,
                     JobAction::Requeue, JobAction::Clear},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},

@@ -1,6 +1,7 @@
 """Submitting, controlling and ending jobs."""
 import pytest
 
+from harness import rest
 from harness.documents import exact, job, script
 from harness.records import members
 from harness.waiting import eventually
@@ -120,3 +121,15 @@ def test_a_release_never_lifts_a_system_hold_even_for_an_administrator(ll, servi
     service.reaches(activity, "Held")
     assert "system hold" in service.refusal("release", activity)
     assert not any("-r" in call.arguments for call in ll.calls("llhold"))
+
+
+def test_a_job_runs_where_its_gpus_are(ll, loadleveler_cluster, start_service):
+    ll.configure(machines=[Machine("old", features=["gpu_k80"], resources={"cuda": 1}),
+                           Machine("bare", features=["gpu_a100"]),
+                           Machine("new", features=["gpu_a100"], resources={"cuda": 1})])
+    service = start_service(f'poll_interval = "500ms"\n{loadleveler_cluster.config}\n'
+                            'gpu_resource = "cuda"\ngpu_feature_prefix = "gpu_"')
+    activity = rest.submit(service, rest.shell("true", Tasks=2, Gpus=1, GpuModel="a100"))
+    assert service.finish(activity)["Outcome"] == "Succeeded"
+    assert set(ll.steps()[0].hosts) == {"new"}
+    assert service.list("hosts", "--name", "new")[0]["Gpus"][0]["Total"] == 1

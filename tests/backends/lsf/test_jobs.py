@@ -1,6 +1,7 @@
 """What LSF understands of a job."""
 import pytest
 
+from harness import rest
 from harness.documents import exact, script
 from harness.records import members, printed_by, waits_for
 from harness.waiting import eventually
@@ -67,3 +68,12 @@ def test_commands_get_a_clean_environment_and_jobs_only_what_locates_lsf(lsf, cl
     environment = eventually(lambda: lsf.calls("bjobs"))[0].environment
     assert environment.pop("PATH").startswith(f"{lsf.bin}:")
     assert environment == {"LC_ALL": "C", "TZ": "Asia/Seoul", "LSF_ENVDIR": "/etc/lsf", "LSB_NTRIES": "1"}
+
+
+def test_a_job_runs_where_its_gpus_are(lsf, service_with):
+    lsf.configure(memory_per="slot", hosts=[Host("plain"), Host("old", gpus=["K80"]), Host("new", gpus=["A100"])])
+    service = service_with("lsf.memory_per = 'slot'\ndefault_options = ['-gpu num=4:j_exclusive=yes']")
+    activity = rest.submit(service, rest.shell("true", Tasks=2, Gpus=1, GpuModel="A100"))
+    assert service.finish(activity)["Outcome"] == "Succeeded"
+    [job] = lsf.jobs()
+    assert (job.placement, job.options["-gpu"]) == ({"new": 2}, "num=1/host:gmodel=A100:j_exclusive=yes")

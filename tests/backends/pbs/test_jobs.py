@@ -1,6 +1,7 @@
 """What PBS understands of a job."""
 import pytest
 
+from harness import rest
 from harness.documents import exact, job, script
 from harness.mpi import spmd
 from harness.records import members, printed_by, record, waits_for
@@ -94,3 +95,13 @@ def test_one_jobs_text_cannot_pass_for_anothers_record(pbs, service, gate, old):
     assert members(listed[0], "JobName", "OwnerName", "NativeState") == ("odd", "eve", "H")
     assert members(service.status(activity), "SubState", "NativeState") == ("Running", "R")
     assert len(service.list("jobs")) == 2
+
+
+def test_a_job_runs_where_its_gpus_are(pbs, service_with):
+    pbs.configure(vnodes=[Vnode("plain"), Vnode("old", resources={"ngpus": 2, "gpu_type": "k80"}),
+                          Vnode("new", resources={"ngpus": 2, "gpu_type": "a100"})])
+    service = service_with()
+    assert printed_by(service, script(NODES, extensions="<x:Gpus>2</x:Gpus><x:GpuModel>a100</x:GpuModel>")) == "new\n"
+    assert record(service, "hosts", "old")["Gpus"][0]["Model"] == "k80"
+    both = rest.submit(service, rest.shell(NODES, Tasks=2, TasksPerHost=1, GpusPerHost=2))
+    assert service.finish(both)["Outcome"] == "Succeeded" and sorted(service.output(both).split()) == ["new", "old"]

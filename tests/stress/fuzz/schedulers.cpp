@@ -77,8 +77,7 @@ FUZZ_TARGET(gridengine) {
     expectSound(queues);
     std::vector<HostInfo> hosts;
     for (const Host& host : parseHosts(first).records) {
-        hosts.push_back(
-            completed(host, parseCapacities(second), parseQuotas(second).records, {{"@all", {"n1"}}}, "mem_free"));
+        hosts.push_back(completed(host, parseCapacities(second), parseQuotas(second).records, {{"@all", {"n1"}}}, {}));
     }
     expectUsable(hosts, "gridengine");
 }

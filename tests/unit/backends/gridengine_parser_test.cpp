@@ -171,7 +171,7 @@ TEST(aGridEngineFigureThatCannotBeTrueIsUnknown) {
         "<?xml version='1.0'?><qhost><host name='n1'><hostvalue name='num_proc'>1e18</hostvalue>"
         "<hostvalue name='mem_total'>-1G</hostvalue><hostvalue name='load_short'>-1</hostvalue>"
         "<resourcevalue name='matlab' dominance='hc'>-1</resourcevalue></host></qhost>");
-    const HostInfo host = gridengine::completed(hosts.records.at(0), {{"n1", {{"matlab", "2"}}}}, {}, {}, "mem_free");
+    const HostInfo host = gridengine::completed(hosts.records.at(0), {{"n1", {{"matlab", "2"}}}}, {}, {}, {});
     CHECK(!host.cpuCount && !host.totalMemory && !host.queueLength1M);
     CHECK_EQUAL(host.additionalResources, {{"matlab", 2, 3}});
 }
@@ -198,11 +198,16 @@ TEST(aGridEngineHostsFeaturesAreTheTrueBooleansThatAJobMayRequest) {
 
 TEST(aGridEngineHostsGpusAreAConsumableOfItsOwn) {
     const auto gpusWith = [](const std::string& owner, const std::string& capacity) {
-        return completed(qhostWithValues({{"gpu", "1.000000"}}, "hc"), {{owner, {{"gpu", capacity}}}}, {}, {}, "").gpus;
+        return completed(qhostWithValues({{"gpu", "1.000000"}}, "hc"), {{owner, {{"gpu", capacity}}}}, {}, {}, {}).gpus;
     };
     CHECK_EQUAL(gpusWith("n1", "4"), {{"", 4, 3}});
     CHECK_EQUAL(gpusWith("n1", "2(gpu0 gpu1)"), {{"", 2, 1}});
     CHECK(gpusWith("global", "4").empty());
+
+    const gridengine::Host named = qhostWithValues({{"cuda", "1.000000"}, {"gpu_type", "a100"}}, "hc");
+    GridEngineSettings settings;
+    settings.gpuResource = "cuda";
+    CHECK_EQUAL(completed(named, {{"n1", {{"cuda", "2"}}}}, {}, {}, settings).gpus, {{"a100", 2, 1}});
 }
 
 }  // namespace gridgate::test

@@ -3,13 +3,19 @@
 
 namespace gridgate::test {
 
-// A machine with 4 CPUs and 4 GiB.
+// A machine with 4 CPUs, 4 GiB and three GPUs.
 struct LocalQueue {
     local::LocalJob& add(int64_t cpus, std::optional<int> minutes, int64_t gibibytes = 0) {
         local::LocalJob& job = jobs[std::ssize(jobs)];
         job.need = {cpus, {gibibytes * kGiB}};
         if (minutes) job.wallTime = std::chrono::minutes(*minutes);
         return job;
+    }
+
+    void addWithGpus(int64_t count, const std::string& model = "", int64_t cpus = 1) {
+        local::LocalJob& job = add(cpus, 60);
+        job.gpuCount = count;
+        job.gpuModel = model;
     }
 
     void reserve(int64_t cpus, int fromMinute, int toMinute) {
@@ -21,7 +27,7 @@ struct LocalQueue {
     }
 
     std::vector<local::Decision> decide() const {
-        local::Placement placement({4, {4 * kGiB}}, {}, reservations, now);
+        local::Placement placement({4, {4 * kGiB}}, {}, reservations, now, {}, {"a100", "v100", "a100"});
         std::vector<local::Decision> decisions;
         for (const auto& [id, job] : jobs) decisions.push_back(placement.place(job));
         return decisions;
@@ -38,6 +44,30 @@ struct LocalQueue {
     local::LocalJobs jobs;
     local::LocalReservations reservations;
 };
+
+TEST(aJobThatWaitsForGpusKeepsOnlyThoseFromLaterJobs) {
+    LocalQueue queue;
+    queue.addWithGpus(1, "a100");
+    queue.addWithGpus(2, "A100");
+    queue.addWithGpus(1, "a100");
+    queue.addWithGpus(1);
+    queue.add(2, 600);
+    queue.addWithGpus(2, "v100");
+    CHECK_EQUAL(queue.outcome(), "SWWSSL");
+    const std::vector<local::Decision> decisions = queue.decide();
+    CHECK(decisions[0].gpus == std::vector<int64_t>{0} && decisions[3].gpus == std::vector<int64_t>{1});
+    CHECK_EQUAL(decisions[1].reason, "waiting for GPUs: it needs 2 GPUs of model A100, and other jobs leave 1");
+    CHECK_CONTAINS(decisions[2].reason, "earlier job");
+}
+
+TEST(aJobThatWaitsForCpusKeepsItsGpusToo) {
+    LocalQueue queue;
+    queue.add(3, 120);
+    queue.addWithGpus(1, "v100", 2);
+    queue.addWithGpus(1, "v100");
+    queue.addWithGpus(2, "a100");
+    CHECK_EQUAL(queue.outcome(), "SWWS");
+}
 
 TEST(aLaterJobPassesOnlyIfItDelaysNobody) {
     LocalQueue queue;

@@ -122,6 +122,7 @@ TEST(aPbsHostsFeaturesAreItsTrueBooleansAndItsStrings) {
 TEST(aPbsHostsGpusAreItsNgpus) {
     CHECK_EQUAL(pbsHost("resources_available.ngpus = 4\n     resources_assigned.ngpus = 1").gpus, {{"", 4, 1}});
     CHECK_EQUAL(pbsHost("resources_available.ngpus = 4").gpus, {{"", 4}});
+    CHECK_EQUAL(pbsHost("resources_available.ngpus = 4\n     resources_available.gpu_type = a100").gpus, {{"a100", 4}});
     CHECK(pbsHost("resources_available.ngpus = 0").gpus.empty());
 }
 

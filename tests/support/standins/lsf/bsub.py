@@ -6,7 +6,8 @@ from .job import Job
 from .syntax import complain
 
 _FLAGS = ("-x", "-r", "-rn", "-H", "-N", "-B")
-_WITH_VALUE = ("-J", "-Jd", "-P", "-q", "-U", "-W", "-c", "-n", "-R", "-M", "-m", "-cwd", "-o", "-e", "-G", "-sp")
+_WITH_VALUE = ("-J", "-Jd", "-P", "-q", "-U", "-W", "-c", "-n", "-R", "-M", "-m", "-cwd", "-o", "-e", "-G", "-sp",
+               "-gpu")
 
 
 def _options(words):

@@ -43,6 +43,11 @@ class Cluster:
     def reserved_memory(self, host):
         return sum(job.reserved[host.name] for job in self.running(host))
 
+    def _free_gpus(self, job, host):
+        """Jobs do not share GPUs here, and those in use count against every model."""
+        taken = sum(each.gpus_for(each.placement[host.name]) for each in self.running(host))
+        return max(0, sum(job.gpu_model in (None, model) for model in host.gpus) - taken)
+
     def scheduling_load(self, host):
         return host.indices | {"mem": max(0, host.indices["mem"] - self.reserved_memory(host))}
 
@@ -125,6 +130,8 @@ class Cluster:
                 reasons.append("Job slot limit reached")
             elif self.status(host) != "ok":
                 reasons.append("Closed by LSF or its administrator")
+            elif job.gpus_for(take) > self._free_gpus(job, host):
+                reasons.append("Host does not have enough GPUs for the job")
             elif job.memory_for(take, not placement) > self.scheduling_load(host)["mem"]:
                 reasons.append("Job requirements for reserving resource (mem) not satisfied")
             else:

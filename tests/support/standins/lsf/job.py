@@ -34,6 +34,7 @@ class Job:
         self.exclusive = "-x" in options
         self._read_queue(settings)
         self._read_needs(settings)
+        self._read_gpus(settings)
 
         self.phase = "PSUSP" if "-H" in options else "PEND"
         self.forced = None
@@ -74,6 +75,17 @@ class Job:
         if "-M" in self.options:
             each = megabytes(self.options["-M"].removesuffix("!"), settings.unit_for_limits or "KB")
             self.memory_limit = each * (self.slots if settings.memory_per == "slot" else 1)
+
+    def _read_gpus(self, settings):
+        terms = dict(term.split("=", 1) for term in self.options.get("-gpu", "num=0").split(":"))
+        number = re.fullmatch(r"([0-9]+)(/task|/host)?", terms.get("num", "1"))
+        if not number or terms.keys() - {"num", "gmodel", "mode", "j_exclusive", "mps"}:
+            raise ValueError("Bad GPU requirement syntax")
+        self._gpus, self.gpu_model = int(number[1]), terms.get("gmodel")
+        self._gpus_are_per_task = number[2] == "/task" or (not number[2] and settings.memory_per == "slot")
+
+    def gpus_for(self, slots):
+        return self._gpus * (slots if self._gpus_are_per_task else 1)
 
     @property
     def state(self):

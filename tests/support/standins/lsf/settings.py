@@ -13,6 +13,7 @@ class Host:
     maxmem: int = 4096
     maxswp: int = 2048
     resources: list = ()  # the Boolean ones
+    gpus: list = ()  # the model of each
     load: dict = field(default_factory=dict)  # where it differs from IDLE_LOAD, and external indices
     load_sched: dict = field(default_factory=dict)
     status: str = None  # as bhosts prints it; None follows the jobs and the load
