@@ -8,12 +8,12 @@ namespace gridgate {
 GRIDGATE_NAMED_ENUM(Diagnosis,
                     // Nothing is wrong.
                     Healthy, Held, Suspended, Yielding, Yielded, WaitingForSubmission, WaitingForReservation,
-                    WaitingForTime, WaitingForDependency, WaitingForQuota, WaitingForMemory, WaitingForSuspendedJobs,
-                    WaitingForPriority, WaitingForSlots, Waiting,
+                    WaitingForTime, WaitingForDependency, WaitingForQuota, WaitingForGpus, WaitingForMemory,
+                    WaitingForSuspendedJobs, WaitingForPriority, WaitingForSlots, Waiting,
                     // Someone must act.
-                    TooManyCpus, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed, HostsOffline, ReservationEnded,
-                    HeldBySystem, HeldByPolicy, HostDown, NoCpuUse, PastLimit, StuckCompleting, StuckStaging,
-                    SuspendedTooLong, SiteOutage, RequeuedRepeatedly,
+                    TooManyCpus, TooManyGpus, NoSuchGpuModel, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed,
+                    HostsOffline, ReservationEnded, HeldBySystem, HeldByPolicy, HostDown, NoCpuUse, PastLimit,
+                    StuckCompleting, StuckStaging, SuspendedTooLong, SiteOutage, RequeuedRepeatedly,
                     // It has ended.
                     OutOfMemory, OutOfTime, MissingProgram, Failed, Cancelled,
                     // Of a host.

@@ -10,11 +10,11 @@ using Check = MaybeFinding(const JobFacts& facts, ClusterView& cluster);
 
 // In obstacles.cpp: what keeps a job from starting until someone acts.
 Check siteOutage, reservationEnded, tooMuchTime, lacksTimeLimit, tooManyCpus, tooMuchMemory, unsatisfiable;
-Check hostsOffline, queueClosed;
+Check noSuchGpuModel, tooManyGpus, hostsOffline, queueClosed;
 
 // In waiting.cpp: what a job has only to wait for.
-Check forEarlierJobs, forSubmission, forQuota, forReservation, forTime, forDependency, forMemory, forSuspendedJobs,
-    forPriority, forSlots, forAnything;
+Check forEarlierJobs, forSubmission, forQuota, forReservation, forTime, forDependency, forGpus, forMemory,
+    forSuspendedJobs, forPriority, forSlots, forAnything;
 
 // In started.cpp.
 Check heldBySystem, heldByPolicy, held, yielding, yielded, requeuedRepeatedly;

@@ -1,5 +1,7 @@
 #include "service/health/cluster_view.h"
 
+#include "backends/gpus.h"
+
 namespace gridgate::health {
 namespace {
 
@@ -20,7 +22,9 @@ ClusterView::ClusterView(const Settings& settings, const Cluster& cluster, Time 
       now(now),
       hosts_(hostsOf(settings, capabilities, *snapshot)),
       index_(hosts_),
-      reservations_(allReservations(*snapshot, now)) {
+      reservations_(allReservations(*snapshot, now)),
+      knowsGpus_(!capabilities.gpus.mayHideGpus ||
+                 std::ranges::any_of(hosts_, [](const HostInfo& each) { return !each.gpus.empty(); })) {
     const auto note = [&](const JobInfo& job) {
         const bool hasLongEnded = job.jobStatus == JobStatus::Done && job.endTime < now - kTimeToNoticeAnEnd;
         if (job.jobStatus != JobStatus::Pending && !hasLongEnded) busyAccounts_.insert(job.ownerName);
@@ -115,6 +119,17 @@ void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook
     outlook.mostMemory = std::max(outlook.mostMemory, memory.value_or(Bytes{}));
     outlook.allMemory.count += std::min(memory.value_or(Bytes{}).count, kGiB * kPlenty);
     outlook.hasOneClosedByUs = outlook.hasOneClosedByUs || snapshot->drainedHosts->contains(host.hostName);
+    int64_t gpus = 0;
+    int64_t freeGpus = 0;
+    for (const GpuUse& use : host.gpus) {
+        outlook.gpusByModel[use.model] += use.total.value_or(0);
+        if (!mayBeOfModel(use, need.gpuModel, capabilities.gpus)) continue;
+        gpus += use.total.value_or(0);
+        freeGpus += std::max<int64_t>(use.total.value_or(0) - use.used.value_or(0), 0);
+    }
+    outlook.mostGpus = std::max(outlook.mostGpus, gpus);
+    outlook.allGpus += gpus;
+    if (knowsGpus_ && gpus < need.gpus) return;
     if (cpus.value_or(need.cpus) < need.cpus || memory.value_or(need.memory) < need.memory) return;
 
     if (isAmong(need.queue, host.pausedQueues) || isAmong(kEveryQueue, host.pausedQueues)) {
@@ -128,6 +143,9 @@ void ClusterView::count(const HostInfo& host, const Need& need, Outlook& outlook
     }
     ++outlook.up;
     outlook.cpusUp += host.cpuCount.value_or(kPlenty);
+    outlook.gpusUp += gpus;
+    outlook.gpusFree += freeGpus;
+    if (freeGpus >= need.gpus) outlook.gpusFreeForIt += freeGpus;
     outlook.suspendedJobs += suspended_[&host];
     const Bytes left = host.memoryLeft().value_or(Bytes{INT64_MAX});
     if (left >= need.memory && left.count > 0 && !whyBelowFloor(host, settings.health)) {

@@ -12,10 +12,12 @@ struct Need {
     Strings candidates;
     int64_t cpus = 1;
     Bytes memory{};
+    int64_t gpus = 0;  // 0 too if a job's GPUs are fewer than the hosts that it may be spread over
+    std::string gpuModel{};
 
     bool operator<(const Need& other) const {
-        return std::tie(cpus, memory.count, queue, candidates) <
-               std::tie(other.cpus, other.memory.count, other.queue, other.candidates);
+        return std::tie(cpus, memory.count, gpus, queue, candidates, gpuModel) <
+               std::tie(other.cpus, other.memory.count, other.gpus, other.queue, other.candidates, other.gpuModel);
     }
 };
 
@@ -33,6 +35,9 @@ struct Outlook {
     Bytes mostMemory{};
     Bytes allMemory{};
     bool hasOneClosedByUs = false;
+    std::map<std::string, int64_t> gpusByModel{};
+    int64_t mostGpus = 0;  // this and the other counts of GPUs are of those that may be of the need's model
+    int64_t allGpus = 0;
 
     // Of those that are large enough.
     int64_t paused = 0;
@@ -40,12 +45,15 @@ struct Outlook {
     const HostInfo* anOfflineHost = nullptr;
     int64_t up = 0;
     int64_t cpusUp = 0;
+    int64_t gpusUp = 0;
 
     // Of those that are up, too.
     int64_t shortOfMemory = 0;
     const HostInfo* leastShort = nullptr;  // with CPUs to spare, if any such has
     int64_t cpusFree = 0;                  // on those with enough of both
     int64_t suspendedJobs = 0;
+    int64_t gpusFree = 0;                                       // any whose use is not listed count as free
+    int64_t gpusFreeForIt = 0;                                  // on the hosts that have enough of them free
     std::unordered_map<const HostInfo*, int64_t> freeByHost{};  // what cpusFree is the sum of
     std::optional<std::vector<Squeeze>> squeezes{};             // filled in when first needed
 };
@@ -79,6 +87,9 @@ public:
     // The same for everyone, those whose jobs the scheduler does not show included.
     bool isIdle() const;
 
+    // Whether a host that lists no GPUs can be taken to have none.
+    bool knowsGpus() const { return knowsGpus_; }
+
     // An open queue that the site offers, and that `suits`; empty if there is none.
     std::string otherQueue(const std::string& present, const std::function<bool(const QueueInfo&)>& suits) const;
 
@@ -92,6 +103,7 @@ private:
     std::unordered_map<const HostInfo*, int64_t> suspended_;
     std::map<Need, Outlook> outlooks_;
     std::set<std::string> busyAccounts_;
+    bool knowsGpus_;
 };
 
 // A host that does not tell has as many as anyone wants.

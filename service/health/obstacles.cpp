@@ -1,4 +1,5 @@
 // What keeps a job from starting until someone acts.
+#include "backends/gpus.h"
 #include "service/health/checks.h"
 #include "service/health/prospects.h"
 
@@ -16,15 +17,24 @@ std::string orUse(const std::string& queue) {
     return queue.empty() ? "." : ", or use queue " + queue + ".";
 }
 
-Finding askForLess(const JobFacts& facts, ClusterView& cluster, std::string evidence) {
+Finding askForLess(const JobFacts& facts, ClusterView& cluster, std::string evidence,
+                   const std::string& advice = "Ask for less") {
     const Demand& demand = facts.demand;
     Need need = needOf(facts, cluster);
     const auto suits = [&](const QueueInfo& queue) {
         need.queue = queue.queueName;
         const Outlook& there = cluster.outlookFor(need);
+        if (demand.gpus && cluster.knowsGpus() && there.gpusUp < demand.gpus->count) return false;
         return there.cpusUp >= demand.cpus && there.up >= demand.hosts.value_or(1) && there.allMemory >= demand.memory;
     };
-    return {std::move(evidence), "Ask for less" + orUse(cluster.otherQueue(queueOf(facts), suits))};
+    return {std::move(evidence), advice + orUse(cluster.otherQueue(queueOf(facts), suits))};
+}
+
+// Null if the job asks for no GPUs, or if the list of hosts cannot show that it asks for too many.
+const Outlook* gpuOutlookOf(const JobFacts& facts, ClusterView& cluster) {
+    if (!facts.demand.gpus || !cluster.knowsGpus() || isExpectedToStart(facts)) return nullptr;
+    const Outlook& outlook = outlookOf(facts, cluster);
+    return outlook.hosts == 0 ? nullptr : &outlook;
 }
 
 }  // namespace
@@ -92,6 +102,33 @@ MaybeFinding tooManyCpus(const JobFacts& facts, ClusterView& cluster) {
     return askForLess(
         facts, cluster,
         fmt::format("asks for {} CPUs; {} have {} in all", demand.cpus, hostsFor(facts), outlook.allCpus));
+}
+
+MaybeFinding noSuchGpuModel(const JobFacts& facts, ClusterView& cluster) {
+    const Outlook* outlook = gpuOutlookOf(facts, cluster);
+    if (outlook == nullptr || outlook->allGpus > 0 || outlook->gpusByModel.empty()) return std::nullopt;
+    const GpuDemand& gpus = *facts.demand.gpus;
+    return askForLess(facts, cluster,
+                      fmt::format("asks for {}; {} have only {}", countedGpus(gpus.count, gpus.model), hostsFor(facts),
+                                  listOfModels(outlook->gpusByModel)),
+                      "Ask for one of those models or for none");
+}
+
+MaybeFinding tooManyGpus(const JobFacts& facts, ClusterView& cluster) {
+    const Outlook* outlook = gpuOutlookOf(facts, cluster);
+    if (outlook == nullptr) return std::nullopt;
+    const GpuDemand& gpus = *facts.demand.gpus;
+    const std::string asked = "asks for " + countedGpus(gpus.count, gpus.model);
+    if (outlook->gpusByModel.empty())
+        return askForLess(facts, cluster, fmt::format("{}; {} have none", asked, hostsFor(facts)), "Ask for no GPUs");
+    const std::string models = listOfModels(outlook->gpusByModel);
+    if (const int64_t each = needOf(facts, cluster).gpus; each > outlook->mostGpus) {
+        return askForLess(facts, cluster,
+                          fmt::format("asks for {} on one host; {} give a job at most {}, and in all have {}",
+                                      countedGpus(each, gpus.model), hostsFor(facts), outlook->mostGpus, models));
+    }
+    if (gpus.count <= outlook->allGpus) return std::nullopt;
+    return askForLess(facts, cluster, fmt::format("{}; {} have {}", asked, hostsFor(facts), models));
 }
 
 MaybeFinding tooMuchMemory(const JobFacts& facts, ClusterView& cluster) {
@@ -162,7 +199,8 @@ MaybeFinding hostsOffline(const JobFacts& facts, ClusterView& cluster) {
     const std::string advice = "Ask the administrator when they will be back; it starts then.";
     if (facts.isOutside() && outlook.offline > 0 && facts.listed.cause == Cause::HostsUnavailable)
         return Finding{"needs hosts that are down or offline", advice};
-    if (outlook.offline == 0 || (outlook.cpusUp >= demand.cpus && outlook.up >= demand.hosts.value_or(1)))
+    const bool hasGpus = !demand.gpus || outlook.allGpus == 0 || outlook.gpusUp >= demand.gpus->count;
+    if (outlook.offline == 0 || (hasGpus && outlook.cpusUp >= demand.cpus && outlook.up >= demand.hosts.value_or(1)))
         return std::nullopt;
     const HostInfo& host = *outlook.anOfflineHost;
     return Finding{

@@ -22,8 +22,13 @@ Need needOf(const JobFacts& facts, const ClusterView& cluster) {
     const Demand& demand = facts.demand;
     const int64_t parts =
         std::max<int64_t>(cluster.capabilities.spansHosts ? demand.hosts.value_or(demand.cpus) : 1, 1);
-    return {queueOf(facts), demand.candidates, divideRoundingUp(demand.cpus, parts),
-            std::max(demand.memoryPerHost.value_or(Bytes{}), Bytes{demand.memory.value_or(Bytes{}).count / parts})};
+    Need need{queueOf(facts), demand.candidates, divideRoundingUp(demand.cpus, parts),
+              std::max(demand.memoryPerHost.value_or(Bytes{}), Bytes{demand.memory.value_or(Bytes{}).count / parts})};
+    if (demand.gpus) {
+        need.gpus = demand.gpus->perHost.value_or(demand.gpus->count / parts);
+        need.gpuModel = demand.gpus->model;
+    }
+    return need;
 }
 
 const Outlook& outlookOf(const JobFacts& facts, ClusterView& cluster) {

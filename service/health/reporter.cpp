@@ -59,7 +59,8 @@ void Reporter::addCircumstances(const JobFacts& facts, Explanation& explanation)
 
 Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterView& cluster) const {
     const JobFacts facts = checker_.factsOf(job, listed);
-    const Assessment assessment = job.isEnded() ? assessEnded(job) : assess(facts, cluster);
+    const std::optional<Assessment> refusal = assessRefusal(facts, cluster);
+    const Assessment assessment = refusal ? *refusal : job.isEnded() ? assessEnded(job) : assess(facts, cluster);
     const Incident history = checker_.incidentOf(facts);
     Explanation explanation;
     explanation.activityId = job.id;
@@ -69,6 +70,7 @@ Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterV
     explanation.diagnosis = nameOf(assessment.diagnosis);
     explanation.stuck = !job.isEnded() && history.raised == assessment.diagnosis;
     explanation.evidence = {assessment.finding.evidence};
+    if (refusal) explanation.evidence.push_back("the scheduler refused it: " + excerpt(job.reason, 400));
     explanation.advice = assessment.finding.advice;
     explanation.repair = repairer_.planFor(facts, assessment.remedy, history).text;
     if (job.yield) explanation.yield = job.yield->stage;

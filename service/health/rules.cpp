@@ -49,6 +49,8 @@ constexpr Rule kRules[] = {
     {Diagnosis::RequeuedRepeatedly, kQueued | kRunning, checks::requeuedRepeatedly},
 
     {Diagnosis::TooMuchTime, kWaiting, checks::tooMuchTime, 1min},
+    {Diagnosis::NoSuchGpuModel, kWaiting, checks::noSuchGpuModel, 1min},
+    {Diagnosis::TooManyGpus, kWaiting, checks::tooManyGpus, 1min},
     {Diagnosis::TooManyCpus, kWaiting, checks::tooManyCpus, 1min},
     {Diagnosis::TooMuchMemory, kWaiting, checks::tooMuchMemory, 1min},
     {Diagnosis::Unsatisfiable, kQueued, checks::unsatisfiable, 1min},
@@ -66,6 +68,7 @@ constexpr Rule kRules[] = {
 
     {Diagnosis::WaitingForQuota, kQueued, checks::forQuota},
 
+    {Diagnosis::WaitingForGpus, kQueued, checks::forGpus},
     {Diagnosis::WaitingForMemory, kQueued, checks::forMemory},
     {Diagnosis::WaitingForSuspendedJobs, kQueued, checks::forSuspendedJobs},
     {Diagnosis::WaitingForPriority, kQueued, checks::forPriority},
@@ -91,6 +94,16 @@ Assessment assess(const JobFacts& facts, ClusterView& cluster) {
         return {rule.diagnosis, std::move(*finding), patience, rule.remedy};
     }
     return {Diagnosis::Healthy, checks::healthy(facts, cluster).value()};
+}
+
+std::optional<Assessment> assessRefusal(const JobFacts& facts, ClusterView& cluster) {
+    if (facts.job.outcome != Outcome::Refused) return std::nullopt;
+    for (const Diagnosis diagnosis : {Diagnosis::NoSuchGpuModel, Diagnosis::TooManyGpus}) {
+        if (cluster.settings.health.off.contains(diagnosis)) continue;
+        if (MaybeFinding finding = std::ranges::find(kRules, diagnosis, &Rule::diagnosis)->check(facts, cluster))
+            return Assessment{diagnosis, std::move(*finding)};
+    }
+    return std::nullopt;
 }
 
 Seconds ageFor(Diagnosis trouble, const HealthSettings& settings) {

@@ -17,6 +17,10 @@ struct Assessment {
 // By the first rule that holds.
 Assessment assess(const JobFacts& facts, ClusterView& cluster);
 
+// Slurm refuses a job for GPUs that no host has, without saying that the GPUs are the cause. For a job that has ended
+// as Refused, this gives what the rules on GPUs find.
+std::optional<Assessment> assessRefusal(const JobFacts& facts, ClusterView& cluster);
+
 Seconds ageFor(Diagnosis trouble, const HealthSettings& settings);
 
 }  // namespace gridgate::health

@@ -1,4 +1,5 @@
 // What a job has only to wait for.
+#include "backends/gpus.h"
 #include "service/health/checks.h"
 #include "service/health/prospects.h"
 
@@ -68,6 +69,18 @@ MaybeFinding forDependency(const JobFacts& facts, ClusterView& cluster) {
     const std::string& dependencies = facts.listed.dependencies;
     return Finding{"depends on other jobs" + (dependencies.empty() ? "" : ": " + dependencies),
                    startsWhen(facts, cluster, "when they allow it")};
+}
+
+MaybeFinding forGpus(const JobFacts& facts, ClusterView& cluster) {
+    if (!facts.demand.gpus) return std::nullopt;
+    const GpuDemand& gpus = *facts.demand.gpus;
+    const Need need = needOf(facts, cluster);
+    const Outlook& outlook = cluster.outlookFor(need);
+    if (outlook.gpusUp < gpus.count || outlook.gpusFreeForIt >= gpus.count) return std::nullopt;
+    std::string evidence = fmt::format("needs {}; {} have {} free, of {}", countedGpus(gpus.count, gpus.model),
+                                       hostsFor(facts), outlook.gpusFree, outlook.gpusUp);
+    if (outlook.gpusFree >= gpus.count) evidence += fmt::format(", but it needs {} on one host", need.gpus);
+    return Finding{evidence, startsWhen(facts, cluster, "when jobs that have those GPUs end")};
 }
 
 MaybeFinding forMemory(const JobFacts& facts, ClusterView& cluster) {

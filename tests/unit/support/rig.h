@@ -59,13 +59,13 @@ private:
 
     Status answer(const std::function<void()>& effect);
 
-    Capabilities capabilities_{
-        .name = "scripted",
-        .jobFeatures = {Feature::Reservation, Feature::TotalCPUCount, Feature::TotalPhysicalMemory},
-        .actions = {JobAction::Hold, JobAction::Release, JobAction::Requeue, JobAction::Clear},
-        .reservations = ReservationAbility{},
-        .closesHosts = true,
-        .notesOnHosts = true};
+    Capabilities capabilities_{.name = "scripted",
+                               .jobFeatures = {Feature::Reservation, Feature::TotalCPUCount,
+                                               Feature::TotalPhysicalMemory, Feature::Gpus, Feature::GpuModel},
+                               .actions = {JobAction::Hold, JobAction::Release, JobAction::Requeue, JobAction::Clear},
+                               .reservations = ReservationAbility{},
+                               .closesHosts = true,
+                               .notesOnHosts = true};
     int lastId_ = 0;
 };
 
