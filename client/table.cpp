@@ -82,7 +82,8 @@ std::string cellFor(const NamedValue& value) {
 }
 
 std::string cellFor(const GpuUse& gpus) {
-    return fmt::format("{}{}", gpus.model.empty() ? "" : gpus.model + ":", cell(gpus.total, 1));
+    return fmt::format("{}{}{}", gpus.model.empty() ? "" : gpus.model + ":", gpus.used ? cell(gpus.used, 1) + "/" : "",
+                       cell(gpus.total, 1));
 }
 
 std::string cellFor(const HostSlots& slots) {

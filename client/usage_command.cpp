@@ -7,6 +7,19 @@
 namespace gridgate::client {
 namespace {
 
+// Of the jobs that asked for one model, or for none.
+struct GpuTotal {
+    std::string model{};
+    int64_t count = 0;
+    Seconds allocatedTime{};
+
+    static void members(auto& self, auto&& visit) {
+        visit("GpuModel", self.model);
+        visit("GpuCount", self.count);
+        visit("AllocatedGpuTime", self.allocatedTime);
+    }
+};
+
 struct UsageTotal {
     std::string name{};
     int64_t jobs = 0;
@@ -14,6 +27,8 @@ struct UsageTotal {
     Seconds allocatedCpuTime{};
     Seconds cpuTime{};
     int64_t unmeasured = 0;  // jobs that ran, and whose CPU time is not known
+    Seconds allocatedGpuTime{};
+    std::vector<GpuTotal> gpus{};  // in order of model
 
     static void members(auto& self, auto&& visit) {
         visit("Name", self.name);
@@ -22,6 +37,8 @@ struct UsageTotal {
         visit("AllocatedCpuTime", self.allocatedCpuTime);
         visit("CpuTime", self.cpuTime);
         visit("Unmeasured", self.unmeasured);
+        visit("AllocatedGpuTime", self.allocatedGpuTime);
+        visit("Gpus", self.gpus);
     }
 };
 
@@ -57,6 +74,24 @@ std::string inHours(Seconds time) {
     return fmt::format("{:.2f}", std::chrono::duration<double, std::ratio<3600>>(time).count());
 }
 
+void addGpusOf(const JobUsage& usage, UsageTotal& total) {
+    if (!usage.gpuCount) return;
+    auto own = std::ranges::lower_bound(total.gpus, usage.gpuModel, {}, &GpuTotal::model);
+    if (own == total.gpus.end() || own->model != usage.gpuModel) own = total.gpus.insert(own, {usage.gpuModel});
+    own->count += *usage.gpuCount;
+    own->allocatedTime += usage.wallTime * *usage.gpuCount;
+    total.allocatedGpuTime += usage.wallTime * *usage.gpuCount;
+}
+
+// Empty unless some job named a model.
+std::string gpuHoursByModel(const UsageTotal& total) {
+    if (total.gpus.empty() || total.gpus.back().model.empty()) return "";
+    Strings items;
+    for (const GpuTotal& each : total.gpus)
+        items.push_back((each.model.empty() ? "(any)" : oneLine(each.model)) + ":" + inHours(each.allocatedTime));
+    return join(items, ",");
+}
+
 void printTotals(Service& service, const UsageQuery& query, const std::string& by, ListFormat format) {
     std::map<std::string, UsageTotal> byName;
     forEachUsage(service, query, [&](const JobUsage& usage) {
@@ -67,15 +102,17 @@ void printTotals(Service& service, const UsageQuery& query, const std::string& b
         total.allocatedCpuTime += usage.allocatedCpuTime;
         total.cpuTime += usage.cpuTime.value_or(Seconds(0));
         if (usage.startTime && !usage.cpuTime) ++total.unmeasured;
+        addGpusOf(usage, total);
     });
     std::vector<UsageTotal> totals;
     Rows rows = {{by == "user" ? "USER" : "PROJECT", "JOBS", "WALL HOURS", "CPU HOURS ALLOCATED", "CPU HOURS USED",
-                  "UNMEASURED JOBS"}};
+                  "UNMEASURED JOBS", "GPU HOURS", "BY MODEL"}};
     for (const auto& [name, total] : byName) {
         totals.push_back(total);
         rows.push_back({name.empty() ? "(none)" : oneLine(name), std::to_string(total.jobs), inHours(total.wallTime),
                         inHours(total.allocatedCpuTime), inHours(total.cpuTime),
-                        total.unmeasured == 0 ? "" : std::to_string(total.unmeasured)});
+                        total.unmeasured == 0 ? "" : std::to_string(total.unmeasured),
+                        total.gpus.empty() ? "" : inHours(total.allocatedGpuTime), gpuHoursByModel(total)});
     }
     fmt::print("{}", format == ListFormat::Json ? Json{{"Total", toJson(totals)}}.dump(2) + "\n" : alignedTable(rows));
 }

@@ -52,6 +52,11 @@ void writeUsageRecord(xml::Writer& out, const JobUsage& usage, const std::string
     }
     if (usage.exitCode)
         out.open("Resource").attribute("urf:description", "ExitCode").text(std::to_string(*usage.exitCode)).close();
+    // The format has no element for GPUs.
+    if (usage.gpuCount)
+        out.open("Resource").attribute("urf:description", "GpuCount").text(std::to_string(*usage.gpuCount)).close();
+    if (!usage.gpuModel.empty())
+        out.open("Resource").attribute("urf:description", "GpuModel").text(usage.gpuModel).close();
     out.close();
 }
 

@@ -24,6 +24,8 @@ struct JobUsage {
     std::optional<Seconds> cpuTime;  // what it really used
     std::optional<Bytes> requestedMemory;
     Strings executionHosts;
+    std::optional<int64_t> gpuCount;
+    std::string gpuModel;  // if it asked for one
 
     static void members(auto& self, auto&& visit) {
         visit("ActivityID", self.activityId);
@@ -44,6 +46,8 @@ struct JobUsage {
         visit("CpuTime", self.cpuTime);
         visit("RequestedMemory", self.requestedMemory);
         visit("ExecutionHosts", self.executionHosts);
+        visit("GpuCount", self.gpuCount);
+        visit("GpuModel", self.gpuModel);
     }
 };
 

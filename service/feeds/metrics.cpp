@@ -66,6 +66,25 @@ void addHosts(const std::vector<HostInfo>& hosts, Exposition& out) {
     }
 }
 
+// A model has a series for every state, as above. A cluster without GPUs has none.
+void addGpus(const std::vector<HostInfo>& hosts, Exposition& out) {
+    const auto byModel = [&](std::string_view name, std::string_view help, std::optional<int64_t> GpuUse::*amount) {
+        std::map<std::string, std::map<std::string, int64_t>> sums;
+        for (const HostInfo& host : hosts) {
+            for (const GpuUse& gpus : host.gpus)
+                sums[gpus.model.empty() ? "(unknown)" : oneLine(gpus.model)][nameOf(host.state)] +=
+                    (gpus.*amount).value_or(0);
+        }
+        out.gauge(name, help);
+        for (auto& [model, byState] : sums) {
+            for (const std::string& state : namesOf(HostState{}))
+                out.sample({{"model", model}, {"state", state}}, byState[state]);
+        }
+    };
+    byModel("gpus", "GPUs, by model and by the state of their host.", &GpuUse::total);
+    byModel("used_gpus", "The GPUs that jobs have.", &GpuUse::used);
+}
+
 void addJobs(const Overview& overview, Exposition& out) {
     constexpr std::pair<const char*, int64_t JobCounts::*> kStates[] = {
         {"unsubmitted", &JobCounts::unsubmitted}, {"staging", &JobCounts::staging},
@@ -167,7 +186,11 @@ std::string Feeds::metrics(const ServiceStatus& status, const Histograms& reques
     }
     addTroubles(status, out);
     addFreshness(cluster_, *overview.snapshot, out);
-    if (overview.snapshot->hosts.begun) addHosts(hostsOf(settings_, capabilities, *overview.snapshot), out);
+    if (overview.snapshot->hosts.begun) {
+        const std::vector<HostInfo> hosts = hostsOf(settings_, capabilities, *overview.snapshot);
+        addHosts(hosts, out);
+        addGpus(hosts, out);
+    }
     addJobs(overview, out);
     addHealth(reporter_.summary(Caller::theService()), out);
     addLatencies(requests, "request", "operation", "Requests that were refused as a whole, for any reason.", out);

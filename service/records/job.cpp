@@ -164,6 +164,11 @@ JobUsage usageOf(const Job& job) {
     usage.cpuTime = job.cpuTime;
     usage.requestedMemory = demand.totalMemory();
     usage.executionHosts = job.hosts;
+    if (demand.gpus) {
+        // Where the scheduler chose the number of hosts, only the hosts that the job got tell its total.
+        usage.gpuCount = std::max(demand.gpus->count, demand.gpus->perHost.value_or(0) * std::ssize(job.hosts));
+        usage.gpuModel = excerpt(demand.gpus->model, 255);
+    }
     return usage;
 }
 

@@ -42,7 +42,14 @@ void getUsage(Message& message) {
         rules.push_back({name, [&](const xml::Element& element) { protocol::readMember(element, value); }});
     });
     message.read(message.body, {{{protocol::kInfo}, rules}});
-    protocol::writeMembers(message.out, message.api.monitoring.usage(message.call, query));
+    UsagePage page = message.api.monitoring.usage(message.call, query);
+    if (editionFor(message.request) < api::Edition::Third) {
+        for (JobUsage& usage : page.records) {
+            usage.gpuCount.reset();
+            usage.gpuModel.clear();
+        }
+    }
+    protocol::writeMembers(message.out, page);
 }
 
 void getHealth(Message& message) {
