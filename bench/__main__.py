@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import examining, listening, monitoring, scale, submitting, sweeping, troubles
+from bench import examining, listening, monitoring, pipelines, scale, submitting, sweeping, troubles
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -14,6 +14,7 @@ MEASUREMENTS = {
     "result": submitting.result,
     "polling": monitoring.polling,
     "listeners": listening.listeners,
+    "dependencies": pipelines.dependencies,
     "scale": scale.scale,
     "health": examining.health,
     "hang": troubles.hang,

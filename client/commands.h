@@ -14,6 +14,7 @@ struct SubmitOptions {
     Strings inputs;
     Strings inputPaths;
     std::string key;
+    std::string retry;
     bool wait = false;
 };
 

@@ -25,8 +25,8 @@ std::string fromStateDir(const char* file, std::string_view flag, std::string_vi
     const std::filesystem::path path = defaultStateDir() / file;
     const std::optional<std::string> text = readFileIfAny(path);
     if (!text) {
-        fail(ErrorKind::Invalid, "no service found: there is no {}; start gridgated, give {}, or set {}", path.native(),
-             flag, variableName);
+        fail(ErrorKind::Unavailable, "no service found: there is no {}; start gridgated, give {}, or set {}",
+             path.native(), flag, variableName);
     }
     return lineIn(*text);
 }

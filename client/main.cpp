@@ -168,6 +168,10 @@ private:
                       "The same under its relative path; . sends all that is here");
         command.add_option("--key", submit_.key, "Submitting again with this key gives the same job")
             ->type_name("TEXT");
+        command
+            .add_option("--retry", submit_.retry,
+                        "Keep trying for this long while the service is away, stopped or full")
+            ->type_name("DURATION");
         addJobFlags(command);
         command.footer(
             "\nA flag replaces what a file says. The job starts in a folder of its own.\n\nExamples:\n"

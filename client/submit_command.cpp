@@ -1,5 +1,6 @@
 // gridgate submit.
 #include <filesystem>
+#include <thread>
 
 #include "client/commands.h"
 #include "client/document_files.h"
@@ -7,9 +8,11 @@
 #include "client/inputs.h"
 #include "client/names.h"
 #include "client/terminal.h"
+#include "client/time_flags.h"
 #include "jsdl/job_definition.h"
 #include "jsdl/namespaces.h"
 #include "jsdl/sweep.h"
+#include "system/random.h"
 
 namespace gridgate::client {
 namespace {
@@ -47,11 +50,27 @@ Submitted submitOne(Service& service, const JobSource& source, const Inputs& inp
         return withIds(service, inputs.declaredIn(definition));
     };
     std::string id;
-    source.printNotes();
     source.attempt([&](const xml::Element& definition) { id = service.createActivity(completed(definition), key); },
                    [&](const xml::Element& definition) { service.tryActivity(completed(definition)); });
     inputs.upload(service, id, source.definition());
     return {id, jsdl::Sweep::isIn(source.definition())};
+}
+
+// `action` must be safe to repeat.
+void keepTrying(const std::string& flag, const std::function<void()>& action) {
+    const Seconds patience = flag.empty() ? Seconds(0) : parseXsdDuration(durationFlag("--retry", flag)).value();
+    const auto end = std::chrono::steady_clock::now() + patience;
+    for (Seconds pause(1);; pause = std::min(2 * pause, Seconds(15))) {
+        try {
+            return action();
+        } catch (const Error& error) {
+            const bool mayPass = error.kind() == ErrorKind::Unavailable || error.kind() == ErrorKind::NotAccepting;
+            if (!mayPass || std::chrono::steady_clock::now() + pause > end) throw;
+            if (pause == Seconds(1))
+                note(fmt::format("gridgate: {}; trying again for up to {}", error.what(), readable(patience)));
+        }
+        std::this_thread::sleep_for(pause);
+    }
 }
 
 // One job's output is printed as it comes. Several jobs' would be mixed up, so each one's is printed whole.
@@ -79,13 +98,20 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
     const Inputs inputs(options.inputs, options.inputPaths);
     const std::vector<JobSource> sources = sourcesOf(options, inputs);
 
-    Service service(address);
+    std::unique_ptr<Service> service;
+    keepTrying(options.retry, [&] { service = std::make_unique<Service>(address); });
     std::vector<Submitted> jobs;
     Strings ids;
     int exitStatus = 0;
     for (const JobSource& source : sources) {
         try {
-            ids.push_back(jobs.emplace_back(submitOne(service, source, inputs, options.key)).id);
+            source.printNotes();
+            const std::string key = options.key.empty() ? randomHex(16) : options.key;
+            keepTrying(options.retry, [&] {
+                if (!options.retry.empty()) service = std::make_unique<Service>(address);  // it may have moved
+                jobs.push_back(submitOne(*service, source, inputs, key));
+            });
+            ids.push_back(jobs.back().id);
             if (!options.wait) fmt::print("{}\n", ids.back());
         } catch (const Error& error) {
             report(error);
@@ -98,7 +124,7 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
         fmt::format("gridgate: the job was accepted; follow it with: gridgate wait {}", join(ids, " "));
     noteIfInterrupted(advice);
     try {
-        const int jobStatus = relayAll(service, jobs, ids);
+        const int jobStatus = relayAll(*service, jobs, ids);
         return exitStatus == 0 ? jobStatus : exitStatus;
     } catch (const Error&) {
         note(advice);

@@ -143,7 +143,8 @@ Strings addConsumables(Options& options, const Resources& resources) {
         checkedName(own, "Resource", isGeneric ? "._-:" : "._-@");
         if (amount == 0) continue;
         const std::optional<int64_t> shares = isGeneric ? nodesOf(resources) : 1;
-        if (!shares) refuse("Resource", "{} is counted for each node, so give TotalResourceCount too", name);
+        if (!shares)
+            refuse("Resource", "{} is counted for each node, so give TotalResourceCount, or --nodes, too", name);
         (isGeneric ? generic : licences).push_back(fmt::format("{}:{}", own, divideRoundingUp(amount, *shares)));
     }
     options.add("licenses", join(licences, ","));

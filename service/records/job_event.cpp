@@ -91,6 +91,7 @@ struct EventApplier {
 
     void operator()(const event::Submitted& submitted) const {
         job.nativeId = submitted.nativeId;
+        job.isBlocked = false;
         job.awaitsSite = false;
         job.lastWord.reset();
         if (job.subState == SubState::Cancelling) return;

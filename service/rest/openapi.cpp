@@ -21,6 +21,8 @@ constexpr std::pair<std::string_view, std::string_view> kParameters[] = {
     {"Identity", "Only jobs that these identities submitted"},
     {"Since", "Only jobs that were submitted from then"},
     {"Until", "Only jobs that were submitted before then"},
+    {"Prefix", "Only jobs whose ActivityID starts with one of these"},
+    {"Failed", "Leave out the members of a sweep that have succeeded"},
     {"Limit", "The most jobs and removals in a page"},
     {"ChangedSince", "A cursor from an earlier reply or event. An empty one starts with every job."},
     {"Wait", "With changedsince: if nothing has changed, wait for up to this many seconds; at most 3600"},

@@ -4,6 +4,7 @@
 #include "backends/translation.h"
 #include "config/map_file.h"
 #include "config/settings_file.h"
+#include "forms/batch_script.h"
 #include "forms/json_jobs.h"
 #include "forms/json_reservation.h"
 #include "jsdl/credentials.h"
@@ -97,10 +98,9 @@ FUZZ_TARGET(sweep) {
     unlessRefused([&] {
         xml::Element document = xml::parse(input);
         const jsdl::Sweep sweep(document, {});
-        readAndTranslate(xml::serialise(sweep.member(sweep.size())), jsdl::read);
+        readAndTranslate(xml::serialise(sweep.member(sweep.numbers().last())), jsdl::read);
         jsdl::maskCredentials(document);
-        const jsdl::Sweep sweep(document, {});
-        return sweep.member(sweep.numbers().first());
+        return jsdl::Sweep(document, {}).member(sweep.numbers().first());
     });
 }
 
@@ -124,6 +124,19 @@ FUZZ_TARGET(json) {
         forms::withJsonReservation(input, 64, readWith(ardl::read));
         return true;
     });
+}
+
+FUZZ_TARGET(script) {
+    for (const std::string& name : namesOf(ScriptDialect{})) {
+        unlessRefused([&] {
+            const auto draft = forms::readBatchScript(input, "job.sh", parseName<ScriptDialect>(name), {});
+            draft->beginFlags();
+            draft->finish();
+            readAndTranslate(xml::serialise(draft->document()), jsdl::read);
+            return true;
+        });
+    }
+    unlessRefused([&] { return forms::readBatchScript(input, "job.sh", std::nullopt, {}) != nullptr; });
 }
 
 FUZZ_TARGET(gridmap) {

@@ -78,6 +78,9 @@ def test_a_generated_client_calls_every_operation(start_service):
 
     assert [each.Outcome for each in call.GetUsage().Usage] == ["Cancelled"] * 2
     assert call.GetJobInfo().JobInfo[0].RequestedCpus == 1
+    again = call.RerunActivity(first, Failed=True)
+    assert call.GetJobInfo(Name=[id_of(again.Address)]).JobInfo[0].RerunOf == id_of(first.Address)
+    call.TerminateActivities([again])
     assert substate(listed(call.DeleteActivities([first]))) == "Ended"
 
     granted = call.CreateReservation(generated_client.definition(client, reservation(1, duration=600, name="mine")))

@@ -60,6 +60,7 @@ def test_a_job_is_created_once_awaited_and_accounted_for(probe, service):
     assert [each["ExitCode"] for each in probe("GetUsage")["Usage"] if each["ActivityID"] == activity] == [3]
     assert probe("ExplainActivity", activity)["SubState"] == "Ended"
     assert len(probe("GetActivityEvents", activity)["Event"]) > 2
+    assert service.finish(probe("RerunActivity", activity))["RerunOf"] == activity
     assert probe("DeleteActivities", activity) == [ended]
 
 

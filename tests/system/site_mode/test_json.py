@@ -27,7 +27,7 @@ def test_nobody_reaches_anothers_job_or_reservation_and_a_monitor_changes_nothin
     reserved = ok(site.one, "POST", "reservations", {"Duration": 600, "Slots": 1}, 201)["ReservationName"]
     reads = [("GET", f"jobs/{activity}{route}") for route in ("", "?wait=60", "/jsdl", "/archive")]
     writes = [("DELETE", f"jobs/{activity}"), ("DELETE", f"jobs/{activity}/files/a"),
-              *(("POST", f"jobs/{activity}/{action}") for action in ("cancel", "hold", "release", "yield"))]
+              *(("POST", f"jobs/{activity}/{action}") for action in ("cancel", "hold", "release", "yield", "rerun"))]
     for method, route in reads + writes:
         assert refusal(site.sharer, method, route) == (404, "UnknownActivity"), route
     for method in ("GET", "DELETE"):
@@ -37,6 +37,12 @@ def test_nobody_reaches_anothers_job_or_reservation_and_a_monitor_changes_nothin
         assert refusal(site.monitor, method, route) == (403, "Forbidden"), route
     assert refusal(site.monitor, "POST", "jobs/actions", {"Action": "Delete", "IDs": [activity]}) == (403, "Forbidden")
     assert refusal(site.one, "POST", "admin/drain") == (403, "Forbidden")
+
+    assert refusal(site.admin, "POST", f"jobs/{activity}/rerun")[0] == 403
+    for members in ({"After": [activity]}, {"Inputs": [{"Name": "a", "Url": f"job:{activity}/a"}]}):
+        assert refusal(site.sharer, "POST", "jobs", shell("true", **members))[:2] == (400, "Invalid")
+    taker = submit(site.one, shell("cat a", Inputs=[{"Name": "a", "Url": f"job:{activity}/a"}]))
+    assert site.one.finish(taker)["Outcome"] == "Succeeded"
 
     archive = tarfile.open(fileobj=io.BytesIO(send(site.one, "GET", f"jobs/{activity}/archive").content))
     assert archive.getnames() == ["a", "stderr", "stdout"]

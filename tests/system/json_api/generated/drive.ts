@@ -66,6 +66,10 @@ async function control(): Promise<void> {
     await reaches(running, "Held");
     await ok(gate.cancelJob(running));
     await reaches(running, "Ended");
+    const again = await ok(gate.rerunJob(running, { Failed: true }));
+    expect(again.RerunOf, running);
+    await ok(gate.cancelJob(again.ActivityID ?? ""));
+    await reaches(again.ActivityID ?? "", "Ended");
 }
 
 async function reserve(): Promise<void> {

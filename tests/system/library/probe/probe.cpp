@@ -114,6 +114,7 @@ void call(const std::string& operation, const std::vector<std::string>& words) {
     always.Since = 0;
     const std::map<std::string, std::function<void()>> calls = {
         {"CreateActivity", [&] { print(client.createActivity(document(), first)); }},
+        {"RerunActivity", [&] { print(client.rerunActivity(first, true)); }},
         {"GetActivityStatuses", [&] { print(client.getActivityStatuses(words)); }},
         {"WaitForActivities", [&] { print(client.waitForActivities({first}, seconds(std::stoi(words.at(1))))); }},
         {"GetActivityDocuments", [&] { print(client.getActivityDocuments(words)); }},
