@@ -86,7 +86,7 @@ std::vector<JobInfo> ownActivities(Service& service, InfoFilter filter) {
     return jobs;
 }
 
-xml::Element withIds(Service& service, xml::Element definition) {
+xml::Element withIds(Service& service, xml::Element definition, JobsByName& known) {
     const auto description = std::ranges::find(definition.children, "JobDescription", &xml::Element::name);
     if (description == definition.children.end()) return definition;
     std::vector<xml::Element> children;
@@ -98,9 +98,11 @@ xml::Element withIds(Service& service, xml::Element definition) {
             children.push_back(std::move(child));
             continue;
         }
-        const Strings ids = job->starts_with(forms::kByName)
-                                ? idsOfJobsNamed(service, job->substr(forms::kByName.size()), child.name == "After")
-                                : Strings{activityFor(service, *job)};
+        const bool isName = job->starts_with(forms::kByName);
+        const std::pair key(child.name, *job);
+        if (isName && !known.contains(key))
+            known.emplace(key, idsOfJobsNamed(service, job->substr(forms::kByName.size()), child.name == "After"));
+        const Strings ids = isName ? known.at(key) : Strings{activityFor(service, *job)};
         for (const std::string& id : ids) jsdl::renameJobIn(children.emplace_back(child), id);
     }
     description->children = std::move(children);

@@ -16,7 +16,11 @@ std::string reservationFor(Service& service, const std::string& text);
 // The caller's own activities among those that pass the filter, even if the caller may see everyone's.
 std::vector<JobInfo> ownActivities(Service& service, InfoFilter filter);
 
-// The same job with ids wherever it names other jobs or a reservation.
-xml::Element withIds(Service& service, xml::Element definition);
+// The jobs that each name in a dependency has stood for, by the element's name and text.
+using JobsByName = std::map<std::pair<std::string, std::string>, Strings>;
+
+// The same job with ids wherever it names other jobs or a reservation. A job's name is looked up only if `known` lacks
+// it, and is then added: by a second try it could stand for other jobs, or for this one.
+xml::Element withIds(Service& service, xml::Element definition, JobsByName& known);
 
 }  // namespace gridgate::client

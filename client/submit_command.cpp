@@ -36,7 +36,8 @@ std::vector<JobSource> sourcesOf(const SubmitOptions& options, const Inputs& inp
     }
     for (const std::string& file : options.files) {
         if (file != "-" && !std::filesystem::exists(file))
-            fail(ErrorKind::NotFound, "cannot read {}: there is no such file; to run a command, put -- before it",
+            fail(ErrorKind::NotFound,
+                 "cannot read {}: there is no such file; put -- before a command, or before a script's arguments",
                  file);
         sources.emplace_back(file, readInput(file), options.job);
         aboutFile(file, [&] { inputs.declaredIn(sources.back().definition()); });
@@ -44,14 +45,25 @@ std::vector<JobSource> sourcesOf(const SubmitOptions& options, const Inputs& inp
     return sources;
 }
 
-Submitted submitOne(Service& service, const JobSource& source, const Inputs& inputs, const std::string& key) {
+// What must be the same at each try of one job.
+struct Attempt {
+    std::string key;
+    bool isUsersKey;
+    JobsByName names{};
+};
+
+Submitted submitOne(Service& service, const JobSource& source, const Inputs& inputs, Attempt& attempt) {
     const auto completed = [&](const xml::Element& definition) {
         checkIsJob(definition);
-        return withIds(service, inputs.declaredIn(definition));
+        xml::Element complete = withIds(service, inputs.declaredIn(definition), attempt.names);
+        if (attempt.isUsersKey && !attempt.names.empty())
+            fail(ErrorKind::Invalid, "--key needs dependencies by id: a name may stand for other jobs at each try");
+        return complete;
     };
     std::string id;
-    source.attempt([&](const xml::Element& definition) { id = service.createActivity(completed(definition), key); },
-                   [&](const xml::Element& definition) { service.tryActivity(completed(definition)); });
+    source.attempt(
+        [&](const xml::Element& definition) { id = service.createActivity(completed(definition), attempt.key); },
+        [&](const xml::Element& definition) { service.tryActivity(completed(definition)); });
     inputs.upload(service, id, source.definition());
     return {id, jsdl::Sweep::isIn(source.definition())};
 }
@@ -92,7 +104,7 @@ int relayAll(Service& service, const std::vector<Submitted>& jobs, const Strings
 
 int submit(const ServiceAddress& address, const SubmitOptions& options) {
     if (options.files.empty() && options.job.command.empty())
-        fail(ErrorKind::Invalid, "give a script, JSDL files, or a command after --");
+        fail(ErrorKind::Invalid, "name a batch script, or give JSDL files, or a command after --");
     if (options.files.size() > 1 && !options.key.empty())
         fail(ErrorKind::Invalid, "--key names one job; give one file");
     const Inputs inputs(options.inputs, options.inputPaths);
@@ -106,10 +118,10 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
     for (const JobSource& source : sources) {
         try {
             source.printNotes();
-            const std::string key = options.key.empty() ? randomHex(16) : options.key;
+            Attempt attempt{options.key.empty() ? randomHex(16) : options.key, !options.key.empty()};
             keepTrying(options.retry, [&] {
                 if (!options.retry.empty()) service = std::make_unique<Service>(address);  // it may have moved
-                jobs.push_back(submitOne(*service, source, inputs, key));
+                jobs.push_back(submitOne(*service, source, inputs, attempt));
             });
             ids.push_back(jobs.back().id);
             if (!options.wait) fmt::print("{}\n", ids.back());

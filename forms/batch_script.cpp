@@ -89,6 +89,12 @@ public:
             }
             if (found != nullptr) return found;
         }
+        // A directive with a slip in it, such as "#SBATCH mem=3G", is to be refused and not passed over.
+        for (const Syntax& each : kSyntaxes) {
+            const auto isMarked = [&](const std::string& line) { return afterMark(line, each).has_value(); };
+            if (each.options != nullptr && std::ranges::any_of(std::span(lines_).first(header_), isMarked))
+                return &each;
+        }
         const std::string all = text();
         const auto* used =
             std::ranges::find_if(kSyntaxes, [&](const Syntax& each) { return contains(all, each.variables); });

@@ -199,7 +199,7 @@ void setWallTime(JobDraft& draft, int64_t seconds) {
 }
 
 void setMemory(JobDraft& draft, const std::string& element, int64_t bytes) {
-    if (bytes == 0) cannot("is 0; name an amount, or ask for whole hosts with --exclusive");
+    if (bytes == 0) cannot("is 0, for all of a host's memory, which not every scheduler knows; name an amount");
     Strings others = {"MemoryPerCpu", "IndividualPhysicalMemory", "TotalPhysicalMemory"};
     std::erase(others, element);
     draft.displace(others);

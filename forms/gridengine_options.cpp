@@ -88,7 +88,7 @@ void parallelEnvironment(JobDraft& draft, const std::string& nameAndRange) {
     };
     draft.remove({"Tasks", "CpusPerTask", "PreferOneHost"});
     if (isAnyIn("mpi orte mvapich")) return draft.set("Tasks", slots);
-    if (isAnyIn("smp omp openmp thread shm shared")) return draft.set("CpusPerTask", slots);
+    if (name.starts_with("omp") || isAnyIn("smp openmp thread shm shared")) return draft.set("CpusPerTask", slots);
     draft.set("Tasks", slots);
     draft.set("PreferOneHost", "true");
 }

@@ -70,6 +70,11 @@ void JobDraft::displace(Strings names) {
     remove(names);
 }
 
+bool JobDraft::isFromFlag(const std::string& name) const {
+    const auto [first, end] = origins_.equal_range(name);
+    return std::any_of(first, end, [](const auto& entry) { return entry.second.line == 0; });
+}
+
 void JobDraft::note(const std::string& text) {
     noteAt(origin_.line, fmt::format("{} {}", origin_.shown, text));
 }
@@ -86,6 +91,10 @@ void JobDraft::addVariable(const std::string& written) {
 
 int64_t JobDraft::tasks() const {
     return number("Tasks").value_or(number("TasksPerHost").value_or(1) * number("TotalResourceCount").value_or(1));
+}
+
+int64_t JobDraft::hosts() const {
+    return number("TotalResourceCount").value_or(divideRoundingUp(tasks(), number("TasksPerHost").value_or(tasks())));
 }
 
 void JobDraft::finishMail() {

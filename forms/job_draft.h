@@ -60,6 +60,9 @@ public:
     // Whether an earlier directive has set the element, or an earlier flag if a flag is being obeyed.
     bool hasSet(const std::string& name) const { return ownNames_.contains(name); }
 
+    // Whether a flag has set the element.
+    bool isFromFlag(const std::string& name) const;
+
     // Tells the user of something about the present directive that is no reason to refuse the job.
     void note(const std::string& text);
     void noteAt(int line, const std::string& text) { notes_.push_back({text, "", line}); }
@@ -67,8 +70,9 @@ public:
     // NAME=VALUE, or NAME for the value that the user's own environment has.
     void addVariable(const std::string& written);
 
-    // The number of tasks so far.
+    // The numbers of tasks and hosts so far. Where nothing says otherwise, there is one of each.
     int64_t tasks() const;
+    int64_t hosts() const;
 
     // Call it once, after the last flag.
     void finish();

@@ -54,15 +54,23 @@ void reserveMemory(JobDraft& draft, const std::string& text) {
     });
 }
 
+// The most that the job's request for memory can come to on one host.
+int64_t memoryOnAHost(const JobDraft& draft) {
+    const int64_t cpus = draft.number("TasksPerHost").value_or(draft.tasks()) * draft.number("CpusPerTask").value_or(1);
+    return std::max({draft.number("IndividualPhysicalMemory").value_or(0),
+                     draft.number("TotalPhysicalMemory").value_or(0), draft.number("MemoryPerCpu").value_or(0) * cpus});
+}
+
 // Alone, the limit is the request. Other schedulers stop a job at its request, so a larger limit raises that.
 void limitMemory(JobDraft& draft, const std::string& text) {
     const int64_t bytes = sizeOf(draft, text.substr(0, text.find('!')));
     draft.obeyLast([&draft, bytes] {
         draft.obeyLast([&draft, bytes] {
             if (!hasMemory(draft)) return setMemory(draft, "IndividualPhysicalMemory", bytes);
-            if (draft.hasSet("IndividualPhysicalMemory") ||
-                draft.number("IndividualPhysicalMemory").value_or(bytes) >= bytes)
-                return;
+            const Strings kinds = {"IndividualPhysicalMemory", "TotalPhysicalMemory", "MemoryPerCpu"};
+            if (std::ranges::any_of(kinds, [&](const std::string& kind) { return draft.isFromFlag(kind); })) return;
+            if (memoryOnAHost(draft) >= bytes) return;
+            draft.remove(kinds);
             draft.set("IndividualPhysicalMemory", bytes);
             draft.note("is more than rusage[mem], so the job asks for that much");
         });
@@ -87,7 +95,8 @@ void gpu(JobDraft& draft, const std::string& terms) {
         draft.obeyItem(item.first, item.second, [&] {
             if (item.first == "num") return reserveGpus(draft, item.second);
             if (item.first == "gmodel") return draft.set("GpuModel", item.second);
-            if (item.first != "j_exclusive" && item.first != "mode" && term != "mps=no") failAsUnknown();
+            if (!isAmong(term, words("j_exclusive=yes j_exclusive=no mode=shared mode=exclusive_process mps=no")))
+                failAsUnknown();
         });
     }
 }
@@ -106,18 +115,26 @@ void rusage(JobDraft& draft, const std::string& key, const std::string& value) {
     addSitesResource(draft, key, value);
 }
 
+void needGpus(const JobDraft& draft) {
+    if (!draft.has("Gpus") && !draft.has("GpusPerHost"))
+        cannot("picks hosts with GPUs, but asks for none; add -gpu num=1");
+}
+
 // A test of free memory goes with the request for it, which every scheduler meets.
 void selection(JobDraft& draft, std::string term) {
     std::erase_if(term, [](char c) { return contains(" ()'\"", {&c, 1}); });
     const std::string key = term.substr(0, term.find_first_of("=<>!|"));
     draft.obeyItem(key, term, [&] {
-        if (term == "type==any" || term.starts_with("ngpus>")) return;
+        if (term == "type==any") return;
+        if (term.starts_with("ngpus>"))
+            return draft.obeyLast([&draft] { draft.obeyLast([&draft] { needGpus(draft); }); });
         if (term.starts_with("hname==")) return draft.add("HostName", term.substr(7));
         if (madeOf(term, "_")) return draft.add("NodeProperty", term);
         if (!term.starts_with("mem>")) cannot("can only name features that every host must have, parted by &&");
         draft.obeyLast([&draft, bytes = sizeOf(draft, term.substr(term.starts_with("mem>=") ? 5 : 4))] {
             draft.obeyLast([&draft, bytes] {
                 if (!hasMemory(draft)) setMemory(draft, "IndividualPhysicalMemory", bytes);
+                if (memoryOnAHost(draft) < bytes) draft.note("is passed over for the job's smaller request for memory");
             });
         });
     });

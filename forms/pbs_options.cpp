@@ -75,9 +75,13 @@ int64_t readChunks(JobDraft& draft, const std::string& statement, std::string_vi
 void select(JobDraft& draft, const std::string& statement) {
     Chunk chunk;
     const int64_t count = readChunks(draft, statement, "ncpus", chunk);
-    const int64_t processes = std::min(chunk.processes.value_or(1), chunk.cpus);
+    const int64_t processes = chunk.processes.value_or(1);
+    const int64_t cpusEach = std::max<int64_t>(chunk.cpus / processes, 1);
+    if (cpusEach * processes != chunk.cpus)
+        draft.note(
+            fmt::format("gets {} in each chunk, the same for each process", counted(cpusEach * processes, "CPU")));
     draft.remove({"Tasks", "TasksPerHost", "TotalResourceCount"});
-    draft.set("CpusPerTask", divideRoundingUp(chunk.cpus, processes));
+    draft.set("CpusPerTask", cpusEach);
     if (chunk.threads) draft.setNamed("Environment", "OMP_NUM_THREADS", std::to_string(*chunk.threads));
     if (count > 1 && processes == 1 && chunk.gpus == 0) {
         draft.set("Tasks", count);
@@ -96,13 +100,33 @@ void nodes(JobDraft& draft, const std::string& statement) {
     if (chunk.memory > 0) setMemory(draft, "IndividualPhysicalMemory", chunk.memory);
 }
 
+// Puts all the chunks on one host.
+void pack(JobDraft& draft) {
+    const int64_t chunks = draft.number("TotalResourceCount").value_or(1);
+    if (draft.isFromFlag("TotalResourceCount")) return;
+    draft.set("TotalResourceCount", 1);
+    for (const char* share : {"TasksPerHost", "IndividualPhysicalMemory", "GpusPerHost"}) {
+        if (draft.has(share) && !draft.isFromFlag(share)) draft.set(share, *draft.number(share) * chunks);
+    }
+}
+
+// Outside a chunk, ncpus is for the whole job.
+void cpusInAll(JobDraft& draft, const std::string& count) {
+    draft.obeyLast([&draft, cpus = countIn(count)] {
+        if (!draft.isFromFlag("CpusPerTask") && !draft.isFromFlag("TotalCPUCount"))
+            draft.set("CpusPerTask", divideRoundingUp(cpus, draft.tasks()));
+    });
+}
+
 void place(JobDraft& draft, const std::string& list) {
     for (const std::string& term : itemsOf(list, ':')) {
         if (term == "excl" || term == "exclhost") {
             draft.set("ExclusiveExecution", "true");
-        } else if (term == "scatter" || term == "vscatter" || term == "pack") {
-            draft.obeyLast([&draft, packs = term == "pack"] {
-                if (!draft.has("TotalResourceCount")) draft.set("TotalResourceCount", packs ? 1 : draft.tasks());
+        } else if (term == "pack") {
+            draft.obeyLast([&draft] { pack(draft); });
+        } else if (term == "scatter" || term == "vscatter") {
+            draft.obeyLast([&draft] {
+                if (!draft.has("TotalResourceCount")) draft.set("TotalResourceCount", draft.tasks());
             });
         } else if (term != "free" && term != "shared") {
             cannot(fmt::format("has {}; use free, pack, scatter or excl", excerpt(term)));
@@ -132,8 +156,11 @@ void resources(JobDraft& draft, const std::string& list) {
         {"select",        select},
         {"nodes",         nodes},
         {"place",         place},
-        {"ncpus",         countInto("CpusPerTask")},
+        {"ncpus",         cpusInAll},
         {"procs",         countInto("Tasks")},
+        {"mppwidth",      countInto("Tasks")},
+        {"mppnppn",       countInto("TasksPerHost")},
+        {"mppdepth",      countInto("CpusPerTask")},
         {"mem",           bytes("TotalPhysicalMemory")},
         {"pmem",          memoryUnlessGiven("MemoryPerCpu")},
         {"vmem",          memoryUnlessGiven("TotalPhysicalMemory")},
@@ -153,6 +180,9 @@ void resources(JobDraft& draft, const std::string& list) {
         draft.obeyItem(item.first, item.second, [&] {
             const auto found = known.find(item.first);
             if (found != known.end()) return found->second(draft, item.second);
+            // These are PBS's own, and so are not a count of something that the site has.
+            if (isAmong(item.first, words("nice file mppmem nodect min_walltime max_walltime soft_walltime")))
+                failAsUnknown();
             if (item.first == "host" || contains(item.first, "gpu")) return addTerm(draft, item.first, item.second, 1);
             addSitesResource(draft, item.first, item.second);
         });

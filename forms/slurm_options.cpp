@@ -5,8 +5,16 @@ namespace gridgate::forms {
 namespace sbatch {
 namespace {
 
+// A range asks for the least that has room for the tasks.
 void nodes(JobDraft& draft, const std::string& range) {
-    draft.set("TotalResourceCount", countIn(split(range, "-").front()));
+    const std::vector<std::string_view> ends = split(range, "-");
+    const int64_t least = countIn(ends.front());
+    draft.set("TotalResourceCount", least);
+    draft.obeyLast([&draft, least, most = countIn(ends.back())] {
+        if (most == least || draft.number("TotalResourceCount") != least || !draft.has("TasksPerHost")) return;
+        const int64_t needed = divideRoundingUp(draft.tasks(), *draft.number("TasksPerHost"));
+        draft.set("TotalResourceCount", std::max(least, std::min(needed, most)));
+    });
 }
 
 void tasks(JobDraft& draft, const std::string& count) {
@@ -51,8 +59,7 @@ void gpusPerTask(JobDraft& draft, const std::string& text) {
 Obey forEachGpu(void (*use)(JobDraft&, const std::string& value, int64_t gpus)) {
     return [use](JobDraft& draft, const std::string& value) {
         const auto obey = [&draft, use, value] {
-            const int64_t onHosts =
-                draft.number("GpusPerHost").value_or(0) * draft.number("TotalResourceCount").value_or(1);
+            const int64_t onHosts = draft.number("GpusPerHost").value_or(0) * draft.hosts();
             const int64_t count = draft.number("Gpus").value_or(onHosts);
             if (count == 0) cannot("needs GPUs, from --gpus, --gpus-per-node or --gres");
             use(draft, value, countIn(std::to_string(count)));
@@ -76,16 +83,18 @@ void tasksPerGpu(JobDraft& draft, const std::string& each, int64_t count) {
 
 // NAME, NAME:N or NAME:TYPE:N, for each node.
 void genericResources(JobDraft& draft, const std::string& list) {
+    bool hasGpus = false;
     for (const std::string& item : itemsOf(list)) {
         if (equalIgnoringCase(item, "none")) continue;
         if (item == "gpu" || item.starts_with("gpu:")) {
+            if (std::exchange(hasGpus, true)) cannot("names GPUs twice; ask for one model");
             gpus("GpusPerHost")(draft, item == "gpu" ? "1" : item.substr(4));
             continue;
         }
         const size_t colon = item.rfind(':');
         const int64_t count = colon == std::string::npos ? 1 : countIn(item.substr(colon + 1), 0);
         draft.obeyLast([&draft, count, name = "gres/" + item.substr(0, colon)] {
-            draft.setNamed("Resource", name, std::to_string(count * draft.number("TotalResourceCount").value_or(1)));
+            draft.setNamed("Resource", name, std::to_string(count * draft.hosts()));
         });
     }
 }

@@ -182,6 +182,8 @@ void fetch(const Order& order) {
 void send(Order order) {
     const LocalSource source({order.folder, order.file});
     if (source.tree) {
+        if (std::ranges::all_of(*source.tree, [](const auto& entry) { return entry.second == FileType::folder; }))
+            fail(ErrorKind::NotFound, "it has no files to send");
         return forEachFile(order, *source.tree, [&](const path& name, Order& one) {
             one.file = source.top.relative / name;
             one.remote = below(order.remote, name);

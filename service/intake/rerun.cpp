@@ -30,31 +30,56 @@ std::set<int64_t> membersToRerun(const JobTable& jobs, const Job& earlier, bool 
     return numbers;
 }
 
-// The runs that together stand for the job now, oldest first. There are several where only some members of a sweep have
-// been rerun.
-Strings presentRunsOf(const JobTable& jobs, const std::string& id) {
-    Strings runs = {id};
-    for (JobPtr run = jobs.find(id); run;) {
-        const JobPtr next = jobs.findRerunOf(run->id);
-        if (next && next->size >= run->size) runs.pop_back();
-        if (next) runs.push_back(next->id);
-        run = next;
+// One of the runs that together stand for a job now. There are several where only some members of a sweep were rerun.
+struct PresentRun {
+    JobPtr run;
+    int64_t parts = 0;      // how many of its members no later run has replaced
+    Strings unsucceeded{};  // those of them that have failed, or may yet
+
+    bool isPartlyReplaced() const { return parts < std::ssize(partsOf(*run)); }
+};
+
+// Oldest first. Empty if the job is unknown.
+std::vector<PresentRun> presentRunsOf(const JobTable& jobs, const std::string& id) {
+    const JobPtr first = jobs.find(id);
+    std::map<int64_t, PresentRun> bySequence;
+    for (const std::string& partId : first ? partsOf(*first) : Strings()) {
+        JobPtr part = jobs.find(partId);
+        if (!part) continue;
+        while (JobPtr next = jobs.findRerunOf(part->id)) part = std::move(next);
+        const JobPtr run = first->isSweep() ? jobs.find(part->wholeId()) : part;
+        if (!run) continue;
+        PresentRun& present = bySequence.try_emplace(run->sequence, PresentRun{run}).first->second;
+        ++present.parts;
+        if (part->outcome != Outcome::Succeeded) present.unsucceeded.push_back(part->id);
     }
+    std::vector<PresentRun> runs;
+    runs.reserve(bySequence.size());
+    for (auto& [sequence, present] : bySequence) runs.push_back(std::move(present));
     return runs;
 }
 
 // Elements are added only at the end, so a sweep's XPath finds what it did before.
 void followReruns(const JobTable& jobs, xml::Element& description) {
+    std::set<std::string> mayFail;
+    for (const xml::Element& child : description.children) {
+        if (child.name == "AfterAny") mayFail.insert(jsdl::jobNamedIn(child).value_or(""));
+    }
     std::vector<xml::Element> added;
     for (xml::Element& child : description.children) {
         const std::optional<std::string> id = jsdl::jobNamedIn(child);
-        if (!id) continue;
-        const Strings runs = presentRunsOf(jobs, *id);
-        const bool isInput = child.name == "DataStaging";
-        jsdl::renameJobIn(child, isInput ? runs.front() : runs.back());
-        for (size_t i = 1; i < runs.size(); ++i) {
-            added.push_back(extension("AfterAny", runs[i - 1]));
-            if (isInput) jsdl::renameJobIn(added.emplace_back(child), runs[i]);
+        const std::vector<PresentRun> runs = id ? presentRunsOf(jobs, *id) : std::vector<PresentRun>();
+        const bool needsSuccess = id && child.name != "AfterAny" && (child.name == "After" || !mayFail.contains(*id));
+        const xml::Element original = runs.size() > 1 ? child : xml::Element();
+        for (const PresentRun& present : runs) {
+            xml::Element& named = &present == &runs.front() ? child : added.emplace_back(original);
+            jsdl::renameJobIn(named, present.run->id);
+            if (!present.isPartlyReplaced()) continue;
+            // Its replaced members may have failed, so only the others are asked to succeed.
+            if (named.name == "After") named = extension("AfterAny", present.run->id);
+            if (named.name == "DataStaging") added.push_back(extension("AfterAny", present.run->id));
+            for (const std::string& member : needsSuccess ? present.unsucceeded : Strings())
+                added.push_back(extension("After", member));
         }
     }
     std::ranges::move(added, std::back_inserter(description.children));

@@ -38,7 +38,7 @@ std::string whyBlocked(const Job& job, const std::function<JobPtr(const std::str
         }
     }
     if (!ties.maxRunning) return "the jobs that it depends on have just ended";
-    return fmt::format("waiting for its turn, since at most {} of its sweep may be under way",
+    return fmt::format("waiting for its turn, since at most {} of its sweep may be queued, held or running",
                        counted(*ties.maxRunning, "member"));
 }
 

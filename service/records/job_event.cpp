@@ -191,7 +191,7 @@ struct EventApplier {
     void operator()(const event::Unblocked&) const {
         if (!std::exchange(job.isBlocked, false)) return;
         job.since = now;
-        if (job.subState == SubState::AwaitingFiles || !job.staging || !job.staging->fetches) return;
+        if (!job.staging || !job.staging->fetches) return;
         job.staging->isHeld = job.subState == SubState::Held;
         job.subState = SubState::StagingIn;
     }

@@ -18,7 +18,6 @@ constexpr JobStates kUnfinished = {kUnsubmitted, kInScheduler, Cancelling, Stagi
 constexpr Transition kTransitions[] = {
     // The event                    fits these states                         and may lead to these.
     {event::FilesArrived::kName,    AwaitingFiles,                            {Blocked, StagingIn, Withheld, Accepted}},
-    {event::Unblocked::kName,       AwaitingFiles},
     {event::Unblocked::kName,       Blocked,                                  {StagingIn, Accepted}},
     {event::Unblocked::kName,       Withheld,                                 StagingIn},
     {event::StagingNoted::kName,    {kAwaitingInputs, StagingOut}},

@@ -60,6 +60,8 @@ void Sequencer::noteEnd(const Job& job) {
 
 // A job that is seen unfinished here has its end among later news, since the table tells of a change after making it.
 void Sequencer::noteBlocked(const Job& job) {
+    // It must not end before its uploads are in, or its rerun would lack them. Their arrival is news again.
+    if (job.subState == SubState::AwaitingFiles) return;
     if (const auto known = endsLeft_.find(job.id); known != endsLeft_.end()) {
         if (known->second == 0) offer(job);
         return;
@@ -101,7 +103,7 @@ void Sequencer::offer(const Job& job) {
     places.wanted[job.sequence] = job.id;
 }
 
-// A member that is held, or lacks an upload, gets no place. It is offered again when its state changes.
+// A member that is held gets no place. It is offered again when its state changes.
 void Sequencer::fillPlaces(const std::string& sweep) {
     const auto found = places_.find(sweep);
     if (found == places_.end()) return;

@@ -17,8 +17,8 @@ def asked_of(cell, number):
 
 
 @pytest.mark.parametrize("directives", ["-l h_rt=0:05:00,h_vmem=1G", "-pe smp 2 -l h_vmem=512M -l h_rt=90"])
-def test_a_script_asks_for_the_same_as_through_qsub(cell, service_with, directives):
-    service = service_with(own='memory_resource = "h_vmem"')
+def test_a_script_asks_for_the_same_as_through_qsub(cell, start_service, directives):
+    service = start_service(cell.config.replace("virtual_free", "h_vmem"), cell.environment)
     queue = service.list("queues")[0]["QueueName"]
     script = f"#!/bin/sh\n#$ -N fit -q {queue} # where\n#$ {directives}\nsleep 600\n"
     activity = service.run("submit", "-", input=script).stdout.strip()

@@ -79,7 +79,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert [each.Outcome for each in call.GetUsage().Usage] == ["Cancelled"] * 2
     assert call.GetJobInfo().JobInfo[0].RequestedCpus == 1
     again = call.RerunActivity(first, Failed=True)
-    assert call.GetJobInfo(Name=[id_of(again.Address)]).JobInfo[0].RerunOf == id_of(first.Address)
+    assert call.GetJobInfo(Name=[id_of(again.Address._value_1)]).JobInfo[0].RerunOf == id_of(first.Address._value_1)
     call.TerminateActivities([again])
     assert substate(listed(call.DeleteActivities([first]))) == "Ended"
 
@@ -93,7 +93,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is True
 
     assert call.called == {operation for operation, _ in client.service}
-    assert len(call.called) == 25
+    assert len(call.called) == 26
 
 
 def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service):

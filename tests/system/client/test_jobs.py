@@ -75,7 +75,7 @@ def test_a_key_makes_submit_repeatable(service):
     (["-", "absent.jsdl"], "absent.jsdl"),
     (["--key", "k", "-", "-"], "--key"),
     (["--memory", "512", "--", "true"], "with its unit"),
-    (["--time", "10", "--", "true"], "with its unit"),
+    (["--time", "10x", "--", "true"], "with its unit"),
     (["--cpus", "0", "--", "true"], "--cpus"),
     (["--queue", "absent", "--", "true"], "gridgate: Queue absent is unknown; the queues are: short, long"),
     (["--", "echo", "\x01"], "control character"),

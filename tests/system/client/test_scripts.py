@@ -101,3 +101,8 @@ def test_the_manuals_pipeline_prints_what_it_says(service, folder):
     printed = subprocess.check_output(["sh", "-ec", commands], cwd=folder, text=True,
                                       env=service.environment | {"PATH": f"{service.programs}:/usr/bin:/bin"})
     assert [printed] == re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+
+
+def test_a_key_is_refused_with_a_dependency_that_may_mean_other_jobs_at_the_next_try(service):
+    refused = service.run("submit", "--key", "k", "-J", "two", "-d", "singleton", "--", "true", check=False)
+    assert refused.returncode == 1 and "--key needs dependencies by id" in refused.stderr

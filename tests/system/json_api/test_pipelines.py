@@ -82,6 +82,36 @@ def test_a_member_is_rerun_alone_and_what_has_succeeded_has_no_failed_part(servi
     assert of_members(service, again, "RerunOf") == [f"{array}_5"]
 
 
+def rerun(service, activity):
+    return service.finish(ok(service, "POST", f"jobs/{activity}/rerun", status=201)["ActivityID"])
+
+
+def test_a_later_step_is_rerun_on_the_latest_run_of_each_member(service):
+    mended = service.folder / "mended"
+    array, step = submit_all(service, [
+        shell(f"[ $GRIDGATE_MEMBER -lt 2 ] || [ -e {mended} ] && echo $GRIDGATE_MEMBER >sum", Array="0-3"),
+        taking("cat */sum", "job:#0/sum", "sum")])
+    assert service.finish(step)["Outcome"] == "NotRun"
+    mended.touch()
+    rerun(service, f"{array}_2")
+    assert f"{array}_3" in rerun(service, step)["Reason"]
+    rerun(service, f"{array}_3")
+    rerun(service, f"{array}_0")
+    assert service.output(rerun(service, step)["ActivityID"]) == "0\n1\n2\n3\n"
+
+
+def test_a_job_takes_its_uploads_even_if_its_dependency_has_failed(service):
+    mended = service.folder / "repaired"
+    failed = service.finish(submit(service, shell(f"test -e {mended}")))["ActivityID"]
+    step = submit(service, shell("cat in", Inputs=[{"Name": "in"}], After=[failed]))
+    assert service.finish(submit(service, shell("true", After=[failed])))["Outcome"] == "NotRun"
+    assert send(service, "PUT", f"jobs/{step}/files/in", "kept").status == 201
+    assert service.finish(step)["Outcome"] == "NotRun"
+    mended.touch()
+    rerun(service, failed)
+    assert service.output(rerun(service, step)["ActivityID"]) == "kept"
+
+
 def test_a_job_whose_credentials_have_been_erased_is_not_rerun(service):
     activity = submit(service, awaiting(Outputs=[{"Name": "a", "Url": "http://127.0.0.1:1/a", "Token": "t0"}]))
     ok(service, "POST", f"jobs/{activity}/cancel")

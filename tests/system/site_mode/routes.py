@@ -43,6 +43,7 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
                          about("bes:GetFactoryAttributesDocument"), about("info:GetUsage"),
                          *(about(f"info:Get{kind}Info") for kind in ("Host", "Job", "Queue", "Reservation"))],
         "compute.create": [create_activity(job("true")), about("ctl:Translate", more=job("true")),
+                           on_job("ctl:RerunActivity"),
                            create_reservation(reservation(1, tomorrow(), duration=60))],
         "compute.modify": [*(on_job(f"ctl:{verb}Activities") for verb in ("Hold", "Release", "Suspend", "Resume")),
                            on_job("ctl:YieldActivities"),

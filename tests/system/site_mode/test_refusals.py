@@ -162,8 +162,8 @@ def test_a_token_that_is_short_of_a_scope(site, everywhere, scope, subject):
 
 def test_each_scope_is_enough_for_its_routes(new_site):
     site = new_site().start()
-    activity = site.one.submit(job("true"))
-    site.one.finish(activity)
+    activity = site.bearer("admin").submit(job("true"))  # only its owner may rerun a job
+    site.admin.finish(activity)
     for route in routes(activity, site.one.reserve(reservation(1, tomorrow(), duration=60))):
         reply = route.ask(site.bearer("admin", scope=route.scope))
         assert reply.status == 200 and b"NotAuthorized" not in reply.content, route

@@ -92,6 +92,6 @@ def test_a_staged_executable_runs_on_staged_input(service, web, program):
     assert [listing(service, activity)[name]["Executable"] for name in ("tool", "in")] == [True, False]
 
 
-def test_a_folder_is_not_staged(service, web):
+def test_an_output_folder_without_files_is_a_failure(service, web):
     assert "results" in failure(service, staged("mkdir results", stage("results", target=web.url("out"))))
     assert web.asked("PUT") == []

@@ -38,9 +38,8 @@ def test_a_job_that_never_ran_deletes_nothing_that_it_did_not_fetch(new_service,
     (stage("out", target="", delete=True), "only copy"),
     (stage("out", target="file:///absent/run#1.txt"), "%23"),
     (stage("out", target="file:///absent/why?.txt"), "%3F"),
-    (stage("in", "file:///absent/"), "folder"),
     (stage("stdout", "file:///absent/in"), "output would replace"),
-], ids=["no_target", "fragment", "query", "folder", "input_is_output"])
+], ids=["no_target", "fragment", "query", "input_is_output"])
 def test_what_would_lose_a_file_is_refused(service, element, cause):
     assert cause in service.refusal("submit", "-", input=staged(":", element))
 

@@ -64,6 +64,26 @@ std::vector<int> linesOf(const std::vector<Problem>& problems) {
 
 }  // namespace
 
+TEST(directivesThatBearOnEachOtherAreReadTogether) {
+    const std::pair<const char*, const char*> shapes[] = {
+        {"#SBATCH -n 8 --ntasks-per-node=4 --gres=gpu:2 --cpus-per-gpu=4", "16/2/2"},
+        {"#SBATCH -N 2-4 -n 8 --ntasks-per-node=2", "8/4/1"},
+        {"#PBS -l select=2:ncpus=4:mpiprocs=8", "16/2/1"},
+        {"#PBS -l select=1:ncpus=8:mpiprocs=3", "6/1/2"},
+        {"#PBS -l nodes=1:ppn=4 -l ncpus=4", "4/1/1"},
+        {"#PBS -l select=2:ncpus=4:mpiprocs=4 -l place=pack", "8/1/1"}};
+    for (const auto& [header, shape] : shapes) CHECK_EQUAL(shapeOf(header), shape);
+    CHECK_EQUAL(bytesOf("#BSUB -M 8000 -R rusage[mem=100/job]"), -8000 * kMiB);
+    CHECK_EQUAL(bytesOf("#BSUB -M 8000 -R rusage[mem=100/task]"), -8000 * kMiB);
+    CHECK_EQUAL(draftOf("#BSUB -R 'select[mem>8000] rusage[mem=100]'\ntrue")->notes().size(), 1);
+}
+
+TEST(whatWouldBeDroppedIsRefused) {
+    for (const std::string header : {"#SBATCH --gres=gpu:a100:1,gpu:v100:2", "#SBATCH mem=3G", "#SBATCH \u2013-time=5",
+                                     "#BSUB -R select[ngpus>0]", "#BSUB -gpu mode=other", "#PBS -l nice=5"})
+        CHECK_EQUAL(draftOf(header + "\ntrue\n")->problems().size(), 1);
+}
+
 TEST(eachDialectHasItsOwnTimes) {
     const std::pair<const char*, int64_t> times[] = {{"#SBATCH -t 90", 5400},
                                                      {"#SBATCH -t 10:30", 630},
