@@ -5,6 +5,7 @@
 #pragma once
 
 #include <set>
+#include <utility>
 
 #include "xml/element.h"
 

@@ -54,7 +54,7 @@ def test_the_man_page_has_each_command_with_its_flags():
     for command in commands():
         described = flags_in(part_under(rf"\.SS {command}", "gridgate"))
         if command == "translate":  # whose part refers to submit's for the flags that describe a job
-            described |= flags_of("gridgate", command) & flags_of("gridgate", "submit")
+            described |= flags_of("gridgate", command) & flags_of("gridgate", "submit") - {"--help"}
         assert described == flags_of("gridgate", command) - {"--help"}, command
 
 

@@ -268,7 +268,7 @@ TEST(anyDirectiveIsObeyedOrRefused) {
         Strings pieces = values;
         for (const forms::Option& option : *options) pieces.push_back(fmt::format(" {} ", words(option.names).front()));
         CHECK(forAllTexts(pieces, [start = std::string(mark)](const std::string& line) {
-            const auto draft = draftOf(start + " -N 1 " + line);
+            const auto draft = draftOf(fmt::format("{} -N 1 {}", start, line));
             xml::parse(xml::serialise(draft->document()));
             return std::ranges::all_of(draft->problems(), [](const Problem& problem) { return problem.line == 1; });
         }));
