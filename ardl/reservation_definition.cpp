@@ -3,16 +3,18 @@
 #include "jsdl/namespaces.h"
 #include "jsdl/platform.h"
 #include "jsdl/range.h"
+#include "xml/parser.h"
 #include "xml/reader.h"
+#include "xml/writer.h"
 
 namespace gridgate::ardl {
 namespace {
 
 using xml::Element;
 
-// A reservation's end is rounded up and stored, and a time after the year 9999 could not be read back.
+constexpr Seconds kLongestProvisional = std::chrono::days(7);
+
 void checkEndsInTime(const Element& element, const TimeWindow& window) {
-    constexpr Time kLatestEnd = std::chrono::sys_days(std::chrono::year(9999) / 1 / 1);
     const Time end = window.duration ? window.start.value_or(Time()) + *window.duration : window.end.value_or(Time());
     if (end > kLatestEnd) element.reject("ends too late; it must end by {}", formatTime(kLatestEnd));
 }
@@ -42,7 +44,7 @@ void readWindow(xml::Reader& reader, const Element& element, TimeWindow& window)
 xml::Rule accountRule(std::string_view element, std::set<std::string>& names) {
     const auto add = [&names](const Element& inner) {
         const std::string name = xml::token(inner);
-        if (!madeOf(name, "._-@") || name.starts_with('-')) inner.reject("\"{}\" is not a valid name", excerpt(name));
+        if (!isAccountName(name)) inner.reject("\"{}\" is not a valid name", excerpt(name));
         names.insert(name);
     };
     return {.name = element, .read = add, .repeats = true};
@@ -60,6 +62,11 @@ void readResources(xml::Reader& reader, const Element& element, ReservationReque
         {"ExclusiveExecution", xml::into(request.exclusive, xml::boolean)},
         accountRule("UserName", request.users),
         accountRule("GroupName", request.groups),
+        {.name = "Identity", .read = xml::addTo(request.identities), .repeats = true},
+        {"Queue", xml::into(request.queue, xml::token)},
+        {"TotalResourceCount", reader.into(request.hostCount, jsdl::leastCount)},
+        {"Gpus", reader.into(request.gpus, jsdl::leastCount)},
+        {"GpuModel", xml::into(request.gpuModel, xml::token)},
         {.name = "FileSystem", .read = xml::unsupported(), .repeats = true, .emptyMatters = true},
         {.name = "NativeResource", .read = xml::unsupported(), .repeats = true, .emptyMatters = true},
     };
@@ -76,15 +83,22 @@ void readDescription(xml::Reader& reader, const Element& element, ReservationReq
                         {{{element.uri},
                           {{"ReservationIdentification", identification},
                            {"TimeWindow", [&](const Element& inner) { readWindow(reader, inner, request.window); }},
+                           {"Provisional", xml::into(request.provisional, xml::duration)},
                            {"Resources", [&](const Element& inner) { readResources(reader, inner, request); }}}}});
 }
 
 void checkComplete(const Element& definition, const ReservationRequest& request) {
     if (request.window == TimeWindow{}) definition.reject("needs a TimeWindow, with an EndTime or a Duration");
-    if (!request.slots && request.hosts.empty()) definition.reject("needs a ReservedSlotsCount or CandidateHosts");
+    if (!request.slots && request.hosts.empty() && !request.needsPlacing())
+        definition.reject("needs a ReservedSlotsCount or CandidateHosts");
     if (!request.slots && request.additionalSlots > 0) {
         definition.find("AdditionalReservedSlotsCount")->reject("needs a ReservedSlotsCount to add to");
     }
+    if (request.additionalSlots > 0 && request.needsPlacing())
+        definition.find("AdditionalReservedSlotsCount")->reject("cannot go with GPUs or a number of hosts; remove it");
+    if (!request.gpuModel.empty() && !request.gpus) definition.find("GpuModel")->reject("needs a number of Gpus");
+    if (request.provisional > kLongestProvisional)
+        definition.find("Provisional")->reject("may be at most {}", readable(kLongestProvisional));
 }
 
 }  // namespace
@@ -101,6 +115,56 @@ ReservationRequest read(const Element& reservationDefinition, const Strings& ign
     reader.ifFaultless([&] { checkComplete(reservationDefinition, request); });
     reader.finish();
     return request;
+}
+
+xml::Element definitionOf(const ReservationRequest& request) {
+    xml::Writer out;
+    const auto text = [&](const char* name, const std::string& value) {
+        if (value != wellFormed(value))
+            failElement(ErrorKind::Invalid, name, "has a control character or is not UTF-8, which ARDL cannot carry");
+        out.leafIfAny(name, value);
+    };
+    const auto texts = [&](const char* name, const std::set<std::string>& values) {
+        for (const std::string& value : values) text(name, value);
+    };
+    const auto number = [&](const char* name, std::optional<int64_t> value) {
+        if (value) out.leaf(name, std::to_string(*value));
+    };
+    const auto size = [&](const char* name, const std::optional<MinimumSize>& value) {
+        if (value) number(name, value->least().count);
+    };
+    out.open("ReservationDefinition").attribute("xmlns", kArdl).open("ReservationDescription");
+    out.open("ReservationIdentification");
+    text("ReservationName", request.name);
+    text("Project", request.project);
+
+    const auto& [start, end, duration] = request.window;
+    out.close().open("TimeWindow");
+    if (start) out.leaf("StartTime", formatTime(*start));
+    if (end) out.leaf("EndTime", formatTime(*end));
+    if (duration) out.leaf("Duration", xsdDuration(*duration));
+
+    out.close().open("Resources");
+    if (!request.hosts.empty()) out.open("CandidateHosts");
+    texts("HostName", request.hosts);
+    if (!request.hosts.empty()) out.close();
+    number("ReservedSlotsCount", request.slots);
+    if (request.additionalSlots > 0) number("AdditionalReservedSlotsCount", request.additionalSlots);
+    size("IndividualPhysicalMemory", request.memoryPerHost);
+    size("IndividualSwapMemory", request.swapPerHost);
+    text("CPUArchitecture", request.architecture);
+    text("OperatingSystem", request.operatingSystem);
+    if (request.exclusive) out.leaf("ExclusiveExecution", *request.exclusive ? "true" : "false");
+    texts("UserName", request.users);
+    texts("GroupName", request.groups);
+    texts("Identity", request.identities);
+    text("Queue", request.queue);
+    number("TotalResourceCount", request.hostCount);
+    number("Gpus", request.gpus);
+    text("GpuModel", request.gpuModel);
+    out.close();
+    if (request.provisional) out.leaf("Provisional", xsdDuration(*request.provisional));
+    return xml::parse(out.finish(), xml::kNoLimits);
 }
 
 }  // namespace gridgate::ardl

@@ -182,6 +182,10 @@ public:
 
     // Gives what was really granted. A refusal leaves nothing behind.
     virtual Result<ReservationInfo> reserve(const ReservationOrder& order) = 0;
+
+    // The translator must have found commands for the change. Whatever the verdict, only a new listing shows what has
+    // become of the reservation.
+    virtual Status alter(const Alteration& alteration) = 0;
     virtual Status unreserve(const std::string& nativeId) = 0;
     virtual Result<Reservations> reservations() = 0;
 };

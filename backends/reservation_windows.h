@@ -15,6 +15,19 @@ bool hasRoomToMove(const TimeWindow& window);
 std::vector<Interval> windowsToTry(const TimeWindow& window, const ReservationAbility& ability, Time now,
                                    const std::set<Time>& knownEnds);
 
+// The time that a reservation is to have after a change, on the scheduler's steps. Throws Error for one that cannot be.
+Interval windowAfter(const Interval& present, const ReservationChange& change, const ReservationAbility& ability,
+                     Time now);
+
+// The first time on the scheduler's steps at which a reservation can start, from `wanted` on.
+Time soonestStart(Time wanted, const ReservationAbility& ability, Time now);
+
+Seconds roundedUp(Seconds length, Seconds step);
+Time roundedUp(Time time, Seconds step);
+inline Time roundedDown(Time time, Seconds step) {
+    return time - time.time_since_epoch() % step;
+}
+
 // Slot counts: with the additional slots, then without.
 std::vector<std::optional<int64_t>> sizesToTry(const ReservationRequest& request);
 

@@ -1,6 +1,7 @@
 #include "backends/translation.h"
 
 #include "backends/gpus.h"
+#include "backends/reservation_fit.h"
 #include "backends/reservation_windows.h"
 #include "backends/site_defaults.h"
 #include "backends/site_rules.h"
@@ -85,6 +86,16 @@ Submission translateJob(Launch launch, const Settings& settings, const Translato
     return submissionOf(checkedLaunch(std::move(launch), settings, translator.capabilities()), translator);
 }
 
+std::vector<ChangeCommand> Translator::changeCommands(const Alteration& alteration) const {
+    if (capabilities().isEmbedded) return {};
+    const char* element = alteration.movesStart() ? "StartTime"
+                          : alteration.movesEnd() ? "Duration"
+                          : alteration.resizes    ? "Slots"
+                                                  : "Users";
+    refuse(element, "cannot be changed, since {} has no command that changes a reservation; make another",
+           capabilities().name);
+}
+
 const ReservationAbility& reservationAbility(const Capabilities& capabilities) {
     if (!capabilities.reservations) {
         refuse("ReservationDefinition", "is not supported: the {} backend has no reservations", capabilities.name);
@@ -115,9 +126,15 @@ std::string previewJob(const JobRequest& request, const Account& account, const 
     return previewJob({.account = account, .request = request, .hosts = hosts}, settings, translator);
 }
 
-std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,
+std::string previewReservation(const ReservationRequest& asked, const Account& account, const KnownHosts& hosts,
                                Time now, const Translator& translator) {
-    const ReservationAbility& ability = checkReservation(request, translator.capabilities());
+    const ReservationAbility& ability = checkReservation(asked, translator.capabilities());
+    if (asked.needsPlacing() && !hosts)
+        return "# gridgate chooses hosts for this reservation, so only a running service can show its command.\n";
+    const ReservationRequest request =
+        hosts && ReservationFit::mayChange(asked)
+            ? ReservationFit(asked, *hosts, translator.capabilities(), "").placedOnIdleHosts()
+            : asked;
     return translator.reservationText({.tag = kPlaceholderId,
                                        .account = account,
                                        .request = request,

@@ -25,7 +25,7 @@ std::string sweepHeading(int64_t members);  // goes before the first member's te
 std::string previewJob(Launch launch, const Settings& settings, const Translator& translator);
 std::string previewJob(const JobRequest& request, const Account& account, const KnownHosts& hosts,
                        const Settings& settings, const Translator& translator);
-std::string previewReservation(const ReservationRequest& request, const Account& account, const KnownHosts& hosts,
+std::string previewReservation(const ReservationRequest& asked, const Account& account, const KnownHosts& hosts,
                                Time now, const Translator& translator);
 
 }  // namespace gridgate

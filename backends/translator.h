@@ -11,11 +11,22 @@
 
 namespace gridgate {
 
+// When a scheduler reserves whole hosts, although a few slots were asked for.
+enum class WholeHosts { Never, IfChosen, Always };
+
 struct ReservationAbility {
     Features features{};
     Seconds step{1};    // starts and lengths are multiples of this
     Seconds lead{0};    // how far ahead "as soon as possible" is
     Seconds period{1};  // what has ended keeps its slots until a multiple of this
+    Seconds shortest{1};
+    Seconds overrun{1};                         // a job is taken to keep its slots this long past its time limit
+    WholeHosts wholeHosts = WholeHosts::Never;  // IfChosen is for a request that says what the hosts must be like
+    bool pinsCpus = false;     // it holds particular CPUs, and the scheduler lets a change take another's
+    bool booksMemory = false;  // if not, memory only chooses hosts
+    bool takesQueue = false;   // if not, gridgate names the queue's hosts
+    bool isAQueue = false;     // so its jobs can be in no other
+    bool canRemake = false;    // it gets the same id if it is removed and ordered again
 };
 
 // The names of some native options. Where a job has one of these, the site's default for the same thing gives way.
@@ -126,7 +137,23 @@ struct ReservationOrder {
     KnownHosts hosts{};
 };
 
-// Both translations throw an Error that names the element which they cannot honour.
+// A change to a reservation that exists. `order` has all that it is to be.
+struct Alteration {
+    ReservationInfo present{};
+    ReservationOrder order{};
+    bool resizes = false;
+    bool changesUsers = false;
+
+    bool movesStart() const { return present.startTime != order.window.start; }
+    bool movesEnd() const { return present.endTime != order.window.end; }
+};
+
+struct ChangeCommand {
+    Strings arguments{};
+    std::string zone{};  // its TZ, if that is not the usual one
+};
+
+// Each translation throws an Error that names the element which it cannot honour.
 class Translator {
 public:
     virtual ~Translator() = default;
@@ -141,6 +168,9 @@ public:
 
     // For people: the command on one line, then any file that it names.
     virtual std::string reservationText(const ReservationOrder& order) const = 0;
+
+    // The commands that make a change, in order. An embedded backend has none.
+    virtual std::vector<ChangeCommand> changeCommands(const Alteration& alteration) const;
 };
 
 }  // namespace gridgate

@@ -178,6 +178,13 @@ Translation Client::translate(std::string_view document) {
     return GRIDGATE_OPERATION(Translate).call(connection_, request);
 }
 
+StartEstimate Client::estimateStart(std::string_view jsdl, const std::string& key) {
+    wsdl::_ctl__EstimateStart request;
+    request.__any = embeddable(jsdl);
+    if (!key.empty()) request.IdempotentActivityID = key;
+    return GRIDGATE_OPERATION(EstimateStart).call(connection_, request);
+}
+
 std::vector<TerminateResult> Client::terminateActivities(const Ids& ids) {
     const auto request = requestAbout<wsdl::bes__TerminateActivitiesType>(connection_, ids);
     return resultsIn<TerminateResult>(GRIDGATE_OPERATION(TerminateActivities).call(connection_, request), ids,
@@ -216,6 +223,19 @@ ReservationInfo Client::createReservation(std::string_view ardl, const std::stri
     request.__any = embeddable(ardl);
     request.IdempotentActivityID = keyOrRandom(key);
     return required(GRIDGATE_OPERATION(CreateReservation).call(connection_, request).info__ReservationInfo,
+                    "ReservationInfo");
+}
+
+Availability Client::getAvailability(std::string_view ardl, std::optional<time_t> from, std::optional<time_t> until) {
+    wsdl::_ardl__GetAvailability request;
+    request.__any = embeddable(ardl);
+    request.From = from;
+    request.Until = until;
+    return GRIDGATE_OPERATION(GetAvailability).call(connection_, request);
+}
+
+ReservationInfo Client::changeReservation(const ReservationChange& change) {
+    return required(GRIDGATE_OPERATION(ChangeReservation).call(connection_, change).info__ReservationInfo,
                     "ReservationInfo");
 }
 

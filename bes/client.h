@@ -90,10 +90,20 @@ public:
     // Asks for running Rerunnable jobs to be requeued and held. explainActivity() shows how far that has come.
     std::vector<ActivityResult> yieldActivities(const Ids& ids, const YieldTerms& terms = {});
 
+    // Makes the checks of createActivity(), creates nothing, and guesses when the job would start.
+    StartEstimate estimateStart(std::string_view jsdl, const std::string& key = {});
+
     // ===== Reservations =====
 
     // Gives what was granted; `*ReservationName` is the id. `ardl` and `key` are as for createActivity().
     ReservationInfo createReservation(std::string_view ardl, const std::string& key = {});
+
+    // The windows in which it would fit. Without the two times, the document's own are searched.
+    Availability getAvailability(std::string_view ardl, std::optional<time_t> from = {},
+                                 std::optional<time_t> until = {});
+
+    // After a ReservationRefused fault it is as it was.
+    ReservationInfo changeReservation(const ReservationChange& change);
 
     // While jobs use the reservation this is a ReservationInUse fault, unless `force` cancels them too.
     ReservationInfo cancelReservation(const std::string& id, bool force = false);

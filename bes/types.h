@@ -46,6 +46,9 @@ using HostList = gridgate_wsdl::_info__GetHostInfoResponse;
 using JobList = gridgate_wsdl::_info__GetJobInfoResponse;
 using QueueList = gridgate_wsdl::_info__GetQueueInfoResponse;
 using ReservationList = gridgate_wsdl::_info__GetReservationInfoResponse;
+using ReservationChange = gridgate_wsdl::_ardl__ChangeReservation;
+using ReservationNames = gridgate_wsdl::ardl__NamesType;
+using Availability = gridgate_wsdl::_ardl__GetAvailabilityResponse;
 using UsagePage = gridgate_wsdl::_info__GetUsageResponse;
 
 // ===== control.xsd =====
@@ -53,6 +56,7 @@ using UsagePage = gridgate_wsdl::_info__GetUsageResponse;
 using Explanation = gridgate_wsdl::_ctl__ExplainActivityResponse;
 using EventLog = gridgate_wsdl::_ctl__GetActivityEventsResponse;
 using Health = gridgate_wsdl::_ctl__GetHealthResponse;
+using StartEstimate = gridgate_wsdl::_ctl__EstimateStartResponse;
 using Translation = gridgate_wsdl::_ctl__TranslateResponse;
 
 }  // namespace gridgate::bes

@@ -5,6 +5,7 @@
 #include "client/reply_document.h"
 #include "client/reservation_flags.h"
 #include "client/service.h"
+#include "client/sites.h"
 
 namespace gridgate::client {
 
@@ -55,6 +56,13 @@ struct ReserveOptions {
     std::string key;
 };
 
+struct AvailabilityOptions {
+    std::string file;
+    ReservationFlags flags;
+    std::string from;
+    std::string until;
+};
+
 struct TranslateOptions {
     std::string file;
     std::string backend;
@@ -70,10 +78,11 @@ struct SelftestOptions {
     bool timeLimit = false;
 };
 
-int submit(const ServiceAddress& address, const SubmitOptions& options);
+// Given several sites, it picks one.
+int submit(const Addresses& sites, const SubmitOptions& options);
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout);
 int control(const ServiceAddress& address, JobAction action, const Strings& ids);
-int cancelMatching(const ServiceAddress& address, const InfoFilter& filter);
+int cancelMatching(const Addresses& sites, const InfoFilter& filter);
 int rerun(const ServiceAddress& address, const RerunOptions& options);
 int clean(const ServiceAddress& address, const Strings& ids);
 
@@ -87,15 +96,19 @@ int fetchFiles(const ServiceAddress& address, const std::string& activity, const
                const Strings& paths);
 int listFiles(const ServiceAddress& address, const std::string& activity, const std::string& folder, bool isLong);
 
-int reserve(const ServiceAddress& address, const ReserveOptions& options);
-int unreserve(const ServiceAddress& address, const std::string& id, bool force);
+// Given several sites, these two are about the time that all of them share.
+int availability(const Addresses& sites, const AvailabilityOptions& options, ListFormat format);
+int reserve(const Addresses& sites, const ReserveOptions& options);
+int changeReservation(const ServiceAddress& address, const std::string& id, const ReservationChange& change);
+int unreserve(const ServiceAddress& address, const Strings& ids, bool force);
 
-int status(const ServiceAddress& address, const Strings& ids, ListFormat format);
-int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
-int listJobs(const ServiceAddress& address, InfoFilter filter, const Paging& paging, const JobListOptions& options,
+// These join the lists of all the sites.
+int status(const std::vector<IdsAtSite>& groups, ListFormat format);
+int listHosts(const Addresses& sites, const InfoFilter& filter, ListFormat format);
+int listJobs(const Addresses& sites, InfoFilter filter, const Paging& paging, const JobListOptions& options,
              ListFormat format);
-int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
-int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format);
+int listQueues(const Addresses& sites, const InfoFilter& filter, ListFormat format);
+int listReservations(const Addresses& sites, const InfoFilter& filter, ListFormat format);
 
 int usage(const ServiceAddress& address, const UsageOptions& options, ListFormat format);
 int dashboard(const ServiceAddress& address);

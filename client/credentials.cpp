@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <mutex>
+
 #include "config/settings_file.h"
 #include "model/error.h"
 #include "system/descriptor.h"
@@ -39,13 +41,21 @@ bool isPersonalService(const std::string& url) {
     }
 }
 
+// It is asked for once for each prompt, and by one thread at a time.
+std::string typedPassword(const std::string& prompt) {
+    static std::mutex mutex;
+    static std::map<std::string, std::string> typed;
+    const std::lock_guard lock(mutex);
+    if (!typed.contains(prompt)) typed[prompt] = ::getpass(oneLine(prompt).append(": ").c_str());
+    return typed.at(prompt);
+}
+
 std::string passwordOf(const std::string& user, const ServiceAddress& address) {
     if (!address.passwordFile.empty()) return lineIn(readFile(address.passwordFile));
     if (!variable("GRIDGATE_PASSWORD").empty()) return variable("GRIDGATE_PASSWORD");
     if (::isatty(STDIN_FILENO) == 0)
         fail(ErrorKind::Invalid, "{} needs a password; give --password-file, or set GRIDGATE_PASSWORD", user);
-    static const std::string typed = ::getpass(fmt::format("Password for {}: ", oneLine(user)).c_str());
-    return typed;
+    return typedPassword("Password for " + user);
 }
 
 Credentials certificateIfAny() {
@@ -66,7 +76,8 @@ Credentials certificateIfAny() {
 }
 
 std::string urlFor(const ServiceAddress& address) {
-    std::string url = lineIn(address.url.empty() ? variable("GRIDGATE_URL") : address.url);
+    const std::string& given = address.name.empty() ? address.url : address.site.url;
+    std::string url = lineIn(given.empty() ? variable("GRIDGATE_URL") : given);
     if (url.empty()) return fromStateDir("url", "--url", "GRIDGATE_URL");
     if (contains(url, "@"))
         fail(ErrorKind::Invalid, "the service's URL may not hold a name or password, which ps would show; give --user");
@@ -91,16 +102,37 @@ Credentials credentialsFor(const ServiceAddress& address, const std::string& url
     return certificateIfAny();
 }
 
+// A secret in the environment is for one service, so a named site never gets it.
+Credentials credentialsOfSite(const ServiceAddress& address, const std::string& url) {
+    const Site& site = address.site;
+    if (!site.tokenFile.empty()) return {lineIn(readFile(site.tokenFile))};
+    if (!site.certificateFile.empty())
+        return {.certificateFile = site.certificateFile,
+                .keyFile = site.keyFile.empty() ? site.certificateFile : site.keyFile};
+    if (site.user.empty()) {
+        if (isPersonalService(url)) return {fromStateDir("token", "token_file", "XDG_STATE_HOME")};
+        return url.starts_with("https://") ? certificateIfAny() : Credentials{};
+    }
+    if (!bes::isSafeForPassword(url))
+        fail(ErrorKind::Invalid, "will not send a password to {} without TLS; use https://", url);
+    if (!site.passwordFile.empty()) return {.user = site.user, .password = lineIn(readFile(site.passwordFile))};
+    if (::isatty(STDIN_FILENO) == 0)
+        fail(ErrorKind::Invalid, "{} needs a password; give the site a password_file", site.user);
+    return {.user = site.user,
+            .password = typedPassword(fmt::format("Password for {} at {}", site.user, address.name))};
+}
+
 }  // namespace
 
 bes::Endpoint endpointFor(const ServiceAddress& address) {
     const std::string url = urlFor(address);
-    const Credentials credentials = credentialsFor(address, url);
+    const Credentials credentials =
+        address.name.empty() ? credentialsFor(address, url) : credentialsOfSite(address, url);
     if (!credentials.certificateFile.empty()) {
         for (const std::string& file : {credentials.certificateFile, credentials.keyFile})
             readFile(file);  // for its plainer errors
     }
-    return {url, credentials};
+    return {url, credentials, address.site.caFolder};
 }
 
 }  // namespace gridgate::client

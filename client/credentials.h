@@ -3,16 +3,25 @@
 
 #include <string>
 
+#include "config/sites.h"
 #include "gridgate/bes/connection.h"
 
 namespace gridgate::client {
 
 // From the flags. What is empty comes from the environment, and then from the default state folder.
 struct ServiceAddress {
-    std::string url;
-    std::string tokenFile;
-    std::string user;
-    std::string passwordFile;
+    std::string url{};
+    std::string tokenFile{};
+    std::string user{};
+    std::string passwordFile{};
+
+    // For a site that is known by name, which takes the place of all the above.
+    std::string name{};
+    Site site{};
+    bool isImpatient = false;  // it gets only the site's timeout to answer, and is not asked twice
+
+    // An id as the user is given it.
+    std::string qualified(const std::string& id) const { return name.empty() || id.empty() ? id : name + ":" + id; }
 };
 
 // Throws Error if there is no URL, or the credentials that were asked for cannot be read.

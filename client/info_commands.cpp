@@ -1,6 +1,9 @@
 // The commands that show the Info documents.
+#include <mutex>
+
 #include "backends/shell.h"
 #include "client/commands.h"
+#include "client/joined_lists.h"
 #include "client/names.h"
 #include "client/table.h"
 #include "client/terminal.h"
@@ -13,29 +16,10 @@ namespace gridgate::client {
 namespace {
 
 template <class Info>
-void noteIfStale(const Listing<Info>& listing) {
-    if (listing.stale) note("gridgate: the scheduler is not answering; this is as of " + localTime(listing.timestamp));
-}
-
-template <class Info>
-Listing<Info> fetch(const ServiceAddress& address, const InfoFilter& filter) {
-    Listing<Info> listing = Service(address).list<Info>(filter);
-    noteIfStale(listing);
-    return listing;
-}
-
-template <class Info, Record Reply>
-std::string documentOf(const Reply& reply, ListFormat format) {
-    return documentOf(reply, format, fmt::format("Get{}", Info::kName), protocol::kInfo);
-}
-
-template <class Info>
-int list(const ServiceAddress& address, const InfoFilter& filter, ListFormat format,
-         std::initializer_list<Column> columns) {
-    const Listing<Info> listing = fetch<Info>(address, filter);
-    fmt::print("{}",
-               format == ListFormat::Table ? tableOf(listing.records, columns) : documentOf<Info>(listing, format));
-    return 0;
+int list(const Addresses& sites, const InfoFilter& filter, ListFormat format, std::initializer_list<Column> columns) {
+    return printJoined<Info>(
+        sites, format, [&](const ServiceAddress& site) { return Service(site).list<Info>(filter); },
+        [&](const Joined<Info>& joined) { fmt::print("{}", alignedTable(joined.rows(columns))); });
 }
 
 // JobInfo does not have it, so it comes from the job's document. Empty if that cannot be had.
@@ -71,47 +55,102 @@ void dropMembersOfListedSweeps(std::vector<JobInfo>& jobs) {
     std::erase_if(jobs, [&](const JobInfo& job) { return sweeps.contains(sweepOf(job.activityId)); });
 }
 
-int pageJobs(Service& service, const InfoFilter& filter, const Paging& paging, ListFormat format) {
+int pageJobs(const Addresses& sites, InfoFilter filter, const Paging& paging, ListFormat format) {
     if (format == ListFormat::Table)
         fail(ErrorKind::Invalid, "a page has a Cursor and removals, so add --json or --xml");
-    const JobPage page = service.pageOfJobs(filter, paging);
-    noteIfStale(page.listing);
-    fmt::print("{}", documentOf<JobInfo>(page, format));
+    if (sites.size() > 1) fail(ErrorKind::Invalid, "a Cursor is of one site, so give only one");
+    const ServiceAddress& site = sites.front();
+    Service service(site);
+    filter.sweeps = activitiesFor(service, filter.sweeps);
+    JobPage page = service.pageOfJobs(filter, paging);
+    if (page.listing.stale) noteStaleList(site, page.listing.timestamp);
+    for (JobInfo& job : page.listing.records) qualify(site, job);
+    for (auto& [activityId, jobId] : page.removed)
+        std::tie(activityId, jobId) = std::pair(site.qualified(activityId), site.qualified(jobId));
+    fmt::print("{}", documentOf(page, format, "GetJobInfo", protocol::kInfo));
     return 0;
+}
+
+// What `status` has found out at all its sites. Threads may share it.
+struct Findings {
+    std::mutex mutex;
+    std::map<std::string, std::string> commands;  // by the id that the user is shown
+    bool lacksOne = false;
+};
+
+Listing<JobInfo> jobsAskedFor(const ServiceAddress& site, const Strings& given, bool wantsCommands,
+                              Findings& findings) {
+    Service service(site);
+    const Strings ids = activitiesFor(service, given);
+    Listing<JobInfo> listing = service.list<JobInfo>({.names = ids});
+    const std::vector<JobInfo> all = std::exchange(listing.records, {});
+    for (const std::string& id : ids) {
+        const auto found =
+            std::ranges::find_if(all, [&](const JobInfo& job) { return job.activityId == id || job.jobId == id; });
+        const std::string command = found != all.end() && wantsCommands ? commandOf(service, *found) : "";
+        const std::lock_guard lock(findings.mutex);
+        if (found != all.end()) listing.records.push_back(*found);
+        if (!command.empty()) findings.commands[site.qualified(found->activityId)] = command;
+        if (found != all.end()) continue;
+        note(fmt::format("gridgate: there is no activity \"{}\"; gridgate jobs lists them",
+                         excerpt(site.qualified(id))));
+        findings.lacksOne = true;
+    }
+    return listing;
+}
+
+void printJobs(const Joined<JobInfo>& jobs, const JobListOptions& options) {
+    if (options.onlyIds) {
+        for (const JobInfo& job : jobs.listing.records)
+            fmt::print("{}\n", oneLine(job.activityId.empty() ? job.jobId : job.activityId));
+        return;
+    }
+    // Each id says where it lives, so there is no column for the site.
+    const Rows rows = rowsOf(jobs.listing.records, {{"ACTIVITY", "ActivityID"},
+                                                    {"JOB", "JobID"},
+                                                    {"NAME", "JobName"},
+                                                    {"OWNER", "OwnerName"},
+                                                    {"QUEUE", "QueueName"},
+                                                    {"STATUS", "JobStatus"},
+                                                    {"SUBSTATE", "SubState"},
+                                                    {"OUTCOME", "Outcome"},
+                                                    {"EXIT", "ExitCode"},
+                                                    {"SUBMITTED", "SubmissionTime"},
+                                                    {"DIAGNOSIS", "Diagnosis"},
+                                                    {"REASON", "Reason"}});
+    const std::optional<size_t> width = terminalWidth();
+    fmt::print("{}", width ? tableWithin(*width, rows, words("OWNER DIAGNOSIS SUBMITTED QUEUE STATUS EXIT"))
+                           : alignedTable(rows));
 }
 
 }  // namespace
 
-int status(const ServiceAddress& address, const Strings& given, ListFormat format) {
-    Service service(address);
-    const Strings ids = activitiesFor(service, given);
-    Listing<JobInfo> listing = service.list<JobInfo>({.names = ids});
-    noteIfStale(listing);
-    std::vector<JobInfo> asked;
-    int exitStatus = 0;
-    for (const std::string& id : ids) {
-        const auto isAsked = [&](const JobInfo& job) { return job.activityId == id || job.jobId == id; };
-        if (const auto found = std::ranges::find_if(listing.records, isAsked); found != listing.records.end()) {
-            asked.push_back(*found);
-        } else {
-            note(fmt::format("gridgate: there is no activity \"{}\"; gridgate jobs lists them", excerpt(id)));
-            exitStatus = 1;
-        }
-    }
-    listing.records = asked;
-    Strings details;
-    for (const JobInfo& job : format == ListFormat::Table ? asked : std::vector<JobInfo>()) {
-        Rows pairs = detailsOf(job);
-        if (const std::string command = commandOf(service, job); !command.empty())
-            pairs.push_back({"Command:", command});
-        details.push_back(alignedPairs(pairs));
-    }
-    fmt::print("{}", format == ListFormat::Table ? join(details, "\n") : documentOf<JobInfo>(listing, format));
-    return exitStatus;
+int status(const std::vector<IdsAtSite>& groups, ListFormat format) {
+    Addresses sites;
+    std::map<std::string, Strings> idsBySite;
+    for (const auto& [address, ids] : groups) idsBySite[sites.emplace_back(address).name] = ids;
+    Findings findings;
+    const int exitStatus = printJoined<JobInfo>(
+        sites, format,
+        [&](const ServiceAddress& site) {
+            return jobsAskedFor(site, idsBySite.at(site.name), format == ListFormat::Table, findings);
+        },
+        [&](const Joined<JobInfo>& joined) {
+            const std::lock_guard lock(findings.mutex);
+            Strings details;
+            for (const JobInfo& job : joined.listing.records) {
+                Rows pairs = detailsOf(job);
+                if (findings.commands.contains(job.activityId))
+                    pairs.push_back({"Command:", findings.commands.at(job.activityId)});
+                details.push_back(alignedPairs(pairs));
+            }
+            fmt::print("{}", join(details, "\n"));
+        });
+    return findings.lacksOne ? 1 : exitStatus;
 }
 
-int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
-    return list<HostInfo>(address, filter, format,
+int listHosts(const Addresses& sites, const InfoFilter& filter, ListFormat format) {
+    return list<HostInfo>(sites, filter, format,
                           {{"HOST", "HostName"},
                            {"STATE", "State"},
                            {"OCCUPANCY", "Occupancy"},
@@ -127,44 +166,28 @@ int listHosts(const ServiceAddress& address, const InfoFilter& filter, ListForma
                            {"REASON", "Reason"}});
 }
 
-int listJobs(const ServiceAddress& address, InfoFilter filter, const Paging& paging, const JobListOptions& options,
+int listJobs(const Addresses& sites, InfoFilter filter, const Paging& paging, const JobListOptions& options,
              ListFormat format) {
-    Service service(address);
     filter.since = dateFlag("--since", options.since);
     filter.until = dateFlag("--until", options.until);
-    filter.sweeps = activitiesFor(service, filter.sweeps);
-    if (paging.isAsked()) return pageJobs(service, filter, paging, format);
+    if (paging.isAsked()) return pageJobs(sites, filter, paging, format);
 
-    Listing<JobInfo> listing = service.list<JobInfo>(filter);
-    noteIfStale(listing);
-    if (format != ListFormat::Table) return fmt::print("{}", documentOf<JobInfo>(listing, format)), 0;
-    if (options.onlyIds) {
-        for (const JobInfo& job : listing.records)
-            fmt::print("{}\n", oneLine(job.activityId.empty() ? job.jobId : job.activityId));
-        return 0;
-    }
     // Whoever asks for a state wants to see which members are in it.
-    const std::optional<size_t> width = terminalWidth();
-    if (width && !options.showsMembers && filter.states.empty()) dropMembersOfListedSweeps(listing.records);
-    const Rows rows = rowsOf(listing.records, {{"ACTIVITY", "ActivityID"},
-                                               {"JOB", "JobID"},
-                                               {"NAME", "JobName"},
-                                               {"OWNER", "OwnerName"},
-                                               {"QUEUE", "QueueName"},
-                                               {"STATUS", "JobStatus"},
-                                               {"SUBSTATE", "SubState"},
-                                               {"OUTCOME", "Outcome"},
-                                               {"EXIT", "ExitCode"},
-                                               {"SUBMITTED", "SubmissionTime"},
-                                               {"DIAGNOSIS", "Diagnosis"},
-                                               {"REASON", "Reason"}});
-    fmt::print("{}", width ? tableWithin(*width, rows, words("OWNER DIAGNOSIS SUBMITTED QUEUE STATUS EXIT"))
-                           : alignedTable(rows));
-    return 0;
+    const bool foldsSweeps = format == ListFormat::Table && terminalWidth() && !options.onlyIds &&
+                             !options.showsMembers && filter.states.empty();
+    const auto fetch = [&](const ServiceAddress& site) {
+        Service service(site);
+        InfoFilter own = filter;
+        own.sweeps = activitiesFor(service, filter.sweeps);
+        Listing<JobInfo> listing = service.list<JobInfo>(own);
+        if (foldsSweeps) dropMembersOfListedSweeps(listing.records);
+        return listing;
+    };
+    return printJoined<JobInfo>(sites, format, fetch, [&](const Joined<JobInfo>& jobs) { printJobs(jobs, options); });
 }
 
-int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
-    return list<QueueInfo>(address, filter, format,
+int listQueues(const Addresses& sites, const InfoFilter& filter, ListFormat format) {
+    return list<QueueInfo>(sites, filter, format,
                            {{"QUEUE", "QueueName"},
                             {"DEFAULT", "IsDefault"},
                             {"ENABLED", "QueueEnabled"},
@@ -175,15 +198,18 @@ int listQueues(const ServiceAddress& address, const InfoFilter& filter, ListForm
                             {"WALL TIME", "Walltime"}});
 }
 
-int listReservations(const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
-    return list<ReservationInfo>(address, filter, format,
+int listReservations(const Addresses& sites, const InfoFilter& filter, ListFormat format) {
+    return list<ReservationInfo>(sites, filter, format,
                                  {{"RESERVATION", "ReservationName"},
                                   {"LABEL", "Label"},
                                   {"STATE", "State"},
                                   {"OWNER", "Owner"},
                                   {"START", "StartTime"},
                                   {"END", "EndTime"},
-                                  {"SLOTS", "Resources"}});
+                                  {"SLOTS", "Resources"},
+                                  {"QUEUE", "Queue"},
+                                  {"GPUS", "Gpus"},
+                                  {"LAPSES", "LapseTime"}});
 }
 
 int dashboard(const ServiceAddress& address) {

@@ -33,6 +33,16 @@ Strings unfinishedMatching(Service& service, const InfoFilter& filter) {
     return ids;
 }
 
+std::vector<ActivityAnswer> cancelAt(const ServiceAddress& address, const InfoFilter& filter) {
+    constexpr size_t kAtOnce = 5000;
+    Service service(address);
+    std::vector<ActivityAnswer> answers;
+    inBatches(unfinishedMatching(service, filter), kAtOnce, [&](const Strings& batch) {
+        std::ranges::move(service.control(JobAction::Cancel, batch), std::back_inserter(answers));
+    });
+    return answers;
+}
+
 }  // namespace
 
 int wait(const ServiceAddress& address, const Strings& ids, std::optional<Seconds> timeout) {
@@ -52,30 +62,32 @@ int control(const ServiceAddress& address, JobAction action, const Strings& ids)
     return reportErrors(service.control(action, activitiesFor(service, ids)));
 }
 
-int cancelMatching(const ServiceAddress& address, const InfoFilter& filter) {
-    constexpr size_t kAtOnce = 5000;
-    Service service(address);
-    const Strings ids = unfinishedMatching(service, filter);
-    if (ids.empty() && filter != InfoFilter{})
-        fail(ErrorKind::NotFound, "none of your unfinished jobs matches; gridgate jobs lists them");
+int cancelMatching(const Addresses& sites, const InfoFilter& filter) {
     int exitStatus = 0;
+    int64_t found = 0;
     int64_t cancelled = 0;
-    inBatches(ids, kAtOnce, [&](const Strings& batch) {
-        std::vector<ActivityAnswer> answers = service.control(JobAction::Cancel, batch);
-        cancelled += std::ranges::count_if(answers, [](const ActivityAnswer& each) { return !each.error; });
-        // A job may have ended since it was listed.
-        std::erase_if(answers, [](const ActivityAnswer& each) {
-            return each.error && each.error->kind() == ErrorKind::WrongState;
-        });
-        exitStatus = std::max(exitStatus, reportErrors(answers));
-    });
+    for (const auto& [site, answers, error] :
+         askAll(sites, [&](const ServiceAddress& each) { return cancelAt(each, filter); })) {
+        if (error) report(*error);
+        if (error) exitStatus = 1;
+        for (const ActivityAnswer& answer : answers.value_or(std::vector<ActivityAnswer>())) {
+            ++found;
+            cancelled += answer.error ? 0 : 1;
+            // A job may have ended since it was listed.
+            if (answer.error && answer.error->kind() != ErrorKind::WrongState) exitStatus = reportErrors({answer});
+        }
+    }
+    if (found == 0 && exitStatus != 0) return exitStatus;
+    if (found == 0 && filter != InfoFilter{})
+        fail(ErrorKind::NotFound, "none of your unfinished jobs matches; gridgate jobs lists them");
     note(fmt::format("cancelled {}", counted(cancelled, "job")));
     return exitStatus;
 }
 
 int rerun(const ServiceAddress& address, const RerunOptions& options) {
     Service service(address);
-    fmt::print("{}\n", service.rerun(activityFor(service, options.id), options.onlyFailed, options.key));
+    fmt::print("{}\n",
+               address.qualified(service.rerun(activityFor(service, options.id), options.onlyFailed, options.key)));
     return 0;
 }
 

@@ -87,6 +87,7 @@ void applyFlags(JobDraft& draft, const JobFlags& flags, bool isOneProcess) {
     each("--project", {flags.project}, forms::textInto("JobProject"));
     each("--category", {flags.category}, forms::textInto("JobCategory"));
     each("--reservation", {flags.reservation}, forms::textInto("Reservation"));
+    each("--start", {flags.start ? formatTime(*flags.start) : ""}, forms::textInto("StartTime"));
     each("--memory", {flags.memory}, setMemory);
     each("--time", {flags.time}, setTime);
     each("--rerunnable", {flags.rerunnable ? "true" : ""}, forms::turnOn("Rerunnable"));

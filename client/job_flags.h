@@ -12,6 +12,7 @@ struct JobFlags {
     std::string project;
     std::string category;
     std::string reservation;
+    std::optional<Time> start;
     std::optional<int64_t> cpus;
     std::string memory;
     std::string time;

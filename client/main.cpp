@@ -4,6 +4,7 @@
 #include "backends/catalogue.h"
 #include "client/commands.h"
 #include "client/terminal.h"
+#include "client/time_flags.h"
 #include "forms/dialects.h"
 #include "system/descriptor.h"
 
@@ -13,6 +14,13 @@ namespace {
 const CLI::Range kCount(int64_t{1}, int64_t{1'000'000'000}, "");
 
 constexpr const char* kIdHelp = "An activity's id or its first six or more characters, or the scheduler's id";
+
+std::vector<std::string*> pointersTo(Strings& texts) {
+    std::vector<std::string*> pointers;
+    pointers.reserve(texts.size());
+    for (std::string& text : texts) pointers.push_back(&text);
+    return pointers;
+}
 
 class CommandLine {
 public:
@@ -28,6 +36,8 @@ public:
         app_.add_option("--password-file", address_.passwordFile,
                         "Its password (default: $GRIDGATE_PASSWORD, then asked for)")
             ->type_name("FILE");
+        app_.add_option("--site", siteList_, "Sites from gridgate/sites.toml, parted by commas, or all")
+            ->type_name("NAMES");
         app_.set_version_flag("--version", "gridgate " GRIDGATE_VERSION);
         app_.require_subcommand(0, 1);
         app_.fallthrough();
@@ -68,9 +78,13 @@ public:
         } catch (const CLI::ParseError& error) {
             return app_.exit(error) == 0 ? 0 : 2;
         }
-        if (action_) return action_();
-        std::cerr << app_.help();
-        return 2;
+        if (!action_) {
+            std::cerr << app_.help();
+            return 2;
+        }
+        submit_.job.flags.start = timeFlag("--start", jobStart_);
+        sites_.emplace(address_, siteList_);
+        return action_();
     }
 
 private:
@@ -79,6 +93,23 @@ private:
         CLI::App& command = *app_.add_subcommand(name, summary)->group(group)->footer("");
         command.callback([this, action] { action_ = action; });
         return command;
+    }
+
+    // For a command about one id. `id` loses its site.
+    ServiceAddress siteOf(std::string& id) const { return sites_->sole({&id}); }
+
+    int forEachId(const std::function<int(const ServiceAddress&, const Strings&)>& command) const {
+        return runForEach(sites_->grouped(ids_), command);
+    }
+
+    // With several sites, each one's name is said before its output.
+    int forEachSite(const Addresses& sites, const std::function<int(const ServiceAddress&)>& command) const {
+        std::vector<IdsAtSite> groups;
+        for (const ServiceAddress& address : sites) groups.push_back({address, {}});
+        return runForEach(groups, [&](const ServiceAddress& address, const Strings& /*ids*/) {
+            if (sites.size() > 1) note(fmt::format("== {} ==", address.name));
+            return command(address);
+        });
     }
 
     CLI::App& addForJobs(const std::string& name, const std::string& summary, const std::function<int()>& action) {
@@ -134,6 +165,7 @@ private:
         command.add_option("--project", flags.project, "The project or account to charge")->type_name("NAME");
         command.add_option("--category", flags.category, "Native options that the site has named")->type_name("NAME");
         command.add_option("--reservation", flags.reservation, "Run inside this reservation")->type_name("ID");
+        command.add_option("--start", jobStart_, "Reserve room for it from then; it needs --time")->type_name("TIME");
         command.add_option("--cpus", flags.cpus, "CPUs, in all; on one host if any is large enough, except for JSDL")
             ->check(kCount)
             ->option_text("N");
@@ -156,9 +188,15 @@ private:
         addSbatchFlags(command);
     }
 
+    int submitJobs() {
+        if (!submit_.key.empty() && submit_.job.flags.start && !parseTime(jobStart_))
+            fail(ErrorKind::Invalid, "--key needs --start in full: a time from now is different at each try");
+        return submit(sites_->narrowedBy(submit_.job.flags), submit_);
+    }
+
     void addSubmit() {
         CLI::App& command = add("Jobs", "submit", "Submit batch scripts, JSDL files, or a command after --",
-                                [this] { return submit(address_, submit_); });
+                                [this] { return submitJobs(); });
         command.add_option("FILE", submit_.files, "Batch scripts or JSDL documents; - reads standard input")
             ->type_name("");
         command.add_flag("--wait", submit_.wait, "Print the job's output instead of its id, and exit with its code");
@@ -183,7 +221,9 @@ private:
         const bool chooses = filter_ != InfoFilter{};
         if (ids_.empty() != (chooses || all_))
             fail(ErrorKind::Invalid, "give either ids, or some of --name, --label, --state and --all");
-        return ids_.empty() ? cancelMatching(address_, filter_) : control(address_, JobAction::Cancel, ids_);
+        if (ids_.empty()) return cancelMatching(sites_->chosen(), filter_);
+        return forEachId(
+            [](const ServiceAddress& site, const Strings& ids) { return control(site, JobAction::Cancel, ids); });
     }
 
     void addCancel() {
@@ -199,7 +239,7 @@ private:
 
     void addRerun() {
         CLI::App& command = add("Jobs", "rerun", "Run an ended job again as a new one, and print its id",
-                                [this] { return rerun(address_, rerun_); });
+                                [this] { return rerun(siteOf(rerun_.id), rerun_); });
         command.add_option("ID", rerun_.id, kIdHelp)->required()->type_name("");
         command.add_flag("--failed", rerun_.onlyFailed,
                          "Only a sweep's members that did not succeed; they keep their numbers");
@@ -208,14 +248,14 @@ private:
 
     void addFileCommands() {
         CLI::App& printing = add("Jobs", "output", "Print a job's standard output, or a file from its folder",
-                                 [this] { return output(address_, output_); });
+                                 [this] { return output(siteOf(output_.id), output_); });
         printing.add_option("ID", output_.id, kIdHelp)->required()->type_name("");
         CLI::Option* file = printing.add_option("FILE", output_.file, "A path inside the job's folder")->type_name("");
         printing.add_flag("--stderr", output_.standardError, "Print its standard error instead")->excludes(file);
         printing.add_flag("-f,--follow", output_.follow, "Go on printing until the job ends");
 
         CLI::App& fetching = add("Jobs", "fetch", "Copy a job's files to a folder",
-                                 [this] { return fetchFiles(address_, id_, folder_, files_); });
+                                 [this] { return fetchFiles(siteOf(id_), id_, folder_, files_); });
         fetching.add_option("ID", id_, kIdHelp)->required()->type_name("");
         fetching.add_option("DIR", folder_, "It is made if need be; files of the same names are replaced")
             ->required()
@@ -223,17 +263,25 @@ private:
         fetching.add_option("PATH", files_, "Only these files or folders, which may have wildcards")->type_name("");
 
         CLI::App& listing =
-            add("Jobs", "ls", "List a job's files", [this] { return listFiles(address_, id_, folder_, isLong_); });
+            add("Jobs", "ls", "List a job's files", [this] { return listFiles(siteOf(id_), id_, folder_, isLong_); });
         listing.add_option("ID", id_, kIdHelp)->required()->type_name("");
         listing.add_option("FOLDER", folder_, "A folder inside the job's")->type_name("");
         listing.add_flag("-l,--long", isLong_, "With their sizes and times");
     }
 
+    int waitForAll() const {
+        const auto began = std::chrono::steady_clock::now();
+        return forEachId([&](const ServiceAddress& site, const Strings& ids) {
+            const auto spent = std::chrono::floor<Seconds>(std::chrono::steady_clock::now() - began);
+            return wait(site, ids,
+                        timeout_ ? std::optional(std::max(Seconds(*timeout_) - spent, Seconds(0))) : std::nullopt);
+        });
+    }
+
     void addJobCommands() {
-        addFormats(
-            addForJobs("status", "Show all that is known of jobs", [this] { return status(address_, ids_, format_); }));
-        addForJobs("wait", "Wait for jobs to end; exits 0 only if all succeeded",
-                   [this] { return wait(address_, ids_, timeout_ ? std::optional(Seconds(*timeout_)) : std::nullopt); })
+        addFormats(addForJobs("status", "Show all that is known of jobs",
+                              [this] { return status(sites_->grouped(ids_), format_); }));
+        addForJobs("wait", "Wait for jobs to end; exits 0 only if all succeeded", [this] { return waitForAll(); })
             .add_option("--timeout", timeout_, "Give up after this long, and exit 124")
             ->option_text("SECONDS");
 
@@ -246,41 +294,113 @@ private:
                                                               {JobAction::Suspend, "Pause running jobs"},
                                                               {JobAction::Resume, "Continue suspended jobs"}};
         for (const auto& [action, summary] : controls) {
-            addForJobs(lowerCase(nameOf(action)), summary,
-                       [this, chosen = action] { return control(address_, chosen, ids_); });
+            addForJobs(lowerCase(nameOf(action)), summary, [this, chosen = action] {
+                return forEachId(
+                    [chosen](const ServiceAddress& site, const Strings& ids) { return control(site, chosen, ids); });
+            });
         }
         addForJobs("clean", "Delete jobs and their files; unfinished ones are cancelled first",
-                   [this] { return clean(address_, ids_); });
+                   [this] { return forEachId(clean); });
+    }
+
+    static void addRoomFlags(CLI::App& command, ReservationFlags& flags) {
+        command.add_option("--slots", flags.slots, "CPU slots")->check(kCount)->option_text("N");
+        command.add_option("--duration", flags.duration, "Such as 10m or 1h30m")->type_name("DURATION");
+        command.add_option("--queue", flags.queue, "On this queue's hosts")->type_name("NAME");
+        command.add_option("--nodes", flags.hostCount, "On so many hosts; more than one are taken whole")
+            ->check(kCount)
+            ->option_text("N");
+        addRepeatable(command, "--host", flags.hosts, "NAME",
+                      "On this host, or with --slots among these; may be repeated");
+        command.add_option("--gpus", flags.gpus, "GPUs in all; their hosts are taken whole")->option_text("[MODEL:]N");
+        command.add_option("--memory", flags.memory, "Memory on each host")->type_name("SIZE");
+        command.add_option("--swap", flags.swap, "Swap space on each host")->type_name("SIZE");
+        command.add_option("--arch", flags.architecture, "Such as x86_64")->type_name("NAME");
+        command.add_option("--os", flags.operatingSystem, "Such as LINUX")->type_name("NAME");
+        CLI::Option* alone = command.add_flag_callback(
+            "--exclusive", [&flags] { flags.exclusive = true; }, "Have its hosts alone");
+        command
+            .add_flag_callback(
+                "--shared", [&flags] { flags.exclusive = false; }, "Let LoadLeveler give its idle hosts to others")
+            ->excludes(alone);
+    }
+
+    int reserveOrChange() {
+        if (!ids_.empty()) {
+            if (reserve_.flags != ReservationFlags{} || !(id_ + reserve_.file + reserve_.key).empty())
+                fail(ErrorKind::Invalid, "--confirm takes ids, and no other flag");
+            return forEachId([](const ServiceAddress& site, const Strings& ids) {
+                for (const std::string& id : ids) changeReservation(site, id, {.confirms = true});
+                return 0;
+            });
+        }
+        if (id_.empty()) return reserve(sites_->chosen(), reserve_);
+        const ReservationChange change = changeFromFlags(reserve_.flags);
+        return changeReservation(siteOf(id_), id_, change);
+    }
+
+    void addReserve() {
+        CLI::App& command = add("Reservations", "reserve",
+                                "Make a reservation from an ARDL file or flags, and print its id; or change one",
+                                [this] { return reserveOrChange(); });
+        ReservationFlags& flags = reserve_.flags;
+        CLI::Option* file =
+            command.add_option("FILE", reserve_.file, "An ARDL document; - reads standard input")->type_name("");
+        command
+            .add_option("--start", flags.start, "2031-03-04T10:00:00Z, or +2h from now (default: as soon as it fits)")
+            ->type_name("TIME");
+        command.add_option("--end", flags.end, "With --duration, take the earliest fit before this")->type_name("TIME");
+        addRoomFlags(command, flags);
+        command.add_option("--additional-slots", flags.additionalSlots, "So many more, if they are free")
+            ->check(kCount)
+            ->option_text("N");
+        command.add_option("--name", flags.name, "A label")->type_name("NAME");
+        command.add_option("--project", flags.project, "The project that it is for")->type_name("NAME");
+        addRepeatable(command, "--for-identity", flags.identities, "TEXT", "Open it to this person; may be repeated");
+        addRepeatable(command, "--for-user", flags.users, "NAME", "Open it to this account; may be repeated");
+        addRepeatable(command, "--for-group", flags.groups, "NAME", "Open it to this Unix group; may be repeated");
+        command.add_flag("--for-nobody-else", flags.isForNobodyElse,
+                         "With --change, close it to the other people and accounts");
+        command.add_option("--provisional", flags.provisional, "It lapses after this long, without --confirm")
+            ->type_name("DURATION");
+        CLI::Option* key =
+            command.add_option("--key", reserve_.key, "Asking again with this key gives the same reservation")
+                ->type_name("TEXT");
+        command.add_option("--change", id_, "Give this reservation the time, size or users that the flags have")
+            ->type_name("ID")
+            ->excludes(file)
+            ->excludes(key);
+        command.add_option("--confirm", ids_, "Keep these provisional reservations")->option_text("ID...");
+        command.footer("\nGiven several sites, it books the earliest time that they share, at all of them or at none.");
     }
 
     void addReservationCommands() {
-        CLI::App& making =
-            add("Reservations", "reserve", "Make a reservation from an ARDL file or flags, and print its id",
-                [this] { return reserve(address_, reserve_); });
-        ReservationFlags& flags = reserve_.flags;
-        making.add_option("FILE", reserve_.file, "An ARDL document; - reads standard input")->type_name("");
-        making.add_option("--slots", flags.slots, "CPU slots")->check(kCount)->option_text("N");
-        making.add_option("--duration", flags.duration, "Such as 10m or 1h30m")->type_name("DURATION");
-        making
-            .add_option("--start", flags.start, "2031-03-04T10:00:00Z, or +2h from now (default: as soon as it fits)")
+        CLI::App& looking = add("Reservations", "availability", "Show when a reservation would fit; it books nothing",
+                                [this] { return availability(sites_->chosen(), availability_, format_); });
+        looking
+            .add_option("FILE", availability_.file, "An ARDL document, in place of the flags; - reads standard input")
+            ->type_name("");
+        addRoomFlags(looking, availability_.flags);
+        looking.add_option("--from", availability_.from, "2031-03-04T10:00:00Z, or +2h from now (default: now)")
             ->type_name("TIME");
-        making.add_option("--end", flags.end, "With --duration, take the earliest fit before this")->type_name("TIME");
-        making.add_option("--name", flags.name, "A label")->type_name("NAME");
-        making.add_option("--key", reserve_.key, "Asking again with this key gives the same reservation")
-            ->type_name("TEXT");
+        looking.add_option("--until", availability_.until, "The latest end (default: 30 days on)")->type_name("TIME");
+        addFormats(looking);
+        addReserve();
 
-        CLI::App& ending = add("Reservations", "unreserve", "Cancel a reservation",
-                               [this] { return unreserve(address_, id_, force_); });
-        ending.add_option("ID", id_, "A reservation's id or label")->required()->type_name("");
+        CLI::App& ending = add("Reservations", "unreserve", "Cancel reservations", [this] {
+            return forEachId(
+                [this](const ServiceAddress& site, const Strings& ids) { return unreserve(site, ids, force_); });
+        });
+        ending.add_option("ID", ids_, "A reservation's id or label")->required()->type_name("");
         ending.add_flag("--force", force_, "Also if jobs use it; they are cancelled");
     }
 
     void addLists() {
-        using List = std::function<int(const ServiceAddress&, const InfoFilter&, ListFormat)>;
+        using List = std::function<int(const Addresses&, const InfoFilter&, ListFormat)>;
         const auto addList = [this](const std::string& name, const List& list, const std::string& states, bool byOwner,
                                     bool byQueue) {
-            CLI::App& command =
-                add("Monitoring", name, "List " + name, [this, list] { return list(address_, filter_, format_); });
+            CLI::App& command = add("Monitoring", name, "List " + name,
+                                    [this, list] { return list(sites_->chosen(), filter_, format_); });
             const auto addFilter = [&](const std::string& flag, Strings& values, const std::string& help) {
                 addRepeatable(command, flag, values, "TEXT", help);
             };
@@ -293,8 +413,9 @@ private:
             return &command;
         };
         addList("hosts", listHosts, "up, down, offline, unknown, idle, partial, full", false, true);
-        const auto ofJobs = [this](const ServiceAddress& address, const InfoFilter& filter, ListFormat format) {
-            return listJobs(address, filter, paging_, jobList_, format);
+        const auto ofJobs = [this](const Addresses& /*sites*/, InfoFilter filter, ListFormat format) {
+            const Addresses sites = sites_->narrowedBy(pointersTo(filter.sweeps));
+            return listJobs(sites, filter, paging_, jobList_, format);
         };
         CLI::App* jobs = addList("jobs", ofJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);
         addRepeatable(*jobs, "--sweep", filter_.sweeps, "ID", "Only the members of this sweep");
@@ -319,29 +440,38 @@ private:
     }
 
     void addHealthCommands() {
-        CLI::App& yielding = addForJobs("yield", "Requeue and hold Rerunnable jobs, so that all they have is free",
-                                        [this] { return yield(address_, ids_, yield_); });
+        CLI::App& yielding =
+            addForJobs("yield", "Requeue and hold Rerunnable jobs, so that all they have is free", [this] {
+                std::vector<std::string*> ids = pointersTo(ids_);
+                ids.push_back(&yield_.other);
+                return yield(sites_->sole(ids), ids_, yield_);
+            });
         yielding.add_option("--for", yield_.other, "Release them when this activity has started")->type_name("OTHER");
         yielding.add_option("--grace", yield_.grace, "The time to checkpoint after SIGUSR1; 0 sends no signal")
             ->type_name("DURATION");
 
         CLI::App& explaining = add("Jobs", "why", "Say why a job is where it is, and what to do",
-                                   [this] { return why(address_, id_, format_); });
+                                   [this] { return why(siteOf(id_), id_, format_); });
         explaining.add_option("ID", id_, kIdHelp)->required()->type_name("");
         CLI::App& telling = add("Jobs", "events", "Show all that has happened to a job",
-                                [this] { return events(address_, id_, format_); });
+                                [this] { return events(siteOf(id_), id_, format_); });
         telling.add_option("ID", id_, kIdHelp)->required()->type_name("");
         CLI::App& summing =
-            add("Monitoring", "health", "Count the unfinished jobs by diagnosis, and name hosts in trouble",
-                [this] { return health(address_, format_); });
+            add("Monitoring", "health", "Count the unfinished jobs by diagnosis, and name hosts in trouble", [this] {
+                return forEachSite(impatient(sites_->chosen()),
+                                   [&](const ServiceAddress& site) { return health(site, format_); });
+            });
         for (CLI::App* command : {&explaining, &telling, &summing}) addFormats(*command);
     }
 
     void addReports() {
         add("Monitoring", "dashboard", "Print the address at which a browser opens the dashboard",
-            [this] { return dashboard(address_); });
-        CLI::App& command = add("Monitoring", "usage", "Print the usage records of finished jobs, or their totals",
-                                [this] { return usage(address_, usage_, format_); });
+            [this] { return forEachSite(impatient(sites_->chosen()), dashboard); });
+        CLI::App& command =
+            add("Monitoring", "usage", "Print the usage records of finished jobs, or their totals", [this] {
+                return forEachSite(impatient(sites_->chosen()),
+                                   [&](const ServiceAddress& site) { return usage(site, usage_, format_); });
+            });
         command
             .add_option("--since", usage_.since,
                         "Those that ended from then: 2031-03-01 (UTC), a time with its zone, or 7d ago")
@@ -355,8 +485,11 @@ private:
     }
 
     void addSelftest() {
-        CLI::App& command = add("Monitoring", "selftest", "Try the service and its scheduler with a few tiny jobs",
-                                [this] { return selftest(address_, selftest_); });
+        CLI::App& command =
+            add("Monitoring", "selftest", "Try the service and its scheduler with a few tiny jobs", [this] {
+                return forEachSite(sites_->chosen(),
+                                   [&](const ServiceAddress& site) { return selftest(site, selftest_); });
+            });
         command.add_option("--queue", selftest_.queue, "The queue for them")->type_name("NAME");
         command.add_flag("--reservation", selftest_.reservation, "Also reserve a slot, and run a job in it");
         command.add_flag("--time-limit", selftest_.timeLimit, "Also let a job reach a time limit of a minute");
@@ -390,6 +523,10 @@ private:
     std::function<int()> action_;
 
     ServiceAddress address_;
+    std::string siteList_;
+    std::optional<Sites> sites_;  // once the flags have been read
+    std::string jobStart_;
+    AvailabilityOptions availability_;
     SubmitOptions submit_;
     RerunOptions rerun_;
     JobListOptions jobList_;

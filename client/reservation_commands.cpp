@@ -1,43 +1,111 @@
-// The commands that make and cancel reservations.
+// The commands that find room for reservations, and that make, change and cancel them.
+#include "ardl/reservation_definition.h"
+#include "client/coallocation.h"
 #include "client/commands.h"
 #include "client/document_files.h"
 #include "client/names.h"
 #include "client/table.h"
 #include "client/terminal.h"
-#include "xml/parser.h"
+#include "client/time_flags.h"
+#include "client/windows.h"
 
 namespace gridgate::client {
+namespace {
 
-int reserve(const ServiceAddress& address, const ReserveOptions& options) {
-    if (!options.file.empty() && options.flags.any()) fail(ErrorKind::Invalid, "give an ARDL file or flags, not both");
-    if (!options.key.empty() && (options.flags.start.starts_with('+') || options.flags.end.starts_with('+'))) {
+void noteTerms(const ReservationInfo& granted) {
+    if (!granted.startTime || !granted.endTime) return;
+    note(fmt::format(
+        "reserved from {} for {}{}", localTime(*granted.startTime), readable(*granted.endTime - *granted.startTime),
+        granted.lapseTime ? "; it lapses at " + localTime(*granted.lapseTime) + " without reserve --confirm" : ""));
+}
+
+void printWindows(const Windows& windows) {
+    Rows rows = {{"FROM", "UNTIL", "LENGTH"}};
+    for (const auto& [start, end] : windows)
+        rows.push_back({formatTime(start), formatTime(end), readable(end - start)});
+    if (windows.empty()) return note("gridgate: there is no room for it in that time; --until looks further");
+    fmt::print("{}", alignedTable(rows));
+}
+
+}  // namespace
+
+int availability(const Addresses& sites, const AvailabilityOptions& options, ListFormat format) {
+    const xml::Element definition = reservationFrom(options.file, options.flags);
+    const Span span{timeFlag("--from", options.from), timeFlag("--until", options.until)};
+    const Time now = toTime(std::chrono::time_point_cast<Milliseconds>(std::chrono::system_clock::now()));
+    Seconds length{};
+    aboutFile(options.file, [&] { length = lengthOf(ardl::read(definition).window, now); });
+
+    Availability shared{{{Time::min(), Time::max()}}};
+    std::vector<std::pair<std::string, Windows>> rows;
+    for (const auto& [site, answer, error] : askAll(impatient(sites), [&](const ServiceAddress& each) {
+             return Service(each).availability(definition, span);
+         })) {
+        if (error) report(*error);
+        if (!answer) continue;
+        if (answer->isStale)
+            note(fmt::format("gridgate: {}the scheduler is not answering, so this may be out of date",
+                             site.name.empty() ? "" : site.name + ": "));
+        shared = {sharedWindows(shared.windows, answer->windows, length), std::max(shared.isStale, answer->isStale)};
+        rows.emplace_back(site.name, answer->windows);
+    }
+    if (rows.empty()) return 1;
+    const int exitStatus = rows.size() == sites.size() ? 0 : 1;
+    if (exitStatus != 0) note("gridgate: these are the windows that the other sites share");
+    if (format != ListFormat::Table) {
+        fmt::print("{}", documentOf(shared, format, "GetAvailability", ardl::kArdl));
+        return exitStatus;
+    }
+    if (rows.size() > 1) rows.emplace_back(kAllSites, shared.windows);
+    if (const std::optional<size_t> width = terminalWidth())
+        fmt::print("{}\n", timelineOf(rows, std::max(now, span.from.value_or(now)), length, *width));
+    printWindows(shared.windows);
+    return exitStatus;
+}
+
+int reserve(const Addresses& sites, const ReserveOptions& options) {
+    if (options.flags.isForNobodyElse) fail(ErrorKind::Invalid, "--for-nobody-else goes with --change");
+    const xml::Element definition = reservationFrom(options.file, options.flags);
+    const bool isRelative = options.flags.start.starts_with('+') || options.flags.end.starts_with('+');
+    if (sites.size() == 1 && !options.key.empty() && isRelative)
         fail(ErrorKind::Invalid, "--key needs times in full: one that starts with + is different at each try");
-    }
-    ReservationInfo granted;
+
+    std::vector<ReservationInfo> granted;
+    ReservationRequest request;
     aboutFile(options.file, [&] {
-        const xml::Element definition = options.file.empty() ? reservationFromFlags(options.flags)
-                                                             : xml::parse(readInput(options.file), {.nesting = 1000});
-        if (definition.name != "ReservationDefinition")
-            definition.reject("is not ARDL; a reservation is a ReservationDefinition");
-        granted = Service(address).createReservation(definition, options.key);
+        if (sites.size() == 1) granted = {Service(sites.front()).createReservation(definition, options.key)};
+        if (sites.size() > 1) request = ardl::read(definition);
     });
-    fmt::print("{}\n", granted.reservationName);
-    if (granted.startTime && granted.endTime) {
-        note(fmt::format("reserved from {} for {}", localTime(*granted.startTime),
-                         readable(*granted.endTime - *granted.startTime)));
-    }
+    if (sites.size() > 1) granted = reserveAtAll(sites, request, options.key);
+    for (size_t i = 0; i < sites.size(); ++i) fmt::print("{}\n", sites[i].qualified(granted[i].reservationName));
+    ReservationInfo terms = *std::ranges::max_element(granted, {}, &ReservationInfo::startTime);
+    if (sites.size() > 1 && !request.provisional) terms.lapseTime.reset();
+    noteTerms(terms);
     return 0;
 }
 
-int unreserve(const ServiceAddress& address, const std::string& id, bool force) {
+int changeReservation(const ServiceAddress& address, const std::string& id, const ReservationChange& change) {
     Service service(address);
-    try {
-        service.cancelReservation(reservationFor(service, id), force);
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::ReservationInUse) throw;
-        fail(error.kind(), "{} (--force)", error.what());
-    }
+    const ReservationInfo changed = service.changeReservation(reservationFor(service, id), change);
+    fmt::print("{}\n", address.qualified(changed.reservationName));
+    noteTerms(changed);
     return 0;
+}
+
+int unreserve(const ServiceAddress& address, const Strings& ids, bool force) {
+    Service service(address);
+    int exitStatus = 0;
+    for (const std::string& id : ids) {
+        try {
+            service.cancelReservation(reservationFor(service, id), force);
+        } catch (const Error& error) {
+            const bool isInUse = error.kind() == ErrorKind::ReservationInUse;
+            report(atSite(address,
+                          isInUse ? Error(error.kind(), Problem{fmt::format("{} (--force)", error.what())}) : error));
+            exitStatus = 1;
+        }
+    }
+    return exitStatus;
 }
 
 }  // namespace gridgate::client

@@ -18,6 +18,10 @@ Strings wellFormedAll(const Strings& texts) {
     return clean;
 }
 
+std::optional<time_t> secondsOf(std::optional<Time> time) {
+    return time ? std::optional(time->time_since_epoch().count()) : std::nullopt;
+}
+
 bes::JobFilter filterFrom(const InfoFilter& given) {
     bes::JobFilter filter;
     filter.Name = wellFormedAll(given.names);
@@ -28,8 +32,8 @@ bes::JobFilter filterFrom(const InfoFilter& given) {
     filter.Label = wellFormedAll(given.labels);
     filter.Identity = wellFormedAll(given.identities);
     filter.Prefix = wellFormedAll(given.prefixes);
-    if (given.since) filter.Since = given.since->time_since_epoch().count();
-    if (given.until) filter.Until = given.until->time_since_epoch().count();
+    filter.Since = secondsOf(given.since);
+    filter.Until = secondsOf(given.until);
     return filter;
 }
 
@@ -65,7 +69,10 @@ std::string ActivityAnswer::state() const {
 
 Service::Service(const ServiceAddress& address) {
     const auto locate = [address] { return endpointFor(address); };
-    client_ = translatingErrors([&] { return std::make_unique<bes::Client>(bes::Connection(locate)); });
+    const Seconds timeout = address.site.timeout;
+    const bes::TimeLimits limits =
+        address.isImpatient ? bes::TimeLimits{timeout, timeout, timeout, timeout, Seconds(0)} : bes::TimeLimits{};
+    client_ = translatingErrors([&] { return std::make_unique<bes::Client>(bes::Connection(locate, limits)); });
     // Over TLS the library holds SIGPIPE back while it downloads, so a closed output is an error there in any case.
     if (url().starts_with("https://")) std::signal(SIGPIPE, SIG_IGN);
 }
@@ -100,6 +107,34 @@ std::string Service::rerun(const std::string& id, bool onlyFailed, const std::st
 ReservationInfo Service::createReservation(const xml::Element& definition, const std::string& key) {
     return replyTo<ReservationInfo>(
         [&] { return client_->createReservation(xml::serialise(definition), wellFormed(key)); });
+}
+
+StartEstimate Service::estimateStart(const xml::Element& definition, const std::string& key) {
+    return replyTo<StartEstimate>([&] { return client_->estimateStart(xml::serialise(definition), wellFormed(key)); });
+}
+
+ReservationInfo Service::changeReservation(const std::string& id, const ReservationChange& change) {
+    const auto namesFor = [](const std::optional<Strings>& names) {
+        const auto list = names ? std::make_shared<bes::ReservationNames>() : nullptr;
+        if (list) list->Name = wellFormedAll(*names);
+        return list;
+    };
+    bes::ReservationChange request;
+    request.ReservationID = wellFormed(id);
+    request.StartTime = secondsOf(change.start);
+    request.EndTime = secondsOf(change.end);
+    if (change.duration) request.Duration = xsdDuration(*change.duration);
+    request.ReservedSlotsCount = change.slots;
+    request.Users = namesFor(change.users);
+    request.Identities = namesFor(change.identities);
+    request.Confirm = change.confirms;
+    return replyTo<ReservationInfo>([&] { return client_->changeReservation(request); });
+}
+
+Availability Service::availability(const xml::Element& definition, const Span& span) {
+    return replyTo<Availability>([&] {
+        return client_->getAvailability(xml::serialise(definition), secondsOf(span.from), secondsOf(span.until));
+    });
 }
 
 void Service::cancelReservation(const std::string& id, bool force) {
@@ -165,8 +200,8 @@ JobPage Service::pageOfJobs(const InfoFilter& filter, const Paging& paging) {
 
 UsagePage Service::usage(const UsageQuery& query) {
     bes::UsageQuery request;
-    if (query.since) request.Since = query.since->time_since_epoch().count();
-    if (query.until) request.Until = query.until->time_since_epoch().count();
+    request.Since = secondsOf(query.since);
+    request.Until = secondsOf(query.until);
     if (!query.cursor.empty()) request.Cursor = query.cursor;
     return replyTo<UsagePage>([&] { return client_->getUsage(request); });
 }

@@ -6,7 +6,9 @@
 #include <memory>
 
 #include "client/credentials.h"
+#include "model/availability.h"
 #include "model/health.h"
+#include "model/reservation_request.h"
 #include "model/usage.h"
 #include "xml/element.h"
 
@@ -48,10 +50,13 @@ public:
     std::string createActivity(const xml::Element& definition, const std::string& key = "");
     std::string rerun(const std::string& id, bool onlyFailed, const std::string& key);
     ReservationInfo createReservation(const xml::Element& definition, const std::string& key = "");
+    ReservationInfo changeReservation(const std::string& id, const ReservationChange& change);
+    Availability availability(const xml::Element& definition, const Span& span);
     void cancelReservation(const std::string& id, bool force);
 
     // Makes the checks of createActivity(), and creates nothing.
     void tryActivity(const xml::Element& definition);
+    StartEstimate estimateStart(const xml::Element& definition, const std::string& key);
 
     // These answer once for each id, in order. The answer to a Cancel has no status.
     std::vector<ActivityAnswer> statuses(const Strings& ids);

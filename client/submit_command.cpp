@@ -7,6 +7,7 @@
 #include "client/following.h"
 #include "client/inputs.h"
 #include "client/names.h"
+#include "client/site_choice.h"
 #include "client/terminal.h"
 #include "client/time_flags.h"
 #include "jsdl/job_definition.h"
@@ -68,6 +69,21 @@ Submitted submitOne(Service& service, const JobSource& source, const Inputs& inp
     return {id, jsdl::Sweep::isIn(source.definition())};
 }
 
+// All the jobs of one command go to one site, so the one that would start last stands for them.
+StartEstimate estimateOfAll(Service& service, const std::vector<JobSource>& sources, const Inputs& inputs,
+                            const std::string& key) {
+    std::vector<StartEstimate> estimates;
+    for (const JobSource& source : sources) {
+        JobsByName names;
+        const auto estimate = [&](const xml::Element& definition) {
+            checkIsJob(definition);
+            estimates.push_back(service.estimateStart(withIds(service, inputs.declaredIn(definition), names), key));
+        };
+        source.attempt(estimate, estimate);
+    }
+    return std::ranges::max(estimates, {}, [](const StartEstimate& each) { return each.start.value_or(Time::max()); });
+}
+
 // `action` must be safe to repeat.
 void keepTrying(const std::string& flag, const std::function<void()>& action) {
     const Seconds patience = flag.empty() ? Seconds(0) : parseXsdDuration(durationFlag("--retry", flag)).value();
@@ -102,7 +118,7 @@ int relayAll(Service& service, const std::vector<Submitted>& jobs, const Strings
 
 }  // namespace
 
-int submit(const ServiceAddress& address, const SubmitOptions& options) {
+int submit(const Addresses& sites, const SubmitOptions& options) {
     if (options.files.empty() && options.job.command.empty())
         fail(ErrorKind::Invalid, "name a batch script, or give JSDL files, or a command after --");
     if (options.files.size() > 1 && !options.key.empty())
@@ -110,8 +126,13 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
     const Inputs inputs(options.inputs, options.inputPaths);
     const std::vector<JobSource> sources = sourcesOf(options, inputs);
 
+    ServiceAddress address = sites.front();
+    const auto estimate = [&](Service& each) { return estimateOfAll(each, sources, inputs, options.key); };
     std::unique_ptr<Service> service;
-    keepTrying(options.retry, [&] { service = std::make_unique<Service>(address); });
+    keepTrying(options.retry, [&] {
+        if (sites.size() > 1) address = chooseSite(sites, estimate, !options.key.empty());
+        service = std::make_unique<Service>(address);
+    });
     std::vector<Submitted> jobs;
     Strings ids;
     int exitStatus = 0;
@@ -124,7 +145,7 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
                 jobs.push_back(submitOne(*service, source, inputs, attempt));
             });
             ids.push_back(jobs.back().id);
-            if (!options.wait) fmt::print("{}\n", ids.back());
+            if (!options.wait) fmt::print("{}\n", address.qualified(ids.back()));
         } catch (const Error& error) {
             report(error);
             exitStatus = 1;
@@ -132,8 +153,8 @@ int submit(const ServiceAddress& address, const SubmitOptions& options) {
     }
     if (!options.wait || ids.empty()) return exitStatus;
 
-    const std::string advice =
-        fmt::format("gridgate: the job was accepted; follow it with: gridgate wait {}", join(ids, " "));
+    std::string advice = "gridgate: the job was accepted; follow it with: gridgate wait";
+    for (const std::string& id : ids) advice += " " + address.qualified(id);
     noteIfInterrupted(advice);
     try {
         const int jobStatus = relayAll(*service, jobs, ids);

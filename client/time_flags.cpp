@@ -18,10 +18,18 @@ std::string durationFlag(std::string_view flag, const std::string& text) {
     return xsdDuration(std::chrono::ceil<Seconds>(*duration));
 }
 
-std::string timeFlag(std::string_view flag, const std::string& text) {
-    if (!text.starts_with('+')) return text;
-    const Seconds ahead = parseXsdDuration(durationFlag(flag, text.substr(1))).value();
-    return formatTime(std::chrono::ceil<Seconds>(std::chrono::system_clock::now()) + ahead);
+std::optional<Seconds> secondsFlag(std::string_view flag, const std::string& text) {
+    return text.empty() ? std::nullopt : parseXsdDuration(durationFlag(flag, text));
+}
+
+std::optional<Time> timeFlag(std::string_view flag, const std::string& text) {
+    if (text.empty()) return std::nullopt;
+    const Time now = std::chrono::ceil<Seconds>(std::chrono::system_clock::now());
+    if (text == "now") return now;
+    if (text.starts_with('+')) return now + parseXsdDuration(durationFlag(flag, text.substr(1))).value();
+    if (const std::optional<Time> time = parseTime(text)) return time;
+    fail(ErrorKind::Invalid, "{} is \"{}\"; give a time with its zone, such as 2031-03-04T10:00:00Z, or +2h from now",
+         flag, excerpt(text));
 }
 
 std::optional<Time> dateFlag(std::string_view flag, const std::string& text) {

@@ -8,9 +8,12 @@ namespace gridgate::client {
 // "90s" or "PT90S"
 std::optional<Milliseconds> durationIn(const std::string& text);
 
-// As a document spells them. A time may be "+2h", from now.
+// As a document spells it.
 std::string durationFlag(std::string_view flag, const std::string& text);
-std::string timeFlag(std::string_view flag, const std::string& text);
+
+// Both give nothing for empty text. A time has its zone, or is "now", or "+2h" from now.
+std::optional<Seconds> secondsFlag(std::string_view flag, const std::string& text);
+std::optional<Time> timeFlag(std::string_view flag, const std::string& text);
 
 // A date in UTC, a time, or how long ago. Nothing for empty text.
 std::optional<Time> dateFlag(std::string_view flag, const std::string& text);

@@ -48,8 +48,7 @@ std::string Trial::submit(const std::string& name, Strings script, JobFlags flag
 }
 
 std::string Trial::reserve() {
-    const xml::Element definition =
-        reservationFromFlags({.name = "gridgate-selftest", .start = "", .end = "", .duration = "15m", .slots = 1});
+    const xml::Element definition = reservationFromFlags({.duration = "15m", .slots = 1, .name = "gridgate-selftest"});
     return reservations_.emplace_back(service_.createReservation(definition).reservationName);
 }
 

@@ -9,6 +9,7 @@ struct SchedulerPrograms {
     Strings forUsers{};
     Strings forOperator{};
     Strings forRepairs{};  // those of them that a site can do without, unless health.mode is repair
+    Strings forChanges{};  // those that it can do without until someone changes a reservation
     Strings locatedBy{};   // the service's own variables that are passed on; a final * matches anything
     Strings settable{};    // variables that a command may be given, besides TZ
 };

@@ -5,6 +5,7 @@
 
 #include "config/consistency.h"
 #include "config/setting_keys.h"
+#include "config/sites.h"
 #include "model/encoding.h"
 #include "model/error.h"
 
@@ -135,6 +136,21 @@ struct Value {
         if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
     }
 
+    void read(Site& target) const {
+        if (!node.is_table()) reject("is outside any site; start each site with [NAME]");
+        if (key == kAllSites || !madeOf(key, "._-") || key.starts_with('-'))
+            reject("cannot be a site's name; use letters, digits, dots and dashes, and not \"all\"");
+        std::vector<Problem> problems;
+        readTable(*node.as_table(), "", file, target, problems);
+        if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+        if (target.url.empty()) reject("needs a url");
+        if (!target.tokenFile.empty() + !target.user.empty() + !target.certificateFile.empty() > 1)
+            reject("may have only one of token_file, user and certificate_file");
+        if (target.user.empty() && !target.passwordFile.empty()) reject("has a password_file, and so needs a user");
+        if (target.certificateFile.empty() && !target.keyFile.empty())
+            reject("has a key_file, and so needs a certificate_file");
+    }
+
     template <class T>
     void read(std::map<std::string, T>& target) const {
         if (!node.is_table()) reject("must be a table");
@@ -188,30 +204,61 @@ std::string asUtf8(std::string_view bytes, const fs::path& file) {
          1 + std::count(text.begin(), bad, '\n'));
 }
 
-}  // namespace
-
-Settings parseSettings(std::string_view toml, const fs::path& file) {
-    Settings settings;
-    settings.file = fs::absolute(file);
+// Throws an Error with all the problems that `read` has found, in the order of their lines.
+void readFileWith(std::string_view toml, const fs::path& file,
+                  const std::function<void(const toml::table&, std::vector<Problem>&)>& read) {
     std::vector<Problem> problems;
     try {
-        readTable(toml::parse(asUtf8(toml, file)), "", file, settings, problems);
+        read(toml::parse(asUtf8(toml, file)), problems);
     } catch (const toml::parse_error& error) {
         fail(ErrorKind::Invalid, "{}:{}: {}", file.string(), error.source().begin.line, error.description());
     }
     std::ranges::stable_sort(problems, {}, &Problem::line);
     for (Problem& problem : problems) problem = {describe(problem, file.string())};
     if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+}
+
+// gridgate's folder under one of the XDG homes.
+fs::path underXdgHome(const char* variable, const char* usual) {
+    const char* given = std::getenv(variable);
+    if (given != nullptr && *given == '/') return fs::path(given) / "gridgate";
+    const char* home = std::getenv("HOME");
+    if (home == nullptr || *home == '\0') fail(ErrorKind::Invalid, "neither {} nor HOME is set", variable);
+    return fs::path(home) / usual / "gridgate";
+}
+
+}  // namespace
+
+Settings parseSettings(std::string_view toml, const fs::path& file) {
+    Settings settings;
+    settings.file = fs::absolute(file);
+    readFileWith(toml, file, [&](const toml::table& table, std::vector<Problem>& problems) {
+        readTable(table, "", file, settings, problems);
+    });
     checkConsistent(settings, file);
     return settings;
 }
 
+std::map<std::string, Site> parseSites(std::string_view toml, const fs::path& file) {
+    std::map<std::string, Site> sites;
+    readFileWith(toml, file, [&](const toml::table& table, std::vector<Problem>& problems) {
+        for (const auto& [name, node] : table) {
+            try {
+                Value{node, std::string(name.str()), file}.read(sites[std::string(name.str())]);
+            } catch (const Error& error) {
+                problems.insert(problems.end(), error.problems().begin(), error.problems().end());
+            }
+        }
+    });
+    return sites;
+}
+
 fs::path defaultStateDir() {
-    const char* state = std::getenv("XDG_STATE_HOME");
-    if (state != nullptr && *state == '/') return fs::path(state) / "gridgate";
-    const char* home = std::getenv("HOME");
-    if (home == nullptr || *home == '\0') fail(ErrorKind::Invalid, "neither XDG_STATE_HOME nor HOME is set");
-    return fs::path(home) / ".local/state/gridgate";
+    return underXdgHome("XDG_STATE_HOME", ".local/state");
+}
+
+fs::path sitesFile() {
+    return underXdgHome("XDG_CONFIG_HOME", ".config") / "sites.toml";
 }
 
 }  // namespace gridgate

@@ -111,6 +111,7 @@ constexpr Member kJobMembers[] = {
     {"Outputs",             Type::Objects,      "DataStaging", "Files that are sent on after it has run", &kOutputForm},
     {"Queue",               Type::Name,         "gg:Queue",               "The queue, or several parted by commas"},
     {"Reservation",         Type::Name,         "gg:Reservation",         "The ReservationName of the reservation to run in"},
+    {"StartTime",           Type::Time,         "gg:StartTime",           "Reserve room for it from then; it needs a WallTime"},
     {"Features",            Type::Names,        "gg:NodeProperties/gg:NodeProperty",  "Features that each of its hosts must have"},
     {"Resources",           Type::CountsByName, "gg:ConsumableResources/gg:Resource", "Counted things, such as licences"},
     {"Category",            Type::Name,         "gg:JobCategory",         "One of the site's categories"},

@@ -6,8 +6,9 @@ namespace {
 void completeReservation(const JsonValue& reservation, xml::Element& /*description*/) {
     if (!reservation.member("Duration") && !reservation.member("EndTime"))
         reservation.rejectLackOf("Duration", "give that, or an EndTime");
-    if (!reservation.member("Slots") && !reservation.member("CandidateHosts"))
-        reservation.rejectLackOf("Slots", "give that, or CandidateHosts to have whole hosts");
+    const auto has = [&](const char* name) { return reservation.member(name).has_value(); };
+    if (!has("Slots") && !has("CandidateHosts") && !has("Hosts") && !has("Gpus"))
+        reservation.rejectLackOf("Slots", "give that, or Hosts, Gpus or CandidateHosts to have whole hosts");
 }
 
 // clang-format off
@@ -22,9 +23,18 @@ constexpr Member kMembers[] = {
     {"Slots",           Type::Count,    "ardl:Resources/ardl:ReservedSlotsCount",           "CPU slots"},
     {"AdditionalSlots", Type::Count,    "ardl:Resources/ardl:AdditionalReservedSlotsCount", "Further slots, if they are free"},
     {"MemoryPerHost",   Type::Size,     "ardl:Resources/ardl:IndividualPhysicalMemory",     "Memory on each host"},
+    {"SwapPerHost",     Type::Size,     "ardl:Resources/ardl:IndividualSwapMemory",         "Swap space on each host"},
+    {"Architecture",    Type::Name,     "ardl:Resources/ardl:CPUArchitecture",              "Such as x86_64"},
+    {"OperatingSystem", Type::Name,     "ardl:Resources/ardl:OperatingSystem",              "Such as LINUX"},
     {"Exclusive",       Type::Flag,     "ardl:Resources/ardl:ExclusiveExecution",           "Whether it has its hosts alone"},
     {"Users",           Type::Names,    "ardl:Resources/ardl:UserName",                     "Other accounts that may use it"},
     {"Groups",          Type::Names,    "ardl:Resources/ardl:GroupName",                    "Groups that may use it"},
+    {"Identities",      Type::Names,    "ardl:Resources/ardl:Identity",                     "People who may use it, whatever their accounts"},
+    {"Queue",           Type::Name,     "ardl:Resources/ardl:Queue",                        "The queue whose hosts it is on"},
+    {"Hosts",           Type::Count,    "ardl:Resources/ardl:TotalResourceCount",           "The number of hosts"},
+    {"Gpus",            Type::Count,    "ardl:Resources/ardl:Gpus",                         "GPUs in all. It takes their hosts whole."},
+    {"GpuModel",        Type::Name,     "ardl:Resources/ardl:GpuModel",                     "Their model"},
+    {"Provisional",     Type::Duration, "ardl:Provisional", "It lapses after this long, unless it is confirmed"},
 };
 // clang-format on
 
@@ -44,6 +54,28 @@ void withJsonReservation(std::string_view text, int64_t nesting, const std::func
     } catch (const Error& error) {
         throw filled.reworded(error);
     }
+}
+
+ReservationChange readJsonChange(std::string_view text, int64_t nesting) {
+    const JsonTree tree = parseJson(text, nesting);
+    const JsonValue body(tree, "a change");
+    ReservationChange change;
+    Strings known;
+    ReservationChange::members(change, [&](const char* name, auto& /*member*/) { known.emplace_back(name); });
+    body.checkMembers(known);
+    ReservationChange::members(change, [&]<class T>(const char* name, std::optional<T>& member) {
+        const std::optional<JsonValue> value = body.member(name);
+        if (!value) return;
+        if constexpr (std::is_same_v<T, Time>) member = value->time();
+        if constexpr (std::is_same_v<T, Seconds>) member = value->duration();
+        if constexpr (std::is_same_v<T, int64_t>) member = value->wholeNumber();
+        if constexpr (std::is_same_v<T, bool>) member = value->flag();
+        if constexpr (std::is_same_v<T, Strings>) {
+            member.emplace();
+            for (const JsonValue& item : value->items()) member->push_back(item.text());
+        }
+    });
+    return change;
 }
 
 }  // namespace gridgate::forms

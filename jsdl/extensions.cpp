@@ -129,6 +129,11 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
         reader.readChildren(element, {{{element.uri}, {rule}}});
     };
     const auto wallTime = [&](const xml::Element& element) { setWallTime(element, xml::duration(element), request); };
+    const auto startTime = [&](const xml::Element& element) {
+        const Time start = xml::dateTime(element);
+        if (request.startTime.value_or(start) != start) element.reject("is given two different values; keep one");
+        request.startTime = start;
+    };
     const auto label = [&](const xml::Element& element) { addLabel(element, request.labels); };
     return {
         std::move(others),
@@ -142,6 +147,7 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
         {{kExtensions}, taskRules(request.resources)},
         {{kExtensions},
          {{"WallTime", wallTime},
+          {"StartTime", startTime},
           {"Qos", intoOnce(request.qos)},
           {"Rerunnable", intoOnce(request.rerunnable)},
           {"PreferOneHost", intoOnce(request.resources.prefersOneHost)},

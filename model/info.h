@@ -203,6 +203,7 @@ struct JobInfo {
     std::string rerunOf;
 
     // Not members. A backend gives what a waiting job asks for where its scheduler would not say that it is too much.
+    // The local backend also gives what a running job has.
     Cause cause = Cause::Unstated;
     std::optional<int32_t> askedCpus;
     std::optional<Bytes> askedMemory;
@@ -307,6 +308,16 @@ struct ReservationInfo {
     Strings groups;
     ReservationState state = ReservationState::Waiting;
 
+    // No scheduler lists these. They come from gridgate's own record.
+    std::string queue;
+    std::optional<int64_t> gpus;
+    std::string gpuModel;
+    Strings identities;
+    std::optional<Time> lapseTime;  // while it is provisional
+    std::string key;                // only if it was made as a provisional one
+
+    Bytes bookedMemory;  // not a member; only the local backend books any
+
     static void members(auto& self, auto&& visit) {
         visit("ReservationName", self.reservationName);
         visit("Type", self.type);
@@ -318,6 +329,12 @@ struct ReservationInfo {
         visit("Users", self.users);
         visit("Groups", self.groups);
         visit("State", self.state);
+        visit("Queue", self.queue);
+        visit("Gpus", self.gpus);
+        visit("GpuModel", self.gpuModel);
+        visit("Identities", self.identities);
+        visit("LapseTime", self.lapseTime);
+        visit("IdempotencyKey", self.key);
     }
 
     // Nothing if that of any host is unknown.

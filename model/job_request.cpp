@@ -54,7 +54,7 @@ Features featuresOf(const JobRequest& request) {
         {Feature::Gpus, resources.wantsGpus()},
         {Feature::GpuModel, !resources.gpuModel.empty()},
         {Feature::Qos, !request.qos.empty()},
-        {Feature::Reservation, !request.reservation.empty()},
+        {Feature::Reservation, !request.reservation.empty() || request.startTime},
         {Feature::JobCategory, !request.category.empty()},
         {Feature::NativeSpecification, !request.nativeSpecification.empty()},
     });

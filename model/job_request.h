@@ -176,6 +176,7 @@ struct JobRequest {
     Resources resources;
     std::string queue;  // several are parted by commas
     std::string reservation;
+    std::optional<Time> startTime;  // it is to have a reservation of its own from then
     std::optional<Seconds> wallTime;
     bool rerunnable = false;
     std::string category;

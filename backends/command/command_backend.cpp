@@ -197,6 +197,15 @@ Result<ReservationInfo> CommandBackend::reserve(const ReservationOrder& order) {
     return asOrdered;
 }
 
+Status CommandBackend::alter(const Alteration& alteration) {
+    for (const ChangeCommand& command : translator().changeCommands(alteration)) {
+        Invocation invocation{command.arguments};
+        if (!command.zone.empty()) invocation.environment = {{"TZ", command.zone}};
+        if (Status result = verdictOnChange(run(invocation)); !result.done()) return result;
+    }
+    return {};
+}
+
 Status CommandBackend::unreserve(const std::string& nativeId) {
     Status result = removeReservation(nativeId);
     if (result.done()) return result;

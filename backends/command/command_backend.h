@@ -15,6 +15,7 @@ public:
     std::optional<Status> dryRun(const Submission& submission) final;
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& jobs) final;
     Result<ReservationInfo> reserve(const ReservationOrder& order) final;
+    Status alter(const Alteration& alteration) final;
     Status unreserve(const std::string& nativeId) final;
 
     Status checkSetup() const override { return executor_.checkSetup(); }
@@ -54,6 +55,9 @@ protected:
     // Gives the reservation's id; the driver then reads it back.
     virtual Result<std::string> makeReservation(const ReservationOrder& order) = 0;
     virtual Status removeReservation(const std::string& nativeId) = 0;
+
+    // For a scheduler whose exit status does not say whether it has made the change.
+    virtual Status verdictOnChange(const Reply& reply) const { return Status(reply); }
 
     // These throw Error if they cannot answer.
     virtual Jobs listJobs() = 0;

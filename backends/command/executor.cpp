@@ -109,7 +109,7 @@ Status CommandExecutor::checkSetup() const {
     std::ranges::copy_if(programs.forOperator, std::back_inserter(missing),
                          [&](const std::string& name) { return !isAmong(name, programs.forUsers); });
     std::erase_if(missing, [&](const std::string& name) {
-        return findProgram(name, path) ||
+        return findProgram(name, path) || isAmong(name, programs.forChanges) ||
                (isAmong(name, programs.forRepairs) && settings_.health.mode != HealthMode::repair);
     });
     if (missing.empty()) return {};

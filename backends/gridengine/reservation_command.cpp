@@ -25,6 +25,23 @@ std::string slotsFor(const ReservationOrder& order) {
     return std::to_string(slots);
 }
 
+// A job in a reservation can have only those consumables that the reservation has asked for.
+void addGpus(Options& options, const ReservationOrder& order, const GridEngineSettings& settings) {
+    const ReservationRequest& request = order.request;
+    if (!request.gpus) return;
+    if (settings.gpuResource.empty())
+        refuse("Gpus", "is not offered by this site (gridengine.gpu_resource); remove it");
+    const int64_t hosts = std::ssize(request.hosts);
+    const int64_t shares = settings.gpusPer == MemoryScope::slot ? parseNumber(slotsFor(order)).value_or(1) : hosts;
+    if (settings.gpusPer == MemoryScope::slot && *request.gpus % shares != 0) {
+        refuse("Gpus", "must be a multiple of the {} slots of its hosts, since this site counts GPUs for each slot",
+               shares);
+    }
+    if (settings.gpusPer == MemoryScope::job && hosts > 1)
+        refuse("Gpus", "must fit on one host, since this site gives GPUs only on the first (gridengine.gpus_per)");
+    options.addResource(settings.gpuResource, std::to_string(divideRoundingUp(*request.gpus, shares)), "Gpus");
+}
+
 }  // namespace
 
 ReservationCommand reservationCommand(const ReservationOrder& order, const Settings& settings, const Zone& zone) {
@@ -40,7 +57,7 @@ ReservationCommand reservationCommand(const ReservationOrder& order, const Setti
     options.add({"-N", std::string(kTagPrefix) + order.tag});
     options.addName("-A", request.project, "Project");
     // A job that names no queue is sent to the default one, and could not use slots in another.
-    options.addPlaces(defaultQueue(settings), request.hosts);
+    options.addPlaces(request.queue.empty() ? defaultQueue(settings) : request.queue, request.hosts);
     if (const std::string slots = slotsFor(order); slots != "1") {
         if (own.parallelEnvironment.empty()) {
             refuse("ReservedSlotsCount", "is above 1, but this site has no parallel environment");
@@ -55,6 +72,7 @@ ReservationCommand reservationCommand(const ReservationOrder& order, const Setti
     }
     options.addResource("arch", archExpression(request.architecture, request.operatingSystem), "CPUArchitecture");
     if (request.exclusive.value_or(false)) options.addResource(own.exclusiveResource, "true", "ExclusiveExecution");
+    addGpus(options, order, own);
 
     // The operator owns the reservation, so the caller must be on the list.
     Strings users = {order.account.name};

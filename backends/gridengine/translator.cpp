@@ -22,7 +22,9 @@ Capabilities capabilitiesWith(const GridEngineSettings& settings) {
                     JobAction::Requeue, JobAction::Clear},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                                         CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName},
-                                           .lead = Seconds(2)},
+                                           .lead = Seconds(2),
+                                           .overrun = Seconds(61),  // the usual duration_offset
+                                           .takesQueue = true},
         .hasArrays = true,
         .closesHosts = true,
         .takesQueueLists = true,

@@ -41,7 +41,8 @@ std::string needsFile(const ReservationOrder& order, int64_t nodes, const Settin
     Keywords keywords;
     keywords.add("job_name", "gridgate_reservation");
     keywords.add("step_name", std::string(kNeedsPrefix) + order.tag);
-    keywords.addName("class", defaultQueue(settings), "default_queue");
+    keywords.addName("class", request.queue.empty() ? defaultQueue(settings) : request.queue,
+                     request.queue.empty() ? "default_queue" : "Queue");
     keywords.add("job_type", "parallel");
     keywords.add("node", std::to_string(nodes));
     keywords.add("tasks_per_node", "1");
@@ -65,6 +66,23 @@ void addList(Strings& arguments, const char* flag, const std::set<std::string>& 
     arguments.insert(arguments.end(), names.begin(), names.end());
 }
 
+bool choosesMachines(const ReservationOrder& order) {
+    const ReservationRequest& request = order.request;
+    return request.memoryPerHost || request.swapPerHost || !request.architecture.empty() ||
+           !request.operatingSystem.empty() || (order.slots && (!request.hosts.empty() || !request.queue.empty()));
+}
+
+// The operator owns the reservation, so the caller must be on the list.
+std::set<std::string> usersOf(const ReservationOrder& order) {
+    std::set<std::string> users = order.request.users;
+    users.insert(order.account.name);
+    return users;
+}
+
+std::string minutesOf(const Interval& window) {
+    return std::to_string(std::chrono::ceil<std::chrono::minutes>(window.length()).count());
+}
+
 }  // namespace
 
 ReservationCommand reservationCommand(const ReservationOrder& order, const Settings& settings, const Zone& zone,
@@ -73,19 +91,16 @@ ReservationCommand reservationCommand(const ReservationOrder& order, const Setti
     ReservationCommand command;
     command.inUtc = zone.isAmbiguous(order.window.start);
     const Zone clock = command.inUtc ? Zone("UTC") : zone;
-    const auto minutes = std::chrono::ceil<std::chrono::minutes>(order.window.length());
     Strings& arguments = command.arguments;
     arguments = {"llmkres",
                  "-t",
                  clock.format("%m/%d/%Y", order.window.start),
                  clock.format("%H:%M", order.window.start),
                  "-d",
-                 std::to_string(minutes.count())};
+                 minutesOf(order.window)};
 
     const int64_t nodes = nodesFor(order, settings.loadLeveler);
-    const bool choosesMachines = request.memoryPerHost || request.swapPerHost || !request.architecture.empty() ||
-                                 !request.operatingSystem.empty() || (order.slots && !request.hosts.empty());
-    if (choosesMachines) {
+    if (choosesMachines(order)) {
         command.needsFile = needsFile(order, nodes, settings);
         arguments.insert(arguments.end(), {"-f", needsPath});
     } else if (order.slots) {
@@ -94,13 +109,27 @@ ReservationCommand reservationCommand(const ReservationOrder& order, const Setti
         addList(arguments, "-h", request.hosts);
     }
     if (!request.exclusive.value_or(true)) arguments.emplace_back("-s");
-
-    // The operator owns the reservation, so the caller must be on the list.
-    std::set<std::string> users = request.users;
-    users.insert(order.account.name);
-    addList(arguments, "-U", users);
+    addList(arguments, "-U", usersOf(order));
     addList(arguments, "-G", request.groups);
     return command;
+}
+
+ChangeCommand changeCommand(const Alteration& alteration, const Settings& settings, const Zone& zone) {
+    const ReservationOrder& order = alteration.order;
+    const Zone clock = zone.isAmbiguous(order.window.start) ? Zone("UTC") : zone;
+    Strings command = {"llchres", "-R", alteration.present.reservationName};
+    if (alteration.movesStart()) {
+        command.insert(command.end(),
+                       {"-t", clock.format("%m/%d/%Y", order.window.start), clock.format("%H:%M", order.window.start)});
+    }
+    if (alteration.movesStart() || alteration.movesEnd())
+        command.insert(command.end(), {"-d", minutesOf(order.window)});
+    if (alteration.resizes && choosesMachines(order))
+        refuse("Slots", "cannot be changed on LoadLeveler if the reservation says what its hosts must be like");
+    if (alteration.resizes)
+        command.insert(command.end(), {"-n", std::to_string(nodesFor(order, settings.loadLeveler))});
+    if (alteration.changesUsers) addList(command, "-U", usersOf(order));
+    return {command, clock.name()};
 }
 
 }  // namespace gridgate::loadleveler

@@ -20,4 +20,6 @@ struct ReservationCommand {
 ReservationCommand reservationCommand(const ReservationOrder& order, const Settings& settings, const Zone& zone,
                                       const std::string& needsPath);
 
+ChangeCommand changeCommand(const Alteration& alteration, const Settings& settings, const Zone& zone);
+
 }  // namespace gridgate::loadleveler

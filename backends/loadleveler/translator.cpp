@@ -42,7 +42,9 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
             ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, IndividualSwapMemory,
                                             CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
                                .step = std::chrono::minutes(1),
-                               .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
+                               .lead = std::chrono::ceil<Seconds>(settings.reservationLead),
+                               .wholeHosts = WholeHosts::Always,
+                               .takesQueue = true},
         .reportsTimeOuts = false,
         .suspendedKeepSlots = false,
         .closesHosts = true,
@@ -62,6 +64,10 @@ LoadLevelerTranslator::LoadLevelerTranslator(const Settings& settings)
 
 std::string LoadLevelerTranslator::jobScript(const Launch& launch) const {
     return jobFile(launch, settings_);
+}
+
+std::vector<ChangeCommand> LoadLevelerTranslator::changeCommands(const Alteration& alteration) const {
+    return {changeCommand(alteration, settings_, zone_)};
 }
 
 std::string LoadLevelerTranslator::reservationText(const ReservationOrder& order) const {

@@ -387,30 +387,55 @@ Result<std::vector<QueueInfo>> LocalBackend::queues() {
     return listed;
 }
 
+// An order with the tag of a reservation that exists replaces it.
+ReservationInfo LocalBackend::book(const ReservationOrder& order) {
+    const ReservationRequest& request = order.request;
+    const LocalReservation reservation{.id = "r-" + order.tag.substr(0, 10),
+                                       .tag = order.tag,
+                                       .owner = order.account.name,
+                                       .start = order.window.start,
+                                       .end = order.window.end,
+                                       .room = translator_.needOf(order),
+                                       .users = {request.users.begin(), request.users.end()},
+                                       .groups = {request.groups.begin(), request.groups.end()}};
+    LocalReservations others = reservations_;
+    others.erase(reservation.id);
+    std::vector<const LocalJob*> outside = jobsTakingRoom();
+    std::erase_if(outside, [&](const LocalJob* job) { return job->reservation == reservation.id; });
+    const Instant now = system_.now();
+    const Room machine = translator_.capacity();
+    checkUnbooked(reservation.room, Placement(machine, outside, others, now).unbooked(order.window), machine,
+                  order.window);
+
+    spool_.save(reservation);
+    reservations_[reservation.id] = reservation;
+    nextBoundary_ = std::min<Instant>(nextBoundary_, reservation.start);
+    reasonsAreOld_ = true;
+    supervisor_.wake();
+    return describe(reservation, translator_.hostName(), toTime(now)).info;
+}
+
 Result<ReservationInfo> LocalBackend::reserve(const ReservationOrder& order) {
     const Lock lock(mutex_);
     return asResult([&]() -> Result<ReservationInfo> {
         mutex_.assumeHeld();
-        const Instant now = system_.now();
-        const Room machine = translator_.capacity();
-        const Room need = translator_.needOf(order);
-        checkUnbooked(need, Placement(machine, jobsTakingRoom(), reservations_, now).unbooked(order.window), machine,
-                      order.window);
-        const ReservationRequest& request = order.request;
-        const LocalReservation reservation{.id = "r-" + order.tag.substr(0, 10),
-                                           .tag = order.tag,
-                                           .owner = order.account.name,
-                                           .start = order.window.start,
-                                           .end = order.window.end,
-                                           .room = need,
-                                           .users = {request.users.begin(), request.users.end()},
-                                           .groups = {request.groups.begin(), request.groups.end()}};
-        spool_.save(reservation);
-        reservations_[reservation.id] = reservation;
-        nextBoundary_ = std::min<Instant>(nextBoundary_, reservation.start);
-        reasonsAreOld_ = true;
-        supervisor_.wake();
-        return describe(reservation, translator_.hostName(), toTime(now)).info;
+        return book(order);
+    });
+}
+
+Status LocalBackend::alter(const Alteration& alteration) {
+    const Lock lock(mutex_);
+    const std::string& id = alteration.present.reservationName;
+    if (!reservations_.contains(id)) return {Verdict::Refused, "there is no such reservation"};
+    int64_t inUse = 0;
+    for (const LocalJob* job : jobsTakingRoom()) inUse += job->reservation == id ? job->need.cpus : 0;
+    if (alteration.resizes && inUse > alteration.order.slots)
+        return {Verdict::Refused, fmt::format("its running jobs have {}", counted(inUse, "slot"))};
+    return asResult([&] {
+        mutex_.assumeHeld();
+        book(alteration.order);
+        reconsider();
+        return Status{};
     });
 }
 

@@ -32,6 +32,7 @@ public:
     Result<std::vector<QueueInfo>> queues() override;
 
     Result<ReservationInfo> reserve(const ReservationOrder& order) override;
+    Status alter(const Alteration& alteration) override;
     Status unreserve(const std::string& nativeId) override;
     Result<Reservations> reservations() override;
 
@@ -44,6 +45,7 @@ private:
     void measureSpace();
 
     Result<std::string> enqueue(const Launch& launch) REQUIRES(mutex_);
+    ReservationInfo book(const ReservationOrder& order) REQUIRES(mutex_);
     Status apply(JobAction action, const JobHandle& handle) REQUIRES(mutex_);
     void reconsider() REQUIRES(mutex_);
     void advance() REQUIRES(mutex_);

@@ -68,6 +68,10 @@ SchedulerJob describe(const LocalJob& job, const std::string& host) {
     info.startTime = timeOf(job.started);
     info.endTime = timeOf(job.ended);
     if (job.state == LocalState::queued) info.estStartTime = timeOf(job.estimatedStart);
+    if (job.hasProcesses()) {
+        info.askedCpus = static_cast<int32_t>(job.need.cpus);
+        info.askedMemory = job.need.memory;
+    }
     if (job.hasProcesses() && job.wallTime) info.estEndTime = toTime(*job.started + *job.wallTime);
     if (job.started) info.executionHosts = {host};
     if (job.usage) {
@@ -87,6 +91,7 @@ SchedulerReservation describe(const LocalReservation& reservation, const std::st
     info.endTime = reservation.end;
     info.owner = reservation.owner;
     info.resources = {{host, reservation.room.cpus}};
+    info.bookedMemory = reservation.room.memory;
     info.users = reservation.users;
     info.groups = reservation.groups;
     info.state = now < reservation.start ? ReservationState::Waiting : ReservationState::Active;

@@ -68,4 +68,30 @@ Strings reservationCommand(const ReservationOrder& order, const LsfSettings& set
     return command;
 }
 
+// brsvmod cannot change the size together with anything else. The size comes last, so that a refusal of the new time
+// cannot cost it slots.
+std::vector<ChangeCommand> changeCommands(const Alteration& alteration, const LsfSettings& settings, const Zone& zone) {
+    const ReservationOrder& order = alteration.order;
+    Strings terms = {"brsvmod"};
+    if (alteration.changesUsers) terms.insert(terms.end(), {"-u", usersAndGroups(order)});
+    if (alteration.movesStart())
+        terms.insert(terms.end(), {"-b", reservationTime(order.window.start, zone, "StartTime")});
+    if (alteration.movesStart() || alteration.movesEnd())
+        terms.insert(terms.end(), {"-e", reservationTime(order.window.end, zone, "EndTime")});
+    std::vector<ChangeCommand> commands;
+    if (terms.size() > 1) commands.push_back({terms});
+
+    const int64_t more = alteration.resizes ? order.slots.value() - alteration.present.totalSlots().value_or(0) : 0;
+    if (more < 0) commands.push_back({{"brsvmod", "rmhost", "-n", std::to_string(-more)}});
+    if (more > 0) {
+        Strings adding = {"brsvmod", "addhost",
+                          "-n",      std::to_string(more),
+                          "-R",      requirementsOf(order.request, order.hosts, settings)};
+        if (!order.request.hosts.empty()) adding.insert(adding.end(), {"-m", hostList(order.request.hosts)});
+        commands.push_back({adding});
+    }
+    for (ChangeCommand& command : commands) command.arguments.push_back(alteration.present.reservationName);
+    return commands;
+}
+
 }  // namespace gridgate::lsf

@@ -15,4 +15,6 @@ constexpr Seconds kReservationPeriod = std::chrono::minutes(10);
 
 Strings reservationCommand(const ReservationOrder& order, const LsfSettings& settings, const Zone& zone);
 
+std::vector<ChangeCommand> changeCommands(const Alteration& alteration, const LsfSettings& settings, const Zone& zone);
+
 }  // namespace gridgate::lsf

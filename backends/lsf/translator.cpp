@@ -42,7 +42,8 @@ const Capabilities& LsfTranslator::capabilities() const {
                                             CPUArchitecture, OperatingSystem, ExclusiveExecution, UserName, GroupName},
                                .step = std::chrono::minutes(1),
                                .lead = Seconds(10),
-                               .period = kReservationPeriod},
+                               .period = kReservationPeriod,
+                               .shortest = kReservationPeriod},
         .needsHostList = true,
         .closesHosts = true,
         .notesOnHosts = true,
@@ -61,6 +62,10 @@ const Capabilities& LsfTranslator::capabilities() const {
 
 std::string LsfTranslator::jobScript(const Launch& launch) const {
     return jobFile(launch, settings_);
+}
+
+std::vector<ChangeCommand> LsfTranslator::changeCommands(const Alteration& alteration) const {
+    return lsf::changeCommands(alteration, settings_.lsf, zone_);
 }
 
 std::string LsfTranslator::reservationText(const ReservationOrder& order) const {

@@ -117,6 +117,11 @@ Result<std::string> PbsBackend::makeReservation(const ReservationOrder& order) {
     return Status{Verdict::Unknown, fmt::format("{}, and it could not be withdrawn: {}", undecided, removed.reason)};
 }
 
+Status PbsBackend::verdictOnChange(const Reply& reply) const {
+    if (!reply.done() || !contains(reply.out, " DENIED")) return Status(reply);
+    return {Verdict::Refused, "PBS denied it, so the CPUs are not free at that time"};
+}
+
 Status PbsBackend::removeReservation(const std::string& nativeId) {
     const Reply reply = run({{"pbs_rdel", nativeId}});
     return reply.mentions("Unknown Reservation Id") ? Status{} : Status(reply);

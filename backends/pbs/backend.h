@@ -28,6 +28,7 @@ private:
     Status sendControl(JobAction action, const std::string& account, const Strings& nativeIds) override;
     Result<std::string> makeReservation(const ReservationOrder& order) override;
     Status removeReservation(const std::string& nativeId) override;
+    Status verdictOnChange(const Reply& reply) const override;
 
     Jobs listJobs() override { return listOwn("", {}); }
     Jobs listOwn(const std::string& account, const Strings& nativeIds) override;

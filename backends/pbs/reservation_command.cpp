@@ -35,7 +35,8 @@ std::string wholeHosts(const ReservationOrder& order, const std::string& terms) 
                    excerpt(name));
         // The placeholder is seen only in a dry run.
         const std::string cpus = room->cpus ? std::to_string(*room->cpus) : "ALL_CPUS";
-        chunks.insert(fmt::format("1:ncpus={}{}:host={}", cpus, terms, room->host));
+        const std::string gpus = order.request.gpus && room->gpus > 0 ? fmt::format(":ngpus={}", *room->gpus) : "";
+        chunks.insert(fmt::format("1:ncpus={}{}{}:host={}", cpus, gpus, terms, room->host));
     }
     return join({chunks.begin(), chunks.end()}, "+");
 }
@@ -55,6 +56,14 @@ std::optional<std::string> selectFor(const ReservationOrder& order, const PbsSet
     return placed ? std::optional(selectText(*placed)) : std::nullopt;
 }
 
+// The operator owns the reservation, so the caller must be on the list.
+std::string usersOf(const ReservationOrder& order) {
+    std::set<std::string> users = order.request.users;
+    users.insert(order.account.name);
+    for (const std::string& user : users) checkedName(user, "UserName", "._-$");
+    return join({users.begin(), users.end()}, ",");
+}
+
 }  // namespace
 
 bool needsChosenHosts(const ReservationOrder& order) {
@@ -71,10 +80,6 @@ std::optional<Strings> reservationCommand(const ReservationOrder& order, const S
                                           const std::map<std::string, int64_t>& takenCpus) {
     const std::optional<std::string> select = selectFor(order, settings.pbs, takenCpus);
     if (!select) return std::nullopt;
-    // The operator owns the reservation, so the caller must be on the list.
-    std::set<std::string> users = order.request.users;
-    users.insert(order.account.name);
-    for (const std::string& user : users) checkedName(user, "UserName", "._-$");
     // With a negative time, the server itself deletes a request that is still undecided.
     return Strings{"pbs_rsub",
                    "-N",
@@ -88,9 +93,27 @@ std::optional<Strings> reservationCommand(const ReservationOrder& order, const S
                    "-l",
                    order.request.exclusive.value_or(false) ? "place=free:exclhost" : "place=free",
                    "-U",
-                   join({users.begin(), users.end()}, ","),
+                   usersOf(order),
                    "-I",
                    std::to_string(-timeToDecide(settings).count())};
+}
+
+ChangeCommand changeCommand(const Alteration& alteration, const Settings& settings) {
+    const ReservationOrder& order = alteration.order;
+    Strings command = {"pbs_ralter"};
+    if (alteration.movesStart()) command.insert(command.end(), {"-R", dateTime(order.window.start)});
+    if (alteration.movesStart() || alteration.movesEnd())
+        command.insert(command.end(), {"-E", dateTime(order.window.end)});
+    if (alteration.resizes && (order.slots > alteration.present.totalSlots() || needsChosenHosts(order)))
+        refuse("Slots",
+               "can only be lowered on PBS, and only if the reservation names no hosts or memory; make another");
+    if (alteration.resizes)
+        command.insert(command.end(), {"-l", "select=" + selectFor(order, settings.pbs, {}).value()});
+    // The scheduler has no say in who may use it, so there would be no decision to wait for.
+    if (command.size() > 1) command.insert(command.end(), {"-I", std::to_string(timeToDecide(settings).count())});
+    if (alteration.changesUsers) command.insert(command.end(), {"-U", usersOf(order)});
+    command.push_back(alteration.present.reservationName);
+    return {command, "UTC"};
 }
 
 }  // namespace gridgate::pbs

@@ -19,4 +19,6 @@ Seconds timeToDecide(const Settings& settings);
 std::optional<Strings> reservationCommand(const ReservationOrder& order, const Settings& settings,
                                           const std::map<std::string, int64_t>& takenCpus = {});
 
+ChangeCommand changeCommand(const Alteration& alteration, const Settings& settings);
+
 }  // namespace gridgate::pbs

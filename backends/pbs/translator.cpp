@@ -24,7 +24,8 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
         .operatorActions = {JobAction::Suspend, JobAction::Resume, JobAction::Requeue, JobAction::Clear},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
                                                         OperatingSystem, ExclusiveExecution, UserName},
-                                           .lead = std::chrono::ceil<Seconds>(settings.reservationLead)},
+                                           .lead = std::chrono::ceil<Seconds>(settings.reservationLead),
+                                           .isAQueue = true},
         .reportsTimeOuts = false,  // it does only with job history
         .needsHostList = true,
         .groupsThreads = true,
@@ -46,6 +47,10 @@ std::string PbsTranslator::jobScript(const Launch& launch) const {
 }
 
 // An order that is too large is not an Error, since a smaller one may be tried next.
+std::vector<ChangeCommand> PbsTranslator::changeCommands(const Alteration& alteration) const {
+    return {changeCommand(alteration, settings_)};
+}
+
 std::string PbsTranslator::reservationText(const ReservationOrder& order) const {
     const std::optional<Strings> command = reservationCommand(order, settings_);
     return command ? "TZ=UTC " + shell::commandLine(*command) + "\n" : "# The suitable hosts have too few CPUs.\n";

@@ -37,7 +37,8 @@ std::vector<const HostInfo*> suitableHosts(const ReservationOrder& order) {
     std::vector<const HostInfo*> suitable;
     for (const HostInfo& host : *order.hosts) {
         const bool tooSmall = request.memoryPerHost && host.totalMemory < request.memoryPerHost->least();
-        if (!tooSmall && !host.isHidden && !std::ranges::binary_search(unsuitable, host.hostName))
+        const bool isElsewhere = !request.queue.empty() && !isAmong(request.queue, host.queues);
+        if (!tooSmall && !isElsewhere && !host.isHidden && !std::ranges::binary_search(unsuitable, host.hostName))
             suitable.push_back(&host);
     }
     if (suitable.empty() && request.memoryPerHost)
@@ -85,8 +86,8 @@ Strings sizeOf(const ReservationOrder& order, const Settings& settings, const st
     if (!order.slots) return allCandidates(order);
     if (needsChosenHosts(order)) return chosenHosts(order, settings, busy);
     Strings arguments = {fmt::format("TRES=cpu={}", *order.slots)};
-    if (const std::string partition = defaultQueue(settings); !partition.empty())
-        arguments.push_back("PartitionName=" + partition);
+    const std::string partition = order.request.queue.empty() ? defaultQueue(settings) : order.request.queue;
+    if (!partition.empty()) arguments.push_back("PartitionName=" + checkedName(partition, "Queue"));
     return arguments;
 }
 
@@ -109,6 +110,16 @@ Strings reservationCommand(const ReservationOrder& order, const Settings& settin
                        accessOf(order)};
     for (std::string& argument : sizeOf(order, settings, busy)) command.push_back(std::move(argument));
     return command;
+}
+
+ChangeCommand changeCommand(const Alteration& alteration) {
+    if (alteration.resizes) refuse("Slots", "cannot be changed on Slurm while the reservation has jobs; make another");
+    const ReservationOrder& order = alteration.order;
+    Strings command = {"scontrol", "update", "ReservationName=" + alteration.present.reservationName};
+    if (alteration.movesStart()) command.push_back("StartTime=" + clockTime(order.window.start));
+    if (alteration.movesStart() || alteration.movesEnd()) command.push_back("EndTime=" + clockTime(order.window.end));
+    if (alteration.changesUsers) command.push_back(accessOf(order));
+    return {command, "UTC"};
 }
 
 }  // namespace gridgate::slurm

@@ -16,4 +16,6 @@ bool needsChosenHosts(const ReservationOrder& order);
 Strings reservationCommand(const ReservationOrder& order, const Settings& settings,
                            const std::set<std::string>& busy = {});
 
+ChangeCommand changeCommand(const Alteration& alteration);
+
 }  // namespace gridgate::slurm

@@ -21,7 +21,11 @@ const Capabilities& SlurmTranslator::capabilities() const {
                     JobAction::Requeue, JobAction::Clear},
         .operatorActions = {JobAction::Suspend, JobAction::Resume},
         .reservations = ReservationAbility{.features = {CandidateHosts, IndividualPhysicalMemory, CPUArchitecture,
-                                                        OperatingSystem, ExclusiveExecution, UserName, GroupName}},
+                                                        OperatingSystem, ExclusiveExecution, UserName, GroupName},
+                                           .wholeHosts = WholeHosts::IfChosen,
+                                           .pinsCpus = true,
+                                           .takesQueue = true,
+                                           .canRemake = true},
         .needsHostList = true,
         .hasArrays = true,
         .groupsThreads = true,
@@ -42,6 +46,10 @@ const Capabilities& SlurmTranslator::capabilities() const {
 
 std::string SlurmTranslator::jobScript(const Launch& launch) const {
     return jobFile(launch, settings_);
+}
+
+std::vector<ChangeCommand> SlurmTranslator::changeCommands(const Alteration& alteration) const {
+    return {changeCommand(alteration)};
 }
 
 std::string SlurmTranslator::reservationText(const ReservationOrder& order) const {

@@ -13,6 +13,7 @@ public:
     const Capabilities& capabilities() const override;
     std::string jobScript(const Launch& launch) const override;
     std::string reservationText(const ReservationOrder& order) const override;
+    std::vector<ChangeCommand> changeCommands(const Alteration& alteration) const override;
 
 private:
     const Settings& settings_;

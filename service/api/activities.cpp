@@ -100,6 +100,13 @@ Translation Activities::translate(Call& call, const jsdl::Batch& batch) const {
     });
 }
 
+StartEstimate Activities::estimate(Call& call, const jsdl::Batch& batch, const std::string& key) const {
+    return call.perform(Operation::EstimateStart, [&](const Caller& caller) {
+        checkIdempotencyKey(key);
+        return intake_.estimate(caller, batch, key);
+    });
+}
+
 ActivityAnswers Activities::statuses(Call& call, const Strings& ids) const {
     return call.perform(Operation::GetActivityStatuses,
                         [&](const Caller& caller) { return report(call, ids, look(caller, ids)); });

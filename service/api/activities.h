@@ -3,6 +3,7 @@
 
 #include "config/settings.h"
 #include "jsdl/batch.h"
+#include "model/availability.h"
 #include "service/api/call.h"
 
 namespace gridgate {
@@ -70,6 +71,10 @@ public:
 
     // Makes the checks of create(), and stores nothing. The text is the first job's.
     Translation translate(Call& call, const jsdl::Batch& batch) const;
+
+    // Makes the checks of create() for one job, stores nothing, and guesses when it would start. If the caller has used
+    // the idempotency key before, it names that job instead.
+    StartEstimate estimate(Call& call, const jsdl::Batch& batch, const std::string& key) const;
 
     ActivityAnswers statuses(Call& call, const Strings& ids) const;
 

@@ -49,6 +49,14 @@ SharedTextPtr InfoRenderer::render(JobPage page, const ListRequest& request) {
     return std::make_shared<const SharedText>(textOf(page, request.format));
 }
 
+void keepTo(Edition edition, ReservationInfo& reservation) {
+    bool isUnknown = false;
+    ReservationInfo::members(reservation, [&](std::string_view name, auto& member) {
+        isUnknown = isUnknown || (name == "Queue" && edition < Edition::Third);
+        if (isUnknown) member = {};
+    });
+}
+
 std::string InfoRenderer::renderAfresh(const Caller& viewer, const ListRequest& request) const {
     const auto& [kind, format, filter, paging, edition] = request;
     switch (kind) {
@@ -61,7 +69,9 @@ std::string InfoRenderer::renderAfresh(const Caller& viewer, const ListRequest& 
     case InfoKind::queues: return textOf(queries_.queues(filter, viewer), format);
     case InfoKind::reservations: break;
     }
-    return textOf(queries_.reservations(filter, viewer), format);
+    Listing<ReservationInfo> reservations = queries_.reservations(filter, viewer);
+    for (ReservationInfo& each : reservations.records) keepTo(edition, each);
+    return textOf(reservations, format);
 }
 
 std::shared_ptr<InfoRenderer::Rendering> InfoRenderer::renderingFor(const Caller& viewer, const ListRequest& request) {

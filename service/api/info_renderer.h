@@ -24,8 +24,10 @@ enum class InfoFormat {
 enum class Edition {
     First,
     Second,  // adds Diagnosis
-    Third,   // adds HostInfo's members from Features on, and JobInfo's from Project on
+    Third,   // adds HostInfo's members from Features on, JobInfo's from Project on, and ReservationInfo's from Queue on
 };
+
+void keepTo(Edition edition, ReservationInfo& reservation);
 
 struct ListRequest {
     InfoKind kind;

@@ -21,14 +21,6 @@ constexpr std::pair<std::string_view, Operation> kRightsShown[] = {
     {"Manage", Operation::StopAcceptingNewActivities},
 };
 
-bool passes(const Account& account, const AccessList& list) {
-    const auto isIn = [&](const Strings& users, const Strings& groups) {
-        return isAmong(account.name, users) || std::ranges::find_first_of(groups, account.groups) != groups.end();
-    };
-    const bool allowsAll = list.allowedUsers.empty() && list.allowedGroups.empty();
-    return (allowsAll || isIn(list.allowedUsers, list.allowedGroups)) && !isIn(list.deniedUsers, list.deniedGroups);
-}
-
 CallerLimits limitsOf(const Settings& settings, const Caller& caller) {
     const Limits& limits = settings.limits;
     const auto least = [](int64_t forAll, std::optional<int64_t> forEach) {
@@ -68,7 +60,7 @@ void Offers::addQueues(const Caller& caller, Offer& offer) const {
     }
     const Account account = system_.as(caller.account).account();
     for (const QueueInfo& queue : listed) {
-        if (!std::ranges::all_of(queue.accessLists, std::bind_front(passes, std::cref(account)))) continue;
+        if (!mayUse(account, queue)) continue;
         offer.queues.push_back(queue.queueName);
         if (queue.isDefault.value_or(false)) offer.defaultQueue = queue.queueName;
     }

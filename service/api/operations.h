@@ -6,13 +6,13 @@
 namespace gridgate::api {
 
 // Those that SOAP has go by their names in the WSDL.
-GRIDGATE_NAMED_ENUM(Operation, CreateActivity, RerunActivity, Translate, GetActivityStatuses, GetActivityDocuments,
-                    WaitForActivities, TerminateActivities, DeleteActivities, HoldActivities, ReleaseActivities,
-                    SuspendActivities, ResumeActivities, YieldActivities, ReadFile, ReadOutput, ReadScript, UploadFile,
-                    DeleteFile, CreateReservation, CancelReservation, GetHostInfo, GetJobInfo, GetQueueInfo,
-                    GetReservationInfo, FollowJobs, GetUsage, ExplainActivity, GetActivityEvents, GetHealth, GetMetrics,
-                    GetGlue2, GetFactoryAttributesDocument, DescribeCaller, StopAcceptingNewActivities,
-                    StartAcceptingNewActivities, OpenDashboard, IssuePass)
+GRIDGATE_NAMED_ENUM(Operation, CreateActivity, RerunActivity, Translate, EstimateStart, GetActivityStatuses,
+                    GetActivityDocuments, WaitForActivities, TerminateActivities, DeleteActivities, HoldActivities,
+                    ReleaseActivities, SuspendActivities, ResumeActivities, YieldActivities, ReadFile, ReadOutput,
+                    ReadScript, UploadFile, DeleteFile, CreateReservation, ChangeReservation, CancelReservation,
+                    GetAvailability, GetHostInfo, GetJobInfo, GetQueueInfo, GetReservationInfo, FollowJobs, GetUsage,
+                    ExplainActivity, GetActivityEvents, GetHealth, GetMetrics, GetGlue2, GetFactoryAttributesDocument,
+                    DescribeCaller, StopAcceptingNewActivities, StartAcceptingNewActivities, OpenDashboard, IssuePass)
 
 // Throws a Forbidden Error unless the caller has every right that the operation always needs. Rights that depend on the
 // job or the scheduler are checked by the operation itself.

@@ -72,6 +72,16 @@ Strings AccountMap::everyAccount() const {
     return {accounts.begin(), accounts.end()};
 }
 
+std::set<std::string> AccountMap::possibleAccountsOf(const std::string& identity) const {
+    std::set<std::string> accounts;
+    for (const MapLine* line : names_.possibleFor(identity)) {
+        const auto pool = pools_.find(line->account);
+        if (pool != pools_.end()) accounts.insert(pool->second.begin(), pool->second.end());
+        if (pool == pools_.end() && whyNotForJobs(line->account, settings_).empty()) accounts.insert(line->account);
+    }
+    return accounts;
+}
+
 std::string AccountMap::accountOf(const Identity& identity, Leases& leases) const {
     const MapLine* line = names_.find(identity);
     if (line == nullptr) {

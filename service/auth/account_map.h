@@ -33,6 +33,9 @@ public:
     // lease, and so may get an empty name.
     std::string accountOf(const Identity& identity, Leases& leases) const;
 
+    // All that an identity of this name may be given, by any of its attributes and whenever it first calls.
+    std::set<std::string> possibleAccountsOf(const std::string& identity) const;
+
     // Why each account or pool in the map that nobody could be given is so.
     Strings unusableAccounts() const;
 

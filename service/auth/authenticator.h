@@ -28,6 +28,9 @@ public:
         fail(ErrorKind::NotAuthorized, "a site takes no pass; use your certificate, or your name and password");
     }
 
+    // The accounts that an identity's jobs may run as, now or later. Empty for one that the service does not know.
+    virtual std::set<std::string> accountsOf(const std::string& /*identity*/) const { return {}; }
+
     // Reads its files again. If it throws Error, nothing has changed.
     virtual void reload() {}
 };

@@ -34,4 +34,18 @@ const MapLine* NameMap::find(const Identity& identity) const {
     return rule == rules_.end() ? nullptr : &lines_[*rule];
 }
 
+std::vector<const MapLine*> NameMap::possibleFor(const std::string& identity) const {
+    const std::string name = comparableName(identity);
+    if (const auto own = identities_.find(name); own != identities_.end()) return {&lines_[own->second]};
+    std::vector<const MapLine*> possible;
+    for (const size_t rule : rules_) {
+        const std::string& pattern = lines_[rule].name;
+        const bool isForGroups = name.starts_with("token:") && pattern.starts_with("group:");
+        const bool isForAttributes = name.starts_with('/') && pattern.starts_with('/') &&
+                                     !contains(split(pattern, "/").at(1), "=");  // as a certificate's name would
+        if (isForGroups || isForAttributes || matchesPattern(name, pattern)) possible.push_back(&lines_[rule]);
+    }
+    return possible;
+}
+
 }  // namespace gridgate

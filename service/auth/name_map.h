@@ -19,6 +19,9 @@ public:
     // The line for the identity itself, then for each of its attributes, then a pattern for the identity. Or null.
     const MapLine* find(const Identity& identity) const;
 
+    // Each line that find() could give for an identity of this name, whatever its attributes are.
+    std::vector<const MapLine*> possibleFor(const std::string& identity) const;
+
     const std::vector<MapLine>& lines() const { return lines_; }
 
 private:

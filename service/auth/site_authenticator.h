@@ -28,6 +28,9 @@ public:
     Caller admit(const Peer& peer, const Secrets& secrets, AuditEntry& audit) override;
     void checkCertificate(const Peer& peer) const override;
     bool takesPasswords() const override { return !settings_.auth.passwords.empty(); }
+    std::set<std::string> accountsOf(const std::string& identity) const override {
+        return currentFiles()->accounts.possibleAccountsOf(identity);
+    }
     void reload() override;
 
 private:

@@ -48,8 +48,15 @@ Launch Cluster::launchFor(std::string id, Account account, JobPaths paths, JobRe
     Launch launch{std::move(id), std::move(account), std::move(paths), std::move(request), knownHosts()};
     launch.queues = known->queues.value;
     const std::string& name = launch.request.reservation;
-    if (const auto reservation = name.empty() ? std::nullopt : findReservation(*known, name, clock_.time()))
-        launch.reservedSlots = reservation->resources;
+    const auto reservation = name.empty() ? std::nullopt : findReservation(*known, name, clock_.time());
+    if (!reservation) return launch;
+    launch.reservedSlots = reservation->resources;
+    std::string& queue = launch.request.queue;
+    if (!capabilities().reservations.value_or(ReservationAbility{}).isAQueue) {
+        if (queue.empty() && launch.request.category.empty()) queue = reservation->queue;
+    } else if (queue == reservation->queue) {
+        queue.clear();  // it has served to choose the reservation's hosts
+    }
     return launch;
 }
 

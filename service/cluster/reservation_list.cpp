@@ -12,34 +12,44 @@ void updateStateByClock(ReservationInfo& info, Time now) {
     if (info.endTime && now >= *info.endTime) info.state = ReservationState::Ended;
 }
 
-// A host that is named without a count is reserved whole.
-void countWholeHosts(ReservationInfo& info, const std::vector<HostInfo>& hosts) {
-    std::unordered_map<std::string, HostSlots*> whole;
-    for (HostSlots& part : info.resources) {
-        if (!part.slots) whole[shortHostName(part.hostName)] = &part;
-    }
-    if (whole.empty()) return;
-    for (const HostInfo& host : hosts) {
-        if (const auto found = whole.find(shortHostName(host.hostName)); found != whole.end())
-            found->second->slots = host.cpuCount;
-    }
-}
+// Joins what the scheduler lists with what gridgate knows, at one moment.
+class Combiner {
+public:
+    Combiner(const Snapshot& snapshot, Time now) : snapshot_(snapshot), now_(now) {}
 
-// What the scheduler lists, completed by what we know. Either may be null, but not both.
-ReservationInfo combine(const ReservationInfo* listed, const Reservation* own, const Snapshot& snapshot, Time now) {
-    ReservationInfo info = listed != nullptr ? *listed : own->info;
-    if (own != nullptr) {
-        const std::optional<Instant>& asked = snapshot.reservations.begun;
-        info.label = own->info.label;
-        info.owner = own->info.owner;
-        const bool removedOutside = listed == nullptr && asked > own->changed && now < own->info.endTime;
-        const bool survivedItsCancel = listed != nullptr && asked > own->changed + kRemovalTime;
-        if ((own->cancelled && !survivedItsCancel) || removedOutside) info.state = ReservationState::Cancelled;
+    // Either may be null, but not both.
+    ReservationInfo combine(const ReservationInfo* listed, const Reservation* own) {
+        const std::optional<Instant>& asked = snapshot_.reservations.begun;
+        const bool isListingOlder = own != nullptr && asked < own->changed;
+        ReservationInfo info = listed != nullptr && !isListingOlder ? *listed : own->info;
+        if (own != nullptr) {
+            info = own->completed(std::move(info));
+            const bool removedOutside = listed == nullptr && asked > own->changed && now_ < own->info.endTime &&
+                                        !(own->pending && own->pending->remakes);
+            const bool survivedItsCancel = listed != nullptr && asked > own->changed + kRemovalTime;
+            if ((own->cancelled && !survivedItsCancel) || removedOutside) info.state = ReservationState::Cancelled;
+        }
+        for (HostSlots& part : info.resources) {
+            if (!part.slots)
+                part.slots = cpusOf(part.hostName);  // a host that is named without a count is reserved whole
+        }
+        updateStateByClock(info, now_);
+        return info;
     }
-    countWholeHosts(info, *snapshot.hosts.value);
-    updateStateByClock(info, now);
-    return info;
-}
+
+private:
+    std::optional<int64_t> cpusOf(const std::string& name) {
+        if (cpusByHost_.empty()) {
+            for (const HostInfo& host : *snapshot_.hosts.value)
+                cpusByHost_[shortHostName(host.hostName)] = host.cpuCount;
+        }
+        return cpusByHost_[shortHostName(name)];
+    }
+
+    const Snapshot& snapshot_;
+    Time now_;
+    std::unordered_map<std::string, std::optional<int64_t>> cpusByHost_;
+};
 
 }  // namespace
 
@@ -52,8 +62,9 @@ std::vector<ReservationInfo> allReservations(const Snapshot& snapshot, Time now)
     }
     std::vector<ReservationInfo> all;
     all.reserve(listed.size());
+    Combiner combiner(snapshot, now);
     for (const auto& [name, info] : listed)
-        all.push_back(combine(info, snapshot.ownReservations->named(name), snapshot, now));
+        all.push_back(combiner.combine(info, snapshot.ownReservations->named(name)));
     std::ranges::stable_sort(all, {}, &ReservationInfo::startTime);
     return all;
 }
@@ -65,7 +76,7 @@ std::optional<ReservationInfo> findReservation(const Snapshot& snapshot, const s
     }
     const Reservation* own = snapshot.ownReservations->named(name);
     if (listed == nullptr && own == nullptr) return std::nullopt;
-    return combine(listed, own, snapshot, now);
+    return Combiner(snapshot, now).combine(listed, own);
 }
 
 }  // namespace gridgate

@@ -5,14 +5,15 @@ namespace gridgate {
 Service::Service(const Settings& settings, System& system, Backend& backend, Store& store, Authenticator& authenticator)
     : settings(settings), system(system), backend(backend), store(store), authenticator(authenticator) {}
 
-// In the order in which they are stopped. The checker and the yielder come before the polls, since a step of theirs may
+// In the order in which they are stopped. The first three come before the polls, since a step of theirs may
 // be waiting for a poll, and would otherwise wait in vain.
 std::vector<PeriodicTask*> Service::tasks() {
-    return {&checker.task(),       &yielder.task(),    &outbox.task(),    &dispatcher.task(),
-            &cluster.jobPolling(), &concluder.task(),  &canceller.task(), &cluster.clusterPolling(),
-            &uploads.task(),       &stager.task(),     &watcher.task(),   &retention.task(),
-            &remover.task(),       &changeFeed.task(), &sequencer.task(), &housekeeping,
-            &folders.task()};
+    return {&lapses.task(),    &checker.task(),    &yielder.task(),
+            &outbox.task(),    &dispatcher.task(), &cluster.jobPolling(),
+            &concluder.task(), &canceller.task(),  &cluster.clusterPolling(),
+            &uploads.task(),   &stager.task(),     &watcher.task(),
+            &retention.task(), &remover.task(),    &changeFeed.task(),
+            &sequencer.task(), &housekeeping,      &folders.task()};
 }
 
 void Service::start() {
@@ -31,7 +32,8 @@ void Service::start() {
         poll->awaitFirstStep(kLongestWaitForPoll / 2);
 
     // The dispatcher is among these because translating a job may need the list of hosts.
-    for (PeriodicTask* task : {&checker.task(), &yielder.task(), &outbox.task(), &dispatcher.task()}) task->start();
+    for (PeriodicTask* task : {&checker.task(), &yielder.task(), &outbox.task(), &dispatcher.task(), &lapses.task()})
+        task->start();
 }
 
 // Every thread that can change a job must have ended before any part is destroyed, since the job table calls the parts.

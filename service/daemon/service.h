@@ -10,7 +10,7 @@
 #include "service/folders/retention.h"
 #include "service/intake/intake.h"
 #include "service/notify/outbox_sender.h"
-#include "service/reservations/reservation_manager.h"
+#include "service/reservations/lapses.h"
 #include "service/staging/uploads.h"
 #include "service/submit/dispatcher.h"
 #include "service/submit/sequencer.h"
@@ -83,8 +83,11 @@ public:
     health::Reporter reporter{settings, system, store, jobs, cluster, folders, output, checker, repairer};
     feeds::Feeds feeds{settings, system, jobs, cluster, queries, reporter, store.id()};
 
-    ReservationManager reservations{settings, system, store, jobs, waits, cluster, queries, control};
-    Intake intake{settings, system, store, jobs, documents, cluster, reservationRights};
+    ReservationManager reservations{settings, system,  store,
+                                    jobs,     waits,   cluster,
+                                    queries,  control, std::bind_front(&Authenticator::accountsOf, &authenticator)};
+    Lapses lapses{system, jobs, cluster, reservations};
+    Intake intake{settings, system, store, jobs, documents, cluster, reservationRights, reservations};
 
     // Catches up on two things that a commit may leave undone.
     PeriodicTask housekeeping{"housekeeping", {.interval = Milliseconds(500), .idleFactor = 1}, [this] {

@@ -1,3 +1,3 @@
 gridgate_folder(
-  USES gridgate::service::views gridgate::transfer
+  USES gridgate::service::reservations gridgate::transfer
   PRIVATE gridgate::service::notify)

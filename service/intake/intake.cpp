@@ -9,6 +9,7 @@
 #include "service/intake/new_job.h"
 #include "service/intake/rerun.h"
 #include "service/notify/addresses.h"
+#include "service/reservations/room_for_job.h"
 #include "system/random.h"
 #include "transfer/allow_list.h"
 #include "xml/writer.h"
@@ -69,7 +70,7 @@ void withNextOf(const jsdl::Batch& batch, const Strings& earlierIds, const jsdl:
 }  // namespace
 
 Intake::Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
-               Cluster& cluster, const ReservationRights& rights)
+               Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations)
     : settings_(settings),
       system_(system),
       store_(store),
@@ -77,6 +78,7 @@ Intake::Intake(const Settings& settings, System& system, Store& store, JobTable&
       documents_(documents),
       cluster_(cluster),
       rights_(rights),
+      reservations_(reservations),
       policy_(transfer::policyOf(settings)),
       accepting_(store.isAccepting()),
       idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
@@ -166,6 +168,16 @@ void Intake::addOwnersAddress(JobRequest& request, const std::string& account) c
     request.notify = {fmt::format("mailto:{}@{}", account, settings_.notify.ownerDomain)};
 }
 
+void Intake::checkStartTime(const Admission& admission, const JobRequest& request, bool isSweep) const {
+    if (!request.startTime) return;
+    admission.caller.require(Right::Reserve);
+    if (!request.reservation.empty())
+        refuse("StartTime", "makes a reservation, so it cannot go with Reservation; keep one");
+    if (isSweep || !admission.isAlone)
+        refuse("StartTime", "is for a job that is submitted alone; for several, make a reservation and name it");
+    if (!request.wallTime) refuse("StartTime", "needs a wall time, to know how long to reserve");
+}
+
 std::vector<Job> Intake::admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep) {
     const Caller& caller = admission.caller;
     std::vector<Job> jobs;
@@ -179,6 +191,8 @@ std::vector<Job> Intake::admit(Admission& admission, const std::string& id, cons
         Launch launch = checkedLaunch(cluster_.launchFor(own, admission.account, paths, std::move(request)), settings_,
                                       cluster_.capabilities());
         checkUrls(launch.request);
+        checkStartTime(admission, launch.request, isSweep);
+        if (!admission.first && (admission.isEstimate || launch.request.startTime)) admission.first = launch;
         const std::string& rerunOf = admission.rerunOf;
         const Strings earlierRuns =
             runsUpTo(jobs_, isSweep && !rerunOf.empty() ? MemberId{rerunOf, number}.text() : rerunOf);
@@ -192,8 +206,12 @@ std::vector<Job> Intake::admit(Admission& admission, const std::string& id, cons
     return jobs;
 }
 
-std::vector<Arrival> Intake::admit(const Caller& caller, const jsdl::Batch& batch, const std::string& rerunOf) {
-    Admission admission{caller, system_.as(caller.account).account(), system_.time(), system_.steadyNow(), rerunOf};
+Intake::Admission Intake::admissionOf(const Caller& caller, const std::string& rerunOf) const {
+    return {caller, system_.as(caller.account).account(), system_.time(), system_.steadyNow(), rerunOf};
+}
+
+std::vector<Arrival> Intake::admit(Admission& admission, const jsdl::Batch& batch) {
+    admission.isAlone = batch.size == 1;
     const int64_t mostJobs = std::max(settings_.limits.sweepSize, jsdl::kLargestBatch);
     int64_t jobs = 0;
     std::vector<Arrival> arrivals;
@@ -240,7 +258,13 @@ std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batc
     std::vector<JobPtr> jobs = jobs_.findByKey(caller.identity, key);
     if (jobs.empty()) {
         if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
-        std::vector<Arrival> arrivals = admit(caller, batch, rerunOf);
+        Admission admission = admissionOf(caller, rerunOf);
+        std::vector<Arrival> arrivals = admit(admission, batch);
+        if (admission.first) {
+            Job& job = arrivals.front().jobs.front();
+            const ReservationRequest room = roomFor(*admission.first, cluster_.capabilities());
+            job.reservation = reservations_.createFor(job.id, caller, room, key).reservationName;
+        }
         for (int64_t place = 0; place < batch.size && !key.empty(); ++place) {
             Job& job = arrivals[place].jobs.front();
             job.key = key;
@@ -274,7 +298,8 @@ JobPtr Intake::acceptRerun(const Caller& caller, const Job& earlier, bool onlyFa
 }
 
 std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
-    admit(caller, batch);
+    Admission admission = admissionOf(caller);
+    admit(admission, batch);
     std::string text;
     batch.with(0, [&](const xml::Element& definition) {
         const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
@@ -283,6 +308,20 @@ std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
             scriptFor(caller.account, jsdl::read(sweep.member(sweep.numbers().first()), settings_.ignoredNamespaces));
     });
     return text;
+}
+
+StartEstimate Intake::estimate(const Caller& caller, const jsdl::Batch& batch, const std::string& key) {
+    if (const std::vector<JobPtr> earlier = jobs_.findByKey(caller.identity, key); !earlier.empty())
+        return {.reason = "it has been submitted here with this key", .activityId = earlier.front()->id};
+    if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
+    if (batch.size != 1) fail(ErrorKind::Invalid, "an estimate is for one job; send each alone");
+    Admission admission = admissionOf(caller);
+    admission.isEstimate = true;
+    admit(admission, batch);
+    cluster_.awaitFirstClusterPoll();
+    const Planner planner(settings_, cluster_, jobs_, admission.now);
+    if (planner.isStale()) return {.reason = "its scheduler is not answering"};
+    return estimateStart(admission.first.value(), cluster_.capabilities(), planner, jobs_, admission.now);
 }
 
 std::string Intake::preview(const Job& job) {

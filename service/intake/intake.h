@@ -2,7 +2,7 @@
 //
 // It reads the JSDL, translates it on trial, and refuses whatever is known to fail, so that the caller hears of it at
 // once. A job that passes is on disk before the call returns. No command of the scheduler's is run for a job, except a
-// fresh poll before a queue or a reservation is refused as unknown.
+// fresh poll before a queue or a reservation is refused as unknown, and those that book a job with a StartTime.
 #pragma once
 
 #include <atomic>
@@ -10,7 +10,7 @@
 #include "jsdl/batch.h"
 #include "service/jobs/job_documents.h"
 #include "service/jobs/job_table.h"
-#include "service/views/reservation_rights.h"
+#include "service/reservations/reservation_manager.h"
 #include "transfer/order.h"
 #include "xml/element.h"
 
@@ -19,7 +19,7 @@ namespace gridgate {
 class Intake {
 public:
     Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
-           Cluster& cluster, const ReservationRights& rights);
+           Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations);
 
     // Gives the new job or sweep of each document: all or none. If the caller has used the idempotency key for a batch
     // that means the same, it gives those jobs instead. A document may depend on an earlier one of the batch as
@@ -36,6 +36,9 @@ public:
 
     // Makes the same checks, stores nothing, and gives what would be submitted for the first job, or its first member.
     std::string preview(const Caller& caller, const jsdl::Batch& batch);
+
+    // Makes the same checks of one document, stores nothing, and guesses when the job or its first member would start.
+    StartEstimate estimate(const Caller& caller, const jsdl::Batch& batch, const std::string& key);
 
     // What an accepted job translates to under the present settings.
     std::string preview(const Job& job);
@@ -54,12 +57,17 @@ private:
         std::string rerunOf;
         std::set<std::string> admitted{};  // the ids of the request's earlier jobs
         bool hasPolled = false;
+        bool isAlone = false;  // the request has one document
+        bool isEstimate = false;
+        std::optional<Launch> first{};  // of its first job, for an estimate or a job with a StartTime
     };
 
     std::string newId();
     std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
                                const std::string& rerunOf);
-    std::vector<Arrival> admit(const Caller& caller, const jsdl::Batch& batch, const std::string& rerunOf = "");
+    Admission admissionOf(const Caller& caller, const std::string& rerunOf = "") const;
+    std::vector<Arrival> admit(Admission& admission, const jsdl::Batch& batch);
+    void checkStartTime(const Admission& admission, const JobRequest& request, bool isSweep) const;
     std::vector<Job> admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep);
     void checkDependencies(const Admission& admission, const JobRequest& request) const;
     void addOwnersAddress(JobRequest& request, const std::string& account) const;
@@ -80,6 +88,7 @@ private:
     JobDocuments& documents_;
     Cluster& cluster_;
     const ReservationRights& rights_;
+    ReservationManager& reservations_;
     const transfer::Policy policy_;
     std::atomic<bool> accepting_;
     std::atomic<uint32_t> idPrefix_;

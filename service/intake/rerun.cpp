@@ -97,7 +97,9 @@ xml::Element documentForRerun(const JobTable& jobs, JobDocuments& documents, con
              "it had credentials for its files, which are erased when a job ends; submit it again");
 
     xml::Element& description = *std::ranges::find(definition.children, "JobDescription", &xml::Element::name);
-    std::erase_if(description.children, [](const xml::Element& each) { return each.is(jsdl::kExtensions, "Members"); });
+    std::erase_if(description.children, [](const xml::Element& each) {
+        return each.is(jsdl::kExtensions, "Members") || each.is(jsdl::kExtensions, "StartTime");
+    });
     for (xml::Element& each : description.children) {
         if (each.is(jsdl::kExtensions, "Hold")) each.text = "false";
     }

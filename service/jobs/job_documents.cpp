@@ -12,7 +12,9 @@ xml::Element JobDocuments::definitionOf(const Job& job) {
 }
 
 JobRequest JobDocuments::requestOf(const Job& job) {
-    return jsdl::read(definitionOf(job), settings_.ignoredNamespaces);
+    JobRequest request = jsdl::read(definitionOf(job), settings_.ignoredNamespaces);
+    if (request.startTime) request.reservation = job.reservation;
+    return request;
 }
 
 std::vector<StagedFile> JobDocuments::stagedFilesOf(const Job& job) {

@@ -2,6 +2,20 @@
 
 namespace gridgate {
 
+ReservationInfo Reservation::completed(ReservationInfo listed) const {
+    listed.label = info.label;
+    listed.owner = info.owner;
+    listed.queue = info.queue;
+    listed.gpus = info.gpus;
+    listed.gpuModel = info.gpuModel;
+    listed.identities = info.identities;
+    listed.lapseTime = info.lapseTime;
+    listed.key = provisional ? key : "";
+    const std::set<std::string> hidden(standIns.begin(), standIns.end());
+    std::erase_if(listed.users, [&](const std::string& user) { return hidden.contains(user); });
+    return listed;
+}
+
 OwnReservations::OwnReservations(const ByTag& byTag) {
     all_.reserve(byTag.size());
     byName_.reserve(byTag.size());

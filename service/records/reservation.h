@@ -8,11 +8,29 @@
 
 namespace gridgate {
 
+// A change whose command has been given, or is about to be, and whose outcome is not known yet.
+struct PendingChange {
+    std::string terms{};  // these two replace the reservation's own if the change takes effect
+    Strings standIns{};
+    bool remakes = false;  // the reservation is being removed and ordered again
+
+    static void members(auto& self, auto&& visit) {
+        visit("Terms", self.terms);
+        visit("StandIns", self.standIns);
+        visit("Remakes", self.remakes);
+    }
+};
+
 struct Reservation {
     std::string tag;
     std::string owner;  // an identity
     std::string key;    // the idempotency key, if any
     std::string document;
+    std::string terms;  // the ARDL of what it has been changed to, if it has
+    Strings standIns;   // accounts that the scheduler lets in only because its identities may get them
+    std::optional<PendingChange> pending;
+    std::optional<Seconds> provisional;  // as it was asked for; info.lapseTime says whether it still is
+    std::string forJob;                  // the activity that it was made for, and is given back after
     Instant changed;
     bool granted = false;  // until then it is an intent, and `info` says what was asked for
     bool cancelled = false;
@@ -25,6 +43,11 @@ struct Reservation {
         visit("Owner", self.owner);
         visit("Key", self.key);
         visit("Document", self.document);
+        visit("Terms", self.terms);
+        visit("StandIns", self.standIns);
+        visit("Pending", self.pending);
+        visit("Provisional", self.provisional);
+        visit("ForJob", self.forJob);
         visit("Changed", self.changed);
         visit("Granted", self.granted);
         visit("Cancelled", self.cancelled);
@@ -32,6 +55,9 @@ struct Reservation {
         visit("Lookalikes", self.lookalikes);
         visit("Info", self.info);
     }
+
+    // What the scheduler says of it, with the members that only gridgate knows.
+    ReservationInfo completed(ReservationInfo listed) const;
 };
 
 // All that this service made or tried, at one moment.

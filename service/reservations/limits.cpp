@@ -55,6 +55,13 @@ void checkReserversLimits(const Settings& settings, const Caller& caller, const 
         fail(ErrorKind::ReservationRefused, "you have {} reservations (limits.reservations_per_user); cancel one first",
              held);
     }
+    checkReserversTerms(settings, caller, request, snapshot, now);
+}
+
+void checkReserversTerms(const Settings& settings, const Caller& caller, const ReservationRequest& request,
+                         const Snapshot& snapshot, Time now) {
+    if (!hasReserversLimits(settings, caller)) return;
+    const Limits& limits = settings.limits;
     const TimeWindow& window = request.window;
     const Seconds length = window.duration ? *window.duration : window.end.value() - window.start.value_or(now);
     if (length > limits.reservationLength) {

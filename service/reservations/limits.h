@@ -15,6 +15,10 @@ bool hasReserversLimits(const Settings& settings, const Caller& caller);
 void checkReserversLimits(const Settings& settings, const Caller& caller, const ReservationRequest& request,
                           const Snapshot& snapshot, Time now);
 
+// Checks the length and the largest size alone, as for a change.
+void checkReserversTerms(const Settings& settings, const Caller& caller, const ReservationRequest& request,
+                         const Snapshot& snapshot, Time now);
+
 // Checks a size alone, such as the one that the scheduler has granted.
 void checkReserversSlots(const Settings& settings, const Caller& caller, int64_t slots);
 

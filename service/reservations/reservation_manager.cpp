@@ -11,9 +11,6 @@
 namespace gridgate {
 namespace {
 
-// How long a command that timed out is given to take effect after all.
-constexpr Seconds kIntentLifetime(600);
-
 // How long a forced cancellation waits for its jobs to go.
 constexpr Seconds kClearingTime(20);
 
@@ -33,7 +30,7 @@ Error unknownReservation(const std::string& name) {
 
 ReservationManager::ReservationManager(const Settings& settings, System& system, Store& store, const JobTable& jobs,
                                        JobWaits& waits, Cluster& cluster, const InfoQueries& queries,
-                                       const JobControl& control)
+                                       const JobControl& control, AccountsOf accountsOf)
     : settings_(settings),
       system_(system),
       store_(store),
@@ -41,7 +38,8 @@ ReservationManager::ReservationManager(const Settings& settings, System& system,
       waits_(waits),
       cluster_(cluster),
       queries_(queries),
-      control_(control) {
+      control_(control),
+      accountsOf_(std::move(accountsOf)) {
     for (const Reservation& reservation : store.loadReservations())
         byTag_[reservation.tag] = std::make_shared<Reservation>(reservation);
     publish();
@@ -50,26 +48,85 @@ ReservationManager::ReservationManager(const Settings& settings, System& system,
 
 ReservationInfo ReservationManager::create(const Caller& caller, const xml::Element& definition,
                                            const std::string& key) {
-    const ReservationRequest request = ardl::read(definition, settings_.ignoredNamespaces);
-    xml::locatingProblems(definition, [&] { checkReservation(request, cluster_.capabilities()); });
-    cluster_.requireOperator("CreateReservation");
-    const Lock lock(mutex_);
-    if (std::optional<ReservationInfo> earlier = repeatOf(caller, request, key)) return *earlier;
-    checkReserversLimits(settings_, caller, request, *cluster_.snapshot(), system_.time());
-
     Reservation reservation;
+    reservation.key = key;
+    return xml::locatingProblems(definition, [&] { return make(caller, definition, reservation); });
+}
+
+ReservationInfo ReservationManager::createFor(const std::string& job, const Caller& caller,
+                                              const ReservationRequest& request, const std::string& key) {
+    Reservation reservation;
+    reservation.key = key;
+    reservation.forJob = job;
+    return make(caller, ardl::definitionOf(request), reservation);
+}
+
+ReservationInfo ReservationManager::make(const Caller& caller, const xml::Element& definition,
+                                         Reservation reservation) {
+    const ReservationRequest request = ardl::read(definition, settings_.ignoredNamespaces);
+    const ReservationAbility& ability = checkReservation(request, cluster_.capabilities());
+    cluster_.requireOperator("CreateReservation");
     reservation.tag = randomHex(8);
     reservation.owner = caller.identity;
-    reservation.key = key;
     reservation.document = xml::serialise(definition);
+    reservation.provisional = request.provisional;
     reservation.info.label = request.name;
     reservation.info.owner = caller.account;
-    ReservationInfo granted = xml::locatingProblems(definition, [&] {
-        mutex_.assumeHeld();
-        return search(reservation, system_.as(caller.account).account(), request);
-    });
-    takeBackIfTooLarge(caller, granted, reservation.tag);
-    return granted;
+    reservation.info.queue = request.queue;
+    reservation.info.gpus = request.gpus;
+    reservation.info.gpuModel = request.gpuModel;
+    reservation.info.identities = {request.identities.begin(), request.identities.end()};
+
+    Lock lock(mutex_);
+    if (std::optional<ReservationInfo> earlier = repeatOf(reservation, request)) return *earlier;
+    checkQueue(request.queue, system_.as(caller.account).account());
+    reservation.standIns = standInsFor(request, caller.account);
+    checkReserversLimits(settings_, caller,
+                         ReservationFit::mayChange(request) ? planner().fitOf(request).placedOnIdleHosts() : request,
+                         *cluster_.snapshot(), system_.time());
+    const std::vector<Interval> windows = windowsToTry(request.window, ability, system_.time(), likelyStarts(request));
+    const Result<ReservationInfo> granted = search(reservation, request, windows);
+    if (granted.done()) {
+        takeBackIfTooLarge(caller, granted.value, reservation.tag);
+        return granted.value;
+    }
+    lock.unlock();
+    const std::string scope = windows.size() > 1 ? fmt::format(" at each of {} start times", windows.size()) : "";
+    fail(ErrorKind::ReservationRefused, "the reservation was refused{}: {}{}", scope, granted.reason,
+         nextWindowFor(request, windows.front()));
+}
+
+// The operator makes the reservation, so the scheduler would not ask whether the caller may use the queue.
+void ReservationManager::checkQueue(const std::string& queue, const Account& account) const {
+    if (queue.empty()) return;
+    Strings names;
+    for (const QueueInfo& each : offeredQueues(*cluster_.snapshot(), settings_)) {
+        if (mayUse(account, each)) names.push_back(each.queueName);
+    }
+    if (!isAmong(queue, names))
+        refuse("Queue", "{} is not among those that you may use: {}", excerpt(queue), join(names, ", "));
+}
+
+// The scheduler knows only accounts, and a pool account is not leased until its holder first calls.
+Strings ReservationManager::standInsFor(const ReservationRequest& request, const std::string& owner) const {
+    std::set<std::string> accounts;
+    for (const std::string& identity : request.identities) {
+        std::set<std::string> possible = accountsOf_(identity);
+        if (possible.empty())
+            refuse("Identity", "{} is nobody that this service has an account for; give it as /v1/me does",
+                   excerpt(identity));
+        accounts.merge(possible);
+    }
+    std::erase_if(accounts, [&](const std::string& each) { return each == owner || request.users.contains(each); });
+    return {accounts.begin(), accounts.end()};
+}
+
+ReservationOrder ReservationManager::orderFor(const Reservation& reservation, ReservationRequest request,
+                                              const Strings& standIns, Interval window) const {
+    request.users.insert(standIns.begin(), standIns.end());
+    const std::optional<int64_t> slots = request.slots;
+    return {reservation.tag,      system_.as(reservation.info.owner).account(), std::move(request), window, slots,
+            cluster_.knownHosts()};
 }
 
 // A scheduler may grant whole hosts for a few slots.
@@ -88,10 +145,15 @@ void ReservationManager::takeBackIfTooLarge(const Caller& caller, const Reservat
     }
 }
 
-std::optional<ReservationInfo> ReservationManager::repeatOf(const Caller& caller, const ReservationRequest& request,
-                                                            const std::string& key) {
+// A job's reservation is found only by a job's key. One that has been given back is not found at all, since its job
+// was never stored, or has been removed with its key.
+std::optional<ReservationInfo> ReservationManager::repeatOf(const Reservation& again,
+                                                            const ReservationRequest& request) {
+    const std::string& key = again.key;
     const auto found = std::ranges::find_if(byTag_, [&](const auto& entry) {
-        return !key.empty() && entry.second->key == key && entry.second->owner == caller.identity;
+        const Reservation& each = *entry.second;
+        const bool isOfKind = again.forJob.empty() ? each.forJob.empty() : !each.forJob.empty() && !each.cancelled;
+        return !key.empty() && each.key == key && each.owner == again.owner && isOfKind;
     });
     if (found == byTag_.end()) return std::nullopt;
     Reservation earlier = *found->second;
@@ -109,21 +171,27 @@ std::optional<ReservationInfo> ReservationManager::repeatOf(const Caller& caller
             return std::nullopt;
         }
     }
+    if (earlier.forJob != again.forJob && !jobs_.find(earlier.forJob)) {
+        earlier.forJob = again.forJob;
+        save(earlier);
+    }
     return current(earlier.info.reservationName);
 }
 
-ReservationInfo ReservationManager::search(Reservation reservation, const Account& account,
-                                           const ReservationRequest& request) {
-    const ReservationAbility& ability = reservationAbility(cluster_.capabilities());
-    const std::set<Time> ends = hasRoomToMove(request.window) ? knownEnds() : std::set<Time>();
-    const std::vector<Interval> windows = windowsToTry(request.window, ability, system_.time(), ends);
+// A refusal is given back, and any other failure thrown.
+Result<ReservationInfo> ReservationManager::search(Reservation reservation, const ReservationRequest& request,
+                                                   const std::vector<Interval>& windows) {
     const Result<Backend::Reservations> listing = cluster_.backend().reservations();
     if (!listing.done()) fail(ErrorKind::Unavailable, "cannot reserve now: {}", listing.reason);
-    std::string refusal;
+    const std::optional<Planner> plan = ReservationFit::mayChange(request) ? std::optional(planner()) : std::nullopt;
+    Status refusal{Verdict::Refused, "too few of the hosts that suit it are free then"};
     for (const Interval& window : windows) {
-        for (const std::optional<int64_t>& slots : sizesToTry(request)) {
-            const Status result = attempt(
-                reservation, {reservation.tag, account, request, window, slots, cluster_.knownHosts()}, listing.value);
+        const std::optional<ReservationRequest> placed = plan ? plan->placed(request, window) : request;
+        if (!placed) continue;
+        ReservationOrder order = orderFor(reservation, *placed, reservation.standIns, window);
+        for (const std::optional<int64_t>& slots : sizesToTry(*placed)) {
+            order.slots = slots;
+            const Status result = attempt(reservation, order, listing.value);
             if (result.done()) return current(reservation.info.reservationName);
             if (result.verdict == Verdict::Unknown) {
                 fail(ErrorKind::Unavailable,
@@ -134,11 +202,10 @@ ReservationInfo ReservationManager::search(Reservation reservation, const Accoun
             drop(reservation.tag);
             if (result.verdict == Verdict::TryAgain)
                 fail(ErrorKind::Unavailable, "cannot reserve now: {}", result.reason);
-            if (window == windows.front()) refusal = result.reason;
+            if (window == windows.front()) refusal = result;
         }
     }
-    const std::string scope = windows.size() > 1 ? fmt::format(" at each of {} start times", windows.size()) : "";
-    fail(ErrorKind::ReservationRefused, "the reservation was refused{}: {}", scope, refusal);
+    return refusal;
 }
 
 // No list of phrases tells a refusal from a lost answer for certain, so after either the reservation is looked for.
@@ -178,9 +245,8 @@ bool ReservationManager::adoptFrom(const Backend::Reservations& listing, Reserva
 }
 
 void ReservationManager::grant(Reservation& reservation, ReservationInfo granted) {
-    granted.label = reservation.info.label;
-    granted.owner = reservation.info.owner;
-    reservation.info = std::move(granted);
+    if (reservation.provisional) reservation.info.lapseTime = system_.time() + *reservation.provisional;
+    reservation.info = reservation.completed(std::move(granted));
     reservation.granted = true;
     save(reservation);
     log::info("reservation {}: granted to {}", reservation.info.reservationName, reservation.owner);
@@ -218,13 +284,26 @@ ReservationInfo ReservationManager::cancel(const Caller& caller, ReservationInfo
     return info;
 }
 
+bool ReservationManager::hasLapsed(const std::string& tag) {
+    const Lock lock(mutex_);
+    const auto found = byTag_.find(tag);
+    return found != byTag_.end() && found->second->info.lapseTime && *found->second->info.lapseTime <= system_.time();
+}
+
+std::vector<JobInfo> ReservationManager::jobsIn(const std::string& name) const {
+    std::vector<JobInfo> found;
+    queries_.streamJobs({}, Caller::theService()).records.forEach([&](const JobInfo& job) {
+        if (job.reservationId == name && !job.hasLeftQueue()) found.push_back(job);
+    });
+    return found;
+}
+
 void ReservationManager::clearJobsFrom(const Caller& caller, const std::string& name, bool force) const {
     cluster_.pollJobsNow();
     Strings ours;
     Strings all;
     std::vector<JobHandle> others;
-    for (const JobInfo& job : queries_.jobs().records) {
-        if (job.reservationId != name || job.hasLeftQueue()) continue;
+    for (const JobInfo& job : jobsIn(name)) {
         if (!jobs_.isSeenBy(caller, job))
             fail(ErrorKind::ReservationInUse,
                  "reservation {} is in use by other people's jobs; wait, or ask an admin to force it", name);
@@ -257,7 +336,11 @@ void ReservationManager::tidy() {
     const Lock lock(mutex_, std::adopt_lock);
     const Reading<Backend::Reservations> listing = cluster_.snapshot()->reservations;
     for (const auto& [tag, known] : std::map(byTag_)) {
-        if (known->granted) {
+        if (known->pending && !known->cancelled) {
+            Reservation own = *known;
+            if (listing.begun > own.changed)
+                settleChange(own, *listing.value, listing.begun < own.changed + kIntentLifetime);
+        } else if (known->granted) {
             const Instant over = known->cancelled ? known->changed : known->info.endTime.value_or(system_.time());
             if (system_.now() - over > settings_.retention) drop(tag);
         } else if (const ReservationInfo* landed = findFor(*known, *listing.value)) {
@@ -291,17 +374,6 @@ void ReservationManager::publish() const {
 ReservationInfo ReservationManager::current(const std::string& name) const {
     if (auto found = findReservation(*cluster_.snapshot(), name, system_.time())) return *found;
     throw unknownReservation(name);
-}
-
-std::set<Time> ReservationManager::knownEnds() const {
-    std::set<Time> ends;
-    for (const ReservationInfo& reservation : queries_.reservations().records) {
-        if (reservation.endTime) ends.insert(*reservation.endTime);
-    }
-    for (const JobInfo& job : queries_.jobs().records) {
-        if (job.estEndTime) ends.insert(*job.estEndTime + Seconds(1));  // its fraction of a second was dropped
-    }
-    return ends;
 }
 
 }  // namespace gridgate

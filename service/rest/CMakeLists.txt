@@ -1,3 +1,3 @@
 gridgate_folder(
   USES gridgate::service::api gridgate::service::http
-  PRIVATE gridgate::dashboard gridgate::forms)
+  PRIVATE gridgate::ardl gridgate::dashboard gridgate::forms)

@@ -107,6 +107,12 @@ http::Step postJobsOnTrial(const Message& message, const NoQuery& /*query*/) {
     });
 }
 
+http::Step postEstimate(const Message& message, const NoQuery& /*query*/) {
+    return withJobs(message, api::Operation::EstimateStart, [&message](const jsdl::Batch& batch, bool /*isList*/) {
+        return jsonResponse(message.api.activities.estimate(message.call, batch, message.request.idempotencyKey()));
+    });
+}
+
 http::Step getJob(const Message& message, const JobQuery& query) {
     const api::Activities& activities = message.api.activities;
     if (!query.wait) return responseTo(activities.statuses(message.call, message.parts));

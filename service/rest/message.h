@@ -52,6 +52,7 @@ http::Response jsonResponse(const Reply& reply, int status = 200) {
 // In job_routes.cpp.
 http::Step postJobs(const Message& message, const NoQuery& query);
 http::Step postJobsOnTrial(const Message& message, const NoQuery& query);
+http::Step postEstimate(const Message& message, const NoQuery& query);
 http::Step getJob(const Message& message, const JobQuery& query);
 http::Step getJsdl(const Message& message, const NoQuery& query);
 http::Step deleteJob(const Message& message, const NoQuery& query);
@@ -63,6 +64,9 @@ http::Step postActionOnMany(const Message& message, const NoQuery& query);
 http::Step postReservation(const Message& message, const NoQuery& query);
 http::Step postReservationOnTrial(const Message& message, const NoQuery& query);
 http::Step getReservation(const Message& message, const NoQuery& query);
+http::Step patchReservation(const Message& message, const NoQuery& query);
+http::Step getAvailability(const Message& message, const AvailabilityQuery& query);
+http::Step postAvailability(const Message& message, const Span& query);
 http::Step deleteReservation(const Message& message, const CancelQuery& query);
 
 // In list_routes.cpp.

@@ -2,7 +2,9 @@
 // parameters. Private to this folder.
 #pragma once
 
+#include "model/availability.h"
 #include "model/record.h"
+#include "model/reservation_request.h"
 #include "model/usage.h"
 #include "service/http/message.h"
 
@@ -71,6 +73,23 @@ struct CancelQuery {
     bool force = false;
 
     static void members(auto& self, auto&& visit) { visit("Force", self.force); }
+};
+
+// The usual parts of a reservation, for those who would rather not send one.
+struct AvailabilityQuery {
+    ReservationRequest request;
+    Span span;
+
+    static void members(auto& self, auto&& visit) {
+        visit("Slots", self.request.slots);
+        visit("Duration", self.request.window.duration);
+        Span::members(self.span, visit);
+        visit("Queue", self.request.queue);
+        visit("Hosts", self.request.hostCount);
+        visit("Gpus", self.request.gpus);
+        visit("GpuModel", self.request.gpuModel);
+        visit("Exclusive", self.request.exclusive);
+    }
 };
 
 // Each throws an Invalid Error that names the parameter. A flag without a value is true.

@@ -167,4 +167,14 @@ void translate(Message& message) {
     message.out.leaf("ctl:Backend", translation.backend).leaf("ctl:Text", translation.text);
 }
 
+void estimateStart(Message& message) {
+    const xml::Element* definition = message.body.child("JobDefinition");
+    if (definition == nullptr) message.body.reject("needs a JobDefinition");
+    std::string key;
+    message.read(message.body, {{{definition->uri}, {embedded("JobDefinition", definition)}},
+                                {{kControl}, {{"IdempotentActivityID", xml::into(key, xml::token)}}}});
+    writeMembers(message.out, message.api.activities.estimate(message.call, jsdl::Batch::of(*definition),
+                                                              message.idempotencyKey(key)));
+}
+
 }  // namespace gridgate::soap

@@ -24,6 +24,7 @@ constexpr Port kManagementPort{kManagement, "", "/BESManagementPortType/"};
 constexpr Port kControlPort{kControl, "ctl:", ":"};
 constexpr Port kHealthPort{kControl, "", ":"};
 constexpr Port kArdlPort{kArdl, "ardl:", ":"};
+constexpr Port kAvailabilityPort{kArdl, "", ":"};
 constexpr Port kInfoPort{kInfo, "", ":"};
 
 // An operation of the WSDL. Its element has the name of the API's operation.
@@ -55,11 +56,14 @@ constexpr Binding kBindings[] = {
     {kControlPort, api::Operation::RerunActivity, rerunActivity},
     {kControlPort, api::Operation::WaitForActivities, waitForActivities},
     {kControlPort, api::Operation::Translate, translate},
+    {kHealthPort, api::Operation::EstimateStart, estimateStart},
     {kHealthPort, api::Operation::ExplainActivity, explainActivity},
     {kHealthPort, api::Operation::GetActivityEvents, getActivityEvents},
     {kHealthPort, api::Operation::GetHealth, getHealth},
     {kArdlPort, api::Operation::CreateReservation, createReservation},
+    {kArdlPort, api::Operation::ChangeReservation, changeReservation},
     {kArdlPort, api::Operation::CancelReservation, cancelReservation},
+    {kAvailabilityPort, api::Operation::GetAvailability, getAvailability},
     {kInfoPort, api::Operation::GetHostInfo, with<getInfo, api::InfoKind::hosts>},
     {kInfoPort, api::Operation::GetJobInfo, with<getInfo, api::InfoKind::jobs>},
     {kInfoPort, api::Operation::GetQueueInfo, with<getInfo, api::InfoKind::queues>},

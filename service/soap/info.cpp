@@ -4,20 +4,14 @@
 
 namespace gridgate::soap {
 
-namespace {
-
-// A client sends the action of the WSDL that it was generated from. One that was written by hand may send none, and
-// gets what it always has.
-api::Edition editionFor(const http::Request& request) {
+api::Edition Message::edition() const {
     const std::string action = request.header("soapaction");
-    if (contains(action, fmt::format("{}:edition-3:", protocol::kInfo))) return api::Edition::Third;
+    if (contains(action, ":edition-3:")) return api::Edition::Third;
     return contains(action, fmt::format("{}:GetJobInfo", protocol::kInfo)) ? api::Edition::First : api::Edition::Second;
 }
 
-}  // namespace
-
 void getInfo(Message& message, api::InfoKind kind) {
-    api::ListRequest request{.kind = kind, .format = api::InfoFormat::Xml, .edition = editionFor(message.request)};
+    api::ListRequest request{.kind = kind, .format = api::InfoFormat::Xml, .edition = message.edition()};
     std::vector<xml::Rule> rules;
     const auto addRule = [&]<class Value>(std::string_view name, Value& value) {
         const auto read = [&](const xml::Element& element) {
@@ -43,7 +37,7 @@ void getUsage(Message& message) {
     });
     message.read(message.body, {{{protocol::kInfo}, rules}});
     UsagePage page = message.api.monitoring.usage(message.call, query);
-    if (editionFor(message.request) < api::Edition::Third) {
+    if (message.edition() < api::Edition::Third) {
         for (JobUsage& usage : page.records) {
             usage.gpuCount.reset();
             usage.gpuModel.clear();

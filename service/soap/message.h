@@ -40,6 +40,10 @@ struct Message {
 
     // From the Idempotency-Key header or an IdempotentActivityID element. Empty if there is neither.
     std::string idempotencyKey(const std::string& fromElement) const;
+
+    // A client sends the action of the WSDL that it was generated from. One that was written by hand may send none, and
+    // gets what it always has.
+    api::Edition edition() const;
 };
 
 // A rule that keeps a pointer to the element, whatever it holds.
@@ -58,6 +62,7 @@ void waitForActivities(Message& message);
 void explainActivity(Message& message);
 void getActivityEvents(Message& message);
 void translate(Message& message);
+void estimateStart(Message& message);
 
 // In factory.cpp.
 void getFactoryAttributesDocument(Message& message);
@@ -65,7 +70,9 @@ void setAccepting(Message& message, bool accepting);
 
 // In reservations.cpp.
 void createReservation(Message& message);
+void changeReservation(Message& message);
 void cancelReservation(Message& message);
+void getAvailability(Message& message);
 
 // In info.cpp.
 void getInfo(Message& message, api::InfoKind kind);

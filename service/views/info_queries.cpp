@@ -45,6 +45,16 @@ const T& required(const Reading<T>& reading, std::string_view what) {
 
 }  // namespace
 
+bool mayUse(const Account& account, const QueueInfo& queue) {
+    const auto isIn = [&](const Strings& users, const Strings& groups) {
+        return isAmong(account.name, users) || std::ranges::find_first_of(groups, account.groups) != groups.end();
+    };
+    return std::ranges::all_of(queue.accessLists, [&](const AccessList& list) {
+        const bool allowsAll = list.allowedUsers.empty() && list.allowedGroups.empty();
+        return (allowsAll || isIn(list.allowedUsers, list.allowedGroups)) && !isIn(list.deniedUsers, list.deniedGroups);
+    });
+}
+
 std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings) {
     std::vector<QueueInfo> queues = *snapshot.queues.value;
     std::erase_if(queues, [&](const QueueInfo& queue) {
@@ -131,9 +141,7 @@ Listing<QueueInfo> InfoQueries::queues(const InfoFilter& filter, const Caller& v
 Listing<ReservationInfo> InfoQueries::reservations(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
     std::vector<ReservationInfo> all = allReservations(*snapshot, clock_.time());
-    for (ReservationInfo& each : all) {
-        if (rights_.standingOf(viewer, each) == Standing::Stranger) each = timeAndSizeOf(each);
-    }
+    for (ReservationInfo& each : all) each = rights_.shown(viewer, std::move(each));
     return listing(snapshot->reservations, std::move(all), reservationMatcher(filter));
 }
 

@@ -16,6 +16,9 @@ using JobStream = Listing<JobInfo, Streamed<JobInfo>>;
 // The queues that the site offers, without their jobs.
 std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings);
 
+// Whether the account passes the queue's access lists.
+bool mayUse(const Account& account, const QueueInfo& queue);
+
 class InfoQueries {
 public:
     InfoQueries(const Settings& settings, const TimeSource& clock, const JobTable& jobs, const Cluster& cluster,

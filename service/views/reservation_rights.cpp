@@ -1,5 +1,7 @@
 #include "service/views/reservation_rights.h"
 
+#include "config/map_file.h"
+
 namespace gridgate {
 
 // Empty if it was made outside gridgate.
@@ -21,11 +23,19 @@ Standing ReservationRights::standingOf(const Caller& caller, const ReservationIn
     if (caller.seesAll()) return caller.role == Role::Admin ? Standing::Owner : Standing::Guest;
     const std::string maker = makerOf(reservation);
     if (maker == caller.identity) return Standing::Owner;
+    const auto isCaller = [&](const std::string& name) {
+        return comparableName(name) == comparableName(caller.identity);
+    };
+    if (std::ranges::any_of(reservation.identities, isCaller)) return Standing::Guest;
     const bool onlySharesTheAccount = !maker.empty() && reservation.owner == caller.account;
     return !onlySharesTheAccount && isOpenTo(caller.account, reservation) ? Standing::Guest : Standing::Stranger;
 }
 
-ReservationInfo timeAndSizeOf(const ReservationInfo& reservation) {
+ReservationInfo ReservationRights::shown(const Caller& caller, ReservationInfo reservation) const {
+    const Standing standing = standingOf(caller, reservation);
+    if (!reservation.key.empty() && makerOf(reservation) != caller.identity) reservation.key.clear();
+    if (standing != Standing::Owner) reservation.identities.clear();
+    if (standing != Standing::Stranger) return reservation;
     ReservationInfo shown;
     shown.startTime = reservation.startTime;
     shown.endTime = reservation.endTime;

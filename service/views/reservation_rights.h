@@ -8,19 +8,19 @@ namespace gridgate {
 
 enum class Standing {
     Owner,  // or an admin
-    Guest,  // it is open to the caller's account, or the caller is a monitor
+    Guest,  // it is open to the caller or their account, or the caller is a monitor
     Stranger,
 };
-
-// All that a stranger is told.
-ReservationInfo timeAndSizeOf(const ReservationInfo& reservation);
 
 class ReservationRights {
 public:
     ReservationRights(System& system, const Cluster& cluster) : system_(system), cluster_(cluster) {}
 
-    // Both throw Error if the reservation is open to groups, and the caller's account cannot be looked up.
+    // These throw Error if the reservation is open to groups, and the caller's account cannot be looked up.
     Standing standingOf(const Caller& caller, const ReservationInfo& reservation) const;
+
+    // Takes out what the caller may not know. A stranger is told only its time and size.
+    ReservationInfo shown(const Caller& caller, ReservationInfo reservation) const;
 
     // For a reservation that was made outside gridgate this is true, and the scheduler decides.
     bool mayNameInJob(const Caller& caller, const ReservationInfo& reservation) const;

@@ -15,6 +15,8 @@ class Cluster:
     default_queue: str
     other_queue: str
     has_reservations: bool
+    changes_reservations = True
+    enlarges_reservations = True
     clock_step: int  # seconds: reservations are rounded to this, and it is the shortest wall time
     shared_folder = None  # that jobs on other hosts see; None if all jobs run on this machine
 

@@ -14,6 +14,7 @@ class GridEngineCluster(RealCluster):
     default_queue = "all.q"
     other_queue = "short.q"
     has_reservations = True
+    changes_reservations = False
     clock_step = 1
 
     def reset(self):

@@ -11,6 +11,7 @@ class PbsCluster(Cluster):
     default_queue = "workq"
     other_queue = "short"
     has_reservations = True
+    enlarges_reservations = False
     clock_step = 1
 
     def start(self):

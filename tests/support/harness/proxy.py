@@ -7,11 +7,13 @@ from harness.soap import request
 
 
 @contextlib.contextmanager
-def lossy_proxy(service, loses):
-    """Gives its URL. It delivers each POST, and hangs up instead of answering if `loses(body)` then says so."""
+def lossy_proxy(service, loses, stops=lambda body: False):
+    """Gives its URL. It hangs up on a POST before delivering it if `stops(body)`, and after that if `loses(body)`."""
     class Relay(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
+            if stops(body):
+                return
             reply = request(service, "POST", self.path, body, dict(self.headers), credentials={})
             if loses(body):
                 return

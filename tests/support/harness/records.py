@@ -36,6 +36,10 @@ def tomorrow():
     return now().replace(minute=0, second=0, microsecond=0) + 24 * HOUR
 
 
+def stamp(time):
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 def record(service, kind, name):
     found, = service.list(kind, "--name", name)
     return found

@@ -1,5 +1,6 @@
 """A client generated from a served WSDL and nothing else."""
 import subprocess
+from datetime import timedelta
 
 import pytest
 import zeep
@@ -85,6 +86,10 @@ def test_a_generated_client_calls_every_operation(start_service):
 
     granted = call.CreateReservation(generated_client.definition(client, reservation(1, duration=600, name="mine")))
     assert [each.Label for each in call.GetReservationInfo().ReservationInfo] == ["mine"]
+    longer = call.ChangeReservation(granted.ReservationName, Duration=timedelta(hours=1), Users={"Name": ["nobody"]})
+    assert (longer.EndTime - longer.StartTime, longer.Users) == (timedelta(hours=1), ["nobody"])
+    room = call.GetAvailability(generated_client.definition(client, reservation(1, duration=600)))
+    assert room.Windows[0].StartTime == longer.EndTime == call.EstimateStart(sleep).EstStartTime
     assert call.CancelReservation(granted.ReservationName).State == "Cancelled"
 
     call.StopAcceptingNewActivities()
@@ -93,7 +98,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     assert call.GetFactoryAttributesDocument().FactoryResourceAttributesDocument.IsAcceptingNewActivities is True
 
     assert call.called == {operation for operation, _ in client.service}
-    assert len(call.called) == 26
+    assert len(call.called) == 29
 
 
 def test_a_client_generated_before_job_info_had_a_diagnosis_is_sent_none(service):

@@ -1,13 +1,9 @@
 """The ways of saying which jobs a command is for, and the list of jobs."""
-import fcntl
-import os
-import pty
-import struct
 import subprocess
-import termios
 
 from harness.documents import job, reservation, script
 from harness.records import tomorrow
+from harness.terminal import on_terminal
 from harness.waiting import PATIENCE
 
 
@@ -17,15 +13,6 @@ def held(service, *flags):
 
 def outcomes(service, ids):
     return [service.status(each).get("Outcome") for each in ids]
-
-
-def on_terminal(service, columns, *arguments):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-    subprocess.run([service.programs / "gridgate", *arguments], env=service.environment, stdout=theirs, check=True)
-    os.close(theirs)
-    with open(ours, "rb", buffering=0) as screen:
-        return screen.read(65536).decode().splitlines()
 
 
 def test_every_command_takes_the_schedulers_id_or_a_prefix(service, gate):

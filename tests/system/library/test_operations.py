@@ -31,7 +31,8 @@ def as_served(record):
 def test_every_operation_sends_a_request_that_the_schemas_accept(probe, service):
     wsdl = etree.parse(str(ROOT / "wsdl/gridgate.wsdl"))
     operations = [each.get("name") for each in wsdl.iterfind("{*}portType/{*}operation")]
-    documents = {"CreateActivity": job("true"), "Translate": job("true"),
+    documents = {"CreateActivity": job("true"), "Translate": job("true"), "EstimateStart": job("true"),
+                 "GetAvailability": reservation(1, duration=600),
                  "CreateReservation": reservation(99, duration=600)}
     sent = []
     with lossy_proxy(service, sent.append) as url:
@@ -91,6 +92,8 @@ def test_a_reservation_is_made_and_cancelled(probe, service):
     granted = probe("CreateReservation", document=reservation(2, duration=600, name="mine"))
     name = granted["ReservationName"]
     assert (granted["Label"], granted["EndTime"] - granted["StartTime"]) == ("mine", 600)
+    assert probe("ChangeReservation", name)["EndTime"] == granted["StartTime"] + 1200
+    assert probe("GetAvailability", document=reservation(2, duration=600))["Windows"]
     inside = job("/bin/sleep", "600", extensions=f"<x:Reservation>{name}</x:Reservation>")
     activity = probe("CreateActivity", document=inside)
     service.reaches(activity, "Running")

@@ -41,17 +41,21 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
                          on_job("ctl:WaitForActivities", "<ctl:Timeout>0</ctl:Timeout>"),
                          on_job("ctl:ExplainActivity"), on_job("ctl:GetActivityEvents"), about("ctl:GetHealth"),
                          about("bes:GetFactoryAttributesDocument"), about("info:GetUsage"),
+                         about("ardl:GetAvailability", more=reservation(1, duration=60)),
                          *(about(f"info:Get{kind}Info") for kind in ("Host", "Job", "Queue", "Reservation"))],
         "compute.create": [create_activity(job("true")), about("ctl:Translate", more=job("true")),
-                           on_job("ctl:RerunActivity"),
+                           on_job("ctl:RerunActivity"), about("ctl:EstimateStart", more=job("true")),
                            create_reservation(reservation(1, tomorrow(), duration=60))],
         "compute.modify": [*(on_job(f"ctl:{verb}Activities") for verb in ("Hold", "Release", "Suspend", "Resume")),
                            on_job("ctl:YieldActivities"),
+                           about("ardl:ChangeReservation", more=f"<ardl:ReservationID>{reserved}</ardl:ReservationID>"
+                                                                "<ardl:Duration>PT2M</ardl:Duration>"),
                            about("mgmt:StopAcceptingNewActivities"), about("mgmt:StartAcceptingNewActivities")],
         "compute.cancel": [on_job("bes:TerminateActivities"), on_job("ctl:DeleteActivities"),
                            cancel_reservation(reserved, force=True)],
     }
     paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard", "me",
+             "availability?slots=1&duration=60",
              f"jobs/{activity}", f"reservations/{reserved}",
              *(f"jobs/{activity}/{file}" for file in
                ("stdout", "stderr", "files/stdout", "files/", "why", "events", "script", "jsdl", "archive"))]

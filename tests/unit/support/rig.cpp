@@ -47,12 +47,24 @@ Status ScriptedBackend::reopenHost(const HostHandle& host) {
 Result<ReservationInfo> ScriptedBackend::reserve(const ReservationOrder& order) {
     orders.push_back(order);
     ReservationInfo info;
-    info.reservationName = fmt::format("r{}", orders.size());
+    info.reservationName = ability().canRemake ? order.tag : fmt::format("r{}", orders.size());
+    if (countsReservedSlots) info.resources = {{"n1", order.slots}};
     info.startTime = order.window.start;
     info.endTime = order.window.end;
     info.owner = order.account.name;
     const Status status = answer([&] { reservationList.push_back({info}); });
     return status.done() ? Result(info) : Result<ReservationInfo>(status);
+}
+
+Status ScriptedBackend::alter(const Alteration& alteration) {
+    return answer([&] {
+        for (SchedulerReservation& each : reservationList) {
+            if (each.info.reservationName != alteration.present.reservationName) continue;
+            each.info.startTime = alteration.order.window.start;
+            each.info.endTime = alteration.order.window.end;
+            if (!std::exchange(failsToResize, false)) each.info.resources = {{"n1", alteration.order.slots}};
+        }
+    });
 }
 
 Status ScriptedBackend::unreserve(const std::string& nativeId) {

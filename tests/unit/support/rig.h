@@ -26,6 +26,8 @@ public:
     const Capabilities& capabilities() const override { return capabilities_; }
     std::string jobScript(const Launch& launch) const override { return launch.id; }
     std::string reservationText(const ReservationOrder& order) const override { return order.tag; }
+    std::vector<ChangeCommand> changeCommands(const Alteration& /*alteration*/) const override { return {}; }
+    ReservationAbility& ability() { return capabilities_.reservations.value(); }
 
     const Translator& translator() const override { return *this; }
     Result<std::string> submit(const Submission& submission) override;
@@ -36,13 +38,16 @@ public:
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
     Result<ReservationInfo> reserve(const ReservationOrder& order) override;
+    Status alter(const Alteration& alteration) override;
     Status unreserve(const std::string& nativeId) override;
     Result<Reservations> reservations() override { return whenUp(reservationList); }
 
     SchedulerJob& enqueue(const std::string& tag);
 
     bool isDown = false;
-    std::deque<Answer> answers;  // for the next submissions and reservations; after these, they succeed
+    bool countsReservedSlots = false;  // on the host n1
+    bool failsToResize = false;        // in the next change, whose new time takes effect all the same
+    std::deque<Answer> answers;        // for the next submissions and reservations; after these, they succeed
     Jobs jobs;
     std::vector<HostInfo> hostList;
     std::vector<QueueInfo> queueList;

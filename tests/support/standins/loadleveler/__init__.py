@@ -12,7 +12,7 @@ from .settings import JobClass, Machine
 __all__ = ["JobClass", "LoadLeveler", "Machine"]
 
 COMMANDS = ("llsubmit", "llq", "llcancel", "llhold", "llpreempt", "llstatus", "llclass", "llmkres", "llqres", "llrmres",
-            "llctl")
+            "llchres", "llctl")
 
 
 class LoadLeveler(Installation):

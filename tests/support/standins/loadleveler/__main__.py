@@ -13,6 +13,7 @@ COMMANDS = {
     "llsubmit": llsubmit.llsubmit, "llq": llq.llq, "llstatus": llstatus.llstatus, "llclass": llclass.llclass,
     "llcancel": step_control.llcancel, "llhold": step_control.llhold, "llpreempt": step_control.llpreempt,
     "llmkres": llmkres.llmkres, "llrmres": llmkres.llrmres, "llqres": llqres.llqres, "llctl": llctl.llctl,
+    "llchres": llmkres.llchres,
 }
 
 

@@ -1,4 +1,7 @@
-"""llmkres -t [date] time -d minutes -n nodes|-h hosts|-f file [-s] [-U users] [-G groups], and llrmres -R ids|all"""
+"""llmkres -t [date] time -d minutes -n nodes|-h hosts|-f file [-s] [-U users] [-G groups], and llrmres -R ids|all
+
+llchres -R id [-t [date] time] [-d minutes] [-n nodes] [-U users]
+"""
 import re
 import time
 
@@ -75,6 +78,27 @@ def llmkres(cluster, call):
     if step:
         step.phase, step.reservation = "I", made.id
     call.say(f"The reservation {made.id} has been successfully made.")
+
+
+def llchres(cluster, call):
+    flags, _ = options(call, {"-R": WORD, "-t": LIST, "-d": WORD, "-n": WORD, "-U": LIST}, takes_words=False)
+    if not (reservation := cluster.reservation(flags.get("-R", ""))):
+        raise Refusal(f"2512-907 The reservation {flags['-R']} does not exist.")
+    start = _start(flags["-t"]) if "-t" in flags else reservation.start
+    end = start + (60 * positive(flags["-d"]) if "-d" in flags else reservation.end - reservation.start)
+    count = positive(flags["-n"]) if "-n" in flags else len(reservation.hosts)
+    del cluster.calendar[reservation.id]
+    try:
+        is_active = reservation.start <= time.time()
+        free = [each.name for each in cluster.settings.machines
+                if cluster.reservable(each, reservation.end if is_active else start, end)]
+    finally:
+        cluster.calendar[reservation.id] = reservation
+    if len(free) < count or ("-n" not in flags and not set(reservation.hosts) <= set(free)):
+        raise Refusal("2512-921 There are not enough resources in the LoadLeveler cluster for the reservation.")
+    reservation.hosts = sorted(free, key=lambda name: name not in reservation.hosts)[:count]
+    reservation.start, reservation.end, reservation.users = start, end, flags.get("-U", reservation.users)
+    call.say("llchres: The request to change the reservation has been sent to the central manager.")
 
 
 def llrmres(cluster, call):

@@ -1,6 +1,6 @@
 """Stand-ins for the commands of IBM Spectrum LSF 10.1, written from manuals and real output, not from the backend.
 
-No real output is known for brsvadd, brsvdel, brsvs -w, lsload -l, the spacing of bhosts -l, or most errors. Their
+No real output is known for the brsv commands, lsload -l, the spacing of bhosts -l, or most errors. Their
 wording is a guess, so nothing should depend on it.
 """
 from dataclasses import asdict
@@ -12,7 +12,7 @@ from .settings import Host, Queue
 __all__ = ["Host", "Lsf", "Queue"]
 
 COMMANDS = ("bsub", "bjobs", "bkill", "bstop", "bresume", "bhosts", "lshosts", "lsload", "bqueues", "brsvadd", "brsvs",
-            "brsvdel", "brequeue", "badmin")
+            "brsvdel", "brsvmod", "brequeue", "badmin")
 
 
 class Lsf(Installation):

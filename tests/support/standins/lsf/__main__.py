@@ -15,7 +15,7 @@ COMMANDS = {
     "bkill": job_control.bkill, "bstop": job_control.bstop, "bresume": job_control.bresume,
     "brequeue": job_control.brequeue, "badmin": badmin.badmin,
     "bhosts": bhosts.bhosts, "lshosts": lim.lshosts, "lsload": lim.lsload,
-    "brsvadd": brsvadd.brsvadd, "brsvdel": brsvadd.brsvdel, "brsvs": brsvs.brsvs,
+    "brsvadd": brsvadd.brsvadd, "brsvdel": brsvadd.brsvdel, "brsvmod": brsvadd.brsvmod, "brsvs": brsvs.brsvs,
 }
 
 

@@ -1,7 +1,11 @@
-"""brsvadd [-N name] -u "user ..." [-unit slot|host] -n count [-m "host ..."] [-R res_req] -b time -e time; brsvdel"""
+"""brsvadd [-N name] -u "user ..." [-unit slot|host] -n count [-m "host ..."] [-R res_req] -b time -e time; brsvdel
+
+brsvmod [-u "user ..."] [-b time] [-e time] ID; brsvmod addhost|rmhost -n count [-R res_req] [-m "host ..."] ID
+"""
 import math
 import re
 import time
+from collections import Counter
 
 from ..machinery import localtime
 from ..machinery.flags import WORD
@@ -83,6 +87,50 @@ def brsvadd(cluster, call):
     except ValueError as error:
         raise Failure(str(error)) from None
     call.say(f'Reservation "{name}" is created')
+
+
+def _retime(cluster, reservation, given):
+    start = _moment(given["-b"]) if "-b" in given else reservation.start
+    end = _moment(given["-e"]) if "-e" in given else reservation.end
+    if "-b" in given and min(start, reservation.start) < time.time():
+        raise ValueError("The begin time of an active reservation cannot be modified, nor be in the past")
+    if end - start < _PERIOD:
+        raise ValueError("An advance reservation must be 10 minutes or more in length")
+    slots, reservation.slots = reservation.slots, {}
+    fits = all(_free(cluster, host, start, end) >= slots.get(host.name, 0) for host in cluster.settings.hosts)
+    reservation.slots = slots
+    if not fits:
+        raise ValueError("Not enough slots are available for the reservation")
+    reservation.start, reservation.end = start, end
+    reservation.users = given["-u"].split() if "-u" in given else reservation.users
+
+
+def _add_slots(cluster, reservation, given):
+    if not given.keys() & {"-m", "-R"}:
+        raise ValueError("-n cannot be used alone")
+    reservation.slots = Counter(reservation.slots) + Counter(_slots(cluster, given, reservation.start, reservation.end))
+
+
+def _remove_slots(_, reservation, given):
+    units = list(Counter(reservation.slots).elements())
+    if not 0 < int(given["-n"]) < len(units):
+        raise ValueError("Cannot remove that many slots")
+    reservation.slots = Counter(units[:-int(given["-n"])])
+
+
+def brsvmod(cluster, call):
+    actions = {"addhost": (_add_slots, ("-n", "-m", "-R")), "rmhost": (_remove_slots, ("-n",))}
+    action, flags = actions.get(call.arguments[0], (_retime, ("-u", "-b", "-e")))
+    call.arguments = call.arguments[action is not _retime:]
+    given, names = options(call, dict.fromkeys(flags, WORD), takes_words=True)
+    _require_administrator(cluster)
+    if len(names) != 1 or names[0] not in cluster.reservations:
+        raise Failure("The specified reservation does not exist")
+    try:
+        action(cluster, cluster.reservations[names[0]], given)
+    except ValueError as error:
+        raise Failure(str(error)) from None
+    call.say(f'Reservation "{names[0]}" is modified')
 
 
 def brsvdel(cluster, call):

@@ -11,7 +11,7 @@ from .settings import Queue, Vnode
 __all__ = ["Pbs", "Queue", "Vnode"]
 
 COMMANDS = ("qsub", "qstat", "qdel", "qhold", "qrls", "qsig", "qrerun", "pbsnodes", "pbs_rsub", "pbs_rstat",
-            "pbs_rdel")
+            "pbs_rdel", "pbs_ralter")
 
 
 class Pbs(Installation):

@@ -16,7 +16,7 @@ COMMANDS = {
     "qdel": job_control.qdel, "qhold": job_control.qhold, "qrls": job_control.qrls, "qsig": job_control.qsig,
     "qrerun": job_control.qrerun,
     "pbs_rsub": reservation_commands.pbs_rsub, "pbs_rstat": reservation_commands.pbs_rstat,
-    "pbs_rdel": reservation_commands.pbs_rdel,
+    "pbs_rdel": reservation_commands.pbs_rdel, "pbs_ralter": reservation_commands.pbs_ralter,
 }
 CANNOT_CONNECT = {
     "qdel": "Couldn't connect to cluster: {1}",

@@ -1,4 +1,4 @@
-"""pbs_rsub, pbs_rstat and pbs_rdel."""
+"""pbs_rsub, pbs_ralter, pbs_rstat and pbs_rdel."""
 import re
 import time
 
@@ -56,6 +56,26 @@ def pbs_rsub(pbs, call):
         call.say(f"{made.id} delete, wait period expired")
     else:
         call.say(f"{made.id} UNCONFIRMED")
+
+
+def pbs_ralter(pbs, call):
+    pairs, (name,) = options_of(call.arguments, "E:I:l:R:U:")
+    options, reservation = dict(pairs), pbs.reservation(name)
+    if int(options.get("I", 1)) < 1:
+        raise PbsError("illegal -I time value")
+    start = _moment("R", options["R"]) if "R" in options else reservation.start
+    end = _moment("E", options["E"]) if "E" in options else reservation.end
+    request = Request([options["l"], "place=free"], pbs.settings) if "l" in options else reservation.request
+    if len(request.chunks) > len(reservation.request.chunks):
+        raise PbsError("New select must be made up of a subset of the original chunks", 15221)
+    earlier, reservation.vnodes = reservation.vnodes, []
+    placed = scheduler.room_for(pbs, request, start, end)
+    reservation.vnodes = placed or earlier
+    if placed:
+        reservation.start, reservation.end, reservation.request = start, end, request
+        reservation.users = options["U"].split(",") if "U" in options else reservation.users
+    verdict = "ALTER REQUESTED" if "I" not in options else "CONFIRMED" if placed else "DENIED"
+    call.say(f"pbs_ralter: {reservation.id} {verdict}")
 
 
 def _attributes(reservation):

@@ -55,11 +55,14 @@ def _free_for(pbs, job, vnode, now):
     return free
 
 
+def room_for(pbs, request, start, end):
+    vnodes = pbs.settings.vnodes
+    return _fit(request, vnodes, {each.name: _free_throughout(pbs, each, request, start, end) for each in vnodes})
+
+
 def decide(pbs, reservation):
     """Confirms it, or else deletes it."""
-    vnodes, request = pbs.settings.vnodes, reservation.request
-    free = {each.name: _free_throughout(pbs, each, request, reservation.start, reservation.end) for each in vnodes}
-    reservation.vnodes = _fit(request, vnodes, free)
+    reservation.vnodes = room_for(pbs, reservation.request, reservation.start, reservation.end)
     if not reservation.is_confirmed:
         release(pbs, reservation)
 

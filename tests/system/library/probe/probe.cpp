@@ -130,6 +130,15 @@ void call(const std::string& operation, const std::vector<std::string>& words) {
              print(client.yieldActivities({first}, bes::YieldTerms{words.at(1), seconds(0)}));
          }},
         {"CreateReservation", [&] { print(client.createReservation(document(), first)); }},
+        {"GetAvailability", [&] { print(client.getAvailability(document())); }},
+        {"EstimateStart", [&] { print(client.estimateStart(document(), first)); }},
+        {"ChangeReservation",
+         [&] {
+             gridgate::bes::ReservationChange change;
+             change.ReservationID = first;
+             change.Duration = "PT20M";
+             print(client.changeReservation(change));
+         }},
         {"CancelReservation", [&] { print(client.cancelReservation(first, words.size() > 1)); }},
         {"GetHostInfo", [&] { print(client.getHostInfo(named)); }},
         {"GetJobInfo", [&] { print(client.getJobInfo(named)); }},
