@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import examining, listening, monitoring, pipelines, scale, submitting, sweeping, troubles
+from bench import examining, listening, monitoring, pipelines, planning, scale, submitting, sweeping, troubles
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -15,6 +15,7 @@ MEASUREMENTS = {
     "polling": monitoring.polling,
     "listeners": listening.listeners,
     "dependencies": pipelines.dependencies,
+    "availability": planning.availability,
     "scale": scale.scale,
     "health": examining.health,
     "hang": troubles.hang,

@@ -10,11 +10,14 @@ from harness.sites import Sites
 
 
 @pytest.fixture
-def sites(request):
-    slurm, cell = (own_cluster(request, kind()) for kind in (SlurmCluster, GridEngineCluster))
-    start = request.getfixturevalue("start_service")  # so that the services stop before their clusters
-    return Sites(request.getfixturevalue("folder"), east=start(slurm.config, slurm.environment),
-                 west=start(cell.config, cell.environment), here=start("local.cpus = 3"))
+def clusters(request):
+    return [own_cluster(request, kind()) for kind in (SlurmCluster, GridEngineCluster)]
+
+
+@pytest.fixture
+def sites(clusters, start_service, folder):
+    east, west = (start_service(each.config, each.environment) for each in clusters)
+    return Sites(folder, east=east, west=west, here=start_service("local.cpus = 3"))
 
 
 def test_three_schedulers_are_booked_together_and_a_job_goes_to_the_one_with_room(sites, gate):

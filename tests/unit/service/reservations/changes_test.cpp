@@ -17,12 +17,13 @@ struct Booked : Rig {
         name = reserve("<ReservedSlotsCount>1</ReservedSlotsCount>").reservationName;
     }
 
-    void change() const { service->reservations.change({"ann", system.account().name}, name, kLongerAndLarger); }
+    void change() { service->reservations.change({"ann", system.account().name}, name, kLongerAndLarger); }
 
     // "MINUTES SLOTS", after a restart and a poll, by which nothing may be left pending unless `mayBePending`.
     std::string settled(bool mayBePending = false) {
         restart();
         pollCluster();
+        pollCluster();  // to list what the first has set right
         CHECK(mayBePending || !store->loadReservations().at(0).pending);
         const ReservationInfo info = service->reservations.current(name);
         CHECK_EQUAL(info.state, ReservationState::Waiting);
