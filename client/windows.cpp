@@ -39,7 +39,7 @@ std::string timelineOf(const std::vector<std::pair<std::string, Windows>>& rows,
             for (int64_t column = std::max<int64_t>((window.start - from) / each, 0); column < end; ++column)
                 line[column] = '#';
         }
-        text += name + std::string(margin - name.size(), ' ') + line + "\n";
+        text += fmt::format("{:{}}{}\n", name, margin, line);
     }
     return text + fmt::format("{}# is free; each mark is {}\n", std::string(margin, ' '), readable(each));
 }

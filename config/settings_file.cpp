@@ -3,6 +3,8 @@
 #include <toml++/toml.h>
 #include <utf8.h>
 
+#include <functional>
+
 #include "config/consistency.h"
 #include "config/setting_keys.h"
 #include "config/sites.h"

@@ -46,11 +46,11 @@ std::string PbsTranslator::jobScript(const Launch& launch) const {
     return jobFile(launch, settings_);
 }
 
-// An order that is too large is not an Error, since a smaller one may be tried next.
 std::vector<ChangeCommand> PbsTranslator::changeCommands(const Alteration& alteration) const {
     return {changeCommand(alteration, settings_)};
 }
 
+// An order that is too large is not an Error, since a smaller one may be tried next.
 std::string PbsTranslator::reservationText(const ReservationOrder& order) const {
     const std::optional<Strings> command = reservationCommand(order, settings_);
     return command ? "TZ=UTC " + shell::commandLine(*command) + "\n" : "# The suitable hosts have too few CPUs.\n";

@@ -28,7 +28,7 @@ constexpr std::string_view kEveryMember = R"({
 constexpr std::string_view kMembersOfScripts = R"({
     "Executable": "x", "NotifyOn": ["End"], "Qos": "high", "Tasks": 4, "TasksPerHost": 2, "CpusPerTask": 3,
     "MemoryPerCpu": "1GiB", "Gpus": 2, "GpusPerHost": 1, "GpuModel": "a100", "Hold": true, "After": ["a"],
-    "AfterAny": ["b"], "Array": "0-9:3", "MaxRunning": 2,
+    "AfterAny": ["b"], "Array": "0-9:3", "MaxRunning": 2, "StartTime": "2031-03-04T10:00:00Z",
     "Inputs": [{"Name": "all.tar", "Unpack": true}, {"Name": "out/", "Url": "job:c/results/*.dat"}]})";
 
 // As the service does it: each job is read from the text that would be stored.
@@ -97,6 +97,7 @@ TEST(theMembersOfScriptsReachTheRequest) {
     CHECK(job.qos == "high" && job.isHeld && job.notifyOn == std::set{Occasion::End});
     CHECK(job.after == std::set<std::string>{"a", "c"} && job.afterAny == std::set<std::string>{"b"});
     CHECK(job.array == ArrayShape{0, 9, 3, 4} && job.maxRunning == 2);
+    CHECK(job.startTime == at("2031-03-04T10:00:00Z"));
     CHECK(job.staging.at(0).unpacks && job.staging.at(1).earlier == EarlierFile{"c", "results/*.dat"});
 }
 
@@ -108,7 +109,9 @@ TEST(theJsdlAndArdlThatAreMadeKeepToTheirSchemas) {
     forms::readJsonJobs(kMembersOfScripts, 8).batch.with(0, check);
     const std::string_view reservation = R"({"Label": "class", "Project": "p", "StartTime": "2031-03-04T10:00:00+01:00",
         "EndTime": "2031-03-04T12:00:00Z", "Duration": "90m", "CandidateHosts": ["n1"], "Slots": 4, "AdditionalSlots": 1,
-        "MemoryPerHost": "1G", "Exclusive": true, "Users": ["bob"], "Groups": ["lab"]})";
+        "MemoryPerHost": "1G", "Exclusive": true, "Users": ["bob"], "Groups": ["lab"], "SwapPerHost": "2G",
+        "Architecture": "x86_64", "OperatingSystem": "LINUX", "Identities": ["/CN=Cy"], "Queue": "short", "Hosts": 1,
+        "Gpus": 2, "GpuModel": "a100", "Provisional": "1m"})";
     CHECK_EQUAL(Json::parse(reservation).size(), forms::reservationForm().members.size());
     forms::withJsonReservation(reservation, 8, [&](const xml::Element& made) {
         check(made);
@@ -116,6 +119,10 @@ TEST(theJsdlAndArdlThatAreMadeKeepToTheirSchemas) {
         CHECK(request.window == TimeWindow{at("2031-03-04T09:00:00Z"), at("2031-03-04T12:00:00Z"), Seconds(5400)});
         CHECK(request.name == "class" && request.slots == 4 && request.additionalSlots == 1 &&
               request.users.contains("bob"));
+        CHECK_EQUAL(Strings({request.architecture, request.operatingSystem, request.queue, request.gpuModel}),
+                    {"x86_64", "LINUX", "short", "a100"});
+        CHECK(request.swapPerHost->least().count == 2 * kGiB && request.identities.contains("/CN=Cy"));
+        CHECK(request.hostCount == 1 && request.gpus == 2 && request.provisional == Seconds(60));
     });
 }
 
