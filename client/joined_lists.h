@@ -8,6 +8,7 @@
 #include "client/table.h"
 #include "client/terminal.h"
 #include "protocol/namespaces.h"
+#include "system/descriptor.h"
 
 namespace gridgate::client {
 
@@ -81,7 +82,7 @@ int printJoined(const Addresses& sites, ListFormat format,
             const bool hasNames = format == ListFormat::Json && !sites.front().name.empty();
             fmt::print("{}", hasNames ? withSites(text, Info::kName, joined.sites) : text);
         }
-        std::fflush(stdout);
+        if (std::fflush(stdout) != 0) failWithErrno("write", "the output");
     }
     return exitStatus;
 }

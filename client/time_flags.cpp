@@ -28,6 +28,9 @@ std::optional<Time> timeFlag(std::string_view flag, const std::string& text) {
     if (text == "now") return now;
     if (text.starts_with('+')) return now + parseXsdDuration(durationFlag(flag, text.substr(1))).value();
     if (const std::optional<Time> time = parseTime(text)) return time;
+    if (parseTime(text + "Z"))
+        fail(ErrorKind::Invalid, "{} is \"{}\", which has no time zone; add Z for UTC, or one such as +01:00", flag,
+             text);
     fail(ErrorKind::Invalid, "{} is \"{}\"; give a time with its zone, such as 2031-03-04T10:00:00Z, or +2h from now",
          flag, excerpt(text));
 }

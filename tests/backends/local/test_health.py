@@ -52,7 +52,7 @@ def test_a_rule_or_all_of_them_can_be_switched_off(start_service, new_gate):
 def test_a_sweep_yields_as_a_whole_and_is_explained_by_a_member(start_service, gate):
     service = start_service("[local]\ncpus = 2")
     sweep = service.submit(numbered(gate.job(), 3), "--rerunnable")
-    eventually(lambda: gate.arrivals == 2)
+    eventually(lambda: gate.arrivals == 2 and of_members(service, sweep, "SubState").count("Running") == 2)
     assert f"member {sweep}_3 needs 1 CPU" in diagnosed(service, sweep, "WaitingForSlots")
     service.run("yield", "--grace", "0", sweep)
     assert of_members(service, sweep, "SubState") == ["Held"] * 3 and gate.arrivals == 2

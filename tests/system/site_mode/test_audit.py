@@ -65,7 +65,8 @@ def test_every_route_is_audited(new_site):
     site = new_site().start()
     for route in routes():
         line = audited(site, lambda: route.ask(site.one))
-        assert members(line, "Identity", "Action") == (NAME, route.name if route.body else f"GET {route.path}")
+        action = route.name if route.body else f"GET {route.path.partition('?')[0]}"
+        assert members(line, "Identity", "Action") == (NAME, action)
     assert audited(site, lambda: post(site.one, "<not-soap", credentials={}))["Result"] != "ok"
 
 

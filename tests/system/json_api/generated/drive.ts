@@ -79,9 +79,9 @@ async function reserve(): Promise<void> {
     expect((await ok(gate.getReservation(name))).EndTime, "2099-03-04T11:30:00Z");
     expect((await ok(gate.listReservations({ state: ["Waiting"] }))).ReservationInfo[0].Label, "class");
     expect((await ok(gate.changeReservation(name, { Duration: 7200 }))).EndTime, "2099-03-04T12:00:00Z");
-    const span = { from: "2099-03-05T10:00:00Z", until: "2099-03-05T12:00:00Z" };
+    const span = { $from: "2099-03-05T10:00:00Z", until: "2099-03-05T12:00:00Z" };
     expect((await ok(gate.getAvailability({ slots: 1, duration: 60, ...span }))).Windows[0].EndTime, span.until);
-    expect((await ok(gate.findAvailability(asked, span))).Windows[0].StartTime, span.from);
+    expect((await ok(gate.findAvailability(asked, span))).Windows[0].StartTime, span.$from);
     expect((await ok(gate.estimateStart({ Executable: "/bin/true" }))).WaitingJobs, 0);
     expect((await ok(gate.cancelReservation(name, { force: true }))).State, "Cancelled");
 }
