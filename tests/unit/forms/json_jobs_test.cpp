@@ -109,16 +109,23 @@ TEST(theJsdlAndArdlThatAreMadeKeepToTheirSchemas) {
     forms::readJsonJobs(kMembersOfScripts, 8).batch.with(0, check);
     const std::string_view reservation = R"({"Label": "class", "Project": "p", "StartTime": "2031-03-04T10:00:00+01:00",
         "EndTime": "2031-03-04T12:00:00Z", "Duration": "90m", "CandidateHosts": ["n1"], "Slots": 4, "AdditionalSlots": 1,
-        "MemoryPerHost": "1G", "Exclusive": true, "Users": ["bob"], "Groups": ["lab"], "SwapPerHost": "2G",
-        "Architecture": "x86_64", "OperatingSystem": "LINUX", "Identities": ["/CN=Cy"], "Queue": "short", "Hosts": 1,
-        "Gpus": 2, "GpuModel": "a100", "Provisional": "1m"})";
-    CHECK_EQUAL(Json::parse(reservation).size(), forms::reservationForm().members.size());
+        "MemoryPerHost": "1G", "Exclusive": true, "Users": ["bob"], "Groups": ["lab"]})";
+    const std::string_view ofHosts = R"({"Duration": "1h", "SwapPerHost": "2G", "Architecture": "x86_64",
+        "OperatingSystem": "LINUX", "Identities": ["/CN=Cy"], "Queue": "short", "Hosts": 1, "Gpus": 2, "GpuModel": "a100",
+        "Provisional": "1m"})";
+    Json all = Json::parse(reservation);
+    all.update(Json::parse(ofHosts));
+    CHECK_EQUAL(all.size(), forms::reservationForm().members.size());
     forms::withJsonReservation(reservation, 8, [&](const xml::Element& made) {
         check(made);
         const ReservationRequest request = ardl::read(made);
         CHECK(request.window == TimeWindow{at("2031-03-04T09:00:00Z"), at("2031-03-04T12:00:00Z"), Seconds(5400)});
         CHECK(request.name == "class" && request.slots == 4 && request.additionalSlots == 1 &&
               request.users.contains("bob"));
+    });
+    forms::withJsonReservation(ofHosts, 8, [&](const xml::Element& made) {
+        check(made);
+        const ReservationRequest request = ardl::read(made);
         CHECK_EQUAL(Strings({request.architecture, request.operatingSystem, request.queue, request.gpuModel}),
                     {"x86_64", "LINUX", "short", "a100"});
         CHECK(request.swapPerHost->least().count == 2 * kGiB && request.identities.contains("/CN=Cy"));
