@@ -33,7 +33,7 @@ class Slurm:
 
 
 @contextlib.contextmanager
-def slurm(nodes: int = 2, runs_jobs: bool = False) -> Iterator[Slurm]:
+def slurm(nodes: int = 2, runs_jobs: bool = False, all_answer: bool = False) -> Iterator[Slurm]:
     """A new cluster. Unless it `runs_jobs`, they only wait, and so take no processor from what is being measured."""
     script = places.ROOT / "scripts/clusters/slurm.sh"
     folder = places.scratch_folder()
@@ -42,8 +42,8 @@ def slurm(nodes: int = 2, runs_jobs: bool = False) -> Iterator[Slurm]:
     key.chmod(0o600)
     shutil.chown(key, places.ACCOUNT)
     more = f"AuthAltTypes=auth/jwt\nAuthAltParameters=jwt_key={key}\nMaxJobCount=200000"
-    subprocess.run([script, "start", folder / "slurm", str(nodes)], env={**os.environ, "SLURM_EXTRA_CONF": more},
-                   capture_output=True, check=True)
+    environment = {**os.environ, "SLURM_EXTRA_CONF": more, "SIM_ANSWERS": "yes" if all_answer else ""}
+    subprocess.run([script, "start", folder / "slurm", str(nodes)], env=environment, capture_output=True, check=True)
     try:
         cluster = Slurm(folder)
         if not runs_jobs:

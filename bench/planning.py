@@ -9,7 +9,7 @@ from bench.figure import Figure
 from bench.gateway import gateway
 from bench.load import Request, load
 from bench.peers import Slurm, slurm
-from bench.places import ACCOUNT, seconds_taken
+from bench.places import ACCOUNT, seconds_taken, wait_until
 
 HOSTS, JOBS, RESERVATIONS = 2000, 10_000, 1000
 
@@ -18,7 +18,8 @@ def fill(cluster: Slurm) -> None:
     """The nodes are simulated, so the jobs are allocations that start no program."""
     chance = random.Random(1)
     cluster.run("scontrol", "update", "PartitionName=sim", "State=UP")
-    jobs = [("salloc", "--no-shell", "--quiet", "--partition=sim", f"--cpus-per-task={chance.randint(4, 16)}",
+    wait_until(lambda: cluster.run("sinfo", "--noheader", "--partition=sim", "--format=%t").split() == ["idle"], 120)
+    jobs = [("salloc", "--no-shell", "--immediate=20", "--partition=sim", f"--cpus-per-task={chance.randint(4, 16)}",
              f"--time={chance.randint(60, 48 * 60)}") for _ in range(JOBS)]
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(lambda command: cluster.run(*command), jobs))
@@ -30,7 +31,7 @@ def fill(cluster: Slurm) -> None:
 
 
 def availability() -> Iterator[Figure]:
-    with slurm(HOSTS) as cluster:
+    with slurm(HOSTS, all_answer=True) as cluster:
         fill(cluster)
         with gateway(cluster) as service:
             assert len(service.jobs("state=Running")["JobInfo"]) == JOBS

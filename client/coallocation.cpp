@@ -9,6 +9,9 @@
 namespace gridgate::client {
 namespace {
 
+// Booking waits for the scheduler, so a site has at least this long to answer.
+constexpr Seconds kTimeToBook(30);
+
 // How long a booking waits to be confirmed.
 constexpr Seconds kHold(60);
 
@@ -24,9 +27,9 @@ Time now() {
     return std::chrono::ceil<Seconds>(std::chrono::system_clock::now());
 }
 
-// The same for the same command at any time, since a time such as +2h is different at each try.
-std::string fingerprintOf(const Addresses& sites, ReservationRequest request) {
-    request.window = {.duration = request.window.duration};
+// The same for the same command at any time. A time such as +2h is different at each try, and so is left out.
+std::string fingerprintOf(const Addresses& sites, ReservationRequest request, const Repetition& repetition) {
+    if (repetition.hasTimesFromNow) request.window = {.duration = request.window.duration};
     std::set<std::string> parts = {xml::serialise(ardl::definitionOf(request))};
     for (const ServiceAddress& site : sites) parts.insert(site.name);
     uint32_t hash = 2166136261;  // FNV-1a, which is the same in every version of the client
@@ -51,15 +54,15 @@ std::vector<Problem> problemsIn(const std::vector<SiteAnswer<T>>& answers) {
 
 class Coallocation {
 public:
-    Coallocation(const Addresses& sites, ReservationRequest request, const std::string& key)
-        : sites_(sites),
+    Coallocation(const Addresses& sites, ReservationRequest request, const Repetition& repetition)
+        : sites_(impatient(sites)),
           request_(std::move(request)),
-          key_(key.empty() ? randomHex(8) : key),
-          prefix_(fmt::format("{}/{}/", key_, fingerprintOf(sites, request_))),
+          key_(repetition.key.empty() ? randomHex(8) : repetition.key),
+          prefix_(fmt::format("{}/{}/", key_, fingerprintOf(sites, request_, repetition))),
           length_(lengthOf(request_.window, now() + kLead)) {}
 
     std::vector<ReservationInfo> run(bool mayHaveBegun) {
-        if (mayHaveBegun) findEarlier();
+        findEarlier(mayHaveBegun);
         if (!held_.empty()) resume();
         if (held_.empty()) bookEarliest();
         if (!request_.provisional) confirm();
@@ -76,19 +79,22 @@ private:
         Addresses some;
         std::ranges::copy_if(sites_, std::back_inserter(some),
                              [&](const ServiceAddress& site) { return held_.contains(site.name) == isHeld; });
+        for (ServiceAddress& each : some) each.site.timeout = std::max(each.site.timeout, kTimeToBook);
         return some;
     }
 
-    void findEarlier() {
+    // Without a key there is nothing to find, but a site that is down is noticed before any other is booked.
+    void findEarlier(bool hasKey) {
         const auto answers = askAll(sites_, [](const ServiceAddress& site) {
             return Service(site).list<ReservationInfo>({.states = {"Waiting", "Active", "Ended"}}).records;
         });
         if (const std::vector<Problem> problems = problemsIn(answers); !problems.empty())
-            failWith(problems, "nothing was changed, since every site must first say what it has for this key");
+            failWith(problems, hasKey ? "nothing was changed, since every site must first say what it has for this key"
+                                      : kNothingBooked);
         for (const auto& [site, listed, error] : answers) {
             for (const ReservationInfo& each : *listed) {
-                const bool hasKey = each.key.starts_with(key_ + "/") && each.key.size() == prefix_.size() + kSuffix;
-                if (!hasKey || (each.lapseTime && *each.lapseTime <= now())) continue;
+                const bool isOfKey = each.key.starts_with(key_ + "/") && each.key.size() == prefix_.size() + kSuffix;
+                if (!isOfKey || (each.lapseTime && *each.lapseTime <= now())) continue;
                 if (!each.key.starts_with(prefix_)) {
                     fail(ErrorKind::KeyReused, "the key \"{}\" was used for a different reservation, {}; use a new key",
                          excerpt(key_), site.qualified(each.reservationName));
@@ -101,6 +107,10 @@ private:
 
     // Nothing had been promised unless a booking was confirmed, so without one it starts again.
     void resume() {
+        const auto isConfirmed = [](const auto& entry) { return !entry.second.lapseTime; };
+        if (std::ranges::count_if(held_, isConfirmed) == std::ssize(sites_)) return;  // even if one was changed since
+        for (const ServiceAddress& site : sitesWhere(false))
+            note(fmt::format("gridgate: {} has no booking with this key, so one is made there", site.name));
         Interval window{Time::min(), Time::max()};
         bool isPromised = false;
         for (const auto& [name, each] : held_) {
@@ -221,7 +231,7 @@ private:
     static constexpr size_t kSuffix = 8;  // random digits at the end of each round's key
     static constexpr const char* kNothingBooked = "nothing is booked at any site";
 
-    const Addresses& sites_;
+    const Addresses sites_;
     const ReservationRequest request_;
     const std::string key_;
     const std::string prefix_;
@@ -234,8 +244,8 @@ private:
 }  // namespace
 
 std::vector<ReservationInfo> reserveAtAll(const Addresses& sites, const ReservationRequest& request,
-                                          const std::string& key) {
-    return Coallocation(sites, request, key).run(!key.empty());
+                                          const Repetition& repetition) {
+    return Coallocation(sites, request, repetition).run(!repetition.key.empty());
 }
 
 }  // namespace gridgate::client

@@ -10,9 +10,15 @@
 
 namespace gridgate::client {
 
+// How a repeat of the same command is known.
+struct Repetition {
+    std::string key;       // may be empty
+    bool hasTimesFromNow;  // such as +2h
+};
+
 // Gives the reservations in the order of the sites. If the request is itself provisional, they are left unconfirmed.
-// `key` may be empty. A failure is thrown as an Error, which says whether anything is left booked.
+// A failure is thrown as an Error, which says whether anything is left booked.
 std::vector<ReservationInfo> reserveAtAll(const Addresses& sites, const ReservationRequest& request,
-                                          const std::string& key);
+                                          const Repetition& repetition);
 
 }  // namespace gridgate::client

@@ -100,6 +100,7 @@ int listFiles(const ServiceAddress& address, const std::string& activity, const 
 int availability(const Addresses& sites, const AvailabilityOptions& options, ListFormat format);
 int reserve(const Addresses& sites, const ReserveOptions& options);
 int changeReservation(const ServiceAddress& address, const std::string& id, const ReservationChange& change);
+int confirmReservations(const ServiceAddress& address, const Strings& ids);
 int unreserve(const ServiceAddress& address, const Strings& ids, bool force);
 
 // These join the lists of all the sites.

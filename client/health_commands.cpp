@@ -88,7 +88,14 @@ bool awaitYield(Service& service, const std::string& id) {
 
 int why(const ServiceAddress& address, const std::string& id, ListFormat format) {
     Service service(address);
-    return show<Explanation>(service.explain(activityFor(service, id)), "ExplainActivity", format, wordsOf);
+    Explanation explanation = service.explain(activityFor(service, id));
+    // The advice may have a command to type, which must go to the same site.
+    if (const std::string own = explanation.activityId; !own.empty()) {
+        const std::vector<std::string_view> parts = split(explanation.advice, own);
+        explanation.advice = join(Strings(parts.begin(), parts.end()), address.qualified(own));
+        explanation.activityId = address.qualified(own);
+    }
+    return show<Explanation>(explanation, "ExplainActivity", format, wordsOf);
 }
 
 int events(const ServiceAddress& address, const std::string& id, ListFormat format) {

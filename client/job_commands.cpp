@@ -67,7 +67,7 @@ int cancelMatching(const Addresses& sites, const InfoFilter& filter) {
     int64_t found = 0;
     int64_t cancelled = 0;
     for (const auto& [site, answers, error] :
-         askAll(sites, [&](const ServiceAddress& each) { return cancelAt(each, filter); })) {
+         askAll(impatient(sites), [&](const ServiceAddress& each) { return cancelAt(each, filter); })) {
         if (error) report(*error);
         if (error) exitStatus = 1;
         for (const ActivityAnswer& answer : answers.value_or(std::vector<ActivityAnswer>())) {

@@ -329,10 +329,7 @@ private:
         if (!ids_.empty()) {
             if (reserve_.flags != ReservationFlags{} || !(id_ + reserve_.file + reserve_.key).empty())
                 fail(ErrorKind::Invalid, "--confirm takes ids, and no other flag");
-            return forEachId([](const ServiceAddress& site, const Strings& ids) {
-                for (const std::string& id : ids) changeReservation(site, id, {.confirms = true});
-                return 0;
-            });
+            return forEachId(confirmReservations);
         }
         if (id_.empty()) return reserve(sites_->chosen(), reserve_);
         const ReservationChange change = changeFromFlags(reserve_.flags);
@@ -399,8 +396,12 @@ private:
         using List = std::function<int(const Addresses&, const InfoFilter&, ListFormat)>;
         const auto addList = [this](const std::string& name, const List& list, const std::string& states, bool byOwner,
                                     bool byQueue) {
-            CLI::App& command = add("Monitoring", name, "List " + name,
-                                    [this, list] { return list(sites_->chosen(), filter_, format_); });
+            CLI::App& command = add("Monitoring", name, "List " + name, [this, list] {
+                std::vector<std::string*> ids = pointersTo(filter_.names);
+                std::ranges::copy(pointersTo(filter_.sweeps), std::back_inserter(ids));
+                const Addresses sites = sites_->narrowedBy(ids);
+                return list(sites, filter_, format_);
+            });
             const auto addFilter = [&](const std::string& flag, Strings& values, const std::string& help) {
                 addRepeatable(command, flag, values, "TEXT", help);
             };
@@ -413,8 +414,7 @@ private:
             return &command;
         };
         addList("hosts", listHosts, "up, down, offline, unknown, idle, partial, full", false, true);
-        const auto ofJobs = [this](const Addresses& /*sites*/, InfoFilter filter, ListFormat format) {
-            const Addresses sites = sites_->narrowedBy(pointersTo(filter.sweeps));
+        const auto ofJobs = [this](const Addresses& sites, const InfoFilter& filter, ListFormat format) {
             return listJobs(sites, filter, paging_, jobList_, format);
         };
         CLI::App* jobs = addList("jobs", ofJobs, "Pending, Running, Suspended, Done, Held, Failed, ...", true, true);

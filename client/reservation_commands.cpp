@@ -13,6 +13,7 @@ namespace gridgate::client {
 namespace {
 
 void noteTerms(const ReservationInfo& granted) {
+    if (isOver(granted.state)) return note(fmt::format("gridgate: it is over ({})", nameOf(granted.state)));
     if (!granted.startTime || !granted.endTime) return;
     note(fmt::format(
         "reserved from {} for {}{}", localTime(*granted.startTime), readable(*granted.endTime - *granted.startTime),
@@ -23,7 +24,8 @@ void printWindows(const Windows& windows) {
     Rows rows = {{"FROM", "UNTIL", "LENGTH"}};
     for (const auto& [start, end] : windows)
         rows.push_back({formatTime(start), formatTime(end), readable(end - start)});
-    if (windows.empty()) return note("gridgate: there is no room for it in that time; --until looks further");
+    if (windows.empty())
+        return note("gridgate: there is no room for it in that time; try --until with a later time, or ask for less");
     fmt::print("{}", alignedTable(rows));
 }
 
@@ -76,7 +78,12 @@ int reserve(const Addresses& sites, const ReserveOptions& options) {
         if (sites.size() == 1) granted = {Service(sites.front()).createReservation(definition, options.key)};
         if (sites.size() > 1) request = ardl::read(definition);
     });
-    if (sites.size() > 1) granted = reserveAtAll(sites, request, options.key);
+    if (sites.size() > 1) granted = reserveAtAll(sites, request, {options.key, isRelative});
+    if (const ReservationInfo& first = granted.front(); first.lapseTime && isOver(first.state)) {
+        fail(ErrorKind::ReservationRefused,
+             "reservation {}, which has this key, was never confirmed and is over; use a new key",
+             sites.front().qualified(first.reservationName));
+    }
     for (size_t i = 0; i < sites.size(); ++i) fmt::print("{}\n", sites[i].qualified(granted[i].reservationName));
     ReservationInfo terms = *std::ranges::max_element(granted, {}, &ReservationInfo::startTime);
     if (sites.size() > 1 && !request.provisional) terms.lapseTime.reset();
@@ -89,7 +96,18 @@ int changeReservation(const ServiceAddress& address, const std::string& id, cons
     const ReservationInfo changed = service.changeReservation(reservationFor(service, id), change);
     fmt::print("{}\n", address.qualified(changed.reservationName));
     noteTerms(changed);
+    if (change.users && change.identities && !changed.groups.empty())
+        note("gridgate: it is still open to these groups, which cannot be changed: " + join(changed.groups, ", "));
     return 0;
+}
+
+int confirmReservations(const ServiceAddress& address, const Strings& ids) {
+    std::vector<IdsAtSite> each;
+    each.reserve(ids.size());
+    for (const std::string& id : ids) each.push_back({address, {id}});
+    return runForEach(each, [](const ServiceAddress& site, const Strings& one) {
+        return changeReservation(site, one.front(), {.confirms = true});
+    });
 }
 
 int unreserve(const ServiceAddress& address, const Strings& ids, bool force) {

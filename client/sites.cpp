@@ -38,13 +38,21 @@ ServiceAddress Sites::addressOf(const std::string& name) const {
     return {.name = name, .site = found->second};
 }
 
+// A label or a job's name may have a colon too. Only before an activity's id is an unknown name a mistyped site.
+bool Sites::isSiteBefore(const std::string& id, size_t colon) const {
+    if (colon == std::string::npos || !madeOf(id.substr(0, colon), "._-")) return false;
+    const std::string whole = id.substr(colon + 1, id.find('_', colon) - colon - 1);
+    return known().contains(id.substr(0, colon)) ||
+           (whole.size() == 16 && whole.find_first_not_of("0123456789abcdef") == std::string::npos);
+}
+
 Addresses Sites::narrowedBy(const std::vector<std::string*>& ids) const {
     std::set<std::string> names;
     for (std::string* id : ids) {
         const size_t colon = id->find(':');
-        const std::string name = id->substr(0, colon);
-        if (colon == std::string::npos || !madeOf(name, "._-") || id->substr(colon).starts_with("://")) continue;
-        names.insert(name);
+        if (!isSiteBefore(*id, colon)) continue;
+        if (colon + 1 == id->size()) fail(ErrorKind::Invalid, "\"{}\" names a site, but has no id after it", *id);
+        names.insert(id->substr(0, colon));
         id->erase(0, colon + 1);
     }
     if (names.size() > 1)
@@ -70,13 +78,13 @@ std::vector<IdsAtSite> Sites::grouped(Strings ids) const {
     return groups;
 }
 
-// For text in which other things than a site's name stand before a colon too. Gives "NAME:", or nothing.
+// For an id within other text. Gives "NAME:" and that id, or nothing.
 std::string Sites::takeSiteFrom(std::string& text, size_t at) const {
     const size_t colon = text.find(':', at);
     if (colon == std::string::npos || !known().contains(text.substr(at, colon - at))) return "";
-    const std::string prefix = text.substr(at, colon - at + 1);
-    text.erase(at, prefix.size());
-    return prefix;
+    const std::string id = text.substr(at, text.find(':', colon + 1) - at);
+    text.erase(at, colon - at + 1);
+    return id;
 }
 
 Addresses Sites::narrowedBy(JobFlags& flags) const {
@@ -94,7 +102,11 @@ Addresses Sites::narrowedBy(JobFlags& flags) const {
     for (Strings* list : {&prefixes, &flags.after, &flags.afterAny}) {
         for (std::string& id : *list) ids.push_back(&id);
     }
-    return narrowedBy(ids);
+    Addresses sites = narrowedBy(ids);
+    if (!chosen_.front().name.empty() && std::ranges::count(chosen_, sites.front().name, &ServiceAddress::name) == 0)
+        fail(ErrorKind::Invalid, "the job names an id at {}, and so must run there; --site does not have that site",
+             sites.front().name);
+    return sites;
 }
 
 int runForEach(const std::vector<IdsAtSite>& groups,

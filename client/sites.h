@@ -39,6 +39,7 @@ public:
     Addresses narrowedBy(JobFlags& flags) const;
 
 private:
+    bool isSiteBefore(const std::string& id, size_t colon) const;
     std::string takeSiteFrom(std::string& text, size_t at) const;
     const std::map<std::string, Site>& known() const;
     ServiceAddress addressOf(const std::string& name) const;
@@ -89,7 +90,7 @@ std::vector<SiteAnswer<T>> askAll(const Addresses& addresses, const Ask& ask) {
     return answers;
 }
 
-// For questions that change nothing. Where there are several sites, none may keep the others waiting for long.
+// For requests that are safe to give up on. Where there are several sites, none may keep the others waiting for long.
 Addresses impatient(Addresses addresses);
 
 }  // namespace gridgate::client

@@ -142,6 +142,10 @@ struct Value {
         if (!node.is_table()) reject("is outside any site; start each site with [NAME]");
         if (key == kAllSites || !madeOf(key, "._-") || key.starts_with('-'))
             reject("cannot be a site's name; use letters, digits, dots and dashes, and not \"all\"");
+        for (const auto& [name, item] : *node.as_table()) {
+            if (item.is_table())
+                reject(fmt::format("has a table inside it; for a name with a dot, write [\"{}.{}\"]", key, name.str()));
+        }
         std::vector<Problem> problems;
         readTable(*node.as_table(), "", file, target, problems);
         if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
@@ -172,7 +176,8 @@ std::string adviceOnUnknown(const std::string& unknown, Section& settings) {
         if (split(key, ".").back() == split(unknown, ".").back()) elsewhere = suggestion(key, {std::string(key)});
     });
     const std::string advice = suggestion(unknown, known);
-    return !advice.empty() ? advice : !elsewhere.empty() ? elsewhere : "; docs/configuration.md lists the settings";
+    if (!advice.empty() || !elsewhere.empty()) return advice.empty() ? elsewhere : advice;
+    return fmt::format("; docs/{}.md lists the settings", std::is_same_v<Section, Site> ? "client" : "configuration");
 }
 
 template <class Section>

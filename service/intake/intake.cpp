@@ -261,6 +261,7 @@ std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batc
         Admission admission = admissionOf(caller, rerunOf);
         std::vector<Arrival> arrivals = admit(admission, batch);
         if (admission.first) {
+            checkQueuesTimeLimit(*admission.first, *cluster_.snapshot());
             Job& job = arrivals.front().jobs.front();
             const ReservationRequest room = roomFor(*admission.first, cluster_.capabilities());
             job.reservation = reservations_.createFor(job.id, caller, room, key).reservationName;

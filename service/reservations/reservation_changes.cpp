@@ -38,6 +38,17 @@ bool hasWholeHosts(const ReservationRequest& request) {
     return !request.slots || request.exclusive.value_or(false) || request.gpus || request.hostCount > 1;
 }
 
+// What a job in the reservation would no longer get.
+std::optional<std::string> unmetNeedOf(const JobInfo& job, const Alteration& alteration, std::optional<int64_t> slots,
+                                       Time now) {
+    if (alteration.resizes && job.requestedCpus > slots) return counted(job.requestedCpus.value(), "slot");
+    const Interval& window = alteration.order.window;
+    const bool shortens = window.length() < alteration.present.endTime.value() - alteration.present.startTime.value();
+    if (!shortens || !job.requestedWallTime) return std::nullopt;
+    const Time start = job.jobStatus == JobStatus::Pending ? std::max(window.start, now) : job.startTime.value_or(now);
+    return start + *job.requestedWallTime > window.end ? std::optional(readable(*job.requestedWallTime)) : std::nullopt;
+}
+
 std::set<std::string> usersIn(const ReservationRequest& request, const Strings& standIns, const std::string& owner) {
     std::set<std::string> users = request.users;
     users.insert(standIns.begin(), standIns.end());
@@ -185,8 +196,8 @@ Status ReservationManager::carryOut(const Caller& caller, Reservation& own, cons
         checkReserversTerms(settings_, caller, alteration.order.request, *cluster_.snapshot(), system_.time());
     const std::vector<JobInfo> jobs = jobsIn(own.info.reservationName);
     for (const JobInfo& job : jobs) {
-        if (alteration.resizes && job.requestedCpus > wanted.request.slots)
-            return {Verdict::Refused, fmt::format("a job in it needs {}", counted(*job.requestedCpus, "slot"))};
+        if (const auto need = unmetNeedOf(job, alteration, wanted.request.slots, system_.time()))
+            return {Verdict::Refused, fmt::format("a job in it needs {}; cancel that job first", *need)};
     }
 
     const bool mayRemake = ability.canRemake && jobs.empty() && (moves || alteration.resizes);

@@ -1,5 +1,9 @@
 #include "service/reservations/room_for_job.h"
 
+#include <cmath>
+
+#include "backends/translation.h"
+
 namespace gridgate {
 namespace {
 
@@ -21,6 +25,19 @@ std::set<std::string> hostsWithFeatures(const Launch& launch) {
             names.insert(host.hostName);
     }
     return names.empty() ? resources.candidateHosts : names;
+}
+
+// A scheduler that reserves no memory is asked for that share of a host's CPUs instead, so that two such jobs are not
+// booked on a host that has memory for only one.
+int64_t slotsForMemory(Bytes memory, const KnownHosts& hosts) {
+    int64_t slots = 0;
+    for (const HostInfo& host : hosts ? *hosts : std::vector<HostInfo>()) {
+        if (host.totalMemory < memory) continue;
+        const double share = static_cast<double>(memory.count) / static_cast<double>(host.totalMemory.value().count);
+        slots =
+            std::max<int64_t>(slots, std::llround(std::ceil(share * static_cast<double>(host.cpuCount.value_or(0)))));
+    }
+    return slots;
 }
 
 struct Backlog {
@@ -76,7 +93,23 @@ ReservationRequest roomFor(const Launch& launch, const Capabilities& capabilitie
     if (resources.memory && hosts)
         memory = std::max(memory, Bytes{divideRoundingUp(resources.memory->least().count, *hosts)});
     if (memory.count > 0) room.memoryPerHost = MinimumSize{memory};
+    const bool booksMemory = capabilities.reservations && capabilities.reservations->booksMemory;
+    if (job.startTime && memory.count > 0 && hosts == 1 && !booksMemory)
+        room.slots = std::max(room.slots.value(), slotsForMemory(memory, launch.hosts));
     return room;
+}
+
+void checkQueuesTimeLimit(const Launch& launch, const Snapshot& snapshot) {
+    const Strings asked = launch.request.queue.empty() ? Strings{launch.firstQueue()} : queuesIn(launch.request.queue);
+    const QueueInfo* longest = nullptr;
+    for (const QueueInfo& queue : *snapshot.queues.value) {
+        if (asked.front().empty() ? !queue.isDefault.value_or(false) : !isAmong(queue.queueName, asked)) continue;
+        if (!queue.walltime || launch.request.wallTime <= queue.walltime) return;
+        if (longest == nullptr || queue.walltime > longest->walltime) longest = &queue;
+    }
+    if (longest != nullptr)
+        refuse("WallTime", "is more than the {} that queue {} allows", readable(longest->walltime.value()),
+               longest->queueName);
 }
 
 StartEstimate estimateStart(const Launch& launch, const Capabilities& capabilities, const Planner& planner,
@@ -87,6 +120,7 @@ StartEstimate estimateStart(const Launch& launch, const Capabilities& capabiliti
     if (std::ranges::all_of(*planner.snapshot().hosts.value, &HostInfo::isHidden))
         return {.reason = "the scheduler does not show its hosts"};
 
+    checkQueuesTimeLimit(launch, planner.snapshot());
     const ReservationRequest room = roomFor(launch, capabilities);
     const ReservationFit fit = planner.fitOf(room);
     if (!fit.fitsIdleHosts())

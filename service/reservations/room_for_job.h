@@ -14,4 +14,8 @@ ReservationRequest roomFor(const Launch& launch, const Capabilities& capabilitie
 StartEstimate estimateStart(const Launch& launch, const Capabilities& capabilities, const Planner& planner,
                             const JobTable& jobs, Time now);
 
+// Throws an Unsupported Error if the job asks for more time than any of its queues allows. A scheduler may take such a
+// job, but does not start it.
+void checkQueuesTimeLimit(const Launch& launch, const Snapshot& snapshot);
+
 }  // namespace gridgate

@@ -129,6 +129,13 @@ def test_a_reservation_is_moved_lengthened_and_opened_with_its_job_in_it(service
 
 
 @pytest.mark.usefixtures("with_changes")
+def test_a_reservation_does_not_become_too_short_for_its_job(service):
+    granted = book(service, 1, tomorrow())
+    service.submit(job("true"), "--reservation", granted["ReservationName"], "--time", "40m")
+    assert "a job in it needs 40m" in change(service, granted, Duration="20m").json["Error"]
+
+
+@pytest.mark.usefixtures("with_changes")
 def test_a_reservation_is_resized(cluster, service):
     start = tomorrow()
     granted = book(service, cluster.slots, start)

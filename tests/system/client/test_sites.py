@@ -42,6 +42,17 @@ def test_an_id_says_where_it_lives(sites):
     assert "must be of one site" in sites.refusal("submit", "--after", first, "--after", other, "--", "true")
     assert "SITE:ID" in sites.refusal("status", "--site", "all", "0123456789abcdef")
     assert "it has north, south" in sites.refusal("status", "west:0123456789abcdef")
+    assert "no id after it" in sites.refusal("submit", "--after", "north:", "--", "true")
+    assert "must run there" in sites.refusal("submit", "--site", "south", "--after", first, "--", "true")
+    assert sites.lines("jobs", "--name", first, "--ids") == [first]
+    held, = sites.lines("submit", "--site", "south", "--hold", "--", "true")
+    assert f"gridgate release {held}" in sites.run("why", held).stdout
+
+
+def test_a_label_may_have_a_colon(sites):
+    sites.run("reserve", "--site", "north", "--slots", "1", "--duration", "1h", "--name", "cs101:lab")
+    sites.run("unreserve", "--site", "north", "cs101:lab")
+    assert not sites.records("reservations")
 
 
 def test_a_site_that_is_down_or_silent_is_reported_and_delays_no_other(sites):
@@ -69,7 +80,7 @@ def test_a_named_site_gets_no_secret_from_the_environment(sites):
 @pytest.mark.parametrize("text, problem", [
     ('[north]\ntoken_file = "t"', ":1: north needs a url"), ('[all]\nurl = "http://a/"', "cannot be a site's name"),
     ('[north]\nurl = "http://a/"\ntokenfile = "t"', ":3: tokenfile is an unknown key"),
-    ('url = "http://a/"', "outside any site")])
+    ('[gate.north]\nurl = "http://a/"', 'write ["gate.north"]'), ('url = "http://a/"', "outside any site")])
 def test_a_slip_in_the_file_is_named(run, folder, text, problem):
     (folder / "gridgate").mkdir()
     (folder / "gridgate/sites.toml").write_text(text)
@@ -113,8 +124,24 @@ def test_the_earliest_shared_window_is_shown_and_booked(sites):
 def test_a_provisional_booking_is_confirmed_later(sites):
     ids = sites.lines(*BOOKING, "--provisional", "10m")
     assert all("LapseTime" in each for each in sites.records("reservations"))
-    assert sites.lines("reserve", "--confirm", *ids) == ids
+    result = sites.run("reserve", "--confirm", "north:unknown", *ids, check=False)
+    assert (result.returncode, result.stdout.split()) == (1, ids)
     assert not any("LapseTime" in each for each in sites.records("reservations"))
+
+
+def test_a_repeat_of_what_was_completed_changes_nothing(sites):
+    flags = ("--start", stamp(tomorrow()), "--key", "pair")
+    ids = sites.lines(*BOOKING, *flags)
+    sites.run("reserve", "--change", ids[0], "--start", stamp(tomorrow() + HOUR / 2))
+    assert sites.lines(*BOOKING, *flags) == ids and len(sites.records("reservations")) == 2
+    assert "different reservation" in sites.refusal(*BOOKING, "--start", stamp(tomorrow() + 5 * HOUR), "--key", "pair")
+
+
+def test_the_key_of_a_booking_that_has_lapsed_is_no_success(sites):
+    command = ("reserve", "--site", "north", "--slots", "1", "--duration", "1h", "--provisional", "1s", "--key", "k")
+    sites.run(*command)
+    eventually(lambda: not sites.records("reservations"))
+    assert "never confirmed" in sites.refusal(*command)
 
 
 def die_before_confirming(sites, names, *flags):

@@ -127,7 +127,7 @@ TEST(theJsdlAndArdlThatAreMadeKeepToTheirSchemas) {
         check(made);
         const ReservationRequest request = ardl::read(made);
         CHECK_EQUAL(Strings({request.architecture, request.operatingSystem, request.queue, request.gpuModel}),
-                    {"x86_64", "LINUX", "short", "a100"});
+                    {"x86_64", "linux", "short", "a100"});
         CHECK(request.swapPerHost->least().count == 2 * kGiB && request.identities.contains("/CN=Cy"));
         CHECK(request.hostCount == 1 && request.gpus == 2 && request.provisional == Seconds(60));
     });
