@@ -3,7 +3,6 @@ from harness.documents import job
 from harness.records import stamp, tomorrow
 
 
-
 def test_jobs_that_cannot_share_the_memory_of_a_host_are_booked_on_different_ones(service):
     for _ in range(2):
         service.submit(job("true"), "--start", stamp(tomorrow()), "--time", "10m", "--memory", "3G")
