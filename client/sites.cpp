@@ -1,5 +1,7 @@
 #include "client/sites.h"
 
+#include <cstdlib>
+
 #include "client/terminal.h"
 #include "system/descriptor.h"
 
@@ -20,7 +22,9 @@ Sites::Sites(ServiceAddress flags, const std::string& list) : flags_(std::move(f
     }
 }
 
+// Someone who has no home, as under some daemons, knows no sites.
 const std::map<std::string, Site>& Sites::known() const {
+    if (std::getenv("HOME") == nullptr && std::getenv("XDG_CONFIG_HOME") == nullptr) known_.emplace();
     if (!known_) known_ = parseSites(readFileIfAny(sitesFile()).value_or(""), sitesFile());
     return *known_;
 }
