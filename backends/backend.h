@@ -157,6 +157,9 @@ public:
         return Jobs{};
     }
 
+    // Whether finalRecords() may have the CPU time of an ended job that poll() lists without one.
+    virtual bool accountsCpuTimeApart() const { return false; }
+
     // These jobs have ended and their endings are stored, so the scheduler need not keep them.
     virtual void forget(const std::vector<JobHandle>& /*jobs*/) {}
 

@@ -43,6 +43,17 @@ struct JobPaths {
     static std::string_view recordOf(Stream stream) { return stream == Stream::Output ? "output" : "error"; }
 };
 
+// A kind of delegated credential: the variable in which a job finds it, and its file within the delegation's folder.
+// The file is erased when it expires. The folder that holds it stays, so a job that starts meanwhile still gets the
+// variable.
+struct DelegatedFile {
+    std::string_view variable;
+    std::string_view path;
+};
+
+constexpr DelegatedFile kDelegatedProxy{"X509_USER_PROXY", "x509/proxy"};
+constexpr DelegatedFile kDelegatedToken{"BEARER_TOKEN_FILE", "bearer/token"};
+
 // What a wrapper calls itself if the scheduler gave it no id.
 constexpr std::string_view kUnnamedClaimant = "unnamed";
 

@@ -1,6 +1,7 @@
 #include "backends/site_defaults.h"
 
 #include "backends/gpus.h"
+#include "backends/site_rules.h"
 #include "model/error.h"
 
 namespace gridgate {
@@ -87,10 +88,28 @@ void addQos(Launch& launch, const NativeNames& names) {
     launch.nativeOptions.push_back({Source::Qos, fmt::format(fmt::runtime(names.qos), qos)});
 }
 
+// A VO that has queues of its own keeps to them, whatever the job's category says.
+void keepToQueuesOf(const Vo& vo, const std::string& name, JobRequest& request, const std::string& ofCategory,
+                    const Settings& settings) {
+    if (request.queue.empty()) request.queue = ofCategory;
+    if (request.queue.empty())
+        request.queue = isAmong(defaultQueue(settings), vo.queues) ? defaultQueue(settings) : vo.queues.front();
+    for (const std::string& queue : queuesIn(request.queue)) {
+        if (!isAmong(queue, vo.queues))
+            refuse("Queue", "{} is not open to the VO {}; its queues are: {}", excerpt(queue), name,
+                   join(vo.queues, ", "));
+    }
+}
+
 // A category's queues are the site's own choice, so they need not be among those that it offers.
-void chooseQueues(JobRequest& request, const std::string& ofCategory, const Settings& settings,
+void chooseQueues(Launch& launch, const std::string& ofCategory, const Settings& settings,
                   const Capabilities& capabilities) {
-    const Strings allowed = ofCategory.empty() ? settings.queues : queuesIn(ofCategory);
+    JobRequest& request = launch.request;
+    const bool isInAQueueOfItsOwn = !request.reservation.empty() && request.queue.empty() &&
+                                    capabilities.reservations && capabilities.reservations->isAQueue;
+    const std::shared_ptr<const Vo> vo = isInAQueueOfItsOwn ? nullptr : settings.vo(launch.vo);
+    if (vo && !vo->queues.empty()) keepToQueuesOf(*vo, launch.vo, request, ofCategory, settings);
+    const Strings allowed = ofCategory.empty() ? settings.queuesOf(vo ? launch.vo : "") : queuesIn(ofCategory);
     Strings queues = queuesIn(request.queue);
     if (queues.empty() && !request.queue.empty()) refuse("Queue", "\"{}\" names no queue", excerpt(request.queue));
     if (queues.empty()) queues = queuesIn(ofCategory.empty() ? settings.defaultQueue : ofCategory);
@@ -219,8 +238,9 @@ void applySiteDefaults(Launch& launch, const Settings& settings, const Capabilit
         request.category.empty() ? "" : addCategory(launch, settings, capabilities.nativeNames);
     if (!request.nativeSpecification.empty()) addNativeSpecification(launch, settings);
     if (!request.qos.empty()) addQos(launch, capabilities.nativeNames);
-    chooseQueues(request, ofCategory, settings, capabilities);
+    chooseQueues(launch, ofCategory, settings, capabilities);
 
+    if (const std::shared_ptr<const Vo> vo = settings.vo(launch.vo)) applyDefaults(launch, vo->defaults, capabilities);
     const auto ofQueue = settings.queueDefaults.find(launch.firstQueue());
     if (ofQueue != settings.queueDefaults.end()) applyDefaults(launch, ofQueue->second, capabilities);
     applyDefaults(launch, settings.defaults, capabilities);

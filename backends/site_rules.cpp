@@ -105,10 +105,10 @@ void applySiteRules(Launch& launch, const Settings& settings) {
     checkAccount(request.program, launch.account);
     applyApplication(request, settings);
     applyLauncher(request, settings);
-    if (std::ssize(request.staging) > settings.staging.maxFiles) {
+    if (std::ssize(request.staging) > settings.staging.maxFiles.get()) {
         failElement(ErrorKind::TooLarge, "DataStaging",
                     "appears {} times, but the most is {} (staging.max_files); name a folder, or use wildcards",
-                    request.staging.size(), settings.staging.maxFiles);
+                    request.staging.size(), settings.staging.maxFiles.get());
     }
     placeStagedFiles(request, settings);
     resolveFileSystems(request, settings);

@@ -61,6 +61,7 @@ struct Capabilities {
     bool groupsThreads = false;  // each process's CPUs are on one host, however the job is spread
     bool spansHosts = true;      // one job can have several
     bool suspendedKeepSlots = true;
+    bool timesJobsInMinutes = false;  // it drops the seconds of their starts and ends
     bool closesHosts = false;
     bool notesOnHosts = false;          // the note that a host was closed with comes back in its Reason
     bool takesQueueLists = false;       // if not, a job goes to the first queue of its list
@@ -104,6 +105,8 @@ struct Launch {
     // What the service knows besides the hosts, for the site's rules.
     std::shared_ptr<const std::vector<QueueInfo>> queues{};
     std::vector<HostSlots> reservedSlots{};  // of the job's reservation
+    std::string vo{};
+    Path delegation{};  // the folder in which its owner's delegated credentials are, if there are any when it starts
 
     bool isArray() const { return !tasks.empty(); }
 

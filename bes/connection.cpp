@@ -76,6 +76,14 @@ int Connection::get(const std::string& route, const std::string& header, const S
     return transport_->get(route, header, limits_.download, sink);
 }
 
+HttpReply Connection::sendJson(JsonMethod method, const std::string& route, std::string_view body) {
+    checkFitsInHeader(route, "the route");
+    HttpReply reply;
+    reply.status = transport_->sendJson(method, route, body, limits_.reply,
+                                        [&](int, std::string_view bytes) { reply.body += bytes; });
+    return reply;
+}
+
 HttpReply Connection::untilAnswered(const std::function<int(const Sink&)>& request, bool repeatIfBusy) {
     const Clock::time_point busyUntil = Clock::now() + limits_.retry;
     std::optional<Clock::time_point> goneUntil;

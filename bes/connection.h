@@ -56,6 +56,8 @@ class Transport;
 // they give the busy reply, or throw the last error.
 //
 // Requests throw ConnectionError or TrustError. Whatever status the server sends is a result, not an error.
+enum class JsonMethod { Post, Put, Delete };
+
 class Connection {
 public:
     // Is called at the start, and before each attempt to reach a service that has gone, which may come back elsewhere.
@@ -87,6 +89,9 @@ public:
     // character. get() gives the status, and is never repeated, because the sink may have had part of the body.
     HttpReply put(const std::string& route, const std::string& header, std::string_view body);
     int get(const std::string& route, const std::string& header, const Sink& sink);
+
+    // For the JSON routes that SOAP has no operation for, such as an administrator's. It is never repeated.
+    HttpReply sendJson(JsonMethod method, const std::string& route, std::string_view body);
 
 private:
     HttpReply untilAnswered(const std::function<int(const Sink&)>& request, bool repeatIfBusy);

@@ -123,6 +123,20 @@ int Transport::get(const std::string& route, const std::string& header, std::chr
     return receive(sink);
 }
 
+int Transport::sendJson(JsonMethod method, const std::string& route, std::string_view body,
+                        std::chrono::seconds patience, const Sink& sink) {
+    const SigpipeShield shield(hasTls());
+    prepare(patience, "");
+    const std::string address = urlOf(route);
+    if (method == JsonMethod::Delete) {
+        if (soap_connect_command(soap_.get(), SOAP_DEL, address.c_str(), nullptr) != SOAP_OK) failed();
+        return receive(sink);
+    }
+    const auto begin = method == JsonMethod::Put ? soap_PUT : soap_POST;
+    if (begin(soap_.get(), address.c_str(), nullptr, "application/json") != SOAP_OK) failed();
+    return finish(body, sink);
+}
+
 int Transport::finish(std::string_view body, const Sink& sink) {
     hasConnected_ = true;
     if (soap_send_raw(soap_.get(), body.data(), body.size()) != SOAP_OK || soap_end_send(soap_.get()) != SOAP_OK)

@@ -20,6 +20,8 @@ public:
     int get(const std::string& route, const std::string& header, std::chrono::seconds patience, const Sink& sink);
     int put(const std::string& route, const std::string& header, std::string_view body, std::chrono::seconds patience,
             const Sink& sink);
+    int sendJson(JsonMethod method, const std::string& route, std::string_view body, std::chrono::seconds patience,
+                 const Sink& sink);
 
     const std::string& url() const { return endpoint_.url; }
 

@@ -6,6 +6,7 @@
 #include "client/reservation_flags.h"
 #include "client/service.h"
 #include "client/sites.h"
+#include "model/administration.h"
 
 namespace gridgate::client {
 
@@ -48,6 +49,15 @@ struct UsageOptions {
     std::string since;
     std::string until;
     std::string by;
+    std::string format;
+};
+
+struct DelegateOptions {
+    std::string proxyFile;
+    std::string tokenFile;
+    std::string lifetime;
+    bool onlyShows = false;
+    bool removes = false;
 };
 
 struct ReserveOptions {
@@ -113,6 +123,18 @@ int listReservations(const Addresses& sites, const InfoFilter& filter, ListForma
 
 int usage(const ServiceAddress& address, const UsageOptions& options, ListFormat format);
 int dashboard(const ServiceAddress& address);
+
+int delegate(const ServiceAddress& address, const DelegateOptions& options, ListFormat format);
+
+// The commands of `gridgate admin`.
+int drain(const ServiceAddress& address, const DrainScope& scope, bool isAccepting);
+int ban(const ServiceAddress& address, const BanOrder& order);
+int unban(const ServiceAddress& address, const std::string& name);
+int listBans(const ServiceAddress& address, ListFormat format);
+int listLeases(const ServiceAddress& address, ListFormat format);
+int freeLease(const ServiceAddress& address, const std::string& name);
+int backUp(const ServiceAddress& address, const std::string& file);
+int reload(const ServiceAddress& address);
 
 int selftest(const ServiceAddress& address, const SelftestOptions& options);
 

@@ -8,6 +8,7 @@
 #include "config/settings_file.h"
 #include "model/error.h"
 #include "system/descriptor.h"
+#include "system/web_token.h"
 
 namespace gridgate::client {
 namespace {
@@ -58,21 +59,39 @@ std::string passwordOf(const std::string& user, const ServiceAddress& address) {
     return typedPassword("Password for " + user);
 }
 
+// Anyone can leave a file in /tmp, to have another's jobs submitted as their own.
+bool isOwn(const std::string& file) {
+    struct stat status {};
+    return ::lstat(file.c_str(), &status) == 0 && status.st_uid == ::getuid();
+}
+
 Credentials certificateIfAny() {
     const std::string proxy = variable("X509_USER_PROXY");
     if (!proxy.empty()) return {.certificateFile = proxy, .keyFile = proxy};
     const std::string certificate = variable("X509_USER_CERT");
     const std::string key = variable("X509_USER_KEY");
     if (!certificate.empty()) return {.certificateFile = certificate, .keyFile = key.empty() ? certificate : key};
-    // Anyone can leave a file of that name, to have another's jobs submitted as their own.
-    const std::string usual = fmt::format("/tmp/x509up_u{}", ::getuid());
-    struct stat status {};
-    if (::lstat(usual.c_str(), &status) == 0 && status.st_uid == ::getuid())
+    if (const std::string usual = fmt::format("/tmp/x509up_u{}", ::getuid()); isOwn(usual))
         return {.certificateFile = usual, .keyFile = usual};
     const std::string globus = variable("HOME") + "/.globus/";
     if (::access((globus + "usercert.pem").c_str(), F_OK) != 0 || ::access((globus + "userkey.pem").c_str(), F_OK) != 0)
         return {};
     return {.certificateFile = globus + "usercert.pem", .keyFile = globus + "userkey.pem"};
+}
+
+// WLCG's token discovery, in which an empty token counts as none. A certificate comes before the two usual files, since
+// someone who has both has always been known by the certificate.
+Credentials discovered() {
+    if (const std::string token = lineIn(variable("BEARER_TOKEN")); !token.empty()) return {token};
+    const std::string named = variable("BEARER_TOKEN_FILE");
+    if (const std::string token = named.empty() ? "" : lineIn(readFile(named)); !token.empty()) return {token};
+    if (Credentials certificate = certificateIfAny(); !certificate.certificateFile.empty()) return certificate;
+    for (const std::string& folder : {variable("XDG_RUNTIME_DIR"), std::string("/tmp")}) {
+        const std::string file = fmt::format("{}/bt_u{}", folder, ::getuid());
+        if (const std::string token = !folder.empty() && isOwn(file) ? lineIn(readFile(file)) : ""; !token.empty())
+            return {token};
+    }
+    return {};
 }
 
 std::string urlFor(const ServiceAddress& address) {
@@ -97,9 +116,7 @@ Credentials credentialsFor(const ServiceAddress& address, const std::string& url
     if (!variable("GRIDGATE_TOKEN").empty()) return {lineIn(variable("GRIDGATE_TOKEN"))};
     if (!url.starts_with("https://") || isPersonalService(url))
         return {fromStateDir("token", "--token-file", "GRIDGATE_TOKEN")};
-    if (!variable("BEARER_TOKEN").empty()) return {lineIn(variable("BEARER_TOKEN"))};
-    if (!variable("BEARER_TOKEN_FILE").empty()) return {lineIn(readFile(variable("BEARER_TOKEN_FILE")))};
-    return certificateIfAny();
+    return discovered();
 }
 
 // A secret in the environment is for one service, so a named site never gets it.
@@ -133,6 +150,12 @@ bes::Endpoint endpointFor(const ServiceAddress& address) {
             readFile(file);  // for its plainer errors
     }
     return {url, credentials, address.site.caFolder};
+}
+
+Credentials gridCredentialsFor(const ServiceAddress& address) {
+    Credentials own = endpointFor(address).credentials;
+    if (!own.certificateFile.empty() || WebToken::parse(own.token)) return own;
+    return address.name.empty() ? discovered() : certificateIfAny();
 }
 
 }  // namespace gridgate::client

@@ -27,4 +27,8 @@ struct ServiceAddress {
 // Throws Error if there is no URL, or the credentials that were asked for cannot be read.
 bes::Endpoint endpointFor(const ServiceAddress& address);
 
+// The token or the certificate that the caller uses there. If that is a password, or the token of a personal service,
+// it is the one that grid tools would find instead. Empty if there is none.
+bes::Credentials gridCredentialsFor(const ServiceAddress& address);
+
 }  // namespace gridgate::client

@@ -27,7 +27,7 @@ bool isReservation(const xml::Element& root) {
 
 void checkJob(const xml::Element& root, const Settings& settings) {
     const jsdl::Sweep sweep(root, settings.ignoredNamespaces);
-    sweep.checkSize(settings.limits.sweepSize);
+    sweep.checkSize(settings.limits.sweepSize.get());
     sweep.forEachRequest([&](int64_t, JobRequest request) { applyApplication(request, settings); });
 }
 
@@ -35,7 +35,7 @@ void checkJob(const xml::Element& root, const Settings& settings) {
 std::string translationOf(const xml::Element& root, const Account& account, const Settings& settings,
                           const Translator& translator) {
     const jsdl::Sweep sweep(root, settings.ignoredNamespaces);
-    sweep.checkSize(settings.limits.sweepSize);
+    sweep.checkSize(settings.limits.sweepSize.get());
     std::string text = jsdl::Sweep::isIn(root) ? sweepHeading(sweep.size()) : "";
     sweep.forEachRequest([&](int64_t number, const JobRequest& request) {
         const std::string script = previewJob(request, account, nullptr, settings, translator);

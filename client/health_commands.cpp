@@ -49,6 +49,8 @@ std::string wordsOf(const HealthSummary& summary) {
                            : fmt::format("{} unfinished, {} stuck; the mode is {}\n", summary.unfinished, summary.stuck,
                                          nameOf(summary.mode));
     if (summary.stale) text += "the scheduler is not answering; this is as of " + localTime(summary.timestamp) + "\n";
+    if (!summary.draining.empty())
+        text += oneLine("draining, and taking no new work: " + join(summary.draining, ", ")) + "\n";
     if (!summary.groups.empty()) {
         text += "\n" + tableOf(summary.groups, {{"DIAGNOSIS", "Diagnosis"},
                                                 {"JOBS", "Count"},

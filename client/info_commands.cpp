@@ -110,6 +110,7 @@ void printJobs(const Joined<JobInfo>& jobs, const JobListOptions& options) {
                                                     {"JOB", "JobID"},
                                                     {"NAME", "JobName"},
                                                     {"OWNER", "OwnerName"},
+                                                    {"VO", "Vo"},
                                                     {"QUEUE", "QueueName"},
                                                     {"STATUS", "JobStatus"},
                                                     {"SUBSTATE", "SubState"},
@@ -119,7 +120,7 @@ void printJobs(const Joined<JobInfo>& jobs, const JobListOptions& options) {
                                                     {"DIAGNOSIS", "Diagnosis"},
                                                     {"REASON", "Reason"}});
     const std::optional<size_t> width = terminalWidth();
-    fmt::print("{}", width ? tableWithin(*width, rows, words("OWNER DIAGNOSIS SUBMITTED QUEUE STATUS EXIT"))
+    fmt::print("{}", width ? tableWithin(*width, rows, words("VO OWNER DIAGNOSIS SUBMITTED QUEUE STATUS EXIT"))
                            : alignedTable(rows));
 }
 
@@ -187,15 +188,23 @@ int listJobs(const Addresses& sites, InfoFilter filter, const Paging& paging, co
 }
 
 int listQueues(const Addresses& sites, const InfoFilter& filter, ListFormat format) {
-    return list<QueueInfo>(sites, filter, format,
-                           {{"QUEUE", "QueueName"},
-                            {"DEFAULT", "IsDefault"},
-                            {"ENABLED", "QueueEnabled"},
-                            {"PRIORITY", "QueuePriority"},
-                            {"PENDING", "PendingJobs"},
-                            {"RUNNING", "RunningJobs"},
-                            {"MAX JOBS", "MaxJobs"},
-                            {"WALL TIME", "Walltime"}});
+    const auto print = [](Joined<QueueInfo> joined) {
+        for (QueueInfo& queue : joined.listing.records)
+            std::erase_if(queue.additionalInfo,
+                          [](const NamedValue& each) { return each.name != QueueInfo::kDraining; });
+        const Rows rows = joined.rows({{"QUEUE", "QueueName"},
+                                       {"DEFAULT", "IsDefault"},
+                                       {"ENABLED", "QueueEnabled"},
+                                       {"PRIORITY", "QueuePriority"},
+                                       {"PENDING", "PendingJobs"},
+                                       {"RUNNING", "RunningJobs"},
+                                       {"MAX JOBS", "MaxJobs"},
+                                       {"WALL TIME", "Walltime"},
+                                       {"NOTE", "AdditionalInfo"}});
+        fmt::print("{}", alignedTable(rows));
+    };
+    return printJoined<QueueInfo>(
+        sites, format, [&](const ServiceAddress& site) { return Service(site).list<QueueInfo>(filter); }, print);
 }
 
 int listReservations(const Addresses& sites, const InfoFilter& filter, ListFormat format) {

@@ -22,6 +22,17 @@ std::vector<std::string*> pointersTo(Strings& texts) {
     return pointers;
 }
 
+// An empty value is nearly always a shell variable that was never set.
+void refuseEmptyValuesBelow(CLI::App& parent) {
+    for (CLI::App* command : parent.get_subcommands({})) {
+        for (CLI::Option* option : command->get_options()) {
+            if (option->check_lname("changed-since")) continue;  // where it means "from the start"
+            option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+        }
+        refuseEmptyValuesBelow(*command);
+    }
+}
+
 class CommandLine {
 public:
     CommandLine() {
@@ -55,14 +66,10 @@ public:
         addHealthCommands();
         addReports();
         addSelftest();
+        addDelegate();
+        addAdmin();
         addDocumentCommands();
-        // An empty value is nearly always a shell variable that was never set.
-        for (CLI::App* command : app_.get_subcommands({})) {
-            for (CLI::Option* option : command->get_options()) {
-                if (option->check_lname("changed-since")) continue;  // where it means "from the start"
-                option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
-            }
-        }
+        refuseEmptyValuesBelow(app_);
     }
 
     int run(Strings arguments) {
@@ -118,9 +125,13 @@ private:
         return command;
     }
 
-    void addFormats(CLI::App& command) {
-        CLI::Option* json = command.add_flag_callback(
+    CLI::Option* addJsonFlag(CLI::App& command) {
+        return command.add_flag_callback(
             "--json", [this] { format_ = ListFormat::Json; }, "Print JSON");
+    }
+
+    void addFormats(CLI::App& command) {
+        CLI::Option* json = addJsonFlag(command);
         command
             .add_flag_callback(
                 "--xml", [this] { format_ = ListFormat::Xml; }, "Print XML")
@@ -407,7 +418,9 @@ private:
             };
             addFilter("--name", filter_.names, "Only those with this name or id");
             addFilter("--state", filter_.states, "Only those in this state: " + states);
-            if (byOwner) addFilter("--owner", filter_.owners, "Only this account's");
+            if (byOwner)
+                addFilter("--owner", filter_.owners,
+                          byQueue ? "Only this account's, or this identity's" : "Only this account's");
             if (byQueue) addFilter("--queue", filter_.queues, "Only those in this queue");
             addFormats(command);
             command.footer("\nA filter may be repeated, to take any of its values.");
@@ -478,10 +491,88 @@ private:
             ->required()
             ->type_name("DATE");
         command.add_option("--until", usage_.until, "And before then")->type_name("DATE");
-        command.add_option("--by", usage_.by, "A table of totals, by user or project")
-            ->check(CLI::IsMember({"user", "project"}))
-            ->option_text("user|project");
+        command.add_option("--by", usage_.by, "A table of totals: by account, person, VO or project")
+            ->check(CLI::IsMember({"user", "identity", "vo", "project"}))
+            ->option_text("user|identity|vo|project");
         addFormats(command);
+        command.add_option("--format", usage_.format, "Print an APEL message, of the jobs or of each month's totals")
+            ->check(CLI::IsMember({"apel", "apel-summaries"}))
+            ->option_text("apel|apel-summaries")
+            ->excludes("--by", "--json", "--xml");
+    }
+
+    void addDelegate() {
+        CLI::App& command = add(
+            "Credentials", "delegate", "Give your jobs and their transfers a proxy or a token, or renew it", [this] {
+                return forEachSite(sites_->chosen(),
+                                   [&](const ServiceAddress& site) { return delegate(site, delegate_, format_); });
+            });
+        command.add_option("--proxy", delegate_.proxyFile, "A proxy of this (default: what you call with)")
+            ->type_name("FILE");
+        command.add_option("--token", delegate_.tokenFile, "The token in this file, such as one for storage")
+            ->type_name("FILE");
+        command.add_option("--lifetime", delegate_.lifetime, "At most this long (default: as long as your own lasts)")
+            ->type_name("DURATION");
+        command.add_flag("--show", delegate_.onlyShows, "Only say when it expires")
+            ->excludes("--proxy", "--token", "--lifetime");
+        command.add_flag("--remove", delegate_.removes, "Erase it")
+            ->excludes("--proxy", "--token", "--lifetime", "--show");
+        addJsonFlag(command);
+    }
+
+    void addAdmin() {
+        CLI::App& admin = *app_.add_subcommand("admin", "Drain, ban, free pool accounts, back up and reload")
+                               ->group("Administration")
+                               ->footer("");
+        admin.require_subcommand(1);
+        const auto addOrder = [&](const std::string& name, const std::string& summary,
+                                  const std::function<int(const ServiceAddress&)>& order) -> CLI::App& {
+            CLI::App& command = *admin.add_subcommand(name, summary)->group("Commands");
+            command.callback(
+                [this, order] { action_ = [this, order] { return forEachSite(sites_->chosen(), order); }; });
+            return command;
+        };
+        for (const bool resumes : {false, true}) {
+            CLI::App& command =
+                addOrder(resumes ? "resume" : "drain",
+                         resumes ? "Undo a drain" : "Take no new jobs or reservations; accepted jobs still run",
+                         [this, resumes](const ServiceAddress& site) { return drain(site, drained_, resumes); });
+            addRepeatable(command, "--queue", drained_.queues, "NAME", "Only this queue; may be repeated");
+            addRepeatable(command, "--vo", drained_.vos, "NAME", "Only this VO; may be repeated");
+        }
+
+        const std::string who = "An identity, a VOMS attribute or a token's group, as the gridmap names them";
+        CLI::App& banning = addOrder("ban", "Refuse someone everything, and cancel their jobs",
+                                     [this](const ServiceAddress& site) { return ban(site, ban_); });
+        banning.add_option("NAME", ban_.name, who)->required()->type_name("");
+        banning.add_option("--reason", ban_.reason, "For the other admins")->type_name("TEXT");
+        banning.add_flag_callback(
+            "--keep-jobs", [this] { ban_.keepsJobs = true; }, "Let their jobs run on");
+        addOrder("unban", "Lift a ban", [this](const ServiceAddress& site) { return unban(site, id_); })
+            .add_option("NAME", id_, who)
+            ->required()
+            ->type_name("");
+        addJsonFlag(addOrder("bans", "List the bans that admins have given",
+                             [this](const ServiceAddress& site) { return listBans(site, format_); }));
+
+        addJsonFlag(addOrder("leases", "List the pool accounts that have been given out",
+                             [this](const ServiceAddress& site) { return listLeases(site, format_); }));
+        addOrder("free", "Free a pool account, and delete its ended jobs",
+                 [this](const ServiceAddress& site) { return freeLease(site, id_); })
+            .add_option("NAME", id_, "The account, or the identity that has it")
+            ->required()
+            ->type_name("");
+
+        addOrder("backup", "Copy the service's store to a file",
+                 [this](const ServiceAddress& site) {
+                     if (sites_->chosen().size() > 1)
+                         fail(ErrorKind::Invalid, "a backup is of one site; give each its own file");
+                     return backUp(site, id_);
+                 })
+            .add_option("FILE", id_, "It is replaced if it is there")
+            ->required()
+            ->type_name("");
+        addOrder("reload", "Read the configuration, certificates and maps again", reload);
     }
 
     void addSelftest() {
@@ -533,6 +624,9 @@ private:
     OutputOptions output_;
     YieldOptions yield_;
     UsageOptions usage_;
+    DelegateOptions delegate_;
+    DrainScope drained_;
+    BanOrder ban_;
     ReserveOptions reserve_;
     SelftestOptions selftest_;
     TranslateOptions translate_;

@@ -78,9 +78,7 @@ std::string reservationFor(Service& service, const std::string& text) {
 }
 
 std::vector<JobInfo> ownActivities(Service& service, InfoFilter filter) {
-    std::string reply;
-    service.download("/v1/me", [&](std::string_view bytes) { reply += bytes; });
-    filter.identities = {Json::parse(reply).value("Identity", "")};
+    filter.identities = {service.read("/v1/me").value("Identity", "")};
     std::vector<JobInfo> jobs = service.list<JobInfo>(filter).records;
     std::erase_if(jobs, [](const JobInfo& job) { return job.activityId.empty(); });
     return jobs;

@@ -8,6 +8,7 @@
 #include "client/credentials.h"
 #include "model/availability.h"
 #include "model/health.h"
+#include "model/json.h"
 #include "model/reservation_request.h"
 #include "model/usage.h"
 #include "xml/element.h"
@@ -82,6 +83,10 @@ public:
     bool download(const std::string& route, const std::function<void(std::string_view)>& sink, int64_t offset = 0);
 
     void upload(const std::string& route, const std::string& header, std::string_view bytes);
+
+    // Each gives the reply of a JSON route.
+    Json read(const std::string& route);
+    Json send(bes::JsonMethod method, const std::string& route, const Json& body = Json::object());
 
 private:
     bes::Connection& connection() const;

@@ -1,4 +1,4 @@
-// The part of Service that moves files, which do not travel in SOAP.
+// The part of Service that does not travel in SOAP: files, and the routes that only JSON has.
 #include "client/library_errors.h"
 #include "client/service.h"
 #include "model/json.h"
@@ -36,6 +36,18 @@ bool Service::download(const std::string& route, const std::function<void(std::s
     const int status = translatingErrors([&] { return connection().get(route, range, take); });
     if (status / 100 != 2 && status != 416) failWithReply(status, complaint);
     return status == 206 || (status == 200 && seen >= offset);
+}
+
+Json Service::read(const std::string& route) {
+    std::string reply;
+    download(route, [&](std::string_view bytes) { reply += bytes; });
+    return Json::parse(reply);
+}
+
+Json Service::send(bes::JsonMethod method, const std::string& route, const Json& body) {
+    const bes::HttpReply reply = translatingErrors([&] { return connection().sendJson(method, route, body.dump()); });
+    if (reply.status / 100 != 2) failWithReply(reply.status, reply.body);
+    return Json::parse(reply.body);
 }
 
 void Service::upload(const std::string& route, const std::string& header, std::string_view bytes) {

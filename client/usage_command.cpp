@@ -3,6 +3,7 @@
 #include "client/table.h"
 #include "client/time_flags.h"
 #include "client/usage_record.h"
+#include "protocol/apel.h"
 
 namespace gridgate::client {
 namespace {
@@ -70,6 +71,19 @@ void printUsageJson(Service& service, const UsageQuery& query) {
     fmt::print("{}]}}\n", isFirst ? "{\"Usage\": [" : "\n");
 }
 
+void printApel(Service& service, const UsageQuery& query, bool sumsUp) {
+    const Json caller = service.read("/v1/me");
+    if (!caller.contains("Site"))
+        fail(ErrorKind::Unsupported, "APEL needs the site's name, and the service has no site_name");
+    const auto site = fromJson<AccountedSite>(caller["Site"]);
+    apel::Summaries summaries(site);
+    fmt::print("{}", sumsUp ? apel::kSummaryHeading : apel::kJobHeading);
+    forEachUsage(service, query, [&](const JobUsage& usage) {
+        sumsUp ? summaries.add(usage) : fmt::print("{}", apel::jobRecordOf(usage, site));
+    });
+    fmt::print("{}", join(summaries.records(), ""));
+}
+
 std::string inHours(Seconds time) {
     return fmt::format("{:.2f}", std::chrono::duration<double, std::ratio<3600>>(time).count());
 }
@@ -93,9 +107,15 @@ std::string gpuHoursByModel(const UsageTotal& total) {
 }
 
 void printTotals(Service& service, const UsageQuery& query, const std::string& by, ListFormat format) {
+    using Grouping = std::pair<const char*, std::string JobUsage::*>;  // the heading, and the member
+    constexpr std::pair<std::string_view, Grouping> kGroupings[] = {{"user", {"USER", &JobUsage::ownerName}},
+                                                                    {"identity", {"IDENTITY", &JobUsage::identity}},
+                                                                    {"vo", {"VO", &JobUsage::vo}},
+                                                                    {"project", {"PROJECT", &JobUsage::project}}};
+    const Grouping grouping = lookUp(kGroupings, by).value();
     std::map<std::string, UsageTotal> byName;
     forEachUsage(service, query, [&](const JobUsage& usage) {
-        const std::string& name = by == "user" ? usage.ownerName : usage.project;
+        const std::string& name = usage.*grouping.second;
         UsageTotal& total = byName.try_emplace(name, UsageTotal{name}).first->second;
         ++total.jobs;
         total.wallTime += usage.wallTime;
@@ -105,8 +125,8 @@ void printTotals(Service& service, const UsageQuery& query, const std::string& b
         addGpusOf(usage, total);
     });
     std::vector<UsageTotal> totals;
-    Rows rows = {{by == "user" ? "USER" : "PROJECT", "JOBS", "WALL HOURS", "CPU HOURS ALLOCATED", "CPU HOURS USED",
-                  "UNMEASURED JOBS", "GPU HOURS", "BY MODEL"}};
+    Rows rows = {{grouping.first, "JOBS", "WALL HOURS", "CPU HOURS ALLOCATED", "CPU HOURS USED", "UNMEASURED JOBS",
+                  "GPU HOURS", "BY MODEL"}};
     for (const auto& [name, total] : byName) {
         totals.push_back(total);
         rows.push_back({name.empty() ? "(none)" : oneLine(name), std::to_string(total.jobs), inHours(total.wallTime),
@@ -125,7 +145,9 @@ int usage(const ServiceAddress& address, const UsageOptions& options, ListFormat
     if (!options.by.empty() && format == ListFormat::Xml)
         fail(ErrorKind::Invalid, "totals have no XML form; leave out --by or --xml");
     Service service(address);
-    if (!options.by.empty()) {
+    if (!options.format.empty()) {
+        printApel(service, query, options.format == "apel-summaries");
+    } else if (!options.by.empty()) {
         printTotals(service, query, options.by, format);
     } else if (format == ListFormat::Json) {
         printUsageJson(service, query);

@@ -50,6 +50,9 @@ void writeUsageRecord(xml::Writer& out, const JobUsage& usage, const std::string
     for (const std::string& host : usage.executionHosts) {
         if (isDomainName(host)) out.leaf("Host", host);
     }
+    for (const auto& [name, text] : {std::pair("Vo", &usage.vo), {"Fqan", &usage.fqan}}) {
+        if (!text->empty()) out.open("Resource").attribute("urf:description", name).text(*text).close();
+    }
     if (usage.exitCode)
         out.open("Resource").attribute("urf:description", "ExitCode").text(std::to_string(*usage.exitCode)).close();
     // The format has no element for GPUs.

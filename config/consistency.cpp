@@ -33,15 +33,41 @@ void checkSiteSettings(const Settings& settings, const auto& require) {
         require(issuer.starts_with("https://") && !contains(issuer, ","),
                 "auth.issuers must start with https://, and have no comma");
     }
-    for (const Strings* role : {&auth.admins, &auth.monitors, &auth.reservers, &auth.suspenders}) {
-        for (const std::string& name : *role) {
-            const bool everyone = name == "*" && (role == &auth.reservers || role == &auth.suspenders);
-            require(everyone || isIdentity(name),
+    for (const std::string& issuer : auth.groupIssuers)
+        require(isAmong(issuer, auth.issuers), "each of auth.group_issuers must be among auth.issuers");
+    require(!tls.requireSigningPolicies || !tls.caDir.empty(), "tls.require_signing_policies needs tls.ca_dir");
+}
+
+void checkRoles(const Settings& settings, const auto& require) {
+    const AuthSettings& auth = settings.auth;
+    for (const Reloadable<Strings>* role : {&auth.admins, &auth.monitors, &auth.reservers, &auth.suspenders}) {
+        for (const std::string& name : role->get()) {
+            const bool isEveryone = name == "*" && (role == &auth.reservers || role == &auth.suspenders);
+            const bool isVo = name.starts_with(kVoPrefix) && settings.vo(name.substr(kVoPrefix.size()));
+            const bool isGroup = isAttribute(name) && name != "/*" && name != "group:*";
+            require(isEveryone || isVo || isGroup || isIdentity(name),
                     fmt::format("a role names \"{}\"; it must be an identity, such as /O=Grid/CN=Name, "
-                                "token:ISSUER,SUBJECT or user:NAME",
+                                "token:ISSUER,SUBJECT or user:NAME; or a VOMS attribute, group:ISSUER,GROUP, or "
+                                "vo:NAME for one of vos",
                                 excerpt(name)));
         }
     }
+}
+
+void checkVos(const Settings& settings, const auto& require) {
+    for (const auto& [name, vo] : settings.vos.get()) {
+        require(settings.isSite(), "vos are for site mode, which service_user turns on");
+        require(madeOf(name, "._-"),
+                fmt::format("the VO \"{}\" may have only letters, digits and ._- in its name", excerpt(name)));
+        for (const std::string& member : vo.members) {
+            require(isMapName(member),
+                    fmt::format("vos.{}.members has \"{}\"; it must start with /, token:, group: or user:", name,
+                                excerpt(member)));
+        }
+    }
+    require(settings.siteName.empty() || madeOf(settings.siteName, "._-"),
+            "site_name may have only letters, digits and ._-");
+    require(settings.apel.outgoing.empty() || !settings.siteName.empty(), "apel.outgoing needs site_name");
 }
 
 }  // namespace
@@ -67,6 +93,8 @@ void checkConsistent(const Settings& settings, const std::filesystem::path& file
     for (const std::string& model : settings.local.gpus)
         require(madeOf(model, " ._-+"), "local.gpus must name each GPU's model, in letters, digits, spaces and ._-+");
     checkSiteSettings(settings, require);
+    checkRoles(settings, require);
+    checkVos(settings, require);
     for (const auto& [name, mountPoint] : settings.fileSystems)
         require(mountPoint.starts_with('/'), fmt::format("file_systems.{} must be an absolute path", name));
 }

@@ -45,8 +45,7 @@ std::string takeName(std::string_view& line) {
 
 MapLine readLine(std::string_view line, MapKind kind) {
     const std::string name = takeName(line);
-    const auto startsWith = [&](std::string_view prefix) { return name.starts_with(prefix); };
-    if (name != "*" && std::ranges::none_of(std::array{"/", "token:", "group:", "user:"}, startsWith)) {
+    if (!isMapName(name)) {
         fail(ErrorKind::Invalid,
              "\"{}\" must start with /, token:, group: or user:; a certificate's name is written "
              "as /O=Grid/CN=Name",
@@ -99,6 +98,23 @@ std::string comparableName(std::string_view name) {
 
 std::string certificateNamePart(std::string_view type, std::string_view value) {
     return fmt::format("/{}={}", type, withoutNeedlessEscapes(replaceAll(value, "/", "\\/")));
+}
+
+bool isMapName(std::string_view name) {
+    const auto startsWith = [&](std::string_view prefix) { return name.starts_with(prefix); };
+    return name == "*" || std::ranges::any_of(std::array{"/", "token:", "group:", "user:"}, startsWith);
+}
+
+bool isAttribute(std::string_view name) {
+    return isVomsAttribute(name) || name.starts_with("group:");
+}
+
+// "/atlas/*" covers "/atlas", which is short for "/atlas/Role=NULL".
+bool coversAttribute(std::string_view name, std::string_view attribute) {
+    const std::string pattern = comparableName(name);
+    const std::string comparable = comparableName(attribute);
+    return pattern != "*" &&
+           (pattern == comparable || (pattern.ends_with('*') && matchesPattern(comparable + "/", pattern)));
 }
 
 bool isIdentity(std::string_view name) {

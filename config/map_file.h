@@ -26,6 +26,15 @@ std::string comparableName(std::string_view name);
 // Such as "/CN=Name". No value can pass for two parts.
 std::string certificateNamePart(std::string_view type, std::string_view value);
 
+// Whether a line of the gridmap could start with it.
+bool isMapName(std::string_view name);
+
+// A VOMS attribute or a token's group, or a pattern of them.
+bool isAttribute(std::string_view name);
+
+// Whether the attribute is that name, or matches it. Both may be in any spelling.
+bool coversAttribute(std::string_view name, std::string_view attribute);
+
 // As against an attribute, a group or a pattern.
 bool isIdentity(std::string_view name);
 

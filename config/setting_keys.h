@@ -6,11 +6,13 @@
 namespace gridgate {
 
 void forEachSetting(Settings& s, auto&& visit) {
+    visit("site_name", s.siteName);
     visit("backend", s.backend);
     visit("listen", s.listen);
     visit("public_url", s.publicUrl);
     visit("state_dir", s.stateDir);
     visit("jobs_dir", s.jobsDir);
+    visit("credential_key_file", s.credentialKeyFile);
     visit("bin_dir", s.binDir);
     visit("timezone", s.timezone);
     visit("command_variables", s.commandVariables);
@@ -43,17 +45,27 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("tls.key", s.tls.key);
     visit("tls.ca_dir", s.tls.caDir);
     visit("tls.require_crls", s.tls.requireCrls);
+    visit("tls.require_signing_policies", s.tls.requireSigningPolicies);
     visit("auth.gridmap", s.auth.gridmap);
     visit("auth.bans", s.auth.bans);
     visit("auth.passwords", s.auth.passwords);
     visit("auth.voms_dir", s.auth.vomsDir);
     visit("auth.issuers", s.auth.issuers);
     visit("auth.audiences", s.auth.audiences);
+    visit("auth.any_audience", s.auth.takesAnyAudience);
+    visit("auth.group_issuers", s.auth.groupIssuers);
+    visit("auth.lease_expiry", s.auth.leaseExpiry);
     visit("auth.min_uid", s.auth.minUid);
     visit("auth.admins", s.auth.admins);
     visit("auth.monitors", s.auth.monitors);
     visit("auth.reservers", s.auth.reservers);
     visit("auth.suspenders", s.auth.suspenders);
+    visit("vos", s.vos);
+    visit("apel.outgoing", s.apel.outgoing);
+    visit("apel.records", s.apel.records);
+    visit("apel.interval", s.apel.interval);
+    visit("benchmark.type", s.benchmark.type);
+    visit("benchmark.per_cpu", s.benchmark.perCpu);
     visit("limits.request_size", s.limits.requestSize);
     visit("limits.request_memory", s.limits.requestMemory);
     visit("limits.nesting", s.limits.nesting);
@@ -72,11 +84,13 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.reservation_length", s.limits.reservationLength);
     visit("limits.reservations_per_user", s.limits.reservationsPerUser);
     visit("staging.allow", s.staging.allow);
+    visit("staging.redirects", s.staging.redirects);
     visit("staging.max_files", s.staging.maxFiles);
     visit("staging.max_size", s.staging.maxSize);
     visit("staging.parallel", s.staging.parallel);
     visit("staging.parallel_per_user", s.staging.parallelPerUser);
     visit("staging.attempts", s.staging.attempts);
+    visit("staging.patience", s.staging.patience);
     visit("staging.timeout", s.staging.timeout);
     visit("staging.upload_wait", s.staging.uploadWait);
     visit("staging.ca_dir", s.staging.caDir);
@@ -149,6 +163,18 @@ void forEachSetting(Application& a, auto&& visit) {
     visit("applications.arguments", a.arguments);
     visit("applications.modules", a.modules);
     visit("applications.environment", a.environment);
+}
+
+// The keys of one table under vos.
+void forEachSetting(Vo& v, auto&& visit) {
+    visit("vos.members", v.members);
+    visit("vos.queues", v.queues);
+    visit("vos.project", v.defaults.project);
+    visit("vos.qos", v.defaults.qos);
+    visit("vos.options", v.defaults.options);
+    visit("vos.max_unfinished", v.maxUnfinished);
+    visit("vos.max_unfinished_per_user", v.maxUnfinishedPerUser);
+    visit("vos.share", v.share);
 }
 
 // The keys of one table under queue_defaults.

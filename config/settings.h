@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "config/reloadable.h"
 #include "model/diagnosis.h"
 #include "model/names.h"
 #include "model/size.h"
@@ -26,17 +27,17 @@ struct Limits {
     Milliseconds requestTime = Seconds(30);
     int64_t connections = 1'000;
     int64_t listeners = 10'000;
-    std::optional<int64_t> listenersPerUser;
-    int64_t sweepSize = 100'000;
+    Reloadable<std::optional<int64_t>> listenersPerUser;
+    Reloadable<int64_t> sweepSize{100'000};
     int64_t arraySize = kLargestArray;
-    int64_t maxUnfinished = 500'000;
-    std::optional<int64_t> maxUnfinishedPerUser;
-    int64_t maxSubmitted = 5'000;
-    std::optional<int64_t> maxSubmittedPerUser;
+    Reloadable<int64_t> maxUnfinished{500'000};
+    Reloadable<std::optional<int64_t>> maxUnfinishedPerUser;
+    Reloadable<int64_t> maxSubmitted{5'000};
+    Reloadable<std::optional<int64_t>> maxSubmittedPerUser;
     int64_t parallelSubmissions = 4;
-    int64_t reservationSlots = 64;
-    Seconds reservationLength = std::chrono::hours(24);
-    int64_t reservationsPerUser = 2;
+    Reloadable<int64_t> reservationSlots{64};
+    Reloadable<Seconds> reservationLength{std::chrono::hours(24)};
+    Reloadable<int64_t> reservationsPerUser{2};
 };
 
 struct LogSettings {
@@ -52,6 +53,7 @@ struct TlsSettings {
     std::filesystem::path key;
     std::filesystem::path caDir;
     bool requireCrls = false;
+    bool requireSigningPolicies = false;
 
     bool isOn() const { return !certificate.empty(); }
 };
@@ -63,22 +65,27 @@ struct AuthSettings {
     std::filesystem::path vomsDir;
     Strings issuers;
     Strings audiences;
+    bool takesAnyAudience = false;
+    Strings groupIssuers;  // whose tokens may do all by their groups alone
+    Seconds leaseExpiry = std::chrono::days(30);
     int64_t minUid = 1000;
-    Strings admins;
-    Strings monitors;
-    Strings reservers;
-    Strings suspenders;
+    Reloadable<Strings> admins;
+    Reloadable<Strings> monitors;
+    Reloadable<Strings> reservers;
+    Reloadable<Strings> suspenders;
 
     bool operator==(const AuthSettings&) const = default;
 };
 
 struct StagingSettings {
-    std::optional<Strings> allow;
-    int64_t maxFiles = 1000;
-    Bytes maxSize{100 * kGiB};
+    Reloadable<std::optional<Strings>> allow;
+    Reloadable<Strings> redirects;
+    Reloadable<int64_t> maxFiles{1000};
+    Reloadable<Bytes> maxSize{Bytes{100 * kGiB}};
     int64_t parallel = 32;
     int64_t parallelPerUser = 8;
-    int64_t attempts = 8;
+    std::optional<int64_t> attempts;  // in place of the patience
+    Seconds patience = std::chrono::hours(12);
     Seconds timeout{60};
     Seconds uploadWait = std::chrono::days(1);
     std::filesystem::path caDir;
@@ -106,7 +113,7 @@ struct NotifySettings {
     std::string from;
     std::string ownerDomain;
     Strings admins;
-    Strings allow;
+    Reloadable<Strings> allow;
     std::filesystem::path secretFile;
     std::filesystem::path caDir;
     std::map<std::string, std::string> templates;  // by the URL at or below which they apply
@@ -133,6 +140,41 @@ struct JobDefaults {
     std::optional<Bytes> memoryPerCpu;
     std::optional<Seconds> wallTime;
     Strings options;
+};
+
+// A virtual organisation.
+struct Vo {
+    Strings members;  // names as the gridmap has them
+    Strings queues;   // in place of the site's
+    JobDefaults defaults;
+    std::optional<int64_t> maxUnfinished;
+    std::optional<int64_t> maxUnfinishedPerUser;
+    std::optional<int64_t> share;  // of limits.max_submitted, in percent
+
+    // The most of so many places that it may have. Nothing if it has no share.
+    std::optional<int64_t> placesAmong(int64_t places) const {
+        return share ? std::optional(std::max<int64_t>(places / 100 * *share + places % 100 * *share / 100, 1))
+                     : std::nullopt;
+    }
+};
+
+using Vos = std::map<std::string, Vo>;  // by name
+
+// In a role, this and a VO's name stand for its members.
+constexpr std::string_view kVoPrefix = "vo:";
+
+GRIDGATE_NAMED_ENUM(ApelRecords, jobs, summaries, both)
+GRIDGATE_NAMED_ENUM(BenchmarkType, HEPscore23, HEPSPEC, Si2k)
+
+struct ApelSettings {
+    std::filesystem::path outgoing;
+    ApelRecords records = ApelRecords::jobs;
+    Seconds interval = std::chrono::hours(1);
+};
+
+struct BenchmarkSettings {
+    BenchmarkType type = BenchmarkType::HEPscore23;
+    std::optional<double> perCpu;
 };
 
 struct LocalSettings {
@@ -186,12 +228,15 @@ struct PbsSettings {
 };
 
 struct Settings {
-    std::filesystem::path file;  // that they were read from, if any
+    std::filesystem::path file;                  // that they were read from, if any
+    std::map<std::string, std::string> written;  // each key that the file has, with its value in TOML
+    std::string siteName;
     std::string backend = "local";
     std::string listen = "127.0.0.1:19000";
     std::string publicUrl;
     std::filesystem::path stateDir;
     std::filesystem::path jobsDir;
+    std::filesystem::path credentialKeyFile;
     std::filesystem::path binDir;
     std::string timezone;
     Strings commandVariables;  // NAME or NAME=VALUE
@@ -221,6 +266,9 @@ struct Settings {
     std::string operatorUser;
     TlsSettings tls;
     AuthSettings auth;
+    Reloadable<Vos> vos;
+    ApelSettings apel;
+    BenchmarkSettings benchmark;
 
     Limits limits;
     StagingSettings staging;
@@ -235,6 +283,20 @@ struct Settings {
 
     bool isSite() const { return !serviceUser.empty(); }
     bool hasOperator() const { return !isSite() || !operatorUser.empty(); }
+
+    // Null if there is none of that name.
+    std::shared_ptr<const Vo> vo(const std::string& name) const {
+        if (name.empty()) return nullptr;
+        const std::shared_ptr<const Vos> all = vos.held();
+        const auto found = all->find(name);
+        return found == all->end() ? nullptr : std::shared_ptr<const Vo>(all, &found->second);
+    }
+
+    // The queues that a member of that VO, or of none, may name. Empty stands for all.
+    Strings queuesOf(const std::string& voName) const {
+        const std::shared_ptr<const Vo> own = vo(voName);
+        return own && !own->queues.empty() ? own->queues : queues;
+    }
 };
 
 }  // namespace gridgate

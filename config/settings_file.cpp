@@ -3,7 +3,9 @@
 #include <toml++/toml.h>
 #include <utf8.h>
 
+#include <any>
 #include <functional>
+#include <sstream>
 
 #include "config/consistency.h"
 #include "config/setting_keys.h"
@@ -46,6 +48,24 @@ struct Value {
     }
     void read(MemoryScope& target) const { target = require(parseName<MemoryScope>(text()), "slot, host or job"); }
     void read(HealthMode& target) const { target = require(parseName<HealthMode>(text()), "off, report or repair"); }
+    void read(ApelRecords& target) const {
+        target = require(parseName<ApelRecords>(text()), "jobs, summaries or both");
+    }
+    void read(BenchmarkType& target) const {
+        target = require(parseName<BenchmarkType>(text()), "HEPscore23, HEPSPEC or Si2k");
+    }
+
+    void read(double& target) const {
+        target = node.value_or(0.0);
+        if (!(target > 0 && target < 1e7)) reject("must be a number above zero");
+    }
+
+    template <class T>
+    void read(Reloadable<T>& target) const {
+        T value{};
+        read(value);
+        target = std::move(value);
+    }
 
     Diagnosis rule(std::string_view name) const {
         Strings rules = {nameOf(Diagnosis::FailingHost)};
@@ -136,6 +156,19 @@ struct Value {
         std::vector<Problem> problems;
         readTable(*node.as_table(), "queue_defaults.", file, target, problems);
         if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+    }
+
+    void read(Vo& target) const {
+        if (!node.is_table()) reject("must be a table; start each VO's with [vos.NAME]");
+        for (const auto& [name, item] : *node.as_table()) {
+            if (item.is_table())
+                reject("has a table inside it; put a name with dots in quotes: [vos.\"vo.example.org\"]");
+        }
+        std::vector<Problem> problems;
+        readTable(*node.as_table(), "vos.", file, target, problems);
+        if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+        if (target.members.empty()) reject("needs members");
+        if (target.share > 100) reject("has a share above 100; it is a percentage of limits.max_submitted");
     }
 
     void read(Site& target) const {
@@ -241,9 +274,29 @@ Settings parseSettings(std::string_view toml, const fs::path& file) {
     settings.file = fs::absolute(file);
     readFileWith(toml, file, [&](const toml::table& table, std::vector<Problem>& problems) {
         readTable(table, "", file, settings, problems);
+        forEachSetting(settings, [&](const char* key, auto& /*value*/) {
+            if (const auto value = table.at_path(key)) settings.written[key] = (std::ostringstream() << value).str();
+        });
     });
     checkConsistent(settings, file);
     return settings;
+}
+
+ReloadReport adoptSettings(Settings& running, Settings fresh) {
+    std::map<std::string_view, std::any> values;
+    forEachSetting(fresh, [&]<class T>(const char* key, T& value) {
+        if constexpr (kIsReloadable<T>) values[key] = value;
+    });
+    ReloadReport report;
+    forEachSetting(running, [&]<class T>(const char* key, T& value) {
+        if (running.written[key] == fresh.written[key]) return;
+        (kIsReloadable<T> ? report.applied : report.needsRestart).emplace_back(key);
+        if constexpr (kIsReloadable<T>) {
+            value = std::any_cast<T>(values.at(key));
+            running.written[key] = fresh.written[key];
+        }
+    });
+    return report;
 }
 
 std::map<std::string, Site> parseSites(std::string_view toml, const fs::path& file) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
+#include "model/administration.h"
 
 namespace gridgate {
 
@@ -11,5 +12,9 @@ Settings parseSettings(std::string_view toml, const std::filesystem::path& file)
 
 // "gridgate" under the XDG state home.
 std::filesystem::path defaultStateDir();
+
+// Gives `running` the values of `fresh` for its Reloadable settings, and names all that differ in the two files. Other
+// threads may be reading `running`, but only one may call this at a time.
+ReloadReport adoptSettings(Settings& running, Settings fresh);
 
 }  // namespace gridgate

@@ -58,24 +58,7 @@ void withJsonReservation(std::string_view text, int64_t nesting, const std::func
 
 ReservationChange readJsonChange(std::string_view text, int64_t nesting) {
     const JsonTree tree = parseJson(text, nesting);
-    const JsonValue body(tree, "a change");
-    ReservationChange change;
-    Strings known;
-    ReservationChange::members(change, [&](const char* name, auto& /*member*/) { known.emplace_back(name); });
-    body.checkMembers(known);
-    ReservationChange::members(change, [&]<class T>(const char* name, std::optional<T>& member) {
-        const std::optional<JsonValue> value = body.member(name);
-        if (!value) return;
-        if constexpr (std::is_same_v<T, Time>) member = value->time();
-        if constexpr (std::is_same_v<T, Seconds>) member = value->duration();
-        if constexpr (std::is_same_v<T, int64_t>) member = value->wholeNumber();
-        if constexpr (std::is_same_v<T, bool>) member = value->flag();
-        if constexpr (std::is_same_v<T, Strings>) {
-            member.emplace();
-            for (const JsonValue& item : value->items()) member->push_back(item.text());
-        }
-    });
-    return change;
+    return readRecord<ReservationChange>({tree, "a change"});
 }
 
 }  // namespace gridgate::forms

@@ -59,6 +59,35 @@ private:
     std::string pointer_;
 };
 
+// An object whose members are among the record's. Those that it lacks keep their defaults.
+template <class T>
+T readRecord(const JsonValue& object) {
+    T record;
+    Strings known;
+    T::members(record, [&](const char* name, auto& /*member*/) { known.emplace_back(name); });
+    object.checkMembers(known);
+    T::members(record, [&]<class Member>(const char* name, Member& member) {
+        const std::optional<JsonValue> value = object.member(name);
+        if (!value) return;
+        if constexpr (std::is_same_v<Member, std::string>) {
+            member = value->text();
+        } else if constexpr (std::is_same_v<Member, std::optional<Time>>) {
+            member = value->time();
+        } else if constexpr (std::is_same_v<Member, std::optional<Seconds>>) {
+            member = value->duration();
+        } else if constexpr (std::is_same_v<Member, std::optional<int64_t>>) {
+            member = value->wholeNumber();
+        } else if constexpr (std::is_same_v<Member, std::optional<bool>>) {
+            member = value->flag();
+        } else {
+            Strings texts;
+            for (const JsonValue& item : value->items()) texts.push_back(item.text());
+            member = std::move(texts);
+        }
+    });
+    return record;
+}
+
 // "90", "90s" or "1h30m". A fraction of a second is rounded up.
 std::optional<Seconds> parseSeconds(std::string_view text);
 

@@ -37,6 +37,8 @@ xml::Element withoutCredentials(xml::Element element) {
     forEachUrl(element, [](std::string& url) {
         const auto [offset, length] = passwordIn(url);
         url.erase(offset, length);
+        const auto [start, size] = signatureIn(url);
+        if (size > 0) url.replace(start, size, "x");
     });
     removeCredentials(element);
     return element;
@@ -47,7 +49,9 @@ bool maskCredentials(xml::Element& element) {
     forEachUrl(element, [&](std::string& url) {
         const auto [offset, length] = passwordIn(url);
         if (length > 0) url.replace(offset + 1, length - 1, length - 1, 'x');
-        found = found || length > 0;
+        const auto [start, size] = signatureIn(url);
+        url.replace(start, size, size, 'x');
+        found = found || length > 0 || size > 0;
     });
     return found;
 }

@@ -33,7 +33,7 @@ std::string stagingUrl(const Element& element) {
     for (const char c : xml::token(element)) url += c == ' ' ? "%20" : std::string(1, c);
     if (url.starts_with(kJobScheme)) return url;
     const std::string scheme = schemeOf(url);
-    const Strings supported = {"http", "https", "ftp", "sftp", "scp", "file"};
+    const Strings supported = {"http", "https", "dav", "davs", "ftp", "sftp", "scp", "file"};
     if (!scheme.empty() && !isAmong(scheme, supported)) {
         element.fail(ErrorKind::Unsupported, "has the unsupported scheme {}; use {}{}", excerpt(scheme),
                      join(supported, ", "), suggestion(scheme, supported));
@@ -52,8 +52,7 @@ std::string stagingUrl(const Element& element) {
     // What follows would be dropped, and another file be meant.
     if (contains(url, "#"))
         element.reject("has #; write %23 if it is part of a name, or else remove it and what follows");
-    if (contains(url, "?") && !scheme.starts_with("http"))
-        element.reject("has ?, but {} takes no query; write %3F", scheme);
+    if (contains(url, "?") && !isWebScheme(scheme)) element.reject("has ?, but {} takes no query; write %3F", scheme);
     return scheme + ":" + rest;
 }
 
@@ -95,7 +94,7 @@ void completeRemote(const Element& element, const Remote& credential, std::optio
     if (!remote) return;
     if (remote->user.empty() && remote->token.empty())
         remote = {remote->url, credential.user, credential.password, credential.token};
-    if (!remote->token.empty() && !remote->url.starts_with("http"))
+    if (!remote->token.empty() && !isWebScheme(schemeOf(remote->url)))
         element.reject("has a BearerToken, which only http and https take");
 }
 
@@ -115,7 +114,7 @@ void checkFolderCanCome(const Element& source, const StagedFile& staged) {
                     "has no URI, but a folder cannot be awaited; upload an archive, and Unpack it");
     const std::string scheme = staged.source ? schemeOf(staged.source->url) : "";
     const bool namesFolder = staged.isFolder || (scheme == "scp" && staged.source->url.ends_with('/'));
-    if (namesFolder && (scheme == "scp" || scheme.starts_with("http")))
+    if (namesFolder && (scheme == "scp" || isWebScheme(scheme)))
         source.fail(ErrorKind::Unsupported, "is for a folder, which {} cannot list; fetch an archive, and Unpack it",
                     scheme);
 }
@@ -139,7 +138,7 @@ void completeStaging(const Element& element, const Remote& credential, StagedFil
     const bool hasOwnName = staged.file.text != "." && !hasWildcard(staged.file.text);
     if (url.ends_with('/') && !contains(url, "?") && hasOwnName)
         url += percentEncoded(split(staged.file.text, "/").back());
-    if (staged.creation == CreationFlag::append && (url.starts_with("http") || url.starts_with("scp"))) {
+    if (staged.creation == CreationFlag::append && (isWebScheme(schemeOf(url)) || url.starts_with("scp"))) {
         element.child("CreationFlag")
             ->fail(ErrorKind::Unsupported, "is append, which {} cannot do; use overwrite", schemeOf(url));
     }

@@ -13,7 +13,7 @@ GRIDGATE_NAMED_ENUM(Diagnosis,
                     // Someone must act.
                     TooManyCpus, TooManyGpus, NoSuchGpuModel, TooMuchMemory, TooMuchTime, Unsatisfiable, QueueClosed,
                     HostsOffline, ReservationEnded, HeldBySystem, HeldByPolicy, HostDown, NoCpuUse, PastLimit,
-                    StuckCompleting, StuckStaging, SuspendedTooLong, SiteOutage, RequeuedRepeatedly,
+                    StuckCompleting, StuckStaging, CredentialExpired, SuspendedTooLong, SiteOutage, RequeuedRepeatedly,
                     // It has ended.
                     OutOfMemory, OutOfTime, MissingProgram, Failed, Cancelled,
                     // Of a host.

@@ -94,6 +94,7 @@ struct HealthSummary {
     std::vector<HostFinding> hosts{};
     std::optional<int64_t> undelivered{};  // these two are for admins and monitors
     std::string deliveryFailure{};
+    Strings draining{};
 
     static void members(auto& self, auto&& visit) {
         visit("Timestamp", self.timestamp);
@@ -105,6 +106,7 @@ struct HealthSummary {
         visit("HostFinding", self.hosts);
         visit("Undelivered", self.undelivered);
         visit("DeliveryFailure", self.deliveryFailure);
+        visit("Draining", self.draining);
     }
 };
 

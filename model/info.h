@@ -201,6 +201,7 @@ struct JobInfo {
     Strings after;
     Strings afterAny;
     std::string rerunOf;
+    std::string vo;
 
     // Not members. A backend gives what a waiting job asks for where its scheduler would not say that it is too much.
     // The local backend also gives what a running job has.
@@ -253,6 +254,7 @@ struct JobInfo {
         visit("After", self.after);
         visit("AfterAny", self.afterAny);
         visit("RerunOf", self.rerunOf);
+        visit("Vo", self.vo);
     }
 
     bool operator==(const JobInfo&) const = default;
@@ -260,6 +262,7 @@ struct JobInfo {
 
 struct QueueInfo {
     static constexpr const char* kName = "QueueInfo";
+    static constexpr const char* kDraining = "Draining";  // in additionalInfo, with whom it is drained for
 
     std::string queueName;
     std::optional<int64_t> queuePriority;

@@ -99,12 +99,14 @@ struct Remote {
     std::string user{};
     std::string password{};
     std::string token{};
+    std::string proxy{};  // in PEM, with its key. It comes from a delegation, never from a document.
 
     static void members(auto& self, auto&& visit) {
         visit("Url", self.url);
         visit("User", self.user);
         visit("Password", self.password);
         visit("Token", self.token);
+        visit("Proxy", self.proxy);
     }
 
     bool operator==(const Remote&) const = default;

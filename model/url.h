@@ -11,6 +11,28 @@ inline std::string schemeOf(std::string_view url) {
     return scheme != url && madeOf(scheme, "+-.") ? lowerCase(scheme) : "";
 }
 
+// WebDAV's two schemes are other names for HTTP's.
+inline bool isWebScheme(std::string_view scheme) {
+    return scheme == "http" || scheme == "https" || scheme == "dav" || scheme == "davs";
+}
+
+// Where the signature of a presigned URL is, as S3 and its kin have them: an offset and a length, which is 0 if there
+// is none.
+inline std::pair<size_t, size_t> signatureIn(std::string_view url) {
+    for (size_t at = url.find('?'); at != std::string_view::npos; at = url.find('&', at + 1)) {
+        for (const std::string_view name : {"X-Amz-Signature=", "X-Goog-Signature=", "Signature=", "authz="}) {
+            if (!url.substr(at + 1).starts_with(name)) continue;
+            const size_t start = at + 1 + name.size();
+            return {start, std::min(url.find_first_of("& \t\r\n", start), url.size()) - start};
+        }
+    }
+    return {};
+}
+
+inline bool isPresigned(std::string_view url) {
+    return signatureIn(url).second > 0;
+}
+
 // Where the password is, with the colon before it: an offset and a length, which is 0 if there is none.
 inline std::pair<size_t, size_t> passwordIn(std::string_view url) {
     const size_t scheme = url.find("://");

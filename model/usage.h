@@ -26,6 +26,8 @@ struct JobUsage {
     Strings executionHosts;
     std::optional<int64_t> gpuCount;
     std::string gpuModel;  // if it asked for one
+    std::string vo;
+    std::string fqan;
 
     static void members(auto& self, auto&& visit) {
         visit("ActivityID", self.activityId);
@@ -48,6 +50,23 @@ struct JobUsage {
         visit("ExecutionHosts", self.executionHosts);
         visit("GpuCount", self.gpuCount);
         visit("GpuModel", self.gpuModel);
+        visit("Vo", self.vo);
+        visit("Fqan", self.fqan);
+    }
+};
+
+// What a grid's accounting needs to know of the site.
+struct AccountedSite {
+    std::string name{};
+    std::string submitHost{};
+    std::string benchmarkType{};
+    std::optional<double> benchmark{};  // of one CPU
+
+    static void members(auto& self, auto&& visit) {
+        visit("Name", self.name);
+        visit("SubmitHost", self.submitHost);
+        visit("BenchmarkType", self.benchmarkType);
+        visit("Benchmark", self.benchmark);
     }
 };
 

@@ -1,3 +1,3 @@
 gridgate_folder(
-  SOURCES activity.cpp envelope.cpp fault.cpp
+  SOURCES activity.cpp apel.cpp envelope.cpp fault.cpp
   USES gridgate::model gridgate::xml gridgate::ardl)

@@ -35,10 +35,11 @@ Descriptor openRootsFile(const path& name, Secrecy secrecy) {
 
 Descriptor openSiteFile(const Settings& settings, const path& name) {
     if (name == settings.tls.key || name == settings.auth.passwords || name == settings.notify.secretFile ||
-        name == settings.notify.smtpPasswordFile) {
+        name == settings.notify.smtpPasswordFile || name == settings.credentialKeyFile) {
         return openRootsFile(name, Secrecy::Secret);
     }
-    if (name == settings.tls.certificate || name == settings.auth.gridmap || name == settings.auth.bans) {
+    if (name == settings.tls.certificate || name == settings.auth.gridmap || name == settings.auth.bans ||
+        name == settings.file) {
         return openRootsFile(name, Secrecy::Public);
     }
     fail(ErrorKind::Forbidden, "{} is not a configured file", name.native());

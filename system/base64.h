@@ -3,6 +3,7 @@
 
 #include <openssl/evp.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -26,6 +27,13 @@ inline std::optional<std::string> fromBase64(std::string_view encoded) {
         return std::nullopt;
     }
     return bytes.substr(0, size);
+}
+
+// In the alphabet of URLs and tokens.
+inline std::optional<std::string> fromBase64Url(std::string text) {
+    std::ranges::replace(text, '-', '+');
+    std::ranges::replace(text, '_', '/');
+    return fromBase64(text);
 }
 
 }  // namespace gridgate

@@ -38,9 +38,47 @@ void requireEntry(const Policy& policy, const std::function<bool(const ParsedUrl
         fail(ErrorKind::Unsupported, "the site does not allow it (staging.allow)");
 }
 
+// An entry of staging.redirects, such as https://*.example.org:20000-25000.
+struct DataServers {
+    std::string scheme;
+    std::string host;  // from its first dot, if it starts with *
+    int64_t firstPort;
+    int64_t lastPort;
+};
+
+DataServers dataServersIn(std::string entry) {
+    if (entry.ends_with('/')) entry.pop_back();
+    std::optional<int64_t> lastPort;
+    if (const size_t dash = entry.rfind('-');
+        dash != std::string::npos && dash > entry.rfind(':') && entry.rfind(':') > entry.find("://")) {
+        lastPort = parseNumber<uint16_t>(entry.substr(dash + 1)).value_or(0);
+        entry.erase(dash);
+    }
+    const size_t star = entry.find("://*.");
+    if (star != std::string::npos) entry[star + 3] = 'x';
+    const ParsedUrl url = parseUrl(entry);
+    const int64_t port = parseNumber(url.port).value_or(0);
+    if (!isWebScheme(url.scheme) || url.path != "/" || contains(entry, "*") || lastPort.value_or(port) < port)
+        fail(ErrorKind::Invalid, "write it as https://HOST:PORT or https://*.DOMAIN:FIRST-LAST, without a path");
+    return {url.scheme, url.host.substr(star == std::string::npos ? 0 : 1), port, lastPort.value_or(port)};
+}
+
 }  // namespace
 
-ParsedUrl parseUrl(const std::string& url) {
+bool isDataServer(const ParsedUrl& url, const Policy& policy) {
+    const int64_t port = parseNumber(url.port).value_or(0);
+    return std::ranges::any_of(policy.redirects, [&](const std::string& entry) {
+        const auto [scheme, host, firstPort, lastPort] = dataServersIn(entry);
+        const bool isItsHost = host.starts_with('.') ? url.host.ends_with(host) : url.host == host;
+        return url.scheme == scheme && isItsHost && port >= firstPort && port <= lastPort;
+    });
+}
+
+ParsedUrl parseUrl(const std::string& given) {
+    const std::string scheme = schemeOf(given);
+    const std::string url = scheme == "dav" || scheme == "davs"
+                                ? "http" + lowerCase(scheme.substr(3)) + given.substr(scheme.size())
+                                : given;
     const UrlHandle handle(curl_url(), curl_url_cleanup);
     if (const CURLUcode code = curl_url_set(handle.get(), CURLUPART_URL, url.c_str(), 0); code != CURLUE_OK)
         fail(ErrorKind::Invalid, "it is not a URL: {}", curl_url_strerror(code));
@@ -74,11 +112,13 @@ void checkAllowed(const std::filesystem::path& real, const Policy& policy) {
 
 Policy policyOf(const Settings& settings) {
     const StagingSettings& staging = settings.staging;
-    Policy policy{.allowsAll = !staging.allow && !settings.isSite(),
-                  .allow = staging.allow.value_or(Strings{}),
-                  .maxSize = staging.maxSize,
+    const std::optional<Strings> allow = staging.allow.get();
+    Policy policy{.allowsAll = !allow && !settings.isSite(),
+                  .allow = allow.value_or(Strings{}),
+                  .redirects = staging.redirects.get(),
+                  .maxSize = staging.maxSize.get(),
                   .timeout = staging.timeout,
-                  .retries = staging.attempts > 1,
+                  .retries = staging.attempts != 1,
                   .caDir = staging.caDir,
                   .knownHosts = staging.knownHosts};
     for (const std::string& entry : policy.allow) {
@@ -87,6 +127,13 @@ Policy policyOf(const Settings& settings) {
                 fail(ErrorKind::Invalid, "it takes no *, and covers all below it");
         } catch (const Error& error) {
             fail(ErrorKind::Invalid, "staging.allow has \"{}\": {}", showable(entry), error.what());
+        }
+    }
+    for (const std::string& entry : policy.redirects) {
+        try {
+            dataServersIn(entry);
+        } catch (const Error& error) {
+            fail(ErrorKind::Invalid, "staging.redirects has \"{}\": {}", showable(entry), error.what());
         }
     }
     return policy;

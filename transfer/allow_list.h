@@ -9,8 +9,8 @@
 namespace gridgate::transfer {
 
 struct ParsedUrl {
-    std::string scheme;
-    std::string host;  // in lower case
+    std::string scheme;  // http or https for dav or davs
+    std::string host;    // in lower case
     std::string port;
     std::string path;  // decoded, as are the next two
     std::string user;
@@ -23,13 +23,16 @@ struct ParsedUrl {
 };
 
 // These throw an Error that does not show the URL.
-ParsedUrl parseUrl(const std::string& url);
+ParsedUrl parseUrl(const std::string& given);
 void checkAllowed(const ParsedUrl& url, const Policy& policy);
 
 // For a file whose links have been followed. So are those of the list's entries.
 void checkAllowed(const std::filesystem::path& real, const Policy& policy);
 
-// Throws Error if an entry of staging.allow is not a URL.
+// Whether staging.redirects names the server, as one to which a storage system may hand a transfer on.
+bool isDataServer(const ParsedUrl& url, const Policy& policy);
+
+// Throws Error for a bad entry in staging.allow or staging.redirects.
 Policy policyOf(const Settings& settings);
 
 }  // namespace gridgate::transfer

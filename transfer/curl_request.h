@@ -46,6 +46,9 @@ public:
         return value;
     }
 
+protected:
+    CURL* handle() const { return handle_.get(); }
+
 private:
     char complaint_[CURL_ERROR_SIZE] = "";
     Handle<curl_slist, curl_slist_free_all> list_;

@@ -36,6 +36,9 @@ public:
 
     // Sends a file's bytes from `offset` up to `end`. Not every kind of server can refuse to overwrite.
     virtual void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) = 0;
+
+    // What the server has said of the whole file's checksum, after the last read() or write(). See checksums.h.
+    virtual std::string digest() const { return ""; }
 };
 
 // Throws Error if the URL is not allowed.

@@ -1,47 +1,15 @@
-// http, https, ftp, sftp and scp URLs, through libcurl.
+// http, https, dav, davs, ftp, sftp and scp URLs.
 #include <unistd.h>
 
-#include "model/error.h"
 #include "model/url.h"
-#include "system/accounts.h"
-#include "transfer/curl_request.h"
+#include "transfer/checksums.h"
 #include "transfer/endpoint.h"
+#include "transfer/exchange.h"
 
 namespace gridgate::transfer {
 namespace {
 
 constexpr int kMostRedirects = 10;
-
-bool isWeb(const ParsedUrl& url) {
-    return url.scheme == "http" || url.scheme == "https";
-}
-
-bool isSsh(const ParsedUrl& url) {
-    return url.scheme == "sftp" || url.scheme == "scp";
-}
-
-ErrorKind kindOf(CURLcode code, const ParsedUrl& url, long reply) {
-    if (isWeb(url) && reply >= 400) {
-        if (reply == 404 || reply == 410) return ErrorKind::NotFound;
-        return reply == 408 || reply == 429 || reply >= 500 ? ErrorKind::Unavailable : ErrorKind::Invalid;
-    }
-    if (url.scheme == "ftp" && reply / 100 == 4) return ErrorKind::Unavailable;
-    if (code == CURLE_REMOTE_FILE_NOT_FOUND || (url.scheme == "ftp" && reply == 550)) return ErrorKind::NotFound;
-    const auto passing = {CURLE_COULDNT_RESOLVE_HOST,
-                          CURLE_COULDNT_CONNECT,
-                          CURLE_OPERATION_TIMEDOUT,
-                          CURLE_PARTIAL_FILE,
-                          CURLE_GOT_NOTHING,
-                          CURLE_SEND_ERROR,
-                          CURLE_RECV_ERROR,
-                          CURLE_SSL_CONNECT_ERROR,
-                          CURLE_HTTP2,
-                          CURLE_HTTP2_STREAM,
-                          CURLE_FTP_CANT_GET_HOST,
-                          CURLE_FAILED_INIT,
-                          CURLE_SSH};
-    return isAmong(code, passing) ? ErrorKind::Unavailable : ErrorKind::Invalid;
-}
 
 // The name follows eight fields and one space.
 FileEntry entryIn(std::string_view line) {
@@ -58,102 +26,16 @@ FileEntry entryIn(std::string_view line) {
                                                                    : FileType::other};
 }
 
-// One request. libcurl's callbacks must not throw, so what they would have thrown is kept for afterwards.
-class Exchange : public CurlRequest {
-public:
-    Exchange(const ParsedUrl& url, const Remote& login, const Policy& policy)
-        : CurlRequest(url.withoutLogin, url.scheme, policy.caDir), url_(url) {
-        set(CURLOPT_FAILONERROR, 1L);
-        set(CURLOPT_BUFFERSIZE, 256 * kKiB);
-        set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-        for (const CURLoption limit : {CURLOPT_CONNECTTIMEOUT, CURLOPT_LOW_SPEED_TIME, CURLOPT_SERVER_RESPONSE_TIMEOUT})
-            set(limit, policy.timeout.count());
-        setLogin(login, policy);
-        set(CURLOPT_WRITEDATA, this);
-        set(
-            CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t, size_t size, Exchange* self) {
-                const auto take = [&] {
-                    if (self->onBytes && !self->isRedirect()) self->onBytes({bytes, size});
-                };
-                return self->guarded(take) ? size : size_t{CURL_WRITEFUNC_ERROR};
-            });
-        set(CURLOPT_READDATA, this);
-        set(
-            CURLOPT_READFUNCTION, +[](char* buffer, size_t, size_t size, Exchange* self) {
-                return self->guarded([&] { size = self->fill(buffer, size); }) ? size : size_t{CURL_READFUNC_ABORT};
-            });
-    }
-
-    // Gives the URL that it redirects to, or nothing if it is done.
-    std::optional<std::string> perform() {
-        const CURLcode code = run();
-        if (thrown_) std::rethrow_exception(thrown_);
-        const long reply = fact<long>(CURLINFO_RESPONSE_CODE);
-        const bool isReceipt = fill && reply == 303;  // it has the file, and points to a page about it
-        if (code == CURLE_OK && (!isRedirect() || isReceipt)) return std::nullopt;
-        if (const char* next = fact<char*>(CURLINFO_REDIRECT_URL); isRedirect() && next != nullptr) return next;
-        if (const auto rest = fact<curl_off_t>(CURLINFO_RETRY_AFTER);
-            isWeb(url_) && rest > 0 && (reply == 429 || reply == 503))
-            throw ServerBusy(fmt::format("the server answered with HTTP status {}", reply), Seconds(rest));
-        if (isWeb(url_) && reply >= 300)
-            fail(kindOf(code, url_, reply), "the server answered with HTTP status {}", reply);
-        if (isSsh(url_) && code == CURLE_PEER_FAILED_VERIFICATION)
-            fail(ErrorKind::Invalid, "the host's key is not the one in known_hosts, or it has none there");
-        // A signature that does not verify is reported as any other failed handshake, but by OpenSSL's routines.
-        const std::string_view complaint = complaintOf(code);
-        if (code == CURLE_SSL_CONNECT_ERROR && contains(complaint, " routines:") && !contains(complaint, "eof"))
-            fail(ErrorKind::Invalid, "the server's certificate or its TLS is not accepted: {}",
-                 excerpt(complaint, 200));
-        fail(kindOf(code, url_, reply), "{}", excerpt(complaint, 200));
-    }
-
-    std::function<void(std::string_view)> onBytes;
-    std::function<size_t(char*, size_t)> fill;
-
-private:
-    bool isRedirect() const { return isWeb(url_) && fact<long>(CURLINFO_RESPONSE_CODE) / 100 == 3; }
-
-    void setLogin(const Remote& login, const Policy& policy) {
-        if (!login.token.empty()) {
-            set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-            set(CURLOPT_XOAUTH2_BEARER, login.token.c_str());
-        } else if (!login.user.empty()) {
-            set(CURLOPT_USERNAME, login.user.c_str());
-            set(CURLOPT_PASSWORD, login.password.c_str());
-        }
-        if (!isSsh(url_)) return;
-        const Account account = ownAccount();
-        const std::string keys = account.home + "/.ssh/";
-        if (login.user.empty()) set(CURLOPT_USERNAME, account.name.c_str());
-        set(CURLOPT_SSH_KNOWNHOSTS, (policy.knownHosts.empty() ? keys + "known_hosts" : policy.knownHosts).c_str());
-        set(CURLOPT_SSH_AUTH_TYPES,
-            long{login.password.empty() ? CURLSSH_AUTH_PUBLICKEY : CURLSSH_AUTH_PASSWORD | CURLSSH_AUTH_KEYBOARD});
-        for (const char* name : {"id_rsa", "id_ecdsa", "id_ed25519"}) {
-            if (::access((keys + name).c_str(), R_OK) == 0) set(CURLOPT_SSH_PRIVATE_KEYFILE, (keys + name).c_str());
-        }
-    }
-
-    bool guarded(const std::function<void()>& action) {
-        try {
-            action();
-        } catch (...) {
-            thrown_ = std::current_exception();
-        }
-        return !thrown_;
-    }
-
-    const ParsedUrl& url_;
-    std::exception_ptr thrown_;
-};
-
 class NetworkEndpoint : public Endpoint {
 public:
     NetworkEndpoint(ParsedUrl url, Remote login, const Policy& policy)
         : url_(std::move(url)), login_(std::move(login)), policy_(policy) {
-        if (login_.user.empty() && login_.token.empty()) login_ = {.user = url_.user, .password = url_.password};
+        if (login_.user.empty() && login_.token.empty())
+            std::tie(login_.user, login_.password) = std::tie(url_.user, url_.password);
     }
 
     std::optional<int64_t> size() override {
+        if (isPresigned(url_.withoutLogin)) return std::nullopt;  // it is signed for one method, which is not HEAD
         int64_t found = 0;
         try {
             request(
@@ -194,19 +76,53 @@ public:
         return entries;
     }
 
+    // XRootD refuses to give a file at all if it is asked for a checksum, and keeps none. If it keeps them, it answers
+    // 500 for a file that is missing or forbidden.
     void read(int64_t offset, const Receiver& receive) override {
-        request([&](Exchange& exchange) {
+        try {
+            get(offset, receive, isWeb(url_));
+        } catch (const Refusal& refusal) {
+            if (refusal.status() == 500 && isWeb(url_) && !isPresigned(url_.withoutLogin)) failIfRefusedForGood();
+            if (refusal.status() != 405 && refusal.status() != 501) throw;
+            get(offset, receive, false);
+        }
+    }
+
+    // WebDAV refuses a file whose folder is missing with 409, and some servers with 404.
+    void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) override {
+        try {
+            put(file, offset, end, creation);
+        } catch (const Refusal& refusal) {
+            if (refusal.status() == 412)
+                fail(ErrorKind::Invalid, "it is there already, and CreationFlag is dontOverwrite");
+            if ((refusal.status() != 409 && refusal.status() != 404) || !makeFolderAbove(url_)) throw;
+            put(file, offset, end, creation);
+        }
+        if (digest_.empty() && isWeb(url_) && !isPresigned(url_.withoutLogin)) askForDigest();
+    }
+
+    std::string digest() const override { return digest_; }
+
+private:
+    struct SeenEnough {};
+    using Step = std::function<void(Exchange&)>;
+
+    void get(int64_t offset, const Receiver& receive, bool wantsDigest) {
+        const auto prepare = [&](Exchange& exchange) {
+            if (wantsDigest) exchange.addTo(CURLOPT_HTTPHEADER, {kWantDigest});
             exchange.set(CURLOPT_FILETIME, 1L);
             exchange.set(CURLOPT_RESUME_FROM_LARGE, curl_off_t{offset});
             exchange.onBytes = [&](std::string_view bytes) {
                 const auto left = exchange.fact<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
                 receive({left < 0 ? -1 : offset + left, exchange.fact<curl_off_t>(CURLINFO_FILETIME_T)}, bytes);
             };
-        });
+        };
+        request(prepare, keepDigest());
     }
 
-    void write(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) override {
-        request([&](Exchange& exchange) {
+    void put(const Descriptor& file, int64_t offset, int64_t end, CreationFlag creation) {
+        const auto prepare = [&](Exchange& exchange) {
+            exchange.addTo(CURLOPT_HTTPHEADER, {kWantDigest});
             if (creation == CreationFlag::dontOverwrite) exchange.addTo(CURLOPT_HTTPHEADER, {"If-None-Match: *"});
             exchange.set(CURLOPT_UPLOAD, 1L);
             exchange.set(CURLOPT_INFILESIZE_LARGE, curl_off_t{end - offset});
@@ -219,17 +135,74 @@ public:
                 at += count;
                 return static_cast<size_t>(count);
             };
-        });
+        };
+        request(prepare, keepDigest());
     }
 
-private:
-    struct SeenEnough {};
+    // Asks the server that has just failed, since one that redirects to it may not know.
+    void failIfRefusedForGood() {
+        try {
+            requestAt(lastAsked_, [](Exchange& exchange) { exchange.set(CURLOPT_NOBODY, 1L); }, {});
+        } catch (const Refusal& refusal) {
+            if (isAmong(refusal.status(), std::array{401L, 403L, 404L})) throw;
+        }
+    }
 
-    // Redirects are followed here, so that each is checked, and the login goes to no other server.
-    void request(const std::function<void(Exchange&)>& prepare, const std::function<void(const Exchange&)>& done = {}) {
-        ParsedUrl url = url_;
+    // The file has been taken, so a server that will not tell its checksum has not failed.
+    void askForDigest() {
+        try {
+            const auto prepare = [](Exchange& exchange) {
+                exchange.set(CURLOPT_NOBODY, 1L);
+                exchange.addTo(CURLOPT_HTTPHEADER, {kWantDigest});
+            };
+            request(prepare, keepDigest());
+        } catch (const Error&) {
+            digest_.clear();
+        }
+    }
+
+    Step keepDigest() {
+        return [this](const Exchange& exchange) { digest_ = exchange.header("Digest"); };
+    }
+
+    // With the folders above that, as far as the site allows them. False if it cannot be made.
+    bool makeFolderAbove(const ParsedUrl& url) {
+        if (url.path == "/" || isPresigned(url.withoutLogin)) return false;
+        const std::string whole = url.withoutLogin.substr(0, url.withoutLogin.find('?'));
+        const ParsedUrl folder = parseUrl(whole.substr(0, whole.rfind('/', whole.size() - 2) + 1));
+        const auto statusOfMaking = [&]() -> long {
+            try {
+                checkAllowed(folder, policy_);
+                requestAt(folder, [](Exchange& exchange) { exchange.set(CURLOPT_CUSTOMREQUEST, "MKCOL"); }, {});
+                return 201;
+            } catch (const Refusal& refusal) {
+                if (refusal.kind() == ErrorKind::Unavailable && refusal.status() != 501) throw;
+                return refusal.status();
+            } catch (const Error& error) {
+                if (error.kind() == ErrorKind::Unavailable) throw;
+                return 403;
+            }
+        };
+        long status = statusOfMaking();
+        if ((status == 409 || status == 404) && makeFolderAbove(folder)) status = statusOfMaking();
+        return status == 201 || status == 405;  // the second if another job has just made it
+    }
+
+    // A password goes to no other server. A token goes to the site's data servers too, if they have TLS. A proxy can be
+    // shown to anyone, since its key stays here.
+    Remote loginFor(const ParsedUrl& url) const {
+        if (url.hasOriginOf(url_)) return login_;
+        const bool getsToken = url.scheme == "https" && isDataServer(url, policy_) && !isPresigned(url.withoutLogin);
+        return {.token = getsToken ? login_.token : "", .proxy = login_.proxy};
+    }
+
+    void request(const Step& prepare, const Step& done = {}) { requestAt(url_, prepare, done); }
+
+    // Redirects are followed here, so that each is checked.
+    void requestAt(ParsedUrl url, const Step& prepare, const Step& done) {
         for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
-            Exchange exchange(url, url.hasOriginOf(url_) ? login_ : Remote{}, policy_);
+            lastAsked_ = url;
+            Exchange exchange(url, loginFor(url), policy_);
             prepare(exchange);
             const std::optional<std::string> next = exchange.perform();
             if (!next && done) done(exchange);
@@ -237,9 +210,10 @@ private:
             try {
                 url = parseUrl(*next);
                 if (!isWeb(url)) fail(ErrorKind::Unsupported, "only http and https are followed");
-                checkAllowed(url, policy_);
+                if (!isDataServer(url, policy_)) checkAllowed(url, policy_);
             } catch (const Error& error) {
-                fail(error.kind(), "it redirects to {}, but {}", showable(*next), error.what());
+                fail(error.kind(), "it redirects to {}, but {}{}", showable(*next), error.what(),
+                     isWeb(url) ? "; a storage system's data servers go in staging.redirects" : "");
             }
         }
         fail(ErrorKind::Invalid, "it redirects more than {} times", kMostRedirects);
@@ -248,6 +222,8 @@ private:
     ParsedUrl url_;
     Remote login_;
     const Policy& policy_;
+    ParsedUrl lastAsked_;
+    std::string digest_;
 };
 
 }  // namespace

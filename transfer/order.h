@@ -27,6 +27,7 @@ struct Place {
 struct Policy {
     bool allowsAll = false;
     Strings allow{};
+    Strings redirects{};
     Bytes maxSize{};
     Seconds timeout{};
     bool retries = false;
@@ -36,6 +37,7 @@ struct Policy {
     static void members(auto& self, auto&& visit) {
         visit("AllowsAll", self.allowsAll);
         visit("Allow", self.allow);
+        visit("Redirects", self.redirects);
         visit("MaxSize", self.maxSize);
         visit("Timeout", self.timeout);
         visit("Retries", self.retries);

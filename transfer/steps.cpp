@@ -8,6 +8,7 @@
 #include "model/json.h"
 #include "system/confined.h"
 #include "system/posix_system.h"
+#include "transfer/checksums.h"
 #include "transfer/endpoint.h"
 #include "transfer/unpack.h"
 
@@ -49,6 +50,18 @@ void writeReplacing(std::string_view text, const std::map<std::string, std::stri
     write(text.substr(at));
 }
 
+// Moves the file, and does so again while it differs from the server's checksum. One that differs every time is bad
+// where it lies, and waiting would not mend it.
+void moveIntact(const Endpoint& server, const Descriptor& file, const std::function<void(bool isRepeat)>& move) {
+    constexpr int kMostTries = 3;
+    for (int tries = 1;; ++tries) {
+        move(tries > 1);
+        const std::optional<std::string> mismatch = mismatchOf(file, server.digest());
+        if (!mismatch) return;
+        if (tries == kMostTries) fail(ErrorKind::Invalid, "{} (tried {} times)", *mismatch, tries);
+    }
+}
+
 // What earlier attempts at one transfer have learnt.
 struct Journal {
     std::string label{};
@@ -75,7 +88,13 @@ public:
     void fetch() {
         if (order_.creation == CreationFlag::dontOverwrite && isThere()) return;
         const Descriptor draft = confined::openDraft(place_, order_.label);
-        if (!journal_.base) downloadWhileItGains(*endpoint(), draft);
+        if (!journal_.base) {
+            const std::unique_ptr<Endpoint> source = endpoint();
+            moveIntact(*source, draft, [&](bool isRepeat) {
+                if (isRepeat) draft.resize(0, order_.file);
+                downloadWhileItGains(*source, draft);
+            });
+        }
         if (order_.creation != CreationFlag::append) return publish(DraftFate::Publish);
         if (!journal_.isDone) appendDraft(draft);
         confined::closeDraft(place_, order_.label, DraftFate::Discard);
@@ -97,7 +116,8 @@ public:
         const int64_t size = file.status().st_size;
         checkSize(size);
         const std::unique_ptr<Endpoint> target = endpoint();
-        if (order_.creation == CreationFlag::overwrite) return target->write(file, 0, size, CreationFlag::overwrite);
+        if (order_.creation == CreationFlag::overwrite)
+            return moveIntact(*target, file, [&](bool) { target->write(file, 0, size, CreationFlag::overwrite); });
 
         const bool appends = order_.creation == CreationFlag::append;
         const std::optional<int64_t> there = target->size();
@@ -107,8 +127,10 @@ public:
             fail(ErrorKind::Invalid, "it is there already, and CreationFlag is dontOverwrite");
         if (mayHaveBegun && !sent) fail(ErrorKind::Invalid, "something else changed it while it was being appended to");
         if (!journal_.base) note([&] { journal_.base = there.value_or(0); });
-        target->write(file, appends ? sent.value_or(0) : 0, size,
-                      appends || !sent ? order_.creation : CreationFlag::overwrite);
+        moveIntact(*target, file, [&](bool isRepeat) {
+            target->write(file, appends ? sent.value_or(0) : 0, size,
+                          appends || (!sent && !isRepeat) ? order_.creation : CreationFlag::overwrite);
+        });
         note([&] { journal_.isDone = true; });
     }
 

@@ -47,6 +47,7 @@ Capabilities capabilitiesWith(const LoadLevelerSettings& settings) {
                                .takesQueue = true},
         .reportsTimeOuts = false,
         .suspendedKeepSlots = false,
+        .timesJobsInMinutes = true,
         .closesHosts = true,
         .gpus = {.countsByHost = true},
         .nativeNames = {.queue = "class",

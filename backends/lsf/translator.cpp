@@ -45,6 +45,7 @@ const Capabilities& LsfTranslator::capabilities() const {
                                .period = kReservationPeriod,
                                .shortest = kReservationPeriod},
         .needsHostList = true,
+        .timesJobsInMinutes = true,
         .closesHosts = true,
         .notesOnHosts = true,
         .takesQueueLists = true,

@@ -210,11 +210,13 @@ Backend::Jobs SlurmBackend::listEnded(const std::vector<JobHandle>& jobs, const 
         if (mayBeJobId(job.nativeId)) ids.push_back(job.nativeId);  // or sacct would fail for everyone
     }
     if (ids.empty()) return {};
-    const Invocation sacct = listing({"sacct", "--allusers", "--allocations", "--parsable2",
-                                      "--jobs=" + jobNumbersIn(ids), fmt::format("--format={}", kAccountingFormat)});
-    return list(runAs(account, sacct), [](const Reply& reply) {
+    // Not --allocations, with which sacct does not add up the CPU time of a job's steps.
+    const Invocation sacct = listing({"sacct", "--allusers", "--parsable2", "--jobs=" + jobNumbersIn(ids),
+                                      fmt::format("--format={}", kAccountingFormat)});
+    return list(runAs(account, sacct), [this](const Reply& reply) {
         Parsed<SchedulerJob> parsed = ifComplete(reply, parseAccounting(reply.out));
-        if (reply.mentions("accounting storage is disabled")) parsed.saysEmpty = true;
+        mayHaveAccounting_ = !reply.mentions("accounting storage is disabled");
+        if (!mayHaveAccounting_) parsed.saysEmpty = true;
         return parsed;
     });
 }

@@ -20,6 +20,7 @@ public:
     }
     std::optional<int64_t> mostJobs() override;
     std::optional<Status> checkRight(OperatorRight right) override;
+    bool accountsCpuTimeApart() const override { return mayHaveAccounting_; }
     void hurry(const std::vector<JobHandle>& jobs) override;
     std::map<std::string, CpuUse> cpuTimes(const Strings& nativeIds) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
@@ -47,6 +48,7 @@ private:
 
     const Settings& settings_;
     SlurmTranslator translator_;
+    std::atomic<bool> mayHaveAccounting_ = true;  // until sacct has said otherwise
 
     Mutex listedMutex_;
     CpusByHost sizes_ GUARDED_BY(listedMutex_);        // as last listed

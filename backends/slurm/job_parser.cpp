@@ -26,6 +26,8 @@ enum JobColumn {
     kDependency
 };
 
+constexpr size_t kTotalCpu = kPartition + 1;  // only in accounting
+
 // "7", an array's task "7_1", or a heterogeneous job's part "7+1".
 bool isJobId(std::string_view text) {
     return !text.empty() && text.front() >= '0' && text.front() <= '9' && madeOf(text, "_+[]-,%:");
@@ -69,6 +71,13 @@ Strings tasksIn(std::string_view id) {
     Strings ids;
     for (const int64_t task : tasks) ids.push_back(fmt::format("{}_{}", id.substr(0, open), task));
     return ids;
+}
+
+// "1-02:03:04", "02:03:04" or "03:04.567". Where usage is not gathered, it is empty or absurd.
+std::optional<Seconds> cpuTimeIn(std::string_view text) {
+    const Cells parts = split(split(text, ".").front(), "-");
+    const std::string clock = fmt::format("{}{}", split(parts.back(), ":").size() == 2 ? "0:" : "", parts.back());
+    return parseClockTime(clock, parts.size() == 2 ? parts.front() : "0");
 }
 
 SchedulerJob jobIn(const Cells& cells, std::string_view reason) {
@@ -138,8 +147,12 @@ Parsed<SchedulerJob> parseAccounting(std::string_view text) {
         } else if (cells.size() > kPartition && isJobId(cells[kId])) {
             SchedulerJob job = jobIn(cells, "");
             if (job.phase != Phase::Ended) continue;
+            // A job that has used anything at all has its milliseconds, so a bare zero was not measured.
+            if (cells.size() > kTotalCpu && cells[kTotalCpu] != "00:00:00")
+                job.info.cpuTime = cpuTimeIn(cells[kTotalCpu]);
             for (std::string& id : tasksIn(cells[kId])) parsed.records.emplace_back(job).info.jobId = std::move(id);
-        } else if (!trim(line).empty()) {
+        } else if (!trim(line).empty() &&
+                   !(cells.size() > kPartition && isJobId(split(cells[kId], ".").front()))) {  // not a step
             parsed.unreadable.emplace_back(line);
         }
     }
@@ -158,15 +171,12 @@ std::optional<int64_t> parseMaxJobCount(std::string_view text) {
     return parseNumber<uint32_t>(configured(text, "MaxJobCount"));
 }
 
-// "1-02:03:04", "02:03:04" or "03:04.567". Where usage is not gathered, it is empty or absurd.
 std::map<std::string, CpuUse> parseCpuTimes(std::string_view text) {
     std::map<std::string, CpuUse> times;
     for (const std::string_view line : split(text, "\n")) {
         const Cells cells = split(line, "|");
         if (cells.size() != 2 || !isJobId(split(cells[0], ".").front())) continue;
-        const Cells parts = split(split(cells[1], ".").front(), "-");
-        const std::string clock = fmt::format("{}{}", split(parts.back(), ":").size() == 2 ? "0:" : "", parts.back());
-        const std::optional<Seconds> time = parseClockTime(clock, parts.size() == 2 ? parts.front() : "0");
+        const std::optional<Seconds> time = cpuTimeIn(cells[1]);
         if (!time) continue;
         CpuUse& use = times[std::string(split(cells[0], ".").front())];
         use.time += *time;

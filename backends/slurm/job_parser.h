@@ -15,7 +15,7 @@ Table jobTable(const std::string& secret);
 Parsed<SchedulerJob> parseJobs(std::string_view text, const Table& table);
 
 // `sacct --parsable2`, with its heading. Only jobs that have ended are given, since accounting lags.
-constexpr std::string_view kAccountingFormat = "JobID,User,State,ExitCode,Submit,Start,End,NodeList,Partition";
+constexpr std::string_view kAccountingFormat = "JobID,User,State,ExitCode,Submit,Start,End,NodeList,Partition,TotalCPU";
 Parsed<SchedulerJob> parseAccounting(std::string_view text);
 
 // `scontrol show config`. A parameter that it lacks is empty.

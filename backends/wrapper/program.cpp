@@ -97,6 +97,16 @@ std::string directoryAndFiles(const Launch& launch) {
     return text + orFail("command exec <" + input, "'cannot open the Input file '" + input);
 }
 
+std::string delegationLines(const Launch& launch) {
+    std::string text;
+    for (const auto& [variable, path] : {kDelegatedProxy, kDelegatedToken}) {
+        const Path file = launch.delegation / path;
+        text += fmt::format("    [ ! -d {} ] || export {}={}\n", quote(file.parent_path().native()), variable,
+                            quote(file.native()));
+    }
+    return launch.delegation.empty() ? "" : text;
+}
+
 // Writes the job's script to a file. Each of its lines is quoted, so no scheduler finds a directive among them.
 std::string scriptLines(const Program& program, const Settings& settings) {
     if (program.script.empty()) return "";
@@ -183,7 +193,7 @@ std::string execution(const Program& program) {
 
 ProgramLines programLines(const Launch& launch, const Settings& settings) {
     const Program& program = launch.request.program;
-    return {directoryAndFiles(launch),
+    return {directoryAndFiles(launch) + delegationLines(launch),
             modulesOf(program, settings) + scriptLines(program, settings) + choice(launch.paths, program),
             execution(program)};
 }

@@ -72,7 +72,7 @@ std::vector<JobInfo> Activities::create(Call& call, const jsdl::Batch& batch, co
     return call.perform(Operation::CreateActivity, [&](const Caller& caller) {
         checkIdempotencyKey(key);
         std::vector<JobInfo> made;
-        for (const JobPtr& job : intake_.accept(caller, batch, key)) {
+        for (const JobPtr& job : intake_.accept(caller, batch, key, call.programs())) {
             call.noteObject(job->id);
             made.push_back(infoFor(caller, *job));
         }
@@ -87,7 +87,7 @@ JobInfo Activities::rerun(Call& call, const std::string& id, bool onlyFailed, co
         if (!earlier) throw unknownActivity(id);
         // It would run another person's program as the caller's account.
         if (earlier->owner != caller.identity) fail(ErrorKind::Forbidden, "only its owner may rerun activity {}", id);
-        const JobPtr job = intake_.acceptRerun(caller, *earlier, onlyFailed, key);
+        const JobPtr job = intake_.acceptRerun(caller, *earlier, onlyFailed, key, call.programs());
         call.noteObject(id);
         call.noteObject(job->id);
         return infoFor(caller, *job);

@@ -1,15 +1,18 @@
-// The operations on the service as a whole: what it offers, how it is doing, and whether it takes jobs. See api.h.
+// The operations on the service as a whole: what it offers, how it is doing, whether it takes jobs, its backup and its
+// settings. See api.h.
 #pragma once
 
 #include "config/settings.h"
 #include "service/api/call.h"
 #include "service/records/service_status.h"
+#include "system/descriptor.h"
 
 namespace gridgate {
 class Cluster;
 class InfoQueries;
-class Intake;
+class Drains;
 class JobTable;
+class Store;
 namespace feeds {
 class Feeds;
 }
@@ -30,17 +33,29 @@ struct Pass {
     Time expires;
 };
 
+// What only the daemon can do, since it has all the parts.
+struct Daemon {
+    std::function<ServiceStatus()> status;
+    std::function<ReloadReport()> reload;
+};
+
 class Administration {
 public:
-    // `status` tells how the service is doing just now.
-    Administration(const TimeSource& clock, const Gate& gate, const Authenticator& authenticator, const JobTable& jobs,
-                   const Cluster& cluster, const InfoQueries& queries, const feeds::Feeds& feeds, Intake& intake,
-                   std::function<ServiceStatus()> status);
+    Administration(const Settings& settings, const TimeSource& clock, const Gate& gate,
+                   const Authenticator& authenticator, const Store& store, const JobTable& jobs, const Cluster& cluster,
+                   const InfoQueries& queries, const feeds::Feeds& feeds, Drains& drains, Daemon daemon);
 
     FactoryAttributes attributes(Call& call, bool withActivities) const;
 
-    // To stop taking new jobs, or start again. Jobs that were already accepted still run. It outlasts a restart.
-    void setAccepting(Call& call, bool accepting) const;
+    // To stop taking new jobs and reservations, or start again. Jobs that were already accepted still run. It outlasts
+    // a restart. Gives all that is drained afterwards.
+    Draining setAccepting(Call& call, bool accepting, const DrainScope& scope = {}) const;
+
+    // A copy of the store, to be read to its end.
+    Descriptor backUp(Call& call) const;
+
+    // If a file is bad, it throws, and nothing has changed.
+    ReloadReport reload(Call& call) const;
 
     // In Prometheus's text format. It answers even while the scheduler cannot be read.
     std::string metrics(Call& call) const;
@@ -55,18 +70,22 @@ public:
     std::optional<Pass> issuePass(Call& call) const;
 
     // For /healthz. This is the one thing that anyone may ask, so it takes no Call, and is not audited.
-    Troubles troubles() const { return status_().troubles; }
+    Troubles troubles() const { return daemon_.status().troubles; }
 
 private:
+    void checkKnown(const DrainScope& scope, bool accepting) const;
+
+    const Settings& settings_;
     const TimeSource& clock_;
     const Gate& gate_;
     const Authenticator& authenticator_;
+    const Store& store_;
     const JobTable& jobs_;
     const Cluster& cluster_;
     const InfoQueries& queries_;
     const feeds::Feeds& feeds_;
-    Intake& intake_;
-    const std::function<ServiceStatus()> status_;
+    Drains& drains_;
+    const Daemon daemon_;
 };
 
 }  // namespace gridgate::api

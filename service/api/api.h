@@ -13,6 +13,7 @@
 #include "service/api/following.h"
 #include "service/api/monitoring.h"
 #include "service/api/offer.h"
+#include "service/api/people.h"
 #include "service/api/reservations.h"
 
 namespace gridgate::api {
@@ -26,6 +27,7 @@ struct Api {
     const Following& following;
     const Offers& offers;
     const Administration& administration;
+    const People& people;
 };
 
 }  // namespace gridgate::api

@@ -35,7 +35,13 @@ Call::~Call() {
 
 void Call::authenticate(const Secrets& secrets) {
     caller_.reset();
-    caller_ = gate_.authenticator_.admit(peer_, secrets, entry_);
+    try {
+        caller_ = gate_.authenticator_.admit(peer_, secrets, entry_);
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::NotAuthorized && !(secrets.empty() && peer_.certificates.empty()))
+            ++gate_.failedLogins_;
+        throw;
+    }
 }
 
 void Call::authenticateByPass(std::string_view pass) {

@@ -28,6 +28,9 @@ public:
     // How long the requests took, by their labels.
     Histograms latencies() const { return latencies_.soFar(); }
 
+    // The requests whose credentials were refused. One that brought none is not counted.
+    int64_t failedLogins() const { return failedLogins_; }
+
 private:
     friend class Call;
 
@@ -38,6 +41,7 @@ private:
     const Path auditPath_;
     Descriptor auditFile_;
     std::atomic<bool> isAuditFailing_ = false;
+    std::atomic<int64_t> failedLogins_ = 0;
     Latencies latencies_;
 };
 
@@ -90,6 +94,9 @@ public:
 
     // Only inside perform(), or after it.
     const Caller& caller() const { return caller_.value(); }
+
+    // For the audit log, of the jobs that the request submits.
+    Strings& programs() { return entry_.programs; }
 
     // Audits a job or a reservation that the request was about, with what came of it. The reference lasts until the
     // next object is noted.

@@ -73,7 +73,7 @@ std::unique_ptr<Upload> Files::beginUpload(Call& call, const std::string& id, co
         if (job->subState != SubState::AwaitingFiles) caller.require(Right::Modify);
         folders_.makeFolderOf(*job);
         return Upload::begin(folders_.as(job->account), JobPaths{job->folder}.work(), request,
-                             settings_.staging.maxSize, [this, job] { uploads_.noteUpload(job); });
+                             settings_.staging.maxSize.get(), [this, job] { uploads_.noteUpload(job); });
     });
 }
 

@@ -1,6 +1,7 @@
 #include "service/api/monitoring.h"
 
 #include "service/health/reporter.h"
+#include "service/jobs/drains.h"
 
 namespace gridgate::api {
 
@@ -32,7 +33,11 @@ EventLog Monitoring::events(Call& call, const std::string& id) const {
 }
 
 HealthSummary Monitoring::health(Call& call) const {
-    return call.perform(Operation::GetHealth, [&](const Caller& caller) { return reporter_.summary(caller); });
+    return call.perform(Operation::GetHealth, [&](const Caller& caller) {
+        HealthSummary summary = reporter_.summary(caller);
+        summary.draining = drains_.now().parts();
+        return summary;
+    });
 }
 
 }  // namespace gridgate::api

@@ -7,6 +7,7 @@
 #include "service/api/info_renderer.h"
 
 namespace gridgate {
+class Drains;
 class Store;
 namespace health {
 class Reporter;
@@ -17,8 +18,8 @@ namespace gridgate::api {
 
 class Monitoring {
 public:
-    Monitoring(Store& store, const InfoQueries& queries, const health::Reporter& reporter)
-        : store_(store), reporter_(reporter), renderer_(queries) {}
+    Monitoring(Store& store, const InfoQueries& queries, const health::Reporter& reporter, const Drains& drains)
+        : store_(store), reporter_(reporter), drains_(drains), renderer_(queries) {}
 
     // One of the four Info lists. It comes as text, so that all who ask for the same list can share one copy.
     SharedTextPtr list(Call& call, const ListRequest& request) const;
@@ -34,6 +35,7 @@ public:
 private:
     Store& store_;
     const health::Reporter& reporter_;
+    const Drains& drains_;
     mutable InfoRenderer renderer_;
 };
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "config/settings.h"
+#include "model/usage.h"
 #include "service/api/call.h"
 
 namespace gridgate {
 class Cluster;
-class Intake;
+class Drains;
 }  // namespace gridgate
 
 namespace gridgate::api {
@@ -54,8 +55,10 @@ struct OfferedApplication {
 struct Offer {
     std::string identity{};
     std::string account{};
+    Membership membership{};
     Role role = Role::User;
     Strings rights{};
+    std::optional<AccountedSite> site{};  // if it has a site_name
     std::string backend{};
     bool isAccepting = false;
     bool hasReservations = false;
@@ -72,8 +75,10 @@ struct Offer {
     static void members(auto& self, auto&& visit) {
         visit("Identity", self.identity);
         visit("Account", self.account);
+        Membership::members(self.membership, visit);
         visit("Role", self.role);
         visit("Rights", self.rights);
+        visit("Site", self.site);
         visit("Backend", self.backend);
         visit("Accepting", self.isAccepting);
         visit("HasReservations", self.hasReservations);
@@ -91,8 +96,8 @@ struct Offer {
 
 class Offers {
 public:
-    Offers(const Settings& settings, System& system, const Cluster& cluster, const Intake& intake)
-        : settings_(settings), system_(system), cluster_(cluster), intake_(intake) {}
+    Offers(const Settings& settings, System& system, const Cluster& cluster, const Drains& drains)
+        : settings_(settings), system_(system), cluster_(cluster), drains_(drains) {}
 
     // It runs no command of the scheduler's. While that has never listed its queues, they are those of the settings.
     Offer describe(Call& call) const;
@@ -103,7 +108,7 @@ private:
     const Settings& settings_;
     System& system_;
     const Cluster& cluster_;
-    const Intake& intake_;
+    const Drains& drains_;
 };
 
 }  // namespace gridgate::api

@@ -50,6 +50,17 @@ constexpr Requirement kRequirements[] = {
     {Operation::StartAcceptingNewActivities, Right::Modify, Right::Manage},
     {Operation::OpenDashboard, Right::Read},
     {Operation::IssuePass, Right::Read, Right::IssuePass},
+    {Operation::ListBans, Right::Read, Right::Manage},
+    {Operation::Ban, Right::Modify, Right::Manage},
+    {Operation::Unban, Right::Modify, Right::Manage},
+    {Operation::ListLeases, Right::Read, Right::Manage},
+    {Operation::FreeLease, Right::Modify, Right::Manage},
+    {Operation::BackUp, Right::Modify, Right::Manage},
+    {Operation::Reload, Right::Modify, Right::Manage},
+    {Operation::RequestProxy, Right::Create},
+    {Operation::Delegate, Right::Create},
+    {Operation::GetDelegation, Right::Read},
+    {Operation::RemoveDelegation, Right::Cancel},
 };
 
 const Requirement& requirementFor(Operation operation) {

@@ -12,7 +12,9 @@ GRIDGATE_NAMED_ENUM(Operation, CreateActivity, RerunActivity, Translate, Estimat
                     ReadScript, UploadFile, DeleteFile, CreateReservation, ChangeReservation, CancelReservation,
                     GetAvailability, GetHostInfo, GetJobInfo, GetQueueInfo, GetReservationInfo, FollowJobs, GetUsage,
                     ExplainActivity, GetActivityEvents, GetHealth, GetMetrics, GetGlue2, GetFactoryAttributesDocument,
-                    DescribeCaller, StopAcceptingNewActivities, StartAcceptingNewActivities, OpenDashboard, IssuePass)
+                    DescribeCaller, StopAcceptingNewActivities, StartAcceptingNewActivities, OpenDashboard, IssuePass,
+                    ListBans, Ban, Unban, ListLeases, FreeLease, BackUp, Reload, RequestProxy, Delegate, GetDelegation,
+                    RemoveDelegation)
 
 // Throws a Forbidden Error unless the caller has every right that the operation always needs. Rights that depend on the
 // job or the scheduler are checked by the operation itself.

@@ -1,4 +1,4 @@
-pkg_check_modules(credentials REQUIRED IMPORTED_TARGET libcrypt libjwt voms-2.0)
+pkg_check_modules(credentials REQUIRED IMPORTED_TARGET libcrypt voms-2.0)
 
 gridgate_folder(
   USES gridgate::service::store

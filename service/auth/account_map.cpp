@@ -1,7 +1,6 @@
 #include "service/auth/account_map.h"
 
 #include "system/accounts.h"
-#include "system/log.h"
 
 namespace gridgate {
 namespace {
@@ -17,21 +16,6 @@ std::string whyNotForJobs(const std::string& account, const Settings& settings) 
 }
 
 }  // namespace
-
-std::string Leases::take(const std::string& identity, const Strings& accounts, bool mayLease) {
-    const Lock lock(mutex_);
-    std::string free;
-    for (const std::string& account : accounts) {
-        const auto holder = holders_.find(account);
-        if (holder != holders_.end() && holder->second == identity) return account;
-        if (holder == holders_.end() && free.empty()) free = account;
-    }
-    if (free.empty() || !mayLease) return "";
-    store_.saveLease(free, identity);
-    holders_[free] = identity;
-    log::info("the pool account {} is leased to {}", free, identity);
-    return free;
-}
 
 AccountMap::AccountMap(std::string_view gridmap, const Settings& settings)
     : settings_(settings), names_(gridmap, MapKind::Accounts, settings.auth.gridmap) {
@@ -82,7 +66,15 @@ std::set<std::string> AccountMap::possibleAccountsOf(const std::string& identity
     return accounts;
 }
 
-std::string AccountMap::accountOf(const Identity& identity, Leases& leases) const {
+std::vector<PoolUse> AccountMap::pools(const Leases& leases) const {
+    std::vector<PoolUse> all;
+    all.reserve(pools_.size());
+    for (const auto& [name, accounts] : pools_)
+        all.push_back({name.substr(1), std::ssize(accounts), leases.freeAmong(accounts)});
+    return all;
+}
+
+Leases::Held AccountMap::accountOf(const Identity& identity, Leases& leases) const {
     const MapLine* line = names_.find(identity);
     if (line == nullptr) {
         fail(ErrorKind::Forbidden, "{} is not mapped to an account here; ask the site's administrator{}", identity.name,
@@ -90,15 +82,16 @@ std::string AccountMap::accountOf(const Identity& identity, Leases& leases) cons
     }
     if (const auto pool = pools_.find(line->account); pool != pools_.end()) {
         const bool needsOne = !identity.withheld.contains(Right::Create);
-        std::string leased = leases.take(comparableName(identity.name), pool->second, needsOne);
-        if (!leased.empty() || !needsOne) return leased;
-        fail(ErrorKind::Forbidden, "the pool {} has no free account among its {}; ask the site's administrator",
-             pool->first, pool->second.size());
+        Leases::Held leased = leases.take(identity.name, pool->second, needsOne);
+        if (!leased.account.empty() || !needsOne) return leased;
+        fail(ErrorKind::LimitReached,
+             "the pool {} has no free account among its {} for {}; ask the site's administrator", pool->first,
+             pool->second.size(), identity.name);
     }
-    if (const Lock lock(mutex_); vetted_.contains(line->account)) return line->account;
+    if (const Lock lock(mutex_); vetted_.contains(line->account)) return {line->account};
     findAccountForJobs(line->account, settings_);
     const Lock lock(mutex_);
-    return *vetted_.insert(line->account).first;
+    return {*vetted_.insert(line->account).first};
 }
 
 }  // namespace gridgate

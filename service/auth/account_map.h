@@ -1,37 +1,25 @@
-// Which account an identity's jobs run as. Threads may share these.
+// Which account an identity's jobs run as. Threads may share it.
 #pragma once
 
 #include <set>
 
 #include "config/settings.h"
+#include "service/auth/leases.h"
 #include "service/auth/name_map.h"
-#include "service/store/store.h"
 #include "system/mutex.h"
 
 namespace gridgate {
-
-// Pool accounts that have been given out. A lease is on disk before it is used, and never ends.
-class Leases {
-public:
-    explicit Leases(Store& store) : store_(store), holders_(store.loadLeases()) {}
-
-    // The one of these that the identity has, or if it may lease, the first that nobody has. Empty if there is none.
-    std::string take(const std::string& identity, const Strings& accounts, bool mayLease);
-
-private:
-    Store& store_;
-    Mutex mutex_;
-    std::map<std::string, std::string> holders_ GUARDED_BY(mutex_);  // by account
-};
 
 class AccountMap {
 public:
     // Throws Error for a bad line.
     AccountMap(std::string_view gridmap, const Settings& settings);
 
-    // Throws a Forbidden Error if there is none that it may have. A credential that cannot submit takes no new
-    // lease, and so may get an empty name.
-    std::string accountOf(const Identity& identity, Leases& leases) const;
+    // Throws a Forbidden Error if there is none that it may have, and a LimitReached Error if its pool is full. A
+    // credential that cannot submit takes no new lease, and so may get an empty name.
+    Leases::Held accountOf(const Identity& identity, Leases& leases) const;
+
+    std::vector<PoolUse> pools(const Leases& leases) const;
 
     // All that an identity of this name may be given, by any of its attributes and whenever it first calls.
     std::set<std::string> possibleAccountsOf(const std::string& identity) const;

@@ -7,6 +7,8 @@
 
 namespace gridgate {
 
+class SiteAuthenticator;
+
 class Authenticator {
 public:
     virtual ~Authenticator() = default;
@@ -31,8 +33,8 @@ public:
     // The accounts that an identity's jobs may run as, now or later. Empty for one that the service does not know.
     virtual std::set<std::string> accountsOf(const std::string& /*identity*/) const { return {}; }
 
-    // Reads its files again. If it throws Error, nothing has changed.
-    virtual void reload() {}
+    // For what only a site has: its files, bans and pools. Null in personal mode.
+    virtual SiteAuthenticator* site() { return nullptr; }
 };
 
 }  // namespace gridgate

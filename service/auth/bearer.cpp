@@ -1,41 +1,33 @@
 #include "service/auth/bearer.h"
 
-#include <jwt.h>
-
-#include "model/json.h"
-#include "system/openssl.h"
+#include "system/web_token.h"
 
 namespace gridgate {
 namespace {
 
 constexpr Seconds kIssuersClockAheadBy(60);
 
-constexpr std::pair<Right, std::string_view> kScopes[] = {{Right::Read, "compute.read"},
-                                                          {Right::Create, "compute.create"},
-                                                          {Right::Modify, "compute.modify"},
-                                                          {Right::Cancel, "compute.cancel"}};
+// WLCG's, and SciTokens'.
+constexpr std::array<std::string_view, 2> kAnyAudiences = {"https://wlcg.cern.ch/jwt/v1/any", "ANY"};
+
+// Either scope gives the right.
+struct RightsScopes {
+    Right right;
+    std::string_view wlcg;
+    std::string_view sciTokens;
+};
+
+constexpr RightsScopes kScopes[] = {{Right::Read, "compute.read", "condor:/READ"},
+                                    {Right::Create, "compute.create", "condor:/WRITE"},
+                                    {Right::Modify, "compute.modify", "condor:/WRITE"},
+                                    {Right::Cancel, "compute.cancel", "condor:/WRITE"}};
+
+// A token that has a scope of these kinds was meant to do only what its scopes say.
+constexpr std::array<std::string_view, 6> kCapabilityScopes = {"compute.*", "storage.*", "condor:*",
+                                                               "read:*",    "write:*",   "queue:*"};
 
 [[noreturn]] void refuseToken(std::string_view why) {
     fail(ErrorKind::NotAuthorized, "your token {}", why);
-}
-
-// Without a key, the signature is not looked at. Null if it cannot be read, or the signature is wrong.
-Handle<jwt_t, jwt_free> decodeToken(const std::string& token, std::string_view key = {}) {
-    jwt_t* decoded = nullptr;
-    jwt_decode(&decoded, token.c_str(), reinterpret_cast<const unsigned char*>(key.data()),
-               static_cast<int>(key.size()));
-    ERR_clear_error();
-    return Handle<jwt_t, jwt_free>(decoded);
-}
-
-std::string headerOf(jwt_t* token, const char* name) {
-    const char* value = jwt_get_header(token, name);
-    return value != nullptr ? value : "";
-}
-
-Json claimsOf(jwt_t* token) {
-    const Handle<char, std::free> text(jwt_get_grants_json(token, nullptr));
-    return Json::parse(text ? text.get() : "{}", nullptr, /*allow_exceptions=*/false);
 }
 
 // A claim may be one text or a list of them.
@@ -52,52 +44,74 @@ std::string textIn(const Json& claims, const char* name) {
     return claims.contains(name) && claims[name].is_string() ? claims[name].get<std::string>() : "";
 }
 
-void checkTimes(const Json& claims, Instant now) {
-    const auto seconds = static_cast<double>(toTime(now).time_since_epoch().count());
-    if (!claims.contains("exp") || !claims["exp"].is_number()) refuseToken("has no expiry");
-    if (claims["exp"].get<double>() <= seconds) refuseToken("has expired; get a new one");
-    if (claims.contains("nbf") &&
-        (!claims["nbf"].is_number() || claims["nbf"].get<double>() > seconds + kIssuersClockAheadBy.count()))
+void checkHeader(const Json& header) {
+    if (equalIgnoringCase(textIn(header, "alg"), "none")) refuseToken("is unsigned");
+    if (header.contains("typ") &&
+        !isAmong(lowerCase(textIn(header, "typ")), Strings{"jwt", "at+jwt", "application/at+jwt"}))
+        refuseToken("is no access token; its typ must be JWT or at+jwt");
+    if (header.contains("crit")) refuseToken("needs an extension that this site does not know (crit)");
+}
+
+void checkTimes(const WebToken& token, Time now) {
+    const Json& claims = token.claims;
+    if (!token.expiry()) refuseToken("has no expiry");
+    if (token.expiry() <= now) refuseToken("has expired; get a new one");
+    const auto latest = static_cast<double>((now + kIssuersClockAheadBy).time_since_epoch().count());
+    if (claims.contains("nbf") && (!claims["nbf"].is_number() || claims["nbf"].get<double>() > latest))
         refuseToken("is not valid yet");
+}
+
+void checkAudience(const Json& claims, const AuthSettings& settings) {
+    const auto isOurs = [&](const std::string& audience) {
+        return isAmong(audience, settings.audiences) || (settings.takesAnyAudience && isAmong(audience, kAnyAudiences));
+    };
+    if (std::ranges::none_of(textsIn(claims, "aud"), isOurs))
+        refuseToken("is for another audience; ask for " + settings.audiences.front());
+}
+
+std::map<Right, std::string> rightsLacking(const Strings& scopes, bool groupsSuffice) {
+    std::map<Right, std::string> withheld;
+    if (groupsSuffice && std::ranges::find_first_of(scopes, kCapabilityScopes, matchesPattern) == scopes.end())
+        return withheld;
+    for (const auto& [right, wlcg, sciTokens] : kScopes) {
+        if (!isAmong(wlcg, scopes) && !isAmong(sciTokens, scopes))
+            withheld[right] = fmt::format("your token lacks the scope {}", wlcg);
+    }
+    return withheld;
 }
 
 }  // namespace
 
-BearerVerifier::BearerVerifier(const Settings& settings) : settings_(settings.auth) {
-    for (const std::string& issuer : settings_.issuers) issuers_.try_emplace(issuer, issuer, settings.tls.caDir);
+BearerVerifier::BearerVerifier(const Settings& settings, Store& store) : settings_(settings.auth) {
+    for (const std::string& issuer : settings_.issuers) issuers_.try_emplace(issuer, issuer, settings.tls.caDir, store);
 }
 
-Identity BearerVerifier::identify(const std::string& token, Instant now) {
+Identity BearerVerifier::identify(const std::string& text, Instant now) {
     if (issuers_.empty()) fail(ErrorKind::NotAuthorized, "this site takes no tokens");
-    const auto unverified = decodeToken(token);
-    if (!unverified) refuseToken("is not a JSON Web Token with a known kind of signature");
-    const std::string algorithm = headerOf(unverified.get(), "alg");
-    if (equalIgnoringCase(algorithm, "none")) refuseToken("is unsigned");
-    const auto issuer = issuers_.find(textIn(claimsOf(unverified.get()), "iss"));
+    const std::optional<WebToken> token = WebToken::parse(text);
+    if (!token) refuseToken("is not a JSON Web Token");
+    checkHeader(token->header);
+    const Json& claims = token->claims;
+    const auto issuer = issuers_.find(textIn(claims, "iss"));
     if (issuer == issuers_.end()) refuseToken("is from an issuer that this site does not list");
 
-    const SigningKey key = issuer->second.find(headerOf(unverified.get(), "kid"), now);
-    // The library would take the public key for a shared secret, if the token told it to.
-    if (key.algorithm != algorithm) refuseToken("must have an RS256 or ES256 signature, as its key has");
-    const auto verified = decodeToken(token, key.pem);
-    if (!verified || jwt_get_alg(verified.get()) != jwt_str_alg(algorithm.c_str()))
-        refuseToken("has a wrong signature");
+    const SigningKey key = issuer->second.find(textIn(token->header, "kid"), now);
+    if (key.algorithm != textIn(token->header, "alg"))
+        refuseToken("must have an RS256 or ES256 signature, as its key has");
+    if (!key.hasSigned(token->signedText, token->signature)) refuseToken("has a wrong signature");
 
-    const Json claims = claimsOf(verified.get());
-    checkTimes(claims, now);
-    const Strings audiences = textsIn(claims, "aud");
-    if (std::ranges::find_first_of(audiences, settings_.audiences) == audiences.end())
-        refuseToken("is for another audience; ask for " + settings_.audiences.front());
+    checkTimes(*token, toTime(now));
+    checkAudience(claims, settings_);
+    if (claims.contains("wlcg.ver") && !(textIn(claims, "wlcg.ver") + ".").starts_with("1."))
+        refuseToken("is of a version of the WLCG profile that this site does not know; its wlcg.ver must be 1.x");
     const std::string subject = textIn(claims, "sub");
     if (subject.empty() || subject != oneLine(subject)) refuseToken("has no usable subject");
 
     Identity identity{fmt::format("token:{},{}", issuer->first, subject)};
     for (const std::string& group : textsIn(claims, "wlcg.groups"))
         identity.attributes.push_back(fmt::format("group:{},{}", issuer->first, group));
-    const Strings scopes = words(textIn(claims, "scope"));
-    for (const auto& [right, scope] : kScopes) {
-        if (!isAmong(scope, scopes)) identity.withheld[right] = fmt::format("your token lacks the scope {}", scope);
-    }
+    const bool groupsSuffice = !identity.attributes.empty() && isAmong(issuer->first, settings_.groupIssuers);
+    identity.withheld = rightsLacking(words(textIn(claims, "scope")), groupsSuffice);
     return identity;
 }
 

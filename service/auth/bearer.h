@@ -9,10 +9,10 @@ namespace gridgate {
 
 class BearerVerifier {
 public:
-    explicit BearerVerifier(const Settings& settings);
+    BearerVerifier(const Settings& settings, Store& store);
 
     // Throws an Error that quotes nothing of the token.
-    Identity identify(const std::string& token, Instant now);
+    Identity identify(const std::string& text, Instant now);
 
 private:
     const AuthSettings& settings_;

@@ -5,6 +5,7 @@
 #include "config/map_file.h"
 #include "service/auth/voms.h"
 #include "system/descriptor.h"
+#include "system/log.h"
 
 namespace gridgate {
 namespace {
@@ -46,8 +47,7 @@ std::string textOf(const ASN1_OBJECT* object, bool asNumbers) {
 }
 
 // In the form that grid-mapfiles have.
-std::string subjectOf(const X509* certificate) {
-    const X509_NAME* subject = X509_get_subject_name(certificate);
+std::string textOf(const X509_NAME* subject) {
     std::string name;
     for (int i = 0; i < X509_NAME_entry_count(subject); ++i) {
         const X509_NAME_ENTRY* entry = X509_NAME_get_entry(subject, i);
@@ -63,6 +63,10 @@ std::string subjectOf(const X509* certificate) {
     }
     if (name.empty()) fail(ErrorKind::NotAuthorized, "your certificate has no subject");
     return name;
+}
+
+std::string subjectOf(const X509* certificate) {
+    return textOf(X509_get_subject_name(certificate));
 }
 
 bool isProxy(X509* certificate) {
@@ -86,18 +90,14 @@ int forgiveMissingCrl(int passed, X509_STORE_CTX* context) {
 
 }  // namespace
 
-CertificateVerifier::CertificateVerifier(const Settings& settings) : settings_(settings), store_(X509_STORE_new()) {
+CertificateVerifier::CertificateVerifier(const Settings& settings, const CertificateVerifier* earlier)
+    : settings_(settings), store_(X509_STORE_new()) {
     std::error_code code;
-    size_t authorities = 0;
     for (const auto& entry : std::filesystem::directory_iterator(settings.tls.caDir, code)) {
-        if (!isHashedName(entry.path().filename().native())) continue;
-        const PemFile file = parsePem(readFile(entry.path()), entry.path());
-        for (const Certificate& certificate : file.certificates) X509_STORE_add_cert(store_.get(), certificate.get());
-        for (const auto& crl : file.crls) X509_STORE_add_crl(store_.get(), crl.get());
-        authorities += file.certificates.size();
+        if (isHashedName(entry.path().filename().native())) readCertificates(entry.path(), earlier);
     }
     if (code) fail(ErrorKind::Invalid, "cannot list {}: {}", settings.tls.caDir.native(), code.message());
-    if (authorities == 0)
+    if (expiries().empty())
         fail(ErrorKind::Invalid, "{} has no CA under a hashed name; run openssl rehash on it",
              settings.tls.caDir.native());
     X509_STORE_set_flags(store_.get(),
@@ -105,6 +105,86 @@ CertificateVerifier::CertificateVerifier(const Settings& settings) : settings_(s
     X509_STORE_set_purpose(store_.get(), X509_PURPOSE_SSL_CLIENT);
     X509_VERIFY_PARAM_set_auth_level(X509_STORE_get0_param(store_.get()), 2);  // RSA of 2048 bits, and no SHA-1
     if (!settings.tls.requireCrls) X509_STORE_set_verify_cb(store_.get(), forgiveMissingCrl);
+}
+
+// False if the file is bad, and there is no earlier text of it. `use` throws for a bad text, and then has changed
+// nothing.
+bool CertificateVerifier::read(const std::filesystem::path& file, const CertificateVerifier* earlier,
+                               const std::function<void(const std::string&)>& use) {
+    try {
+        const std::string text = readFile(file);
+        use(text);
+        texts_[file] = text;
+        return true;
+    } catch (const Error& error) {
+        if (earlier == nullptr) throw;
+        log::error("{}; it is passed over, and what it had before stays in force", error.what());
+    }
+    if (!earlier->texts_.contains(file)) return false;
+    use(texts_[file] = earlier->texts_.at(file));
+    return true;
+}
+
+// A CA whose policy cannot be read is not trusted at all.
+void CertificateVerifier::readCertificates(const std::filesystem::path& file, const CertificateVerifier* earlier) {
+    PemFile pem;
+    read(file, earlier, [&](const std::string& text) { pem = parsePem(text, file); });
+    const std::filesystem::path policyFile = std::filesystem::path(file).replace_extension("signing_policy");
+    for (const Certificate& certificate : pem.certificates) {
+        const std::string name = subjectOf(certificate.get());
+        Authority& authority = authorities_[name];
+        const auto takePolicy = [&](const std::string& text) {
+            authority.policy = SigningPolicy(text, name, policyFile);
+        };
+        if (exists(symlink_status(policyFile)) && !read(policyFile, earlier, takePolicy)) continue;
+        authority.expiry =
+            std::max<std::optional<Time>>(authority.expiry, timeOf(X509_get0_notAfter(certificate.get())));
+        X509_STORE_add_cert(store_.get(), certificate.get());
+    }
+    for (const auto& crl : pem.crls) {
+        std::optional<Time>& expiry = authorities_[textOf(X509_CRL_get_issuer(crl.get()))].crlExpiry;
+        if (const ASN1_TIME* next = X509_CRL_get0_nextUpdate(crl.get()))
+            expiry = std::max<std::optional<Time>>(expiry, timeOf(next));
+        X509_STORE_add_crl(store_.get(), crl.get());
+    }
+}
+
+std::vector<AuthorityExpiry> CertificateVerifier::expiries() const {
+    std::vector<AuthorityExpiry> all;
+    for (const auto& [name, each] : authorities_) {
+        if (each.expiry) all.push_back({name, *each.expiry, each.crlExpiry});
+    }
+    return all;
+}
+
+Strings CertificateVerifier::authoritiesWithoutPolicy() const {
+    Strings names;
+    for (const auto& [name, each] : authorities_) {
+        if (each.expiry && !each.policy) names.push_back(name);
+    }
+    return names;
+}
+
+// From the root down. A CA without a policy is held to that of the CA above it, which could otherwise get round its own
+// by making one.
+void CertificateVerifier::checkSigningPolicies(STACK_OF(X509) * chain, int holder) const {
+    const SigningPolicy* policy = nullptr;
+    for (int depth = sk_X509_num(chain) - 1; depth > holder; --depth) {
+        const std::string signer = subjectOf(sk_X509_value(chain, depth));
+        const std::string subject = subjectOf(sk_X509_value(chain, depth - 1));
+        const auto known = authorities_.find(signer);
+        if (known != authorities_.end() && known->second.policy) {
+            policy = &*known->second.policy;
+        } else if (settings_.tls.requireSigningPolicies) {
+            fail(ErrorKind::NotAuthorized, "your certificate is refused: this site has no signing policy for {}",
+                 excerpt(signer, 200));
+        }
+        if (policy != nullptr && !policy->allows(subject)) {
+            fail(ErrorKind::NotAuthorized,
+                 "your certificate is refused: the signing policy does not let {} vouch for {}", excerpt(signer, 200),
+                 excerpt(subject, 200));
+        }
+    }
 }
 
 // Certificates and CRLs begin and end on whole seconds, so a verdict holds for the rest of one.
@@ -139,6 +219,7 @@ Identity CertificateVerifier::verify(std::string_view chain, Instant now) const 
         if (isLimited(sk_X509_value(verified, depth)))
             identity.withheld[Right::Create] = "a limited proxy may not submit or reserve; use a full one";
     }
+    checkSigningPolicies(verified, depth);
     identity.name = subjectOf(sk_X509_value(verified, depth));
     if (depth > 0 && !settings_.auth.vomsDir.empty()) addVomsAttributes(verified, settings_, identity);
     return identity;

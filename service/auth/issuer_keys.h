@@ -1,23 +1,15 @@
-// A token issuer's public keys, fetched from it when they are needed. Threads may share it.
+// A token issuer's public keys, fetched from it when they are needed. They are stored too, so that a restart while the
+// issuer is down shuts nobody out. Threads may share it.
 #pragma once
 
-#include <map>
-
-#include "system/mutex.h"
-#include "system/system.h"
+#include "service/auth/signing_keys.h"
+#include "service/store/store.h"
 
 namespace gridgate {
 
-struct SigningKey {
-    std::string algorithm;  // RS256 or ES256: the one that a key of its type may be used with
-    std::string pem;
-};
-
-using SigningKeys = std::map<std::string, SigningKey>;  // by key id
-
 class IssuerKeys {
 public:
-    IssuerKeys(std::string issuer, Path caDir) : issuer_(std::move(issuer)), caDir_(std::move(caDir)) {}
+    IssuerKeys(std::string issuer, Path caDir, Store& store);
 
     // Throws a NotAuthorized Error if the issuer has no such key, and an Unavailable one if it cannot be asked.
     SigningKey find(const std::string& id, Instant now);
@@ -26,10 +18,13 @@ private:
     std::optional<SigningKey> known(const std::string& id, Instant now, Milliseconds oldest);
     SigningKey findAfterFetching(const std::string& id, Instant now) REQUIRES(fetching_);
     void refresh(Instant now) REQUIRES(fetching_);
-    std::string fetch(const std::string& url) const;
+    std::string addressOfKeys() const;
+    Json fetch(const std::string& url) const;
+    std::string nameInStore() const { return "keys of " + issuer_; }
 
     const std::string issuer_;
     const Path caDir_;
+    Store& store_;
 
     Mutex fetching_;
     Instant asked_ GUARDED_BY(fetching_);

@@ -2,11 +2,20 @@
 
 namespace gridgate {
 
-NameMap::NameMap(std::string_view text, MapKind kind, const Path& file) {
+namespace {
+
+std::vector<MapLine> linesIn(std::string_view text, MapKind kind, const Path& file) {
     MapFile parsed = parseMapFile(text, kind);
     for (Problem& problem : parsed.problems) problem = {describe(problem, file.native())};
     if (!parsed.problems.empty()) throw Error(ErrorKind::Invalid, parsed.problems);
-    lines_ = std::move(parsed.lines);
+    return std::move(parsed.lines);
+}
+
+}  // namespace
+
+NameMap::NameMap(std::string_view text, MapKind kind, const Path& file) : NameMap(linesIn(text, kind, file)) {}
+
+NameMap::NameMap(std::vector<MapLine> lines) : lines_(std::move(lines)) {
     for (size_t i = 0; i < lines_.size(); ++i) {
         if (isIdentity(lines_[i].name)) {
             identities_.try_emplace(lines_[i].name, i);
@@ -20,13 +29,8 @@ const MapLine* NameMap::find(const Identity& identity) const {
     const std::string name = comparableName(identity.name);
     if (const auto own = identities_.find(name); own != identities_.end()) return &lines_[own->second];
     for (const std::string& attribute : identity.attributes) {
-        const std::string comparable = comparableName(attribute);
         for (const size_t rule : rules_) {
-            const std::string& pattern = lines_[rule].name;
-            // "/atlas/*" covers "/atlas", which is short for "/atlas/Role=NULL".
-            if (pattern != "*" &&
-                (pattern == comparable || (pattern.ends_with('*') && matchesPattern(comparable + "/", pattern))))
-                return &lines_[rule];
+            if (coversAttribute(lines_[rule].name, attribute)) return &lines_[rule];
         }
     }
     const auto rule =

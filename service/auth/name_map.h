@@ -15,6 +15,7 @@ public:
 
     // Throws an Error that names each bad line.
     NameMap(std::string_view text, MapKind kind, const Path& file);
+    explicit NameMap(std::vector<MapLine> lines);
 
     // The line for the identity itself, then for each of its attributes, then a pattern for the identity. Or null.
     const MapLine* find(const Identity& identity) const;

@@ -43,10 +43,11 @@ KnownHosts Cluster::knownHosts() const {
     return hosts.begun ? hosts.value : nullptr;
 }
 
-Launch Cluster::launchFor(std::string id, Account account, JobPaths paths, JobRequest request) const {
+Launch Cluster::launchFor(std::string id, Account account, std::string vo, JobPaths paths, JobRequest request) const {
     const std::shared_ptr<const Snapshot> known = snapshot();
     Launch launch{std::move(id), std::move(account), std::move(paths), std::move(request), knownHosts()};
     launch.queues = known->queues.value;
+    launch.vo = std::move(vo);
     const std::string& name = launch.request.reservation;
     const auto reservation = name.empty() ? std::nullopt : findReservation(*known, name, clock_.time());
     if (!reservation) return launch;

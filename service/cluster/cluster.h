@@ -39,7 +39,7 @@ public:
     KnownHosts knownHosts() const;
 
     // A launch with what is known of the cluster, ready for the site's rules.
-    Launch launchFor(std::string id, Account account, JobPaths paths, JobRequest request) const;
+    Launch launchFor(std::string id, Account account, std::string vo, JobPaths paths, JobRequest request) const;
 
     // The time since the scheduler was asked for a list that it has given.
     template <class T>

@@ -1,6 +1,6 @@
 gridgate_folder(
   USES gridgate::service::api gridgate::service::auth gridgate::service::feeds gridgate::service::intake
-    gridgate::service::notify gridgate::service::reservations gridgate::service::submit gridgate::service::track
+    gridgate::service::notify gridgate::service::people gridgate::service::reservations gridgate::service::submit gridgate::service::track
   PRIVATE gridgate::service::rest gridgate::service::soap PkgConfig::systemd)
 
 add_executable(gridgated main.cpp)

@@ -102,6 +102,36 @@ std::string checkSiteFiles(const Settings& settings, System& system) {
     return "the maps and credentials load";
 }
 
+// A CRL that has expired shuts out all of its CA's users.
+std::string checkAuthorities(const Settings& settings, Time now) {
+    const CertificateVerifier verifier(settings);
+    Strings failures;
+    Strings warnings;
+    const std::vector<AuthorityExpiry> all = verifier.expiries();
+    for (const auto& [name, certificate, crl] : all) {
+        if (certificate < now + std::chrono::days(14))
+            warnings.push_back(fmt::format("the CA {} {} at {}", name, certificate < now ? "expired" : "expires",
+                                           formatTime(certificate)));
+        if (certificate < now) continue;
+        if (crl && *crl < now + std::chrono::days(1)) {
+            (*crl < now ? failures : warnings)
+                .push_back(fmt::format("the CRL of {} {} at {}; run fetch-crl", name,
+                                       *crl < now ? "expired" : "expires", formatTime(*crl)));
+        }
+        if (!crl && settings.tls.requireCrls)
+            warnings.push_back(fmt::format("{} has no CRL, so its users are refused", name));
+    }
+    const Strings unbound = verifier.authoritiesWithoutPolicy();
+    if (!unbound.empty() && settings.tls.requireSigningPolicies)
+        warnings.push_back(
+            fmt::format("the users of these are refused for lack of a signing policy: {}", join(unbound, ", ")));
+    if (!failures.empty()) fail(ErrorKind::Invalid, "{}", excerpt(join(failures, "; "), 1000));
+    if (!warnings.empty()) throw Checklist::Warning{excerpt(join(warnings, "; "), 1000)};
+    return fmt::format("{}, {} with a CRL and {} with a signing policy", counted(std::ssize(all), "CA"),
+                       std::ranges::count_if(all, [](const auto& each) { return each.crl.has_value(); }),
+                       all.size() - unbound.size());
+}
+
 std::string checkStaging(const Settings& settings) {
     const transfer::Policy policy = transfer::policyOf(settings);
     const std::string program = programBeside("gridgate-transfer");
@@ -142,6 +172,8 @@ bool runChecks(const Settings& settings) {
             return settings.serviceUser;
         });
         if (!dropped) return false;
+        if (!settings.tls.caDir.empty())
+            checks.run("tls.ca_dir", [&] { return checkAuthorities(settings, owned->time()); });
         const bool hasMaps = checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
         accounts = hasMaps ? SiteFiles(settings, *owned).accounts.everyAccount() : Strings{};
         const bool haveFolders = hasMaps && hasJobsDir && checks.run("accounts", [&] {
@@ -154,6 +186,18 @@ bool runChecks(const Settings& settings) {
     if (settings.tls.isOn()) checks.run("tls", [&] { return checkTls(settings, system); });
     if (!settings.jobPrologue.empty()) checks.run("job_prologue", [&] { return checkPrologue(settings); });
 
+    if (const Path& file = settings.credentialKeyFile; !file.empty()) {
+        checks.run("credential_key_file", [&] {
+            Sealer{system.readSiteFile(file), file};
+            return file.native();
+        });
+    }
+    if (const Path& folder = settings.apel.outgoing; !folder.empty()) {
+        checks.run("apel.outgoing", [&] {
+            if (::access(folder.c_str(), W_OK | X_OK) != 0) failWithErrno("write in", folder.native());
+            return folder.native();
+        });
+    }
     checks.run("staging", [&] { return checkStaging(settings); });
 
     // With the real state, the local backend would start the jobs that wait there.
@@ -165,7 +209,7 @@ bool runChecks(const Settings& settings) {
         return fmt::format(
             "{}; notify.allow has {} entries",
             settings.notify.smtp.empty() ? "no e-mail" : "e-mail goes to " + showable(settings.notify.smtp),
-            settings.notify.allow.size());
+            settings.notify.allow->size());
     });
     std::unique_ptr<Backend> backend;
     checks.run("backend", [&] {

@@ -4,7 +4,6 @@
 #include <malloc.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <systemd/sd-daemon.h>
 
 #include <csignal>
 
@@ -13,6 +12,7 @@
 #include "service/auth/site_authenticator.h"
 #include "service/auth/token_authenticator.h"
 #include "service/daemon/privileges.h"
+#include "service/daemon/reloader.h"
 #include "service/daemon/scheduler_checks.h"
 #include "service/daemon/service.h"
 #include "service/http/listener.h"
@@ -76,10 +76,11 @@ sigset_t blockSignals(bool reloads) {
 }
 
 // 0 if the system has lost a part.
-int awaitSignal(const sigset_t& signals, const PosixSystem& system) {
+int awaitSignal(const sigset_t& signals, const PosixSystem& system, const std::function<void()>& eachSecond) {
     const timespec second{1, 0};
     while (system.isWhole()) {
         if (const int signal = ::sigtimedwait(&signals, nullptr, &second); signal > 0) return signal;
+        eachSecond();
     }
     return 0;
 }
@@ -104,23 +105,9 @@ std::unique_ptr<Authenticator> makeAuthenticator(const Settings& settings, Posix
     return std::make_unique<TokenAuthenticator>(system, settings.stateDir / "token");
 }
 
-// Does nothing unless systemd started the service. No child sees NOTIFY_SOCKET, since each is given its environment.
-void tellSystemd(const std::string& state) {
-    if (const int result = ::sd_notify(0, state.c_str()); result < 0)
-        log::warning("cannot reach systemd at NOTIFY_SOCKET: {}", std::generic_category().message(-result));
-}
-
-void reload(const Settings& settings, System& system, http::CurrentTls& tls, Authenticator& authenticator) {
-    try {
-        http::TlsContext fresh = http::loadTls(settings.tls, system);
-        authenticator.reload();
-        tls.set(std::move(fresh));
-        log::info("reloaded the certificates and maps");
-        tellSystemd("STATUS=reloaded the certificates and maps");
-    } catch (const std::exception& error) {
-        log::error("cannot reload, so the old certificates and maps stay in force: {}", error.what());
-        tellSystemd("STATUS=the last reload failed: " + oneLine(error.what()));
-    }
+std::optional<Sealer> sealerOf(const Settings& settings, System& system) {
+    const Path& file = settings.credentialKeyFile;
+    return file.empty() ? std::nullopt : std::optional(Sealer(system.readSiteFile(file), file));
 }
 
 std::unique_ptr<http::Exchange> route(const http::Request& request, const http::Routes& routes,
@@ -130,14 +117,21 @@ std::unique_ptr<http::Exchange> route(const http::Request& request, const http::
     return rest.unrouted(request, routes.methodsFor(request));
 }
 
-void serve(const Settings& settings, PosixSystem& system, http::Listener listener, const sigset_t& signals) {
+void serve(Settings& settings, PosixSystem& system, http::Listener listener, const sigset_t& signals) {
     http::CurrentTls tls;
+    Reloader reloader(settings, system, tls);
     tls.set(http::loadTls(settings.tls, system));
-    Store store(settings.stateDir / kStoreFile, settings.backend);
+    Store store(settings.stateDir / kStoreFile, settings.backend, sealerOf(settings, system));
     const std::unique_ptr<Authenticator> authenticator = makeAuthenticator(settings, system, store);
     const std::unique_ptr<Backend> backend = makeBackend(settings, system);
     Service service(settings, system, *backend, store, *authenticator);
     service.certificateExpiry = [&tls] { return http::expiryOf(tls.get()); };
+    service.reload = [&] {
+        ReloadReport report = reloader.reload(*authenticator);
+        service.changeFeed.endAll();  // a listener may just have been banned, or have lost a role
+        service.dispatcher.task().wake();
+        return report;
+    };
 
     std::string url = settings.publicUrl.empty() ? listener.url : settings.publicUrl;
     if (!url.ends_with('/')) url += '/';
@@ -158,9 +152,12 @@ void serve(const Settings& settings, PosixSystem& system, http::Listener listene
     std::fflush(stdout);
     tellSystemd("READY=1\nSTATUS=listening on " + listener.url);
 
-    while (awaitSignal(signals, system) == SIGHUP && hasFilesToReload(settings)) {
-        reload(settings, system, tls, *authenticator);
-        service.changeFeed.endAll();  // a listener may just have been banned
+    const auto lookForNewCertificates = [&] { reloader.lookForNewCertificates(*authenticator); };
+    while (awaitSignal(signals, system, lookForNewCertificates) == SIGHUP && hasFilesToReload(settings)) {
+        try {
+            service.reload();
+        } catch (const Error&) {  // it has been logged
+        }
     }
     log::info("stopping; jobs carry on");
     tellSystemd("STOPPING=1");

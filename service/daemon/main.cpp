@@ -65,8 +65,12 @@ int run(int argc, char** argv) {
     Settings settings = config.empty() ? Settings{} : loadSettings(config);
     if (app.count("--set-password") + app.count("--remove-password") > 0) {
         if (settings.auth.passwords.empty()) fail(ErrorKind::Invalid, "give a --config that has auth.passwords");
-        changePassword(settings.auth.passwords, setPassword + removePassword,
-                       setPassword.empty() ? std::nullopt : std::optional(askForPassword()));
+        const std::optional<std::string> password =
+            setPassword.empty() ? std::nullopt : std::optional(askForPassword());
+        changePassword(settings.auth.passwords, setPassword + removePassword, password);
+        if (password && password->size() < 12)
+            fmt::print(stderr,
+                       "gridgated: warning: that password is short enough to be guessed; use 12 characters or more\n");
         fmt::print(stderr, "{} is changed; send the service SIGHUP\n", settings.auth.passwords.native());
         return 0;
     }

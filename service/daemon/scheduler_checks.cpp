@@ -76,6 +76,12 @@ private:
             jobs.emplace_back("job_categories." + name, trialJob(settings_, account, name));
         for (const auto& [name, defaults] : settings_.queueDefaults)
             jobs.emplace_back("queue_defaults." + name, trialJob(settings_, account, "", name));
+        for (const auto& [name, vo] : settings_.vos.get()) {
+            for (const std::string& queue : vo.queues.empty() ? Strings{""} : vo.queues)
+                jobs.emplace_back(fmt::format("vos.{}{}{}", name, queue.empty() ? "" : " in queue ", queue),
+                                  trialJob(settings_, account, "", queue))
+                    .second.vo = name;
+        }
         return jobs;
     }
 
@@ -135,14 +141,14 @@ private:
         const Capabilities& can = backend_.capabilities();
         const AuthSettings& auth = settings_.auth;
         const HealthSettings& health = settings_.health;
-        const bool hasAdmins = !auth.admins.empty() && !settings_.operatorUser.empty();
+        const bool hasAdmins = !auth.admins->empty() && !settings_.operatorUser.empty();
         const bool repairs = health.mode == HealthMode::repair;
         const bool watchesCpu = health.mode != HealthMode::off && !health.off.contains(Diagnosis::NoCpuUse);
         return {{SeeAllJobs, "see other accounts' jobs", true, settings_.isSite()},
                 {SeeCluster, "see the hosts and queues", true, settings_.isSite()},
-                {Reserve, "make reservations", can.reservations && (hasAdmins || !auth.reservers.empty())},
+                {Reserve, "make reservations", can.reservations && (hasAdmins || !auth.reservers->empty())},
                 {Suspend, "suspend jobs",
-                 can.operatorActions.contains(JobAction::Suspend) && (hasAdmins || !auth.suspenders.empty())},
+                 can.operatorActions.contains(JobAction::Suspend) && (hasAdmins || !auth.suspenders->empty())},
                 {CloseHosts, "close hosts, as health.mode = \"repair\" does", repairs && can.closesHosts},
                 {ClearHolds, "lift the scheduler's own holds", repairs, false},
                 {ReadCpuTimes, "read jobs' CPU times, so NoCpuUse is never found", watchesCpu && settings_.isSite(),

@@ -8,12 +8,13 @@ Service::Service(const Settings& settings, System& system, Backend& backend, Sto
 // In the order in which they are stopped. The first three come before the polls, since a step of theirs may
 // be waiting for a poll, and would otherwise wait in vain.
 std::vector<PeriodicTask*> Service::tasks() {
-    return {&lapses.task(),    &checker.task(),    &yielder.task(),
-            &outbox.task(),    &dispatcher.task(), &cluster.jobPolling(),
-            &concluder.task(), &canceller.task(),  &cluster.clusterPolling(),
-            &uploads.task(),   &stager.task(),     &watcher.task(),
-            &retention.task(), &remover.task(),    &changeFeed.task(),
-            &sequencer.task(), &housekeeping,      &folders.task()};
+    return {&lapses.task(),    &checker.task(),     &yielder.task(),
+            &outbox.task(),    &dispatcher.task(),  &cluster.jobPolling(),
+            &concluder.task(), &canceller.task(),   &cluster.clusterPolling(),
+            &uploads.task(),   &stager.task(),      &watcher.task(),
+            &retention.task(), &remover.task(),     &changeFeed.task(),
+            &sequencer.task(), &delegations.task(), &leases.task(),
+            &housekeeping,     &folders.task()};
 }
 
 void Service::start() {
@@ -32,13 +33,15 @@ void Service::start() {
         poll->awaitFirstStep(kLongestWaitForPoll / 2);
 
     // The dispatcher is among these because translating a job may need the list of hosts.
-    for (PeriodicTask* task : {&checker.task(), &yielder.task(), &outbox.task(), &dispatcher.task(), &lapses.task()})
+    for (PeriodicTask* task : {&checker.task(), &yielder.task(), &outbox.task(), &dispatcher.task(), &lapses.task(),
+                               &delegations.task(), &leases.task(), &apel.task()})
         task->start();
 }
 
 // Every thread that can change a job must have ended before any part is destroyed, since the job table calls the parts.
 Service::~Service() {
     remover.interrupt();
+    apel.task().stop();  // it is not among the tasks, since its failure holds up no job
     for (PeriodicTask* task : tasks()) task->stop();
     for (TaskPool* pool : {&dispatcher.pool(), &cluster.pool(), &folders.pool()}) pool->stop();
     stager.stopTransfers();
@@ -46,8 +49,14 @@ Service::~Service() {
 
 ServiceStatus Service::status() {
     const bool isStoreWritable = store.isWorking();
-    return {troubles(isStoreWritable), isStoreWritable,     intake.isAccepting(),
-            deferrals.counts(),        certificateExpiry(), changeFeed.listeners()};
+    ServiceStatus status{troubles(isStoreWritable), isStoreWritable,     drains.now(),
+                         deferrals.counts(),        certificateExpiry(), changeFeed.listeners()};
+    status.apelWritten = apel.lastCaughtUp();
+    if (const SiteAuthenticator* site = authenticator.site()) {
+        status.pools = site->pools();
+        status.authorities = site->authorities();
+    }
+    return status;
 }
 
 Troubles Service::troubles(bool isStoreWritable) {

@@ -6,10 +6,13 @@
 
 #include "service/api/api.h"
 #include "service/auth/authenticator.h"
+#include "service/feeds/apel_publisher.h"
 #include "service/feeds/feeds.h"
 #include "service/folders/retention.h"
 #include "service/intake/intake.h"
 #include "service/notify/outbox_sender.h"
+#include "service/people/banning.h"
+#include "service/people/lease_keeper.h"
 #include "service/reservations/lapses.h"
 #include "service/staging/uploads.h"
 #include "service/submit/dispatcher.h"
@@ -35,7 +38,8 @@ public:
     // It waits for nothing, except for a trial write to a store that has failed.
     ServiceStatus status();
 
-    // For status(). It may be set only before start().
+    // The daemon provides these. They may be set only before start().
+    std::function<ReloadReport()> reload = [] { return ReloadReport{}; };
     std::function<std::optional<Time>()> certificateExpiry = [] { return std::nullopt; };
 
     const Settings& settings;
@@ -44,7 +48,8 @@ public:
     Store& store;
     Authenticator& authenticator;
 
-    JobTable jobs{store, system, settings.limits};
+    JobTable jobs{store, system, settings};
+    Drains drains{store};
     JobWaits waits{jobs};
     JobDocuments documents{store, settings};
     Deferrals deferrals{settings, system, store};
@@ -54,6 +59,7 @@ public:
     JobOutput output{settings, documents, folders};
     JobRemover remover{settings, system, store, jobs, documents, folders};
     Retention retention{settings, system, store, jobs, remover};
+    Delegations delegations{settings, system, store, folders};
 
     Sequencer sequencer{jobs};
     Preparer preparer{settings, system, documents, cluster, folders};
@@ -72,22 +78,26 @@ public:
     JobChanges changes{store, jobs, cluster, lister};
     ChangeFeed changeFeed{settings.limits, jobs, changes};
     ReservationRights reservationRights{system, cluster};
-    InfoQueries queries{settings, system, jobs, cluster, lister, changes, reservationRights};
+    InfoQueries queries{settings, system, jobs, cluster, lister, changes, reservationRights, drains};
 
     UploadWatch uploads{settings, system, jobs, documents, folders};
-    Stager stager{settings, system, jobs, documents, folders, cluster.capabilities()};
+    Stager stager{settings, system, jobs, documents, folders, delegations, cluster.capabilities()};
     notify::OutboxSender outbox{settings, system, store};
 
     health::Repairer repairer{settings, system, documents, cluster, yielder};
     health::Checker checker{settings, system, jobs, cluster, lister, stager, canceller, repairer, store};
     health::Reporter reporter{settings, system, store, jobs, cluster, folders, output, checker, repairer};
     feeds::Feeds feeds{settings, system, jobs, cluster, queries, reporter, store.id()};
+    feeds::ApelPublisher apel{settings, system, store};
 
-    ReservationManager reservations{settings, system,  store,
-                                    jobs,     waits,   cluster,
-                                    queries,  control, std::bind_front(&Authenticator::accountsOf, &authenticator)};
+    ReservationManager reservations{
+        settings, system,  store,   jobs,   waits,
+        cluster,  queries, control, drains, std::bind_front(&Authenticator::accountsOf, &authenticator)};
     Lapses lapses{system, jobs, cluster, reservations};
-    Intake intake{settings, system, store, jobs, documents, cluster, reservationRights, reservations};
+    Intake intake{settings, system, drains, jobs, documents, cluster, reservationRights, reservations};
+
+    Banning banning{system, authenticator, jobs, control, delegations, changeFeed};
+    LeaseKeeper leases{settings, system, authenticator, jobs, cluster, folders, control, delegations};
 
     // Catches up on two things that a commit may leave undone.
     PeriodicTask housekeeping{"housekeeping", {.interval = Milliseconds(500), .idleFactor = 1}, [this] {
@@ -99,13 +109,23 @@ public:
     api::Activities activityApi{settings, jobs, documents, waits, cluster, lister, intake, control, yielder};
     api::Files fileApi{settings, jobs, folders, output, intake, uploads};
     api::Reservations reservationApi{cluster, reservationRights, reservations};
-    api::Monitoring monitoringApi{store, queries, reporter};
+    api::Monitoring monitoringApi{store, queries, reporter, drains};
     api::Following followingApi{system, queries, changes, changeFeed};
-    api::Offers offerApi{settings, system, cluster, intake};
-    api::Administration administrationApi{
-        system, gate, authenticator, jobs, cluster, queries, feeds, intake, [this] { return status(); }};
-    const api::Api api{gate,          activityApi,  fileApi,  reservationApi,
-                       monitoringApi, followingApi, offerApi, administrationApi};
+    api::Offers offerApi{settings, system, cluster, drains};
+    api::Administration administrationApi{settings,
+                                          system,
+                                          gate,
+                                          authenticator,
+                                          store,
+                                          jobs,
+                                          cluster,
+                                          queries,
+                                          feeds,
+                                          drains,
+                                          {[this] { return status(); }, [this] { return reload(); }}};
+    api::People peopleApi{authenticator, banning, leases, delegations};
+    const api::Api api{gate,         activityApi, fileApi,           reservationApi, monitoringApi,
+                       followingApi, offerApi,    administrationApi, peopleApi};
 
 private:
     std::vector<PeriodicTask*> tasks();

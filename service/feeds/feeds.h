@@ -10,15 +10,8 @@ namespace gridgate::feeds {
 class Feeds {
 public:
     // `serviceId` goes into the id of every GLUE2 entity.
-    Feeds(const Settings& settings, const TimeSource& clock, const JobTable& jobs, const Cluster& cluster,
-          const InfoQueries& queries, const health::Reporter& reporter, std::string serviceId)
-        : settings_(settings),
-          clock_(clock),
-          jobs_(jobs),
-          cluster_(cluster),
-          queries_(queries),
-          reporter_(reporter),
-          serviceId_(std::move(serviceId)) {}
+    Feeds(const Settings& settings, const TimeSource& clock, JobTable& jobs, const Cluster& cluster,
+          const InfoQueries& queries, const health::Reporter& reporter, std::string serviceId);
 
     // In Prometheus's text format. It answers even while the scheduler cannot be read.
     std::string metrics(const ServiceStatus& status, const Histograms& requests) const;
@@ -35,6 +28,10 @@ private:
     const InfoQueries& queries_;
     const health::Reporter& reporter_;
     const std::string serviceId_;
+
+    mutable Mutex mutex_;
+    std::map<std::pair<std::string, Outcome>, int64_t> endings_
+        GUARDED_BY(mutex_);  // since the start, by VO and outcome
 };
 
 }  // namespace gridgate::feeds

@@ -20,6 +20,9 @@ constexpr std::pair<std::string_view, std::string_view> kProducts[] = {{"local",
 constexpr std::pair<std::string_view, std::string_view> kPlatforms[] = {
     {"x86_64", "amd64"}, {"x86_32", "i386"}, {"x86", "i386"}, {"ia64", "itanium"}};
 
+constexpr std::pair<std::string_view, std::string_view> kBenchmarks[] = {
+    {"HEPscore23", "hepscore23"}, {"HEPSPEC", "hep-spec06"}, {"Si2k", "specint2000"}};
+
 // The hosts that are alike in all that the id says.
 struct Environment {
     const HostInfo* example = nullptr;
@@ -28,6 +31,22 @@ struct Environment {
     int64_t unavailable = 0;
     std::set<std::string> queues{};
 };
+
+// Each queue is a share. So is each queue for each VO that may use it.
+struct Share {
+    const QueueInfo& queue;
+    std::string vo{};
+
+    std::string name() const { return vo.empty() ? queue.queueName : queue.queueName + "/" + vo; }
+};
+
+// Empty for a host that has none.
+std::string gpusOf(const HostInfo& host) {
+    std::string text;
+    for (const GpuUse& gpus : host.gpus)
+        text += fmt::format("-{}x{}", gpus.total.value_or(0), gpus.model.empty() ? "gpu" : gpus.model);
+    return text;
+}
 
 class Glue2Document {
 public:
@@ -40,16 +59,23 @@ private:
     std::string idOf(std::string_view kind, std::string_view name = "") const {
         return fmt::format("urn:gridgate:{}:{}{}{}", serviceId_, kind, name.empty() ? "" : ":", percentEncoded(name));
     }
+    // GLUE's schema allows no slash in the id of a share.
+    std::string idOf(std::string_view kind, const Share& share) const {
+        return idOf(kind, share.queue.queueName) + (share.vo.empty() ? "" : ":" + percentEncoded(share.vo));
+    }
     bool serves(const HostInfo& host, const std::string& queue) const {
         return !tiedQueues_.contains(queue) || isAmong(queue, host.queues);
     }
     xml::Writer& begin(std::string_view element, std::string_view baseType, const std::string& id);
     void writeGridJobs();
-    void writeShareIds();
+    void writeShareIds(const std::function<bool(const Share&)>& isChosen = {});
 
     void writeService();
     void writeEndpoint();
-    void writeShare(const QueueInfo& queue);
+    void writeDomains();
+    void writeShare(const Share& share);
+    void writePolicies();
+    void writeBenchmark();
     void writeManager();
     void writeEnvironment(const std::string& name, const Environment& environment);
 
@@ -57,11 +83,13 @@ private:
     const Capabilities& capabilities_;
     const std::string& serviceId_;
     const std::string& url_;
-    const bool isAccepting_;
+    const Draining& draining_;
+    const Vos vos_;
     const std::optional<std::string> trouble_;
     const Listing<HostInfo>& hosts_;
     const std::vector<QueueInfo>& queues_;
     const std::map<std::string, QueueCounts>& counts_;
+    std::vector<Share> shares_;
     std::set<std::string> tiedQueues_;  // a queue that no host names is a label for them all
     std::map<std::string, Environment> environments_;
     xml::Writer out_{xml::Layout::Indented};
@@ -82,16 +110,24 @@ Glue2Document::Glue2Document(const Overview& overview, const ServiceStatus& stat
       capabilities_(overview.capabilities),
       serviceId_(serviceId),
       url_(url),
-      isAccepting_(status.isAccepting),
+      draining_(status.draining),
+      vos_(overview.settings.vos.get()),
       trouble_(troubleOfAll(status.troubles)),
       hosts_(hosts),
       queues_(overview.queues),
       counts_(overview.counts) {
+    for (const QueueInfo& queue : queues_) {
+        shares_.push_back({queue});
+        for (const auto& [name, vo] : vos_) {
+            const Strings open = settings_.queuesOf(name);
+            if (open.empty() || isAmong(queue.queueName, open)) shares_.push_back({queue, name});
+        }
+    }
     for (const HostInfo& host : hosts_.records) tiedQueues_.insert(host.queues.begin(), host.queues.end());
     for (const HostInfo& host : hosts_.records) {
         Environment& environment =
-            environments_[fmt::format("{}-{}-{}-{}", host.cpuArch, host.osName, host.cpuCount.value_or(0),
-                                      host.totalMemory.value_or(Bytes{}).count / kMegabyte)];
+            environments_[fmt::format("{}-{}-{}-{}{}", host.cpuArch, host.osName, host.cpuCount.value_or(0),
+                                      host.totalMemory.value_or(Bytes{}).count / kMegabyte, gpusOf(host))];
         environment.example = &host;
         ++environment.hosts;
         if (host.state != HostState::up) ++environment.unavailable;
@@ -123,8 +159,46 @@ void Glue2Document::writeGridJobs() {
     writeMember(out_, "PreLRMSWaitingJobs", jobs.unsubmitted);
 }
 
-void Glue2Document::writeShareIds() {
-    for (const QueueInfo& queue : queues_) out_.leaf("ShareID", idOf("share", queue.queueName));
+void Glue2Document::writeShareIds(const std::function<bool(const Share&)>& isChosen) {
+    for (const Share& share : shares_) {
+        if (!isChosen || isChosen(share)) out_.leaf("ShareID", idOf("share", share));
+    }
+}
+
+void Glue2Document::writeDomains() {
+    if (!settings_.siteName.empty()) {
+        begin("AdminDomain", "Domain", idOf("site")).leaf("Name", settings_.siteName);
+        out_.open("Associations").leaf("ServiceID", idOf("service")).close().close();
+    }
+    for (const auto& [name, vo] : vos_) {
+        begin("UserDomain", "Domain", idOf("vo", name)).leaf("Name", name);
+        out_.open("Associations").leaf("PolicyID", idOf("access", name)).close().close();
+    }
+}
+
+void Glue2Document::writePolicies() {
+    const auto write = [&](std::string_view element, const std::string& id, const std::string& vo,
+                           std::string_view link, const std::string& target) {
+        begin(element, "Policy", id).leaf("Scheme", "basic").leaf("Rule", "vo:" + vo);
+        out_.open("Associations").leaf(link, target).leaf("DomainID", idOf("vo", vo)).close().close();
+    };
+    for (const auto& [name, vo] : vos_)
+        write("AccessPolicy", idOf("access", name), name, "EndpointID", idOf("endpoint"));
+    for (const Share& share : shares_) {
+        if (!share.vo.empty())
+            write("MappingPolicy", idOf("mapping", share), share.vo, "ShareID", idOf("share", share));
+    }
+}
+
+void Glue2Document::writeBenchmark() {
+    const auto& [type, value] = settings_.benchmark;
+    if (!value) return;
+    out_.open("Benchmark").leaf("ID", idOf("benchmark")).leaf("Type", lookUp(kBenchmarks, nameOf(type)).value());
+    out_.leaf("Value", fmt::format("{}", *value))
+        .open("Associations")
+        .leaf("ManagerID", idOf("manager"))
+        .close()
+        .close();
 }
 
 void Glue2Document::writeService() {
@@ -151,24 +225,30 @@ void Glue2Document::writeEndpoint() {
         .leaf("ImplementationVersion", GRIDGATE_VERSION)
         .leaf("QualityLevel", "production");
     out_.leaf("HealthState", trouble_ ? "critical" : "ok").leafIfAny("HealthStateInfo", trouble_.value_or(""));
-    out_.leaf("ServingState", isAccepting_ ? "production" : "draining")
+    out_.leaf("ServingState", draining_.isAccepting ? "production" : "draining")
         .leaf("Staging", "staginginout")
         .leaf("JobDescription", "ogf:jsdl");
     writeGridJobs();
     out_.open("Associations").leaf("ServiceID", idOf("service"));
     writeShareIds();
+    for (const auto& [name, vo] : vos_) out_.leaf("PolicyID", idOf("access", name));
     out_.close().close();
 }
 
-void Glue2Document::writeShare(const QueueInfo& queue) {
-    const QueueCounts& counts = counts_.at(queue.queueName);
+void Glue2Document::writeShare(const Share& share) {
+    const QueueInfo& queue = share.queue;
+    const QueueCounts& ofQueue = counts_.at(queue.queueName);
+    QueueCounts counts = ofQueue;
+    if (!share.vo.empty()) counts = {JobCounts(counts.byVo[share.vo])};
+    const bool isDrained =
+        !draining_.isAccepting || isAmong(queue.queueName, draining_.queues) || isAmong(share.vo, draining_.vos);
     const JobCounts all = counts.all();
-    begin("ComputingShare", "Share", idOf("share", queue.queueName))
-        .leaf("Name", queue.queueName)
+    begin("ComputingShare", "Share", idOf("share", share))
+        .leaf("Name", share.name())
         .leaf("MappingQueue", queue.queueName);
     writeMember(out_, "MaxWallTime", queue.walltime);
     writeMember(out_, "DefaultWallTime", defaultWallTimeIn(queue.queueName, settings_));
-    out_.leaf("ServingState", queue.queueEnabled == false ? "closed" : isAccepting_ ? "production" : "draining");
+    out_.leaf("ServingState", queue.queueEnabled == false ? "closed" : isDrained ? "draining" : "production");
     writeMember(out_, "TotalJobs", all.total());
     writeMember(out_, "RunningJobs", all.running);
     writeMember(out_, "LocalRunningJobs", counts.outside.running);
@@ -178,6 +258,8 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
     writeMember(out_, "LocalSuspendedJobs", counts.outside.suspended);
     writeMember(out_, "StagingJobs", all.staging);
     writeMember(out_, "PreLRMSWaitingJobs", all.unsubmitted);
+    writeMember(out_, "EstimatedAverageWaitingTime", ofQueue.waitedInAll / std::max<int64_t>(ofQueue.all().waiting, 1));
+    writeMember(out_, "EstimatedWorstWaitingTime", ofQueue.longestWait);
     int64_t free = 0;
     for (const HostInfo& host : hosts_.records) {
         if (host.state == HostState::up && host.occupancy != Occupancy::full && serves(host, queue.queueName))
@@ -190,7 +272,9 @@ void Glue2Document::writeShare(const QueueInfo& queue) {
     for (const auto& [name, environment] : environments_) {
         if (environment.queues.contains(queue.queueName)) out_.leaf("ResourceID", idOf("environment", name));
     }
-    out_.leaf("ServiceID", idOf("service")).close().close();
+    out_.leaf("ServiceID", idOf("service"));
+    if (!share.vo.empty()) out_.leaf("PolicyID", idOf("mapping", share));
+    out_.close().close();
 }
 
 void Glue2Document::writeManager() {
@@ -205,6 +289,7 @@ void Glue2Document::writeManager() {
     writeMember(out_, "Homogeneous", environments_.size() <= 1);
     out_.open("Associations").leaf("ServiceID", idOf("service"));
     for (const auto& [name, environment] : environments_) out_.leaf("ResourceID", idOf("environment", name));
+    if (settings_.benchmark.perCpu) out_.leaf("BenchmarkID", idOf("benchmark"));
     out_.close().close();
 }
 
@@ -220,17 +305,20 @@ void Glue2Document::writeEnvironment(const std::string& name, const Environment&
     out_.leaf("OSFamily", host.osName.empty() ? std::string(kUndefined) : lowerCase(host.osName));
     out_.leaf("ConnectivityIn", "undefined").leaf("ConnectivityOut", "undefined");
     out_.open("Associations").leaf("ManagerID", idOf("manager"));
-    for (const std::string& queue : environment.queues) out_.leaf("ShareID", idOf("share", queue));
+    writeShareIds([&](const Share& share) { return environment.queues.contains(share.queue.queueName); });
     out_.close().close();
 }
 
 std::string Glue2Document::write() {
     out_.open("GLUE2").attribute("xmlns", kGlue);
+    writeDomains();
     writeService();
     writeEndpoint();
-    for (const QueueInfo& queue : queues_) writeShare(queue);
+    for (const Share& share : shares_) writeShare(share);
     writeManager();
     for (const auto& [name, environment] : environments_) writeEnvironment(name, environment);
+    writePolicies();
+    writeBenchmark();
     return out_.finish() + "\n";
 }
 

@@ -1,4 +1,4 @@
-// Feeds::metrics().
+// Feeds::metrics(), and the counting that it needs.
 #include "service/cluster/host_list.h"
 #include "service/feeds/feeds.h"
 #include "service/feeds/overview.h"
@@ -85,6 +85,10 @@ void addGpus(const std::vector<HostInfo>& hosts, Exposition& out) {
     byModel("used_gpus", "The GPUs that jobs have.", &GpuUse::used);
 }
 
+std::string labelOfVo(const std::string& vo) {
+    return vo.empty() ? "(none)" : vo;
+}
+
 void addJobs(const Overview& overview, Exposition& out) {
     constexpr std::pair<const char*, int64_t JobCounts::*> kStates[] = {
         {"unsubmitted", &JobCounts::unsubmitted}, {"staging", &JobCounts::staging},
@@ -95,6 +99,18 @@ void addJobs(const Overview& overview, Exposition& out) {
         for (const auto& [state, count] : kStates)
             out.sample({{"queue", queue.empty() ? "(other)" : queue}, {"state", state}}, counts.all().*count);
     }
+    std::map<std::string, JobCounts> byVo;
+    int64_t retrying = 0;
+    for (const auto& [name, vo] : overview.settings.vos.get()) byVo[name] = {};
+    for (const auto& [queue, counts] : overview.counts) {
+        for (const auto& [vo, own] : counts.byVo) byVo[vo] += own;
+        retrying += counts.retryingTransfers;
+    }
+    out.gauge("vo_jobs", "Unfinished jobs that were submitted through gridgate, by VO and state.");
+    for (const auto& [vo, counts] : byVo) {
+        for (const auto& [state, count] : kStates) out.sample({{"vo", labelOfVo(vo)}, {"state", state}}, counts.*count);
+    }
+    out.gauge("retrying_transfers", "Jobs that wait to try a file again.").sample({}, retrying);
     const std::vector<ReservationInfo> reservations = allReservations(*overview.snapshot, overview.now);
     out.gauge("reservations", "Reservations that are not over, by state.");
     for (const ReservationState state : {ReservationState::Waiting, ReservationState::Active})
@@ -135,6 +151,34 @@ void addTroubles(const ServiceStatus& status, Exposition& out) {
         .sample({}, status.listeners);
 }
 
+void addAccess(const ServiceStatus& status, Exposition& out) {
+    out.gauge("accepting", "0 while the whole service is drained.").sample({}, int{status.draining.isAccepting});
+    out.gauge("drained", "1 for each queue and VO that takes no new work.");
+    for (const std::string& queue : status.draining.queues) out.sample({{"kind", "queue"}, {"name", queue}}, 1);
+    for (const std::string& vo : status.draining.vos) out.sample({{"kind", "vo"}, {"name", vo}}, 1);
+    out.gauge("pool_accounts", "Accounts in each pool.");
+    for (const PoolUse& pool : status.pools) out.sample({{"pool", pool.name}}, pool.accounts);
+    out.gauge("pool_free_accounts", "The accounts of each pool that are not leased.");
+    for (const PoolUse& pool : status.pools) out.sample({{"pool", pool.name}}, pool.free);
+    out.family("failed_logins_total", "counter", "Requests whose certificate, token or password was refused.")
+        .sample({}, status.failedLogins);
+}
+
+void addTimes(const ServiceStatus& status, Exposition& out) {
+    const auto sample = [&](const Labels& labels, std::optional<Time> time) {
+        if (time) out.sample(labels, time->time_since_epoch().count());
+    };
+    if (status.certificateExpiry)
+        out.gauge("certificate_expiry_timestamp_seconds", "When the service's own certificate expires.");
+    sample({}, status.certificateExpiry);
+    out.gauge("ca_expiry_timestamp_seconds", "When each trusted CA's certificate expires.");
+    for (const AuthorityExpiry& each : status.authorities) sample({{"ca", each.name}}, each.certificate);
+    out.gauge("crl_expiry_timestamp_seconds", "When each CA's CRL expires, after which its users are refused.");
+    for (const AuthorityExpiry& each : status.authorities) sample({{"ca", each.name}}, each.crl);
+    out.gauge("apel_written_timestamp_seconds", "When all usage records had last been handed to APEL.");
+    sample({}, status.apelWritten);
+}
+
 void addFreshness(const Cluster& cluster, const Snapshot& snapshot, Exposition& out) {
     const auto forEachList = [&](const auto& add) {
         add("hosts", snapshot.hosts);
@@ -172,6 +216,23 @@ void addLatencies(const Histograms& histograms, std::string_view subject, std::s
 
 }  // namespace
 
+Feeds::Feeds(const Settings& settings, const TimeSource& clock, JobTable& jobs, const Cluster& cluster,
+             const InfoQueries& queries, const health::Reporter& reporter, std::string serviceId)
+    : settings_(settings),
+      clock_(clock),
+      jobs_(jobs),
+      cluster_(cluster),
+      queries_(queries),
+      reporter_(reporter),
+      serviceId_(std::move(serviceId)) {
+    jobs.subscribe(JobTopic::ChangedState, [this](const std::vector<JobPtr>& changed) {
+        const Lock lock(mutex_);
+        for (const JobPtr& job : changed) {
+            if (job->isEnded() && !job->isSweep()) ++endings_[{job->vo(), job->outcome.value()}];
+        }
+    });
+}
+
 std::string Feeds::metrics(const ServiceStatus& status, const Histograms& requests) const {
     const Overview overview(settings_, cluster_, jobs_, clock_.time());
     const Capabilities& capabilities = cluster_.capabilities();
@@ -179,11 +240,8 @@ std::string Feeds::metrics(const ServiceStatus& status, const Histograms& reques
     Exposition out;
     out.gauge("build_info", "Always 1.").sample({{"version", GRIDGATE_VERSION}, {"backend", capabilities.name}}, 1);
     out.gauge("store_writable", "0 while the store is failing.").sample({}, int{status.isStoreWritable});
-    out.gauge("accepting", "0 after StopAcceptingNewActivities.").sample({}, int{status.isAccepting});
-    if (status.certificateExpiry) {
-        out.gauge("certificate_expiry_timestamp_seconds", "When the service's own certificate expires.")
-            .sample({}, status.certificateExpiry->time_since_epoch().count());
-    }
+    addAccess(status, out);
+    addTimes(status, out);
     addTroubles(status, out);
     addFreshness(cluster_, *overview.snapshot, out);
     if (overview.snapshot->hosts.begun) {
@@ -192,6 +250,11 @@ std::string Feeds::metrics(const ServiceStatus& status, const Histograms& reques
         addGpus(hosts, out);
     }
     addJobs(overview, out);
+    out.family("ended_jobs_total", "counter", "Jobs that have ended since the service started, by VO and outcome.");
+    Lock lock(mutex_);
+    for (const auto& [kind, count] : endings_)
+        out.sample({{"vo", labelOfVo(kind.first)}, {"outcome", nameOf(kind.second)}}, count);
+    lock.unlock();
     addHealth(reporter_.summary(Caller::theService()), out);
     addLatencies(requests, "request", "operation", "Requests that were refused as a whole, for any reason.", out);
     addLatencies(cluster_.backend().commandLatencies(), "scheduler_command", "command",

@@ -12,8 +12,23 @@ void countListed(JobStatus status, JobCounts& counts) {
     if (status == JobStatus::Unknown) ++counts.unknown;
 }
 
+void countOwn(const Job& job, JobCounts& counts) {
+    if (job.awaitsInputs() || job.subState == SubState::StagingOut) {
+        ++counts.staging;
+    } else if (job.nativeId.empty()) {
+        ++counts.unsubmitted;
+    } else {
+        countListed(job.status, counts);
+    }
+}
+
+void countWait(Seconds waited, QueueCounts& counts) {
+    counts.waitedInAll += std::max(waited, Seconds(0));
+    counts.longestWait = std::max(counts.longestWait, waited);
+}
+
 std::map<std::string, QueueCounts> countJobs(const JobTable& jobs, const Snapshot& snapshot,
-                                             const std::vector<QueueInfo>& queues) {
+                                             const std::vector<QueueInfo>& queues, Time now) {
     std::map<std::string, QueueCounts> counts = {{"", {}}};
     std::string usual;
     for (const QueueInfo& queue : queues) {
@@ -26,17 +41,16 @@ std::map<std::string, QueueCounts> countJobs(const JobTable& jobs, const Snapsho
     };
     for (const JobPtr& job : jobs.all()) {
         if (job->isSweep() || job->isEnded()) continue;
-        JobCounts& own = countsOf(job->queue).ours;
-        if (job->awaitsInputs() || job->subState == SubState::StagingOut) {
-            ++own.staging;
-        } else if (job->nativeId.empty()) {
-            ++own.unsubmitted;
-        } else {
-            countListed(job->status, own);
-        }
+        QueueCounts& queue = countsOf(job->queue);
+        countOwn(*job, queue.ours);
+        countOwn(*job, queue.byVo[job->vo()]);
+        if (job->subState == SubState::Queued) countWait(now - job->lastMove(), queue);
+        if (job->movesFiles() && !job->staging->note.empty()) ++queue.retryingTransfers;
     }
     for (const OutsideJob& job : snapshot.jobs.value->others) {
-        if (job.phase != Phase::Ended) countListed(job.info.jobStatus, countsOf(job.info.queueName).outside);
+        QueueCounts& queue = countsOf(job.info.queueName);
+        if (job.phase != Phase::Ended) countListed(job.info.jobStatus, queue.outside);
+        if (job.phase == Phase::Queued) countWait(now - job.info.submissionTime.value_or(now), queue);
     }
     return counts;
 }
@@ -59,6 +73,6 @@ Overview::Overview(const Settings& settings, const Cluster& cluster, const JobTa
       now(now),
       snapshot(cluster.snapshot()),
       queues(offeredQueues(*snapshot, settings)),
-      counts(countJobs(jobs, *snapshot, queues)) {}
+      counts(countJobs(jobs, *snapshot, queues, now)) {}
 
 }  // namespace gridgate::feeds

@@ -19,8 +19,12 @@ struct JobCounts {
 };
 
 struct QueueCounts {
-    JobCounts ours;
-    JobCounts outside;
+    JobCounts ours{};
+    JobCounts outside{};
+    std::map<std::string, JobCounts> byVo{};  // of ours; those of no VO are under the empty name
+    Seconds waitedInAll{};                    // so far, by the jobs that wait in the scheduler
+    Seconds longestWait{};
+    int64_t retryingTransfers = 0;
 
     JobCounts all() const { return JobCounts(ours) += outside; }
 };

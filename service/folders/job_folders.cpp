@@ -146,6 +146,12 @@ void JobFolders::writeFor(const Job& job, const std::function<void()>& write) {
     confirm(job);
 }
 
+void JobFolders::writeFor(const std::string& account, const std::function<void()>& write) {
+    checkAccount(jobsDir_, account);
+    write();
+    confirm(jobsDir_, account);
+}
+
 void JobFolders::noteIfDeleted(const Job& job) {
     if (const JobPtr whole = jobs_.find(job.wholeId()); whole && !whole->awaitsRemoval()) return;
     const Leftover leftover{Path(job.folder).replace_filename(job.wholeId()), job.account,

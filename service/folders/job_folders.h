@@ -42,6 +42,9 @@ public:
     void writeFor(const Job& job, const std::function<void()>& write);
     void makeFolderOf(const Job& job);
 
+    // The same for files of the account's that belong to no job.
+    void writeFor(const std::string& account, const std::function<void()>& write);
+
     // A write may have been under way while its job was deleted, and have made the folder again. That folder is stored
     // as a leftover, and `listener` is told. Only before any thread has been started.
     void whenRemade(std::function<void(const Leftover&)> listener) { onRemade_ = std::move(listener); }

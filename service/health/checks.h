@@ -18,6 +18,7 @@ Check forEarlierJobs, forSubmission, forQuota, forReservation, forTime, forDepen
 
 // In started.cpp.
 Check heldBySystem, heldByPolicy, held, yielding, yielded, requeuedRepeatedly;
-Check hostDown, pastLimit, noCpuUse, stuckCompleting, stuckStaging, suspendedTooLong, suspended, healthy;
+Check hostDown, pastLimit, noCpuUse, stuckCompleting, stuckStaging, credentialExpired, suspendedTooLong, suspended,
+    healthy;
 
 }  // namespace gridgate::health::checks

@@ -64,6 +64,7 @@ constexpr Rule kRules[] = {
 
     {Diagnosis::SuspendedTooLong, kSuspended, checks::suspendedTooLong, 12h},
     {Diagnosis::Suspended, kSuspended, checks::suspended},
+    {Diagnosis::CredentialExpired, kStaging, checks::credentialExpired, 1min},
     {Diagnosis::StuckStaging, kStaging, checks::stuckStaging, 2h},
 
     {Diagnosis::WaitingForQuota, kQueued, checks::forQuota},

@@ -132,6 +132,12 @@ MaybeFinding stuckCompleting(const JobFacts& facts, ClusterView& cluster) {
                    lasted};
 }
 
+MaybeFinding credentialExpired(const JobFacts& facts, ClusterView& /*cluster*/) {
+    if (!facts.job.staging->note.starts_with(kAwaitsCredential)) return std::nullopt;
+    return Finding{withReason("waits for a new credential", facts.job.staging->note),
+                   "Get a new proxy or token, and run gridgate delegate; the transfer then goes on."};
+}
+
 MaybeFinding stuckStaging(const JobFacts& facts, ClusterView& cluster) {
     const Job& job = facts.job;
     const std::string& note = job.staging->note;

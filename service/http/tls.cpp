@@ -19,7 +19,7 @@ void useCertificates(SSL_CTX* context, const Path& file, std::string_view text) 
 }
 
 void useKey(SSL_CTX* context, const Path& file, std::string_view text) {
-    const Handle<BIO, BIO_free> input(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
+    const Handle<BIO, BIO_free> input = streamOf(text);
     const auto noPassphrase = [](char*, int, int, void*) { return -1; };
     const Handle<EVP_PKEY, EVP_PKEY_free> key(PEM_read_bio_PrivateKey(input.get(), nullptr, noPassphrase, nullptr));
     const bool fits = key && X509_check_private_key(SSL_CTX_get0_certificate(context), key.get()) == 1 &&
@@ -56,10 +56,8 @@ TlsContext loadTls(const TlsSettings& settings, System& system) {
 }
 
 std::optional<Time> expiryOf(const TlsContext& context) {
-    std::tm fields{};
-    if (!context || ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(context.get())), &fields) != 1)
-        return std::nullopt;
-    return Time(Seconds(::timegm(&fields)));
+    if (!context) return std::nullopt;
+    return timeOf(X509_get0_notAfter(SSL_CTX_get0_certificate(context.get())));
 }
 
 }  // namespace gridgate::http

@@ -27,6 +27,15 @@ void checkQueues(const Snapshot& snapshot, const std::string& list) {
     }
 }
 
+// Arguments may be secret, and are left out.
+void noteProgram(const JobRequest& request, Strings& programs) {
+    constexpr size_t kMostNoted = 10;
+    const Program& program = request.program;
+    const std::string name =
+        excerpt(program.script.empty() ? program.executable.text : "the script " + request.name, 200);
+    if (!name.empty() && programs.size() < kMostNoted && !isAmong(name, programs)) programs.push_back(name);
+}
+
 StoredDocument documentFor(const xml::Element& definition) {
     xml::Element masked = definition;
     const bool hasCredentials = jsdl::maskCredentials(masked);
@@ -69,18 +78,16 @@ void withNextOf(const jsdl::Batch& batch, const Strings& earlierIds, const jsdl:
 
 }  // namespace
 
-Intake::Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
+Intake::Intake(const Settings& settings, System& system, const Drains& drains, JobTable& jobs, JobDocuments& documents,
                Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations)
     : settings_(settings),
       system_(system),
-      store_(store),
+      drains_(drains),
       jobs_(jobs),
       documents_(documents),
       cluster_(cluster),
       rights_(rights),
       reservations_(reservations),
-      policy_(transfer::policyOf(settings)),
-      accepting_(store.isAccepting()),
       idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
 
 // Ids that sort in order of arrival go to the same few pages of the store, where random ones would each rewrite
@@ -119,6 +126,7 @@ void Intake::checkAskedFor(Admission& admission, const Launch& launch) const {
     const Caller& caller = admission.caller;
     const JobRequest& request = launch.request;
     submissionOf(launch, cluster_.backend().translator());
+    drains_.requireOpen(launch.vo, request.queue.empty() ? Strings{launch.firstQueue()} : queuesIn(request.queue));
     if (const std::string& queue = launch.request.queue; !queue.empty()) {
         checkAgainstFresh(admission, &Snapshot::queues, [&](const Snapshot& known) { checkQueues(known, queue); });
     }
@@ -134,11 +142,13 @@ void Intake::checkAskedFor(Admission& admission, const Launch& launch) const {
 }
 
 void Intake::checkUrls(const JobRequest& request) const {
+    if (request.staging.empty()) return;
+    const transfer::Policy policy = transfer::policyOf(settings_);
     for (const StagedFile& staged : request.staging) {
         for (const auto& [element, remote] :
              {std::pair("Source", &staged.source), std::pair("Target", &staged.target)}) {
             try {
-                if (*remote) transfer::checkAllowed(transfer::parseUrl((*remote)->url), policy_);
+                if (*remote) transfer::checkAllowed(transfer::parseUrl((*remote)->url), policy);
             } catch (const Error& error) {
                 failElement(error.kind(), element, "is {}, but {}", showable((*remote)->url), error.what());
             }
@@ -188,9 +198,11 @@ std::vector<Job> Intake::admit(Admission& admission, const std::string& id, cons
         const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
         checkDependencies(admission, request);
         addOwnersAddress(request, caller.account);
-        Launch launch = checkedLaunch(cluster_.launchFor(own, admission.account, paths, std::move(request)), settings_,
-                                      cluster_.capabilities());
+        Launch launch =
+            checkedLaunch(cluster_.launchFor(own, admission.account, caller.membership.vo, paths, std::move(request)),
+                          settings_, cluster_.capabilities());
         checkUrls(launch.request);
+        noteProgram(launch.request, admission.programs);
         checkStartTime(admission, launch.request, isSweep);
         if (!admission.first && (admission.isEstimate || launch.request.startTime)) admission.first = launch;
         const std::string& rerunOf = admission.rerunOf;
@@ -212,14 +224,14 @@ Intake::Admission Intake::admissionOf(const Caller& caller, const std::string& r
 
 std::vector<Arrival> Intake::admit(Admission& admission, const jsdl::Batch& batch) {
     admission.isAlone = batch.size == 1;
-    const int64_t mostJobs = std::max(settings_.limits.sweepSize, jsdl::kLargestBatch);
+    const int64_t mostJobs = std::max(settings_.limits.sweepSize.get(), jsdl::kLargestBatch);
     int64_t jobs = 0;
     std::vector<Arrival> arrivals;
     ProblemList problems;
     std::string id;
     const auto add = [&](const xml::Element& definition) {
         const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
-        sweep.checkSize(settings_.limits.sweepSize);
+        sweep.checkSize(settings_.limits.sweepSize.get());
         jobs += sweep.size();
         if (jobs > mostJobs)
             fail(ErrorKind::TooLarge, "with this one, the request stands for over {} jobs (limits.sweep_size)",
@@ -254,12 +266,13 @@ void Intake::confirmRepeat(const std::vector<JobPtr>& earlier, const jsdl::Batch
 }
 
 std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
-                                   const std::string& rerunOf) {
+                                   const std::string& rerunOf, Strings& programs) {
     std::vector<JobPtr> jobs = jobs_.findByKey(caller.identity, key);
     if (jobs.empty()) {
-        if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
+        drains_.requireOpen(caller.membership.vo);
         Admission admission = admissionOf(caller, rerunOf);
         std::vector<Arrival> arrivals = admit(admission, batch);
+        programs = admission.programs;
         if (admission.first) {
             checkQueuesTimeLimit(*admission.first, *cluster_.snapshot());
             Job& job = arrivals.front().jobs.front();
@@ -284,7 +297,8 @@ std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batc
     return jobs;
 }
 
-JobPtr Intake::acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key) {
+JobPtr Intake::acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key,
+                           Strings& programs) {
     const auto make = [&](int64_t, const jsdl::Batch::Use& use) {
         try {
             use(documentForRerun(jobs_, documents_, earlier, onlyFailed));
@@ -295,7 +309,7 @@ JobPtr Intake::acceptRerun(const Caller& caller, const Job& earlier, bool onlyFa
             throw Error(error.kind(), std::move(problems));
         }
     };
-    return accept(caller, {1, make}, key, earlier.wholeId()).front();
+    return accept(caller, {1, make}, key, earlier.wholeId(), programs).front();
 }
 
 std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
@@ -304,9 +318,9 @@ std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
     std::string text;
     batch.with(0, [&](const xml::Element& definition) {
         const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
-        text =
-            (jsdl::Sweep::isIn(definition) ? sweepHeading(sweep.size()) : "") +
-            scriptFor(caller.account, jsdl::read(sweep.member(sweep.numbers().first()), settings_.ignoredNamespaces));
+        text = (jsdl::Sweep::isIn(definition) ? sweepHeading(sweep.size()) : "") +
+               scriptFor(caller.account, caller.membership.vo,
+                         jsdl::read(sweep.member(sweep.numbers().first()), settings_.ignoredNamespaces));
     });
     return text;
 }
@@ -314,7 +328,7 @@ std::string Intake::preview(const Caller& caller, const jsdl::Batch& batch) {
 StartEstimate Intake::estimate(const Caller& caller, const jsdl::Batch& batch, const std::string& key) {
     if (const std::vector<JobPtr> earlier = jobs_.findByKey(caller.identity, key); !earlier.empty())
         return {.reason = "it has been submitted here with this key", .activityId = earlier.front()->id};
-    if (!accepting_) fail(ErrorKind::NotAccepting, "the service has been told to stop accepting new activities");
+    drains_.requireOpen(caller.membership.vo);
     if (batch.size != 1) fail(ErrorKind::Invalid, "an estimate is for one job; send each alone");
     Admission admission = admissionOf(caller);
     admission.isEstimate = true;
@@ -328,18 +342,13 @@ StartEstimate Intake::estimate(const Caller& caller, const jsdl::Batch& batch, c
 std::string Intake::preview(const Job& job) {
     Job first = job;
     if (job.isSweep()) first.id = MemberId{job.id, numbersOf(job).first()}.text();
-    return (job.isSweep() ? sweepHeading(job.size) : "") + scriptFor(job.account, documents_.requestOf(first));
+    return (job.isSweep() ? sweepHeading(job.size) : "") +
+           scriptFor(job.account, job.vo(), documents_.requestOf(first));
 }
 
-std::string Intake::scriptFor(const std::string& account, JobRequest request) const {
-    return previewJob(cluster_.launchFor("", system_.as(account).account(), {}, std::move(request)), settings_,
+std::string Intake::scriptFor(const std::string& account, const std::string& vo, JobRequest request) const {
+    return previewJob(cluster_.launchFor("", system_.as(account).account(), vo, {}, std::move(request)), settings_,
                       cluster_.backend().translator());
-}
-
-void Intake::setAccepting(bool accepting) {
-    store_.setAccepting(accepting);
-    accepting_ = accepting;
-    log::info("new activities are {}", accepting ? "accepted" : "refused");
 }
 
 }  // namespace gridgate

@@ -11,28 +11,31 @@
 #include "service/jobs/job_documents.h"
 #include "service/jobs/job_table.h"
 #include "service/reservations/reservation_manager.h"
-#include "transfer/order.h"
 #include "xml/element.h"
 
 namespace gridgate {
 
 class Intake {
 public:
-    Intake(const Settings& settings, System& system, Store& store, JobTable& jobs, JobDocuments& documents,
+    Intake(const Settings& settings, System& system, const Drains& drains, JobTable& jobs, JobDocuments& documents,
            Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations);
 
     // Gives the new job or sweep of each document: all or none. If the caller has used the idempotency key for a batch
     // that means the same, it gives those jobs instead. A document may depend on an earlier one of the batch as
-    // "#PLACE". Throws an Error that names each problem, and then has stored nothing.
-    std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key) {
-        return accept(caller, batch, key, "");
+    // "#PLACE". Throws an Error that names each problem, and then has stored nothing. `programs` gets what the first
+    // few new jobs run.
+    std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
+                               Strings& programs) {
+        return accept(caller, batch, key, "", programs);
     }
     JobPtr accept(const Caller& caller, const xml::Element& definition, const std::string& key) {
-        return accept(caller, jsdl::Batch::of(definition), key).front();
+        Strings programs;
+        return accept(caller, jsdl::Batch::of(definition), key, programs).front();
     }
 
     // Accepts the document of a job that has ended once more, as a new job. `rerun.h` says how it is changed.
-    JobPtr acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key);
+    JobPtr acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key,
+                       Strings& programs);
 
     // Makes the same checks, stores nothing, and gives what would be submitted for the first job, or its first member.
     std::string preview(const Caller& caller, const jsdl::Batch& batch);
@@ -42,10 +45,6 @@ public:
 
     // What an accepted job translates to under the present settings.
     std::string preview(const Job& job);
-
-    // While this is off, accept() throws a NotAccepting Error for any new job. The setting is stored.
-    bool isAccepting() const { return accepting_; }
-    void setAccepting(bool accepting);
 
 private:
     // What the checks of one request share.
@@ -60,11 +59,12 @@ private:
         bool isAlone = false;  // the request has one document
         bool isEstimate = false;
         std::optional<Launch> first{};  // of its first job, for an estimate or a job with a StartTime
+        Strings programs{};
     };
 
     std::string newId();
     std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
-                               const std::string& rerunOf);
+                               const std::string& rerunOf, Strings& programs);
     Admission admissionOf(const Caller& caller, const std::string& rerunOf = "") const;
     std::vector<Arrival> admit(Admission& admission, const jsdl::Batch& batch);
     void checkStartTime(const Admission& admission, const JobRequest& request, bool isSweep) const;
@@ -73,7 +73,7 @@ private:
     void addOwnersAddress(JobRequest& request, const std::string& account) const;
     void checkAskedFor(Admission& admission, const Launch& launch) const;
     void checkFitsReservation(const Snapshot& snapshot, const Caller& caller, const JobRequest& request) const;
-    std::string scriptFor(const std::string& account, JobRequest request) const;
+    std::string scriptFor(const std::string& account, const std::string& vo, JobRequest request) const;
     void checkUrls(const JobRequest& request) const;
     void confirmRepeat(const std::vector<JobPtr>& earlier, const jsdl::Batch& batch) const;
 
@@ -83,14 +83,12 @@ private:
 
     const Settings& settings_;
     System& system_;
-    Store& store_;
+    const Drains& drains_;
     JobTable& jobs_;
     JobDocuments& documents_;
     Cluster& cluster_;
     const ReservationRights& rights_;
     ReservationManager& reservations_;
-    const transfer::Policy policy_;
-    std::atomic<bool> accepting_;
     std::atomic<uint32_t> idPrefix_;
 };
 

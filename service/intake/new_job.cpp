@@ -54,6 +54,7 @@ Job newJob(const Caller& caller, const Launch& launch, const Strings& earlierRun
     job.id = launch.id;
     job.owner = caller.identity;
     job.account = caller.account;
+    if (caller.membership != Membership{}) job.membership = caller.membership;
     job.folder = launch.paths.root;
     job.name = request.name;
     job.description = request.description;

@@ -5,11 +5,6 @@
 #include "model/error.h"
 
 namespace gridgate {
-namespace {
-
-constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
-
-}  // namespace
 
 JobsInOrder* JobQueues::queueFor(const Job& job, Owned& owned) {
     if (job.subState == SubState::AwaitingFiles) return &awaitingFiles_;
@@ -21,11 +16,8 @@ JobsInOrder* JobQueues::queueFor(const Job& job, Owned& owned) {
 
 void JobQueues::enter(const JobPtr& job, int sign) {
     if (job->isEnded() || job->isSweep()) return;
-    Owned& owned = byOwner_[job->owner];
-    unfinished_ += sign;
-    owned.unfinished += sign;
-    assert(unfinished_ >= 0 && owned.unfinished >= 0);
-    JobsInOrder* queue = queueFor(*job, owned);
+    count(job->owner, job->vo(), sign);
+    JobsInOrder* queue = queueFor(*job, byOwner_[job->owner]);
     if (queue == &followed_) lines_.enterSubmitted(*job, sign);
     if (queue == nullptr && job->awaitsSubmission()) lines_.enterWaiting(job, sign);
     for (JobsInOrder* each : {queue, job->subState == SubState::Cancelling ? &cancelling_ : nullptr}) {
@@ -34,19 +26,31 @@ void JobQueues::enter(const JobPtr& job, int sign) {
     }
 }
 
-void JobQueues::takeRoom(const std::string& owner, int64_t jobs) {
-    int64_t& own = byOwner_[owner].unfinished;
-    const std::string sweep = jobs > 1 ? fmt::format(", and no room for {} more", jobs) : "";
-    if (jobs > 0 && unfinished_ + jobs > limits_.maxUnfinished) {
-        fail(ErrorKind::LimitReached, "there are {} unfinished jobs{} (limits.max_unfinished); try later", unfinished_,
-             sweep);
-    }
-    if (jobs > 0 && own + jobs > limits_.maxUnfinishedPerUser.value_or(kUnlimited)) {
-        fail(ErrorKind::LimitReached, "you have {} unfinished jobs{} (limits.max_unfinished_per_user); try later", own,
-             sweep);
-    }
+void JobQueues::count(const std::string& owner, const std::string& vo, int64_t jobs) {
+    Owned& owned = byOwner_[owner];
     unfinished_ += jobs;
-    own += jobs;
+    owned.unfinished += jobs;
+    assert(unfinished_ >= 0 && owned.unfinished >= 0);
+    if (vo.empty()) return;
+    unfinishedByVo_[vo] += jobs;
+    owned.unfinishedByVo[vo] += jobs;
+}
+
+void JobQueues::takeRoom(const std::string& owner, const std::string& vo, int64_t jobs) {
+    const auto check = [&](std::string_view who, int64_t has, std::optional<int64_t> most, std::string_view key) {
+        if (jobs <= 0 || !most || has + jobs <= *most) return;
+        fail(ErrorKind::LimitReached, "{} {} unfinished jobs{} ({}); try later", who, has,
+             jobs > 1 ? fmt::format(", and no room for {} more", jobs) : "", key);
+    };
+    Owned& owned = byOwner_[owner];
+    check("there are", unfinished_, settings_.limits.maxUnfinished.get(), "limits.max_unfinished");
+    check("you have", owned.unfinished, settings_.limits.maxUnfinishedPerUser.get(), "limits.max_unfinished_per_user");
+    if (const std::shared_ptr<const Vo> own = settings_.vo(vo)) {
+        check("your VO has", unfinishedByVo_[vo], own->maxUnfinished, fmt::format("vos.{}.max_unfinished", vo));
+        check("you have", owned.unfinishedByVo[vo], own->maxUnfinishedPerUser,
+              fmt::format("vos.{}.max_unfinished_per_user", vo));
+    }
+    count(owner, vo, jobs);
 }
 
 std::vector<JobPtr> JobQueues::followed() const {

@@ -13,7 +13,7 @@ class JobQueues {
 public:
     using Filter = std::function<bool(const Job&)>;
 
-    explicit JobQueues(const Limits& limits) : limits_(limits), lines_(limits) {}
+    explicit JobQueues(const Settings& settings) : settings_(settings), lines_(settings) {}
 
     WaitingLines& lines() { return lines_; }
     const WaitingLines& lines() const { return lines_; }
@@ -23,7 +23,7 @@ public:
 
     // Counts jobs that are about to be added. Throws a LimitReached Error at a limit. A negative number gives the room
     // back.
-    void takeRoom(const std::string& owner, int64_t jobs);
+    void takeRoom(const std::string& owner, const std::string& vo, int64_t jobs);
 
     // JobTable's functions of the same names.
     std::vector<JobPtr> followed() const;
@@ -37,11 +37,14 @@ private:
         JobsInOrder tidying;
 
         int64_t unfinished = 0;
+        std::map<std::string, int64_t> unfinishedByVo;
     };
 
     JobsInOrder* queueFor(const Job& job, Owned& owned);
 
-    const Limits& limits_;
+    void count(const std::string& owner, const std::string& vo, int64_t jobs);
+
+    const Settings& settings_;
     JobsInOrder followed_;
     JobsInOrder cancelling_;
     WaitingLines lines_;
@@ -49,6 +52,7 @@ private:
     std::map<std::string, Owned> byOwner_;
 
     int64_t unfinished_ = 0;
+    std::map<std::string, int64_t> unfinishedByVo_;
 };
 
 }  // namespace gridgate

@@ -45,8 +45,8 @@ private:
     const Strings names_;
 };
 
-JobTable::JobTable(Store& store, const TimeSource& clock, const Limits& limits)
-    : store_(store), clock_(clock), revisions_(clock.now()), tombstones_(store, clock), queues_(limits) {
+JobTable::JobTable(Store& store, const TimeSource& clock, const Settings& settings)
+    : store_(store), clock_(clock), revisions_(clock.now()), tombstones_(store, clock), queues_(settings) {
     revisions_.pass(std::max(store.lastRemoval(), store.removalsKnownAfter()));
     store.forEachJob([&](Job job) {
         const Lock lock(mutex_);
@@ -117,7 +117,8 @@ std::vector<JobUpdate> JobTable::commitNew(std::vector<Arrival>& arrivals, std::
     for (const Arrival& each : arrivals) room += std::max<int64_t>(each.jobs.front().size, 1);
     const Revisions::Pending pending(revisions_);
     Lock lock(mutex_);
-    queues_.takeRoom(owner, room);
+    const std::string vo = arrivals.front().jobs.front().vo();
+    queues_.takeRoom(owner, vo, room);
     std::vector<JobWrite> writes;
     writes.reserve(room + arrivals.size());
     for (Arrival& arrival : arrivals) {
@@ -136,11 +137,11 @@ std::vector<JobUpdate> JobTable::commitNew(std::vector<Arrival>& arrivals, std::
         save(writes, added.front()->accepted);
     } catch (...) {
         const Lock again(mutex_);
-        queues_.takeRoom(owner, -room);
+        queues_.takeRoom(owner, vo, -room);
         throw;
     }
     lock.lock();
-    queues_.takeRoom(owner, -room);
+    queues_.takeRoom(owner, vo, -room);
     return publish(writes);
 }
 

@@ -40,7 +40,7 @@ struct Arrival {
 class JobTable {
 public:
     // Loads all the stored jobs. Throws Error if one is damaged.
-    JobTable(Store& store, const TimeSource& clock, const Limits& limits);
+    JobTable(Store& store, const TimeSource& clock, const Settings& settings);
 
     // See job_topics.h. Only before any thread has been started.
     void subscribe(JobTopic topic, JobSubscribers::Listener listener) { subscribers_.add(topic, std::move(listener)); }

@@ -36,8 +36,12 @@ std::vector<JobPtr> jobsIn(const JobsInOrder& queue) {
 // A job's queue is filled in by the scheduler later, which must not move it to another lane.
 Lane Lane::of(const Job& job) {
     const bool namesQueue = !job.demand || job.demand->namesQueue;
-    return {job.account, namesQueue ? job.queue : "", job.owner, !job.reservation.empty(),
-            job.demand ? job.demand->category : 0};
+    return {job.account,
+            namesQueue ? job.queue : "",
+            job.owner,
+            !job.reservation.empty(),
+            job.demand ? job.demand->category : 0,
+            job.vo()};
 }
 
 void WaitingLines::enterWaiting(const JobPtr& job, int sign) {
@@ -65,6 +69,7 @@ void WaitingLines::countPlace(const Lane& lane, int sign) {
     addTo(heldByAccount_, lane.account, sign);
     addTo(heldByQueue_, {lane.account, lane.queue}, sign);
     addTo(heldByOwner_, lane.owner, sign);
+    addTo(heldByVo_, lane.vo, sign);
 }
 
 void WaitingLines::releasePlace(const std::string& id, Absent& absent) {
@@ -108,14 +113,19 @@ std::pair<int64_t, const char*> WaitingLines::roomFor(const Lane& lane) const {
     const Held held = heldFor(lane);
     const int64_t inScheduler =
         std::max<int64_t>(roomAmong(schedulersRoom_.value_or(kEndlessRoom), held), held.byQueue == 0 ? 1 : 0);
+    const int64_t places = settings_.limits.maxSubmitted.get();
+    const std::shared_ptr<const Vo> vo = settings_.vo(lane.vo);
+    const int64_t ofVo = vo ? vo->placesAmong(places).value_or(kEndlessRoom) : kEndlessRoom;
     using Room = std::pair<int64_t, const char*>;
-    return std::min({Room{std::max<int64_t>(limits_.maxSubmittedPerUser.value_or(kEndlessRoom) - held.byOwner, 0),
-                          "limits.max_submitted_per_user"},
-                     Room{roomAmong(limits_.maxSubmitted, held), "limits.max_submitted"},
-                     Room{inScheduler, "its own table of jobs is nearly full"}},
-                    [](const Room& one, const Room& other) {
-                        return std::max<int64_t>(one.first, 0) < std::max<int64_t>(other.first, 0);
-                    });
+    return std::min(
+        {Room{std::max<int64_t>(settings_.limits.maxSubmittedPerUser->value_or(kEndlessRoom) - held.byOwner, 0),
+              "limits.max_submitted_per_user"},
+         Room{ofVo - countIn(heldByVo_, lane.vo), "its VO's share of limits.max_submitted"},
+         Room{roomAmong(places, held), "limits.max_submitted"},
+         Room{inScheduler, "its own table of jobs is nearly full"}},
+        [](const Room& one, const Room& other) {
+            return std::max<int64_t>(one.first, 0) < std::max<int64_t>(other.first, 0);
+        });
 }
 
 bool WaitingLines::isReady(const Lines::value_type& line) const {

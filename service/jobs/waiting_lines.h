@@ -2,7 +2,7 @@
 //
 // Jobs wait in lanes, each in order of arrival. A free place goes to the account that has the fewest, and there to the
 // queue that has the fewest. The last tenth of the places is kept for those that have few, so a flood cannot shut
-// others out.
+// others out. A VO that has a share never has more places than that.
 #pragma once
 
 #include <functional>
@@ -25,6 +25,7 @@ struct Lane {
     std::string owner;
     bool isInReservation = false;  // its jobs pass the limits, since their time is running
     uint32_t category = 0;         // a category may have limits of its own in the scheduler
+    std::string vo{};
 
     static Lane of(const Job& job);
     auto operator<=>(const Lane&) const = default;
@@ -49,7 +50,7 @@ struct PickTerms {
 
 class WaitingLines {
 public:
-    explicit WaitingLines(const Limits& limits) : limits_(limits) {}
+    explicit WaitingLines(const Settings& settings) : settings_(settings) {}
 
     // `sign` is +1 for a job's new state, and -1 for the one that it replaces.
     void enterWaiting(const JobPtr& job, int sign);
@@ -108,7 +109,7 @@ private:
     Pick takeTurn(Lines::value_type& line, int64_t most, int64_t from = 0);  // from that sequence number on
     Pick takeProbe(Lines::value_type& line, Passage passage);
 
-    const Limits& limits_;
+    const Settings& settings_;
     Lines lines_;
     std::unordered_map<std::string, Absent> absent_;  // by id
     std::optional<int64_t> schedulersRoom_;
@@ -117,6 +118,7 @@ private:
     int64_t held_ = 0;
     std::map<std::string, int64_t> heldByAccount_;
     std::map<std::string, int64_t> heldByOwner_;
+    std::map<std::string, int64_t> heldByVo_;
     std::map<std::pair<std::string, std::string>, int64_t> heldByQueue_;  // within an account
 };
 

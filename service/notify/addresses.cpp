@@ -81,7 +81,7 @@ void checkSettings(const NotifySettings& settings) {
             "notify.smtp_user and notify.smtp_password_file go together");
     if (mails) checkEach("smtp", {settings.smtp}, transfer::parseUrl);
     checkEach("admins", settings.admins, [&](const std::string& address) { checkAddress(address, settings); });
-    checkEach("allow", settings.allow, [&](const std::string& url) {
+    checkEach("allow", settings.allow.get(), [&](const std::string& url) {
         checkWebhook(url);
         require(!contains(url, "*"), "it takes no *, and covers all below it");
     });
@@ -95,7 +95,7 @@ void checkUsersAddresses(const Strings& addresses, const NotifySettings& setting
     for (const std::string& address : addresses) {
         try {
             checkAddress(address, settings);
-            if (mailboxIn(address).empty() && !isCovered(address, settings.allow))
+            if (mailboxIn(address).empty() && !isCovered(address, settings.allow.get()))
                 fail(ErrorKind::Unsupported, "the site does not allow it (notify.allow)");
         } catch (const Error& error) {
             failElement(error.kind(), "Notify", "is {}, but {}", showable(address), error.what());

@@ -2,6 +2,7 @@
 
 #include "service/notify/addresses.h"
 #include "system/log.h"
+#include "transfer/order.h"
 
 namespace gridgate::notify {
 namespace {
@@ -11,6 +12,7 @@ constexpr Seconds kLongestTurn(2);
 constexpr Seconds kLongestPause = std::chrono::hours(1);
 constexpr Seconds kLongestPauseForOthers(60);
 constexpr Seconds kGivenUpAfter = std::chrono::days(30);
+constexpr int64_t kTriesAfterRefusal = 3;  // a receiver may refuse everything for a moment while it restarts
 
 }  // namespace
 
@@ -61,10 +63,15 @@ void OutboxSender::deliver(OutgoingMessage& message) const {
         const Time now = clock_.time();
         message.failure = fmt::format("{}: {}", place, excerpt(error.what(), 300));
         if (message.attempts == 0) log::warning("cannot deliver a message yet to {}", message.failure);
-        const Seconds pause = std::min(Seconds(int64_t{1} << std::min<int64_t>(++message.attempts, 20)), kLongestPause);
-        if (now - message.time < kGivenUpAfter)
-            return store_.postponeMessage(message, now + pause, now + std::min(pause, kLongestPauseForOthers));
-        log::error("gave up after {} on a message to {}", readable(kGivenUpAfter), message.failure);
+        const auto* busy = dynamic_cast<const transfer::ServerBusy*>(&error);
+        const Seconds asked = std::min(busy != nullptr ? busy->rest() : Seconds(0), kLongestPause);
+        const Seconds pause =
+            std::clamp(Seconds(int64_t{1} << std::min<int64_t>(++message.attempts, 20)), asked, kLongestPause);
+        const bool isRefused = error.kind() == ErrorKind::Invalid && message.attempts >= kTriesAfterRefusal;
+        if (!isRefused && now - message.time < kGivenUpAfter)
+            return store_.postponeMessage(message, now + pause,
+                                          now + std::max(std::min(pause, kLongestPauseForOthers), asked));
+        log::error("gave up after {} on a message to {}", counted(message.attempts, "attempt"), message.failure);
     }
     store_.removeMessage(message.id);
 }

@@ -6,6 +6,7 @@
 #include "system/hmac.h"
 #include "system/random.h"
 #include "transfer/curl_request.h"
+#include "transfer/order.h"
 
 namespace gridgate::notify {
 namespace {
@@ -29,7 +30,7 @@ std::string signingKey(const Settings& settings, System& system) {
     const NotifySettings& notify = settings.notify;
     if (!notify.secretFile.empty()) return keyIn(system.readSiteFile(notify.secretFile), notify.secretFile);
     const auto isWebhook = [](const std::string& address) { return mailboxIn(address).empty(); };
-    if (notify.allow.empty() && std::ranges::none_of(notify.admins, isWebhook)) return "";
+    if (notify.allow->empty() && std::ranges::none_of(notify.admins, isWebhook)) return "";
     const Path file = settings.stateDir / "webhook-secret";
     if (!system.asService().read(file))
         system.asService().write(file, fmt::format("{}{}\n", kKeyPrefix, toBase64(randomHex(24))));
@@ -70,8 +71,12 @@ public:
 
     // Gives the server's last status.
     long perform() {
-        if (const CURLcode code = run(); code != CURLE_OK) fail(ErrorKind::Unavailable, "{}", complaintOf(code));
-        return fact<long>(CURLINFO_RESPONSE_CODE);
+        const CURLcode code = run();
+        const long status = fact<long>(CURLINFO_RESPONSE_CODE);
+        // These are SMTP's refusals of a mailbox or a message. Its others are about the site's own settings.
+        const bool isForGood = status >= 550 && status <= 554 && code != CURLE_LOGIN_DENIED;
+        if (code != CURLE_OK) fail(isForGood ? ErrorKind::Invalid : ErrorKind::Unavailable, "{}", complaintOf(code));
+        return status;
     }
 
     const std::string& reply() const { return reply_; }
@@ -80,12 +85,22 @@ private:
     std::string reply_;
 };
 
-Sender::Sender(const Settings& settings, System& system) : settings_(settings.notify), system_(system) {
+Sender::Sender(const Settings& settings, System& system)
+    : settings_(settings.notify),
+      findKey_([&settings, &system] { return signingKey(settings, system); }),
+      system_(system) {
     checkSettings(settings_);
     checkTemplates(settings_);
     if (!settings_.smtpPasswordFile.empty())
         password_ = trim(withoutByteOrderMark(system.readSiteFile(settings_.smtpPasswordFile)));
-    key_ = signingKey(settings, system);
+    key();
+}
+
+// A reload may allow the first webhook.
+std::string Sender::key() const {
+    const Lock lock(mutex_);
+    if (key_.empty()) key_ = findKey_();
+    return key_;
 }
 
 // The settings may have been narrowed since the job was accepted.
@@ -93,7 +108,7 @@ void Sender::send(const OutgoingMessage& message) const {
     const bool isMail = !mailboxIn(message.address).empty();
     if (isMail && settings_.smtp.empty()) fail(ErrorKind::Unsupported, "the site no longer sends e-mail (notify.smtp)");
     if (isMail) return mail(message);
-    if (!isAmong(message.address, settings_.admins) && !isCovered(message.address, settings_.allow))
+    if (!isAmong(message.address, settings_.admins) && !isCovered(message.address, settings_.allow.get()))
         fail(ErrorKind::Unsupported, "the site no longer allows it (notify.allow)");
     post(message);
 }
@@ -121,10 +136,13 @@ void Sender::post(const OutgoingMessage& message) const {
     Exchange exchange(*this, message.address, "http,https");
     exchange.addTo(CURLOPT_HTTPHEADER, {"Content-Type: application/json", "Expect:", "webhook-id: " + message.id,
                                         "webhook-timestamp: " + sent,
-                                        "webhook-signature: v1," + hmacOf(join({message.id, sent, body}, "."), key_)});
+                                        "webhook-signature: v1," + hmacOf(join({message.id, sent, body}, "."), key())});
     exchange.set(CURLOPT_POSTFIELDS, body.c_str());
-    if (const long status = exchange.perform(); status / 100 != 2)
-        fail(ErrorKind::Unavailable, "it answered with status {}", status);
+    if (const long status = exchange.perform(); status / 100 != 2) {
+        const std::string complaint = fmt::format("it answered with status {}", status);
+        if (isAmong(status, std::array{400L, 403L, 404L, 410L})) fail(ErrorKind::Invalid, "{}", complaint);
+        throw transfer::ServerBusy(complaint, Seconds(exchange.fact<curl_off_t>(CURLINFO_RETRY_AFTER)));
+    }
     // WeChat Work refuses with status 200.
     const Json reply = Json::parse(exchange.reply(), nullptr, /*allow_exceptions=*/false);
     if (reply.is_object() && reply.contains("errcode") && reply["errcode"].is_number() && reply["errcode"] != 0)

@@ -5,6 +5,7 @@
 
 #include "config/settings.h"
 #include "service/records/notice.h"
+#include "system/mutex.h"
 #include "system/system.h"
 
 namespace gridgate::notify {
@@ -14,6 +15,8 @@ public:
     // Checks the settings, and reads the secrets. One for signing is made if a webhook may need it.
     Sender(const Settings& settings, System& system);
 
+    // Throws an Invalid Error if the receiver has refused this message or its address for good, and a
+    // transfer::ServerBusy if it has asked for a pause.
     void send(const OutgoingMessage& message) const;
 
     // What is under way fails soon, and all that follows at once.
@@ -25,10 +28,14 @@ private:
     void mail(const OutgoingMessage& message) const;
     void post(const OutgoingMessage& message) const;
 
+    std::string key() const;
+
     const NotifySettings& settings_;
+    const std::function<std::string()> findKey_;
     const System& system_;
     std::string password_;
-    std::string key_;
+    mutable Mutex mutex_;
+    mutable std::string key_ GUARDED_BY(mutex_);
     std::atomic<bool> isAbandoned_ = false;
 };
 

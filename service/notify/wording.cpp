@@ -5,6 +5,7 @@
 #include "model/error.h"
 #include "model/json.h"
 #include "service/notify/addresses.h"
+#include "system/base64.h"
 
 namespace gridgate::notify {
 namespace {
@@ -105,19 +106,26 @@ std::string filledIn(std::string_view form, const OutgoingMessage& message) {
 }  // namespace
 
 std::string emailOf(const OutgoingMessage& message, const std::string& from) {
-    Strings lines = {"From: " + from,
-                     "To: " + mailboxIn(message.address),
-                     "Subject: " + subjectOf(message),
-                     fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} +0000",
-                                 fmt::gmtime(std::chrono::system_clock::to_time_t(message.time))),
-                     fmt::format("Message-ID: <{}{}>", message.id, from.substr(from.find('@'))),
-                     "Auto-Submitted: auto-generated",
-                     "MIME-Version: 1.0",
-                     "Content-Type: text/plain; charset=utf-8",
-                     "Content-Transfer-Encoding: 8bit",
-                     ""};
-    std::ranges::move(linesOf(message, SIZE_MAX), std::back_inserter(lines));
-    return join(lines, "\r\n") + "\r\n";
+    Strings lines = {
+        "From: " + from,
+        "To: " + mailboxIn(message.address),
+        "Subject: " + subjectOf(message),
+        fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} +0000",
+                    fmt::gmtime(std::chrono::system_clock::to_time_t(message.time))),
+        fmt::format("Message-ID: <{}{}>", message.id, from.substr(from.find('@'))),
+        "Auto-Submitted: auto-generated",
+        "MIME-Version: 1.0",
+        "Content-Type: text/plain; charset=utf-8",
+    };
+    const std::string body = join(linesOf(message, SIZE_MAX), "\r\n") + "\r\n";
+    // libcurl cannot tell a server that a message has 8-bit text.
+    const bool isAscii = std::ranges::all_of(body, [](unsigned char byte) { return byte < 0x80; });
+    lines.emplace_back(isAscii ? "Content-Transfer-Encoding: 7bit" : "Content-Transfer-Encoding: base64");
+    lines.emplace_back();
+    constexpr size_t kBytesInALine = 57;
+    for (size_t at = 0; !isAscii && at < body.size(); at += kBytesInALine)
+        lines.push_back(toBase64(body.substr(at, kBytesInALine)));
+    return join(lines, "\r\n") + "\r\n" + (isAscii ? body : "");
 }
 
 std::string webhookBodyOf(const OutgoingMessage& message, const NotifySettings& settings) {

@@ -24,7 +24,9 @@ struct AuditEntry {
     std::string identity{};
     std::string claimed{};  // an identity that was not proven
     std::string account{};
+    std::string vo{};
     std::string action{};
+    Strings programs{};  // of the jobs that were submitted, without their arguments
     std::vector<Object> objects{};
     std::string result = kAuditOk;
 
@@ -34,7 +36,9 @@ struct AuditEntry {
         visit("Identity", self.identity);
         visit("Claimed", self.claimed);
         visit("Account", self.account);
+        visit("Vo", self.vo);
         visit("Action", self.action);
+        visit("Programs", self.programs);
         visit("Objects", self.objects);
         visit("Result", self.result);
     }

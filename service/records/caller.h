@@ -30,6 +30,8 @@ struct Caller {
     std::string account{};   // runs the jobs; a caller who cannot submit may have none
     Role role = Role::User;
     std::map<Right, std::string> withheld{};  // each right that the caller lacks, with the message that says why
+    Membership membership{};
+    std::shared_ptr<const void> hold{};  // while any copy of this lives, the caller's pool account cannot be freed
 
     // For work that the service does of its own accord. It sees everything.
     static const Caller& theService() {

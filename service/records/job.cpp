@@ -106,6 +106,7 @@ JobInfo infoOf(const Job& job) {
     info.project = job.project;
     info.labels = job.labels;
     info.identity = job.owner;
+    info.vo = job.vo();
     if (job.isDeleting) info.isDeleting = true;
     if (job.isSweep()) info.memberCount = job.size;
     if (job.ties) {
@@ -127,7 +128,8 @@ JobInfo infoOf(const Job& job) {
 
 std::string summaryOf(const Job& job) {
     std::string text = nameOf(job.subState);
-    if (job.subState == SubState::Accepted) text += " for " + job.owner;
+    if (job.subState == SubState::Accepted)
+        text += " for " + job.owner + (job.vo().empty() ? "" : " of the VO " + job.vo());
     if (!job.since && !job.rerunOf().empty()) text += ", as a rerun of " + job.rerunOf();
     if (job.isBlocked) text += ", behind other jobs";
     if (job.outcome) text += ", " + nameOf(*job.outcome);
@@ -145,6 +147,8 @@ JobUsage usageOf(const Job& job) {
     usage.jobName = excerpt(job.name, 255);
     usage.identity = job.owner;
     usage.ownerName = job.account;
+    usage.vo = job.vo();
+    if (job.membership) usage.fqan = job.membership->fqan;
     usage.project = excerpt(job.project, 255);
     usage.queueName = job.queue;
     usage.outcome = job.outcome.value();

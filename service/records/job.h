@@ -167,6 +167,22 @@ struct Ties {
     bool operator==(const Ties&) const = default;
 };
 
+// The virtual organisation that someone acts for.
+struct Membership {
+    std::string vo{};    // one of the site's
+    std::string fqan{};  // the VOMS attribute or the token's group, which the site need not have a VO for
+
+    static void members(auto& self, auto&& visit) {
+        visit("Vo", self.vo);
+        visit("Fqan", self.fqan);
+    }
+
+    bool operator==(const Membership&) const = default;
+};
+
+// How a note on staging starts when only a new credential can help.
+constexpr std::string_view kAwaitsCredential = "its credential has expired";
+
 constexpr uint32_t bitOf(Occasion occasion) {
     return 1U << static_cast<unsigned>(occasion);
 }
@@ -177,6 +193,7 @@ struct Job {
     int64_t revision = 0;  // of its last change
     std::string owner;     // an identity
     std::string account;
+    BoxedOptional<Membership> membership;
     std::string key;                  // the idempotency key, if any
     BoxedOptional<BatchPlace> batch;  // only with a key
     std::string folder;
@@ -229,6 +246,7 @@ struct Job {
         visit("Revision", self.revision);
         visit("Owner", self.owner);
         visit("Account", self.account);
+        visit("Membership", self.membership);
         visit("Key", self.key);
         visit("Batch", self.batch);
         visit("Folder", self.folder);
@@ -289,6 +307,7 @@ struct Job {
     bool isOnHosts() const { return subState == SubState::Running || subState == SubState::Suspended; }
     bool isYielding() const { return yield && yield->stage < YieldStage::Held; }
     bool isSweep() const { return size > 0; }
+    std::string vo() const { return membership ? membership->vo : ""; }
     std::string rerunOf() const { return ties ? ties->rerunOf : ""; }
 
     // Whether it may yet look at the outcomes or the files of the jobs that it depends on.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "backends/result.h"
+#include "model/administration.h"
 #include "model/names.h"
 #include "model/time.h"
 
@@ -20,13 +21,24 @@ struct Trouble {
 
 using Troubles = std::vector<Trouble>;
 
+// When a CA that the site trusts stops being of use.
+struct AuthorityExpiry {
+    std::string name{};
+    Time certificate{};
+    std::optional<Time> crl{};
+};
+
 struct ServiceStatus {
     Troubles troubles{};
     bool isStoreWritable = true;
-    bool isAccepting = true;
+    Draining draining{};
     std::map<Scope, int64_t> deferrals{};  // how many of each scope
     std::optional<Time> certificateExpiry{};
     int64_t listeners = 0;
+    std::vector<PoolUse> pools{};
+    std::vector<AuthorityExpiry> authorities{};
+    std::optional<Time> apelWritten{};  // when all records had last been handed over, if the site has APEL
+    int64_t failedLogins = 0;
 };
 
 }  // namespace gridgate

@@ -51,7 +51,7 @@ void checkReserversLimits(const Settings& settings, const Caller& caller, const 
                           const Snapshot& snapshot, Time now) {
     if (!hasReserversLimits(settings, caller)) return;
     const Limits& limits = settings.limits;
-    if (const int64_t held = reservationsOf(caller, snapshot, now); held >= limits.reservationsPerUser) {
+    if (const int64_t held = reservationsOf(caller, snapshot, now); held >= limits.reservationsPerUser.get()) {
         fail(ErrorKind::ReservationRefused, "you have {} reservations (limits.reservations_per_user); cancel one first",
              held);
     }
@@ -64,15 +64,15 @@ void checkReserversTerms(const Settings& settings, const Caller& caller, const R
     const Limits& limits = settings.limits;
     const TimeWindow& window = request.window;
     const Seconds length = window.duration ? *window.duration : window.end.value() - window.start.value_or(now);
-    if (length > limits.reservationLength) {
+    if (length > limits.reservationLength.get()) {
         fail(ErrorKind::ReservationRefused, "it would last {}, but you may reserve {} (limits.reservation_length)",
-             readable(length), readable(limits.reservationLength));
+             readable(length), readable(limits.reservationLength.get()));
     }
     checkReserversSlots(settings, caller, slotsAskedFor(snapshot, request));
 }
 
 void checkReserversSlots(const Settings& settings, const Caller& caller, int64_t slots) {
-    const int64_t most = settings.limits.reservationSlots;
+    const int64_t most = settings.limits.reservationSlots.get();
     if (!hasReserversLimits(settings, caller) || slots <= most) return;
     fail(ErrorKind::ReservationRefused, "it would take {} slots, but you may reserve {} (limits.reservation_slots)",
          slots, most);

@@ -30,7 +30,7 @@ Error unknownReservation(const std::string& name) {
 
 ReservationManager::ReservationManager(const Settings& settings, System& system, Store& store, const JobTable& jobs,
                                        JobWaits& waits, Cluster& cluster, const InfoQueries& queries,
-                                       const JobControl& control, AccountsOf accountsOf)
+                                       const JobControl& control, const Drains& drains, AccountsOf accountsOf)
     : settings_(settings),
       system_(system),
       store_(store),
@@ -39,6 +39,7 @@ ReservationManager::ReservationManager(const Settings& settings, System& system,
       cluster_(cluster),
       queries_(queries),
       control_(control),
+      drains_(drains),
       accountsOf_(std::move(accountsOf)) {
     for (const Reservation& reservation : store.loadReservations())
         byTag_[reservation.tag] = std::make_shared<Reservation>(reservation);
@@ -79,7 +80,8 @@ ReservationInfo ReservationManager::make(const Caller& caller, const xml::Elemen
 
     Lock lock(mutex_);
     if (std::optional<ReservationInfo> earlier = repeatOf(reservation, request)) return *earlier;
-    checkQueue(request.queue, system_.as(caller.account).account());
+    drains_.requireOpen(caller.membership.vo, {request.queue});
+    checkQueue(request.queue, caller);
     reservation.standIns = standInsFor(request, caller.account);
     checkReserversLimits(settings_, caller,
                          ReservationFit::mayChange(request) ? planner().fitOf(request).placedOnIdleHosts() : request,
@@ -97,10 +99,11 @@ ReservationInfo ReservationManager::make(const Caller& caller, const xml::Elemen
 }
 
 // The operator makes the reservation, so the scheduler would not ask whether the caller may use the queue.
-void ReservationManager::checkQueue(const std::string& queue, const Account& account) const {
+void ReservationManager::checkQueue(const std::string& queue, const Caller& caller) const {
     if (queue.empty()) return;
+    const Account account = system_.as(caller.account).account();
     Strings names;
-    for (const QueueInfo& each : offeredQueues(*cluster_.snapshot(), settings_)) {
+    for (const QueueInfo& each : queuesOpenTo(caller.membership.vo, *cluster_.snapshot(), settings_)) {
         if (mayUse(account, each)) names.push_back(each.queueName);
     }
     if (!isAmong(queue, names))

@@ -27,7 +27,8 @@ public:
     using AccountsOf = std::function<std::set<std::string>(const std::string& identity)>;
 
     ReservationManager(const Settings& settings, System& system, Store& store, const JobTable& jobs, JobWaits& waits,
-                       Cluster& cluster, const InfoQueries& queries, const JobControl& control, AccountsOf accountsOf);
+                       Cluster& cluster, const InfoQueries& queries, const JobControl& control, const Drains& drains,
+                       AccountsOf accountsOf);
 
     // Tries the start times and sizes that the ARDL allows, and gives what was really granted. If the caller has used
     // the idempotency key for the same request before, it gives that reservation. A refusal for lack of room names the
@@ -68,7 +69,7 @@ private:
     };
 
     ReservationInfo make(const Caller& caller, const xml::Element& definition, Reservation reservation);
-    void checkQueue(const std::string& queue, const Account& account) const;
+    void checkQueue(const std::string& queue, const Caller& caller) const;
     Strings standInsFor(const ReservationRequest& request, const std::string& owner) const;
     ReservationOrder orderFor(const Reservation& reservation, ReservationRequest request, const Strings& standIns,
                               Interval window) const;
@@ -125,6 +126,7 @@ private:
     Cluster& cluster_;
     const InfoQueries& queries_;
     const JobControl& control_;
+    const Drains& drains_;
     const AccountsOf accountsOf_;
 
     Mutex mutex_;  // held through the scheduler's commands; readers use the copy in the snapshot

@@ -60,12 +60,6 @@ struct ActionResults {
     static void members(auto& self, auto&& visit) { visit("Results", self.results); }
 };
 
-struct Acceptance {
-    bool isAccepting;
-
-    static void members(auto& self, auto&& visit) { visit("Accepting", self.isAccepting); }
-};
-
 struct DashboardPass {
     std::string text{};
     std::optional<Time> expires{};

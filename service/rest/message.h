@@ -77,13 +77,26 @@ http::Step getEventStream(const Message& message, const EventsQuery& query);
 // In site_routes.cpp.
 http::Step getUsage(const Message& message, const UsageQuery& query);
 http::Step getOffer(const Message& message, const NoQuery& query);
-http::Step postAcceptance(const Message& message, const NoQuery& query, bool isAccepting);
 http::Step getHealth(const Message& message);
 http::Step getWhy(const Message& message);
 http::Step getEvents(const Message& message);
 http::Step getMetrics(const Message& message);
 http::Step getGlue2(const Message& message);
 http::Step getPass(const Message& message);
+
+// In admin_routes.cpp.
+http::Step postAcceptance(const Message& message, const NoQuery& query, bool isAccepting);
+http::Step getBans(const Message& message, const NoQuery& query);
+http::Step postBan(const Message& message, const NoQuery& query);
+http::Step postUnban(const Message& message, const NoQuery& query);
+http::Step getLeases(const Message& message, const NoQuery& query);
+http::Step postFree(const Message& message, const NoQuery& query);
+http::Step getBackup(const Message& message, const NoQuery& query);
+http::Step postReload(const Message& message, const NoQuery& query);
+http::Step postProxyRequest(const Message& message, const NoQuery& query);
+http::Step putDelegation(const Message& message, const NoQuery& query);
+http::Step getDelegation(const Message& message, const NoQuery& query);
+http::Step deleteDelegation(const Message& message, const NoQuery& query);
 
 // In file_routes.cpp.
 http::Step getFile(const Message& message);

@@ -23,7 +23,7 @@ constexpr std::pair<std::string_view, std::string_view> kParameters[] = {
     {"id", "An ActivityID or a ReservationName"},
     {"path", "A path within the job's folder. Its slashes may be escaped, or be left as they are."},
     {"Name", "Only those with one of these names or ids"},
-    {"Owner", "Only those of these accounts"},
+    {"Owner", "Only those of these accounts, or for jobs, of these identities"},
     {"State", "Only those in one of these states"},
     {"Queue", "Only those in these queues"},
     {"Sweep", "Only the members of these sweeps"},

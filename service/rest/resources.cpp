@@ -30,6 +30,12 @@ Content document(std::string_view name) {
     return {http::kJsonType, [name](Schemas& schemas) { return schemas.named(name, schemas.objectFor<T>(true)); }};
 }
 
+// The same for one whose empty lists are left out.
+template <Record T>
+Content sparse(std::string_view name) {
+    return {http::kJsonType, [name](Schemas& schemas) { return schemas.named(name, schemas.objectFor<T>(false)); }};
+}
+
 Content text(std::string_view mediaType) {
     return {mediaType, [](Schemas& schemas) { return schemas.of<std::string>(); }};
 }
@@ -338,18 +344,6 @@ std::vector<Resource> siteResources() {
          .name = "getDashboardPass",
          .summary = "Get a pass for the dashboard. A site has none.",
          .replies = {{200, "The pass", {document<DashboardPass>("DashboardPass")}}}},
-        {.method = "POST",
-         .path = "/v1/admin/drain",
-         .handler = by(postAcceptance, false),
-         .name = "drain",
-         .summary = "Stop taking new jobs. Those that were accepted still run.",
-         .replies = {{200, "Done", {document<Acceptance>("Acceptance")}}}},
-        {.method = "POST",
-         .path = "/v1/admin/resume",
-         .handler = by(postAcceptance, true),
-         .name = "resume",
-         .summary = "Take new jobs again",
-         .replies = {{200, "Done", {document<Acceptance>("Acceptance")}}}},
         {"GET", "/activities/{id}", by(getJob)},
         {"GET", "/", ignoringQuery(getDashboardFile)},
         {"GET", "/dashboard/{path}", ignoringQuery(getDashboardFile)},
@@ -358,12 +352,111 @@ std::vector<Resource> siteResources() {
     };
 }
 
+std::vector<Resource> adminResources() {
+    return {
+        {.method = "POST",
+         .path = "/v1/admin/drain",
+         .handler = by(postAcceptance, false),
+         .name = "drain",
+         .summary =
+             "Stop taking new jobs and reservations: all, or those of some queues and VOs. Accepted jobs still run.",
+         .replies = {{200, "All that is drained", {sparse<Draining>("Draining")}}},
+         .body = {sparse<DrainScope>("DrainScope")},
+         .isBodyOptional = true},
+        {.method = "POST",
+         .path = "/v1/admin/resume",
+         .handler = by(postAcceptance, true),
+         .name = "resume",
+         .summary = "Undo a drain",
+         .replies = {{200, "All that is still drained", {sparse<Draining>("Draining")}}},
+         .body = {sparse<DrainScope>("DrainScope")},
+         .isBodyOptional = true},
+        {.method = "GET",
+         .path = "/v1/admin/bans",
+         .handler = by(getBans),
+         .name = "listBans",
+         .summary = "List the bans that admins have given",
+         .replies = {{200, "The list", {document<BanList>("BanList")}}}},
+        {.method = "POST",
+         .path = "/v1/admin/ban",
+         .handler = by(postBan),
+         .name = "ban",
+         .summary = "Refuse someone everything, and cancel their jobs",
+         .replies = {{200, "The ban", {document<Ban>("Ban")}}},
+         .body = {document<BanOrder>("BanOrder")}},
+        {.method = "POST",
+         .path = "/v1/admin/unban",
+         .handler = by(postUnban),
+         .name = "unban",
+         .summary = "Lift a ban",
+         .replies = {{200, "The bans that are left", {document<BanList>("BanList")}}},
+         .body = {document<NamedOrder>("NamedOrder")}},
+        {.method = "GET",
+         .path = "/v1/admin/leases",
+         .handler = by(getLeases),
+         .name = "listLeases",
+         .summary = "List the pool accounts that have been given out",
+         .replies = {{200, "The list", {document<LeaseList>("LeaseList")}}}},
+        {.method = "POST",
+         .path = "/v1/admin/free",
+         .handler = by(postFree),
+         .name = "freeLease",
+         .summary = "Free a pool account, and delete its ended jobs",
+         .replies = {{200, "The lease that has ended", {document<Lease>("Lease")}}},
+         .body = {document<NamedOrder>("NamedOrder")}},
+        {.method = "GET",
+         .path = "/v1/admin/backup",
+         .handler = by(getBackup),
+         .name = "backUp",
+         .summary = "Fetch a copy of the store",
+         .replies = {{200, "An SQLite file", {bytes(kFileType)}}}},
+        {.method = "POST",
+         .path = "/v1/admin/reload",
+         .handler = by(postReload),
+         .name = "reload",
+         .summary = "Read the configuration, certificates and maps again",
+         .replies = {{200, "The keys that have changed", {document<ReloadReport>("ReloadReport")}}}},
+    };
+}
+
+std::vector<Resource> delegationResources() {
+    const Content delegation = document<DelegationInfo>("Delegation");
+    return {
+        {.method = "POST",
+         .path = "/v1/delegation/request",
+         .handler = by(postProxyRequest),
+         .name = "requestProxy",
+         .summary = "Have the site make a key, and get a request for it to sign as a proxy",
+         .replies = {{200, "The request, in PEM", {document<ProxyRequest>("ProxyRequest")}}}},
+        {.method = "PUT",
+         .path = "/v1/delegation",
+         .handler = by(putDelegation),
+         .name = "delegate",
+         .summary = "Make or renew the caller's delegation",
+         .replies = {{200, "The delegation", {delegation}}},
+         .body = {document<DelegationOffer>("DelegationOffer")}},
+        {.method = "GET",
+         .path = "/v1/delegation",
+         .handler = by(getDelegation),
+         .name = "getDelegation",
+         .summary = "Say when the caller's delegated credentials expire",
+         .replies = {{200, "The delegation", {delegation}}}},
+        {.method = "DELETE",
+         .path = "/v1/delegation",
+         .handler = by(deleteDelegation),
+         .name = "removeDelegation",
+         .summary = "Erase the caller's delegated credentials",
+         .replies = {{200, "They have gone", {delegation}}}},
+    };
+}
+
 }  // namespace
 
 const std::vector<Resource>& resources() {
     static const std::vector<Resource> all = [] {
         std::vector<Resource> joined;
-        for (const auto& part : {jobResources, fileResources, reservationResources, siteResources})
+        for (const auto& part :
+             {jobResources, fileResources, reservationResources, siteResources, adminResources, delegationResources})
             std::ranges::move(part(), std::back_inserter(joined));
         return joined;
     }();

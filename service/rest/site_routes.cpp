@@ -1,5 +1,4 @@
-// The routes that tell how the site and its jobs are doing, what it offers, and that manage it.
-#include "forms/json_value.h"
+// The routes that tell how the site and its jobs are doing, and what it offers.
 #include "service/rest/message.h"
 
 namespace gridgate::rest {
@@ -10,16 +9,6 @@ http::Step getUsage(const Message& message, const UsageQuery& query) {
 
 http::Step getOffer(const Message& message, const NoQuery& /*query*/) {
     return jsonResponse(message.api.offers.describe(message.call));
-}
-
-http::Step postAcceptance(const Message& message, const NoQuery& /*query*/, bool isAccepting) {
-    return message.withBody(
-        api::Operation::StopAcceptingNewActivities, [&message, isAccepting](const std::string& body) {
-            if (!trim(body).empty())
-                forms::JsonValue(forms::parseJson(body, message.site.nesting), "this request").checkMembers({});
-            message.api.administration.setAccepting(message.call, isAccepting);
-            return jsonResponse(Acceptance{isAccepting});
-        });
 }
 
 http::Step getHealth(const Message& message) {

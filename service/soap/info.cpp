@@ -40,7 +40,7 @@ void getUsage(Message& message) {
     if (message.edition() < api::Edition::Third) {
         for (JobUsage& usage : page.records) {
             usage.gpuCount.reset();
-            usage.gpuModel.clear();
+            for (std::string* text : {&usage.gpuModel, &usage.vo, &usage.fqan}) text->clear();
         }
     }
     protocol::writeMembers(message.out, page);
@@ -48,7 +48,9 @@ void getUsage(Message& message) {
 
 void getHealth(Message& message) {
     message.read(message.body, {});
-    protocol::writeMembers(message.out, message.api.monitoring.health(message.call));
+    HealthSummary summary = message.api.monitoring.health(message.call);
+    if (message.edition() < api::Edition::Third) summary.draining.clear();
+    protocol::writeMembers(message.out, summary);
 }
 
 }  // namespace gridgate::soap

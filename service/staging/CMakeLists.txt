@@ -1,1 +1,1 @@
-gridgate_folder(USES gridgate::service::folders gridgate::transfer)
+gridgate_folder(USES gridgate::service::delegation gridgate::transfer)

@@ -1,7 +1,6 @@
 #include "service/staging/stager.h"
 
 #include "system/log.h"
-#include "transfer/allow_list.h"
 
 namespace gridgate {
 namespace {
@@ -13,13 +12,13 @@ uint32_t serversOf(const Job& job) {
 }  // namespace
 
 Stager::Stager(const Settings& settings, const TimeSource& clock, JobTable& jobs, JobDocuments& documents,
-               JobFolders& folders, const Capabilities& capabilities)
+               JobFolders& folders, const Delegations& delegations, const Capabilities& capabilities)
     : settings_(settings),
       clock_(clock),
       jobs_(jobs),
       documents_(documents),
       folders_(folders),
-      rules_{transfer::policyOf(settings), !capabilities.isEmbedded} {
+      rules_{delegations, !capabilities.isEmbedded} {
     jobs.subscribe(JobTopic::AwaitsTransfers, [this](const auto&) { task_.wake(); });
 }
 
@@ -30,6 +29,10 @@ void Stager::stopTransfers() {
 
 void Stager::step() {
     collectFinished();
+    for (auto& [id, each] : postponed_) {
+        const std::optional<uint64_t> refused = each.retry.refusedAtRenewal;
+        if (refused && *refused != rules_.delegations.renewalsBy(Delegator::of(*each.job))) each.until = {};
+    }
     const std::vector<JobPtr> jobs =
         jobs_.nextToStage(settings_.staging.parallelPerUser, [&](const Job& job) { return isFree(job); });
     // Tidying up has places of its own, so that a cancel never waits for another job's transfer.

@@ -12,7 +12,7 @@ namespace gridgate {
 class Stager {
 public:
     Stager(const Settings& settings, const TimeSource& clock, JobTable& jobs, JobDocuments& documents,
-           JobFolders& folders, const Capabilities& capabilities);
+           JobFolders& folders, const Delegations& delegations, const Capabilities& capabilities);
 
     // Interrupts the transfers, and waits for them. The task must have been stopped first.
     void stopTransfers();

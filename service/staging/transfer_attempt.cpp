@@ -3,23 +3,52 @@
 
 #include "model/json.h"
 #include "model/path_patterns.h"
+#include "model/url.h"
 #include "service/staging/transfer_task.h"
 #include "system/answer.h"
+#include "system/web_token.h"
 #include "transfer/allow_list.h"
 
 namespace gridgate {
 
 using transfer::Task;
 
-Status TransferTask::attempt(const transfer::Order& order, const std::string& action, std::optional<Time> written) {
+namespace {
+
+// The owner's delegation serves where the job has no login of its own, or only a token that has expired. Gives whether
+// a credential that would have been used has expired.
+bool addDelegated(Remote& remote, const Delegations& delegations, const Job& job, Time now) {
+    if (!isWebScheme(schemeOf(remote.url)) || isPresigned(remote.url)) return false;
+    const transfer::ParsedUrl url = transfer::parseUrl(remote.url);
+    const std::optional<Time> expiry = expiryOfToken(remote.token);
+    const bool hasOwnExpired = expiry && *expiry <= now;
+    if (!remote.user.empty() || !url.user.empty() || (!remote.token.empty() && !hasOwnExpired)) return false;
+    const DelegatedCredentials delegated = delegations.credentialsOf(Delegator::of(job));
+    const bool isPrivate = url.scheme == "https" || url.host == "localhost" || url.host == "127.0.0.1";
+    if (!isPrivate) return false;
+    if (!delegated.token.empty() || !delegated.proxy.empty()) remote.token = delegated.token;
+    remote.proxy = delegated.proxy;
+    return delegated.hasOneExpired || (hasOwnExpired && delegated.token.empty());
+}
+
+}  // namespace
+
+Status TransferTask::attempt(transfer::Order order, const std::string& action, std::optional<Time> written) {
     const auto failureOf = [&](const std::string& cause) {
         return fmt::format("cannot {}: {}", action, excerpt(cause, 600));
     };
+    const uint64_t renewals = rules_.delegations.renewalsBy(Delegator::of(*job_));
+    const Remote own = order.remote;
     std::optional<SiteFault> fault;
     try {
+        addDelegated(order.remote, rules_.delegations, *job_, clock_.time());
         fault = perform(order);
     } catch (const Error& error) {
         if (!isWanted()) return {Verdict::TryAgain};
+        // The credential may have expired, or have been renewed, while the transfer was under way.
+        if (Remote now = own; error.kind() == ErrorKind::Forbidden &&
+                              (addDelegated(now, rules_.delegations, *job_, clock_.time()) || now != order.remote))
+            return awaitCredential(failureOf(error.what()), renewals);
         fault = siteFaultBehind(order, error);
         const transfer::Place made =
             order.task == Task::Take ? order.from.at(0) : transfer::Place{order.folder, order.file};
@@ -31,20 +60,33 @@ Status TransferTask::attempt(const transfer::Order& order, const std::string& ac
     if (!isWanted()) return {Verdict::TryAgain};
     if (fault) return deferFor({failureOf(fault->reason), fault->fillsShare});
     earlier_.siteFault.reset();
+    earlier_.refusedAtRenewal.reset();
     return {};
 }
 
 // For a failure of the file or its server.
 Status TransferTask::countFailure(const transfer::Order& order, const std::string& failure, const Error& error) {
     if (!isWanted()) return {Verdict::TryAgain};
-    const int64_t most = settings_.staging.attempts;
-    const std::string label = nameOf(order.task) + order.label;
-    const int64_t failures = (earlier_.label == label ? earlier_.failures : 0) + 1;
+    const std::optional<int64_t> most = settings_.staging.attempts;
     if (error.kind() != ErrorKind::Unavailable || most == 1) return {Verdict::Refused, failure};
-    if (failures >= most) return {Verdict::Refused, fmt::format("{} (tried {} times)", failure, failures)};
-    const auto* busy = dynamic_cast<const transfer::ServerBusy*>(&error);
-    return retryLater({label, failures, busy != nullptr ? busy->rest() : Seconds(0)},
-                      fmt::format("{}; trying again after attempt {} of {}", failure, failures, most));
+    RetryState retry{.label = nameOf(order.task) + order.label, .failures = 1, .firstFailure = clock_.steadyNow()};
+    if (earlier_.label == retry.label)
+        std::tie(retry.failures, retry.firstFailure) = std::pair(earlier_.failures + 1, earlier_.firstFailure);
+    if (most ? retry.failures >= *most : clock_.steadyNow() - retry.firstFailure >= settings_.staging.patience)
+        return {Verdict::Refused, fmt::format("{} (tried {} times)", failure, retry.failures)};
+    if (const auto* busy = dynamic_cast<const transfer::ServerBusy*>(&error)) retry.leastDelay = busy->rest();
+    const std::string limit = most ? fmt::format(" of {}", *most)
+                                   : fmt::format(", for up to {} in all", readable(settings_.staging.patience));
+    return retryLater(retry, fmt::format("{}; trying again after attempt {}{}", failure, retry.failures, limit));
+}
+
+// The Stager ends the wait as soon as the owner has delegated again.
+Status TransferTask::awaitCredential(const std::string& failure, uint64_t renewals) {
+    const Seconds waited = clock_.time() - job_->lastMove();
+    const std::string note = fmt::format("{}: {}", kAwaitsCredential, failure);
+    if (waited >= settings_.giveUpAfter) return {Verdict::Refused, givenUpFor(settings_.giveUpAfter, note)};
+    const Seconds left = std::chrono::ceil<Seconds>(settings_.giveUpAfter - waited);
+    return retryLater({.leastDelay = left, .refusedAtRenewal = renewals}, note);
 }
 
 Status TransferTask::deferFor(const SiteFault& fault) {
@@ -87,7 +129,7 @@ std::optional<TransferTask::SiteFault> TransferTask::siteFaultBehind(const trans
         // The URL was allowed when the job was accepted, so staging.allow may be mistyped now. An output does not wait
         // for that to be mended, since its owner can still fetch it from the job's folder.
         if (!order.remote.url.empty() && job_->subState == SubState::StagingIn)
-            transfer::checkAllowed(transfer::parseUrl(order.remote.url), rules_.policy);
+            transfer::checkAllowed(transfer::parseUrl(order.remote.url), policy_);
         folders_.checkAccount(*job_);
     } catch (const Error& fault) {
         return SiteFault{fault.what()};

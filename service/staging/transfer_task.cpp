@@ -3,6 +3,7 @@
 #include "model/path_patterns.h"
 #include "model/url.h"
 #include "service/folders/unstarted.h"
+#include "transfer/allow_list.h"
 
 namespace gridgate {
 
@@ -31,11 +32,13 @@ ConfinedPath sweepsUpload(const Job& member, const StagedFile& staged) {
 }
 
 Seconds RetryState::delay() const {
-    constexpr Seconds kLongestAskedFor = std::chrono::hours(1);
+    constexpr Seconds kLongestAskedFor = std::chrono::hours(12);
+    constexpr int64_t kQuickTries = 16;  // they take about ten minutes
     const Seconds growing = siteFault
                                 ? std::clamp(std::chrono::ceil<Seconds>(siteFault->lasted()), Seconds(1), Seconds(30))
                                 : Seconds(int64_t{1} << std::clamp<int64_t>(failures - 1, 0, 6));
-    return std::max(std::min(growing, Seconds(60)), std::min(leastDelay, kLongestAskedFor));
+    return std::max(failures > kQuickTries ? Seconds(300) : std::min(growing, Seconds(60)),
+                    std::min(leastDelay, kLongestAskedFor));
 }
 
 TransferTask::TransferTask(const Settings& settings, const TimeSource& clock, JobTable& jobs, JobDocuments& documents,
@@ -47,6 +50,7 @@ TransferTask::TransferTask(const Settings& settings, const TimeSource& clock, Jo
       documents_(documents),
       folders_(folders),
       rules_(rules),
+      policy_(transfer::policyOf(settings)),
       begun_(job),
       stop_(std::move(stop)),
       job_(std::move(job)),
@@ -193,7 +197,7 @@ transfer::Order TransferTask::orderFor(Task task, int64_t index) const {
                           .isFolder = staged.isFolder,
                           .creation = staged.creation,
                           .tokens = staged.tokens,
-                          .policy = rules_.policy};
+                          .policy = policy_};
     if (task == Task::Fetch) order.remote = *staged.source;
     if (task == Task::Send) order.remote = *staged.target;
     if (task == Task::Copy) order.from = uploadsOf(staged);

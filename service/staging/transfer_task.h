@@ -1,15 +1,15 @@
 // One job's transfers, in or out, from where they last stopped. It has gridgate-transfer move each file as the job's
 // account, and stores the progress after each. For one thread.
 //
-// A file fails for good if its server refuses, or after staging.attempts tries. A fault of the site (its share,
-// accounts or settings) uses up no tries, and counts only towards give_up_after. The task never sleeps before a retry.
-// It returns, so that another job can have its place.
+// A file fails for good if its server refuses, or has failed for staging.patience. A fault of the site (its share,
+// accounts or settings) counts only towards give_up_after, as does the wait for a new credential. The task never sleeps
+// before a retry. It returns, so that another job can have its place.
 #pragma once
 
 #include <stop_token>
 
 #include "model/backoff.h"
-#include "service/folders/job_folders.h"
+#include "service/delegation/delegations.h"
 #include "service/jobs/job_documents.h"
 #include "system/channel.h"
 #include "transfer/order.h"
@@ -22,14 +22,18 @@ struct RetryState {
     int64_t failures = 0;                // how often that file has failed in a way that may pass
     Seconds leastDelay{};                // as when its server has asked for one
     std::optional<Backoff> siteFault{};  // while the site is at fault
+    Moment firstFailure{};
+
+    // While it waits for a credential: Delegations::renewalsBy() when it was refused.
+    std::optional<uint64_t> refusedAtRenewal{};
 
     // The back-off before the next task.
     Seconds delay() const;
 };
 
-// How the site has its files moved.
+// What all transfers share.
 struct TransferRules {
-    transfer::Policy policy;
+    const Delegations& delegations;
     bool outputsMayLag;  // jobs write on other hosts, so a file may take a while to show here
 };
 
@@ -59,8 +63,9 @@ private:
     // job ended that has made the file, if one has.
     Status bringIn(int64_t index);
     Status takeFromEarlierJob(int64_t index);
-    Status attempt(const transfer::Order& order, const std::string& action, std::optional<Time> written = {});
+    Status attempt(transfer::Order order, const std::string& action, std::optional<Time> written = {});
     Status countFailure(const transfer::Order& order, const std::string& failure, const Error& error);
+    Status awaitCredential(const std::string& failure, uint64_t renewals);
     Status deferFor(const SiteFault& fault);
     Status retryLater(RetryState retry, const std::string& note, bool isSiteFault = false);
 
@@ -82,6 +87,7 @@ private:
     JobDocuments& documents_;
     JobFolders& folders_;
     const TransferRules& rules_;
+    const transfer::Policy policy_;
     const JobPtr begun_;
     const std::stop_token stop_;
 

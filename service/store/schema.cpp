@@ -44,6 +44,14 @@ CREATE TABLE leftovers (folder TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT R
     R"sql(
 CREATE TABLE tombstones (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 )sql",
+    R"sql(
+ALTER TABLE leases ADD COLUMN used TEXT NOT NULL DEFAULT '';
+UPDATE leases SET used = strftime('%Y-%m-%dT%H:%M:%SZ');
+ALTER TABLE usage ADD COLUMN published INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX usage_to_publish ON usage (ended, job) WHERE NOT published;
+CREATE TABLE bans (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE delegations (id TEXT PRIMARY KEY, sealed TEXT NOT NULL);
+)sql",
 };
 
 }  // namespace
@@ -62,8 +70,10 @@ int64_t checkFormat(Database& database) {
 
 void migrate(Database& database) {
     const int64_t found = checkFormat(database);
-    database.script(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+    if (database.run("PRAGMA journal_mode = WAL") != Strings{"wal"})
+        fail(ErrorKind::Unavailable, "{} cannot have a write-ahead log; put state_dir on a local disk",
+             database.path());
+    database.script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     for (int64_t version = found; version < std::ssize(kMigrations); ++version) {
         database.transaction(
             [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });

@@ -46,11 +46,27 @@ void checkBackend(Database& database, const std::string& backend) {
 
 }  // namespace
 
-Store::Store(const Path& file, const std::string& backend) : writer_(madeIfMissing(file)), reader_(file) {
+Store::Store(const Path& file, const std::string& backend, const std::optional<Sealer>& sealer)
+    : writer_(madeIfMissing(file)),
+      sealer_(sealer ? *sealer : Sealer::withOwnKey(file.parent_path() / kCredentialKeyFile)),
+      reader_(file) {
     migrate(writer_);
     checkBackend(writer_, backend);
     id_ = value("id");
     if (value("backend") != backend) setValue("backend", backend);
+    sealOldCredentials();
+}
+
+// Before format 7 they were stored as plain XML.
+void Store::sealOldCredentials() {
+    const Strings ids = read("SELECT job FROM credentials WHERE xml LIKE '<%'");
+    if (ids.empty()) return;
+    write([&] {
+        for (const std::string& id : ids) {
+            const std::string plain = writer_.run("SELECT xml FROM credentials WHERE job = ?", {id}).at(0);
+            writer_.run("UPDATE credentials SET xml = ? WHERE job = ?", {sealer_.seal(plain, id), id});
+        }
+    });
 }
 
 bool Store::check(const Path& file, const std::string& backend) {
@@ -80,7 +96,7 @@ std::string Store::jobDocument(const std::string& id) {
         "?",
         {id});
     if (documents.empty()) fail(ErrorKind::UnknownActivity, "activity {} has been removed", id);
-    return std::move(documents.front());
+    return documents.front().starts_with('<') ? std::move(documents.front()) : sealer_.open(documents.front(), id);
 }
 
 void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
@@ -132,7 +148,7 @@ void Store::saveLeftovers(const std::vector<Leftover>& come, const Strings& gone
 void Store::insertDocument(const std::string& id, const StoredDocument& document) {
     writer_.run("INSERT INTO documents VALUES (?, ?)", {id, document.xml});
     if (!document.withCredentials.empty())
-        writer_.run("INSERT INTO credentials VALUES (?, ?)", {id, document.withCredentials});
+        writer_.run("INSERT INTO credentials VALUES (?, ?)", {id, sealer_.seal(document.withCredentials, id)});
 }
 
 void Store::scrubLog() {
@@ -226,12 +242,35 @@ void Store::removeReservation(const std::string& tag) {
     write([&] { writer_.run("DELETE FROM reservations WHERE tag = ?", {tag}); });
 }
 
-std::map<std::string, std::string> Store::loadLeases() {
-    return Json::parse(read("SELECT json_group_object(account, identity) FROM leases").at(0));
+Draining Store::draining() {
+    const std::string parts = value("draining");
+    Draining draining = parts.empty() ? Draining{} : decode<Draining>(parts, writer_.path());
+    draining.isAccepting = value("accepting") != "false";
+    return draining;
 }
 
-void Store::saveLease(const std::string& account, const std::string& identity) {
-    write([&] { writer_.run("INSERT INTO leases VALUES (?, ?)", {account, identity}); });
+void Store::saveDraining(const Draining& draining) {
+    write([&] {
+        putValue("accepting", draining.isAccepting ? "true" : "false");
+        putValue("draining", toJson(draining).dump());
+    });
+}
+
+Descriptor Store::backUp() const {
+    static Mutex oneAtATime;  // they have one name, so that a crash leaves at most one behind
+    const Lock lock(oneAtATime);
+    const std::string name = writer_.path() + ".backup";
+    std::filesystem::remove(name);
+    Descriptor copy(::open(name.c_str(), O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (!copy) failWithErrno("make", name);
+    try {
+        Database(writer_.path()).run("VACUUM INTO ?", {name});
+    } catch (const Error&) {
+        std::filesystem::remove(name);
+        throw;
+    }
+    std::filesystem::remove(name);
+    return copy;
 }
 
 std::string Store::value(std::string_view name) {
@@ -240,7 +279,11 @@ std::string Store::value(std::string_view name) {
 }
 
 void Store::setValue(std::string_view name, std::string_view value) {
-    write([&] { writer_.run("INSERT OR REPLACE INTO service VALUES (?, ?)", {name, value}); });
+    write([&] { putValue(name, value); });
+}
+
+void Store::putValue(std::string_view name, std::string_view value) {
+    writer_.run("INSERT OR REPLACE INTO service VALUES (?, ?)", {name, value});
 }
 
 bool Store::isWorking() {

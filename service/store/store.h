@@ -5,6 +5,7 @@
 // an Unavailable Error.
 #pragma once
 
+#include "model/administration.h"
 #include "model/health.h"
 #include "service/records/caller.h"
 #include "service/records/incident.h"
@@ -12,6 +13,7 @@
 #include "service/records/removal.h"
 #include "service/records/reservation.h"
 #include "service/store/group_commit.h"
+#include "service/store/sealer.h"
 #include "system/mutex.h"
 
 namespace gridgate {
@@ -51,8 +53,8 @@ struct Leftover {
 class Store {
 public:
     // Makes or upgrades the file. Refuses one that is emptied or damaged, or whose unfinished jobs belong to another
-    // backend.
-    Store(const Path& file, const std::string& backend);
+    // backend. Without a Sealer, the key for credentials is in kCredentialKeyFile beside it.
+    Store(const Path& file, const std::string& backend, const std::optional<Sealer>& sealer = {});
 
     // Throws what opening the file and loading its jobs would, but changes nothing. False if there is no file.
     static bool check(const Path& file, const std::string& backend);
@@ -142,18 +144,36 @@ public:
     // One page of the records that the viewer may see. Throws an Invalid Error for a bad cursor.
     UsagePage usage(const UsageQuery& query, const Caller& viewer);
 
-    // Leases of pool accounts: identities by account.
+    // The oldest that APEL has not been given. Marking them also sets some of the values below, in the same commit.
+    std::vector<JobUsage> unpublishedUsage(int64_t most);
+    void markPublished(const std::vector<JobUsage>& records, const std::map<std::string, std::string>& values);
 
-    std::map<std::string, std::string> loadLeases();
-    void saveLease(const std::string& account, const std::string& identity);
+    // People, in store_people.cpp.
+
+    std::vector<Lease> loadLeases();
+    void saveLeases(const std::vector<Lease>& leases);
+    void removeLease(const std::string& account);
+
+    // `name` is the ban's, in its comparable form.
+    std::vector<Ban> loadBans();
+    void saveBan(const std::string& name, const Ban& ban);
+    void removeBan(const std::string& name);
+
+    // Delegations are texts by id, which are stored encrypted. One that cannot be decrypted is logged and left out.
+    std::map<std::string, std::string> loadDelegations();
+    void saveDelegation(const std::string& id, const std::string& text);
+    void removeDelegation(const std::string& id);
 
     // The service itself.
 
     // Random, and fixed when the store is made, so that a cursor from another store is noticed.
     const std::string& id() const { return id_; }
 
-    bool isAccepting() { return value("accepting") != "false"; }
-    void setAccepting(bool accepting) { setValue("accepting", accepting ? "true" : "false"); }
+    Draining draining();
+    void saveDraining(const Draining& draining);
+
+    // A whole copy of the store as it is now, in a file that has no name. No other call waits for it.
+    Descriptor backUp() const;
 
     // Small things that outlast a restart, by name. One that was never set is empty.
     std::string value(std::string_view name);
@@ -174,8 +194,12 @@ private:
     void insertNotice(Notice notice, Time now);
     void insertUsage(const JobUsage& usage);
     void insertRemoval(const Removal& removal, Time now);
+    void putValue(std::string_view name, std::string_view value);
+
+    void sealOldCredentials();
 
     Database writer_;
+    const Sealer sealer_;
     GroupCommit commits_{writer_};
     std::atomic<bool> logHasCredentials_ = true;
 

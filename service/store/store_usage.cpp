@@ -5,7 +5,7 @@
 namespace gridgate {
 
 void Store::insertUsage(const JobUsage& usage) {
-    writer_.run("INSERT OR IGNORE INTO usage VALUES (?, ?, ?, ?)",
+    writer_.run("INSERT OR IGNORE INTO usage (ended, job, owner, record) VALUES (?, ?, ?, ?)",
                 {formatTime(usage.endTime), usage.activityId, usage.identity, toJson(usage).dump()});
 }
 
@@ -16,6 +16,20 @@ bool Store::hasUsage(const Job& job) {
 void Store::saveUsage(const std::vector<JobUsage>& records) {
     write([&] {
         for (const JobUsage& usage : records) insertUsage(usage);
+    });
+}
+
+std::vector<JobUsage> Store::unpublishedUsage(int64_t most) {
+    return decodeAll<JobUsage>(read("SELECT record FROM usage WHERE NOT published ORDER BY ended, job LIMIT ?", {most}),
+                               writer_.path());
+}
+
+void Store::markPublished(const std::vector<JobUsage>& records, const std::map<std::string, std::string>& values) {
+    write([&] {
+        for (const JobUsage& usage : records)
+            writer_.run("UPDATE usage SET published = 1 WHERE ended = ? AND job = ?",
+                        {formatTime(usage.endTime), usage.activityId});
+        for (const auto& [name, text] : values) putValue(name, text);
     });
 }
 

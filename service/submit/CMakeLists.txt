@@ -1,1 +1,1 @@
-gridgate_folder(USES gridgate::service::folders)
+gridgate_folder(USES gridgate::service::delegation)

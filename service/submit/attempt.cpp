@@ -2,6 +2,7 @@
 
 #include "backends/site_rules.h"
 #include "backends/translation.h"
+#include "service/delegation/delegations.h"
 #include "service/folders/unstarted.h"
 #include "service/submit/array_packer.h"
 
@@ -89,7 +90,8 @@ Result<Launch> Preparer::launchOf(const Job& job) const {
         return Status{Verdict::TryAgain, error.what(), Scope::Account};
     }
     try {
-        Launch launch = cluster_.launchFor(job.id, account, {job.folder}, documents_.requestOf(job));
+        Launch launch = cluster_.launchFor(job.id, account, job.vo(), {job.folder}, documents_.requestOf(job));
+        launch.delegation = Delegator::of(job).folderIn(settings_.jobsDir);
         Resources& resources = launch.request.resources;
         if (!launch.hosts && cluster_.capabilities().needsHostList && resources.namesHostsOrPlatform())
             return Status{Verdict::TryAgain, "the scheduler has not listed its hosts yet", Scope::Job};

@@ -1,6 +1,7 @@
 #include "service/track/concluder.h"
 
 #include "service/cluster/checked_control.h"
+#include "system/log.h"
 
 namespace gridgate {
 
@@ -33,7 +34,11 @@ void Concluder::lookInto(std::vector<SchedulerReport> reports) {
     std::erase_if(doubts_, [](const auto& each) { return !each.second.isOpen && !each.second.isCurrent; });
     lock.unlock();
 
-    for (const SchedulerReport& report : listed) readFolder(report);
+    std::vector<SchedulerReport> unmeasured;
+    for (SchedulerReport& report : listed)
+        lacksCpuTime(report) ? unmeasured.push_back(std::move(report)) : readFolder(report);
+    if (!unmeasured.empty())
+        cluster_.post("", "accounting", [this, some = std::move(unmeasured)] { addCpuTimes(some); });
     for (auto& [account, some] : unlisted) {
         cluster_.post(account, "look up", [this, some = std::move(some)]() mutable {
             try {
@@ -43,6 +48,38 @@ void Concluder::lookInto(std::vector<SchedulerReport> reports) {
             }
             for (const SchedulerReport& report : some) readFolder(report);
         });
+    }
+}
+
+bool Concluder::lacksCpuTime(const SchedulerReport& report) const {
+    if (!report.listed || isAlive(&*report.listed) || !report.twins.empty()) return false;
+    return report.listed->info.startTime && !report.listed->info.cpuTime && cluster_.backend().accountsCpuTimeApart();
+}
+
+// Accounting hears of an end a moment after the list does. If it is failing or far behind, the job ends without it.
+void Concluder::addCpuTimes(std::vector<SchedulerReport> reports) {
+    constexpr Seconds kLongestLag(10);
+    std::vector<JobHandle> handles;
+    handles.reserve(reports.size());
+    for (const SchedulerReport& report : reports) handles.push_back({report.job->nativeId, report.job->account});
+    Result<Backend::Jobs> records = Status{Verdict::TryAgain};
+    try {
+        records = cluster_.backend().finalRecords(handles, "");
+    } catch (const std::exception& error) {
+        log::warning("cannot ask the scheduler's accounting: {}", error.what());
+    }
+    const ListingIndex index(cluster_.backend(), records.value);
+    for (SchedulerReport& report : reports) {
+        JobInfo& info = report.listed.value().info;
+        const SchedulerJob* record = index.find(*report.job);
+        if (record != nullptr) info.cpuTime = record->info.cpuTime;
+        const bool hasJustEnded = info.endTime && std::chrono::abs(clock_.time() - *info.endTime) < kLongestLag;
+        if (record == nullptr && records.done() && hasJustEnded && lacksCpuTime(report)) {
+            close(report.job, std::nullopt);
+            cluster_.pollJobsSoon();
+        } else {
+            readFolder(report);
+        }
     }
 }
 

@@ -38,6 +38,8 @@ private:
 
     void askScheduler(std::vector<SchedulerReport>& reports);
     void askAccounting(const std::vector<SchedulerReport*>& reports, const std::string& asAccount);
+    bool lacksCpuTime(const SchedulerReport& report) const;
+    void addCpuTimes(std::vector<SchedulerReport> reports);
     void readFolder(const SchedulerReport& report);
     void close(const JobPtr& job, std::optional<JobEvent> event);
     void storeResults();

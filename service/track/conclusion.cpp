@@ -150,6 +150,21 @@ void nameLimit(const Job& job, const EndingFacts& facts, event::Ended& end) {
                              facts.reservation->state == ReservationState::Cancelled ? "was deleted" : "ended");
 }
 
+// A job's owner can rewrite the wrapper's record, so for what the job is charged, the scheduler's figures count. The
+// wrapper only adds the seconds that a scheduler has dropped.
+void preferSchedulersFigures(const EndingFacts& facts, event::Ended& end) {
+    if (!facts.scheduler || !facts.schedulersStep) return;
+    const JobInfo& scheduler = *facts.scheduler;
+    if (facts.wrapper.startedAgain && end.outcome == Outcome::NodeFailed)
+        return;  // they are of the start that it declined
+    const auto within = [&](std::optional<Time> own, Time theirs) {
+        return std::clamp(own.value_or(theirs), theirs, theirs + *facts.schedulersStep - Seconds(1));
+    };
+    if (scheduler.startTime && (end.started || end.exitCode)) end.started = within(end.started, *scheduler.startTime);
+    if (scheduler.endTime) end.ended = within(end.ended, *scheduler.endTime);
+    if (scheduler.cpuTime) end.cpuTime = scheduler.cpuTime;
+}
+
 }  // namespace
 
 bool hasFinishedByItself(const WrapperRecord& wrapper) {
@@ -182,6 +197,7 @@ std::optional<event::Ended> conclude(const Job& job, const EndingFacts& facts) {
         if (end.outcome == Outcome::Succeeded || end.outcome == Outcome::Failed) end.exitCode = scheduler.exitCode;
     }
     nameLimit(job, facts, end);
+    preferSchedulersFigures(facts, end);
     return end;
 }
 

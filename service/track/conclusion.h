@@ -27,6 +27,9 @@ struct EndingFacts {
     bool cancelDelivered = false;                  // our cancel reached the job while it was alive
     bool graceOver = false;                        // a record on a slow shared file system would have shown by now
     std::optional<ReservationInfo> reservation{};  // the job's, as it is now
+
+    // How finely the scheduler times its jobs. Nothing for the local backend, which learns the times from the wrapper.
+    std::optional<Seconds> schedulersStep{};
 };
 
 // Nothing if it is too early to tell.

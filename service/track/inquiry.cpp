@@ -23,6 +23,8 @@ Inquiry::Inquiry(const Settings& settings, const TimeSource& clock, Cluster& clu
     if (report.listed) facts_.scheduler = report.listed->info;
     if (!report.listed && job_.lastWord) facts_.scheduler = *job_.lastWord;
     facts_.schedulerReportsTimeOuts = cluster.capabilities().reportsTimeOuts;
+    if (!cluster.capabilities().isEmbedded)
+        facts_.schedulersStep = Seconds(cluster.capabilities().timesJobsInMinutes ? 60 : 1);
     facts_.cancelDelivered = canceller.hasReached(job_);
     if (!job_.reservation.empty())
         facts_.reservation = findReservation(*cluster.snapshot(), job_.reservation, clock.time());

@@ -40,7 +40,7 @@ ChangeFeed::Subscription::Subscription(ChangeFeed& feed, const Caller& viewer, s
     : feed_(feed), listener_(std::make_shared<Listener>(Listener{viewer, std::move(isWanted), std::move(marks)})) {
     const Lock lock(feed.mutex_);
     int64_t& own = feed.countByIdentity_[viewer.identity];
-    if (const std::optional<int64_t> most = feed.limits_.listenersPerUser; most && own >= *most)
+    if (const std::optional<int64_t> most = feed.limits_.listenersPerUser.get(); most && own >= *most)
         fail(ErrorKind::LimitReached, "you have {} already (limits.listeners_per_user); close one",
              counted(own, "listener"));
     feed.listeners_[viewOf(viewer)].insert(listener_);

@@ -118,9 +118,10 @@ Matcher<HostInfo> hostMatcher(const InfoFilter& filter) {
 Matcher<JobInfo> lastingJobMatcher(const InfoFilter& filter) {
     const Strings ids = std::ranges::all_of(filter.names, isActivityId) ? filter.names : Strings();
     return [filter, ids, labels = wantedLabels(filter.labels)](const JobInfo& job) {
-        return admits(ids, {job.activityId, job.jobName, job.jobId}) && admits(filter.owners, {job.ownerName}) &&
-               admits(filter.identities, {job.identity}) && admitsLabels(labels, job.labels) &&
-               admitsTime(filter, job.submissionTime) && admitsPrefix(filter.prefixes, job.activityId) &&
+        return admits(ids, {job.activityId, job.jobName, job.jobId}) &&
+               admits(filter.owners, {job.ownerName, job.identity}) && admits(filter.identities, {job.identity}) &&
+               admitsLabels(labels, job.labels) && admitsTime(filter, job.submissionTime) &&
+               admitsPrefix(filter.prefixes, job.activityId) &&
                (filter.sweeps.empty() || admits(filter.sweeps, {sweepOf(job.activityId)}));
     };
 }

@@ -36,6 +36,19 @@ void addReservedCpus(const HostIndex& index, const std::vector<ReservationInfo>&
     }
 }
 
+void showDraining(const Draining& draining, const Settings& settings, QueueInfo& queue) {
+    Strings whom;
+    for (const std::string& vo : draining.vos) {
+        const Strings open = settings.queuesOf(vo);
+        if (open.empty() || isAmong(queue.queueName, open)) whom.push_back("VO " + vo);
+    }
+    if (!draining.isAccepting || isAmong(queue.queueName, draining.queues)) {
+        whom = {"all"};
+        queue.queueEnabled = false;
+    }
+    if (!whom.empty()) queue.additionalInfo.push_back({QueueInfo::kDraining, join(whom, ", ")});
+}
+
 template <class T>
 const T& required(const Reading<T>& reading, std::string_view what) {
     if (reading.begun) return *reading.value;
@@ -57,11 +70,24 @@ bool mayUse(const Account& account, const QueueInfo& queue) {
 
 std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings) {
     std::vector<QueueInfo> queues = *snapshot.queues.value;
+    const std::shared_ptr<const Vos> vos = settings.vos.held();
     std::erase_if(queues, [&](const QueueInfo& queue) {
-        return !settings.queues.empty() && !isAmong(queue.queueName, settings.queues);
+        const auto hasIt = [&](const auto& vo) { return isAmong(queue.queueName, vo.second.queues); };
+        return !settings.queues.empty() && !isAmong(queue.queueName, settings.queues) &&
+               std::ranges::none_of(*vos, hasIt);
     });
     if (const std::string usual = defaultQueue(settings); !usual.empty()) {
         for (QueueInfo& queue : queues) queue.isDefault = queue.queueName == usual;
+    }
+    return queues;
+}
+
+std::vector<QueueInfo> queuesOpenTo(const std::string& vo, const Snapshot& snapshot, const Settings& settings) {
+    std::vector<QueueInfo> queues = offeredQueues(snapshot, settings);
+    const Strings open = settings.queuesOf(vo);
+    std::erase_if(queues, [&](const QueueInfo& queue) { return !open.empty() && !isAmong(queue.queueName, open); });
+    if (!open.empty() && !isAmong(defaultQueue(settings), open)) {
+        for (QueueInfo& queue : queues) queue.isDefault = queue.queueName == open.front();
     }
     return queues;
 }
@@ -125,7 +151,11 @@ Listing<QueueInfo> InfoQueries::queues(const InfoFilter& filter, const Caller& v
     const std::shared_ptr<const Snapshot> snapshot = polledSnapshot();
     required(snapshot->queues, "queues");
     std::vector<QueueInfo> queues = offeredQueues(*snapshot, settings_);
-    for (QueueInfo& queue : queues) queue.pendingJobs = queue.runningJobs = 0;
+    const Draining draining = drains_.now();
+    for (QueueInfo& queue : queues) {
+        queue.pendingJobs = queue.runningJobs = 0;
+        showDraining(draining, settings_, queue);
+    }
     lister_.forEachJob(*snapshot, Caller::theService(), {}, [&](const JobInfo& job) {
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
@@ -147,9 +177,9 @@ Listing<ReservationInfo> InfoQueries::reservations(const InfoFilter& filter, con
 
 std::string InfoQueries::version(bool withJobs) const {
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
-    return fmt::format("{}.{}.{:d}{:d}{:d}", snapshot->version, withJobs ? jobs_.version() : 0,
+    return fmt::format("{}.{}.{:d}{:d}{:d}{}", snapshot->version, withJobs ? jobs_.version() : 0,
                        cluster_.isStale(snapshot->hosts), cluster_.isStale(snapshot->jobs),
-                       cluster_.isStale(snapshot->queues));
+                       cluster_.isStale(snapshot->queues), join(drains_.now().parts(), ","));
 }
 
 }  // namespace gridgate

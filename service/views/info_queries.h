@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/record.h"
+#include "service/jobs/drains.h"
 #include "service/views/job_changes.h"
 #include "service/views/reservation_rights.h"
 
@@ -13,8 +14,11 @@ namespace gridgate {
 
 using JobStream = Listing<JobInfo, Streamed<JobInfo>>;
 
-// The queues that the site offers, without their jobs.
+// The queues that the site offers to anyone, without their jobs.
 std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings);
+
+// Those of them that a member of that VO, or of none, may name. The one that their jobs go to is the default.
+std::vector<QueueInfo> queuesOpenTo(const std::string& vo, const Snapshot& snapshot, const Settings& settings);
 
 // Whether the account passes the queue's access lists.
 bool mayUse(const Account& account, const QueueInfo& queue);
@@ -22,14 +26,16 @@ bool mayUse(const Account& account, const QueueInfo& queue);
 class InfoQueries {
 public:
     InfoQueries(const Settings& settings, const TimeSource& clock, const JobTable& jobs, const Cluster& cluster,
-                const JobLister& lister, const JobChanges& changes, const ReservationRights& rights)
+                const JobLister& lister, const JobChanges& changes, const ReservationRights& rights,
+                const Drains& drains)
         : settings_(settings),
           clock_(clock),
           jobs_(jobs),
           cluster_(cluster),
           lister_(lister),
           changes_(changes),
-          rights_(rights) {}
+          rights_(rights),
+          drains_(drains) {}
 
     Listing<HostInfo> hosts(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
     Listing<JobInfo> jobs(const InfoFilter& filter = {}, const Caller& viewer = Caller::theService()) const;
@@ -59,6 +65,7 @@ private:
     const JobLister& lister_;
     const JobChanges& changes_;
     const ReservationRights& rights_;
+    const Drains& drains_;
 };
 
 }  // namespace gridgate

@@ -2,6 +2,7 @@
 import os
 import pwd
 import shutil
+import socket
 import tempfile
 from pathlib import Path
 
@@ -23,6 +24,11 @@ def as_account(*command):
     """A command that runs as the account. With AS_ACCOUNT, Python must fork all of pytest, which costs much more."""
     switch = ["/usr/bin/setpriv", f"--reuid={ACCOUNT.pw_uid}", f"--regid={ACCOUNT.pw_gid}", "--clear-groups"]
     return [*(switch if AS_ACCOUNT else []), *command]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
 
 
 def scratch_folder(inside=None):

@@ -5,16 +5,11 @@ from typing import NamedTuple
 from harness import openapi, soap
 
 
-def _credentials(caller):
-    return caller.headers if hasattr(caller, "headers") else soap.bearer(caller.token)
-
-
 def send(caller, method, path, value=None, headers=None):
     """`value` is sent as JSON, unless it is text or bytes already."""
     body = value if isinstance(value, (str, bytes, type(None))) else json.dumps(value)
     body = body.encode() if isinstance(body, str) else body
-    return soap.request(caller, method, "/v1/" + path, body, {"Content-Type": "application/json", **(headers or {})},
-                        credentials=_credentials(caller))
+    return soap.request(caller, method, "/v1/" + path, body, {"Content-Type": "application/json", **(headers or {})})
 
 
 def ok(caller, method, path, value=None, status=200, **options):
@@ -63,7 +58,7 @@ class Stream:
     def __init__(self, caller, query="", last=None):
         self._connection = soap.connect(caller)
         self._connection.request("GET", f"/v1/events?{query}",
-                                 headers={**_credentials(caller), **({"Last-Event-ID": last} if last else {})})
+                                 headers={**soap.credentials_of(caller), **({"Last-Event-ID": last} if last else {})})
         self._response = self._connection.getresponse()
         assert self._response.status == 200, self._response.read()
         assert self._response.headers["Content-Type"] == "text/event-stream"

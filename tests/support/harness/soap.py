@@ -151,12 +151,17 @@ def read_reply(sock):
         return Reply(response)
 
 
+def credentials_of(caller):
+    """For a personal service, or for a caller of a site."""
+    return caller.headers if hasattr(caller, "headers") else bearer(caller.token)
+
+
 def request(service, method, path, body=None, headers=None, credentials=None, connection=None):
-    """The path goes as it is. `credentials` are headers, by default the right Bearer token.
+    """The path goes as it is. `credentials` are headers, by default the caller's own.
 
     A connection that is given stays open. Otherwise the request has one of its own.
     """
-    credentials = bearer(service.token) if credentials is None else credentials
+    credentials = credentials_of(service) if credentials is None else credentials
     with nullcontext(connection) if connection else closing(connect(service)) as connection:
         connection.request(method, path, body, {**credentials, **(headers or {})})
         reply = Reply(connection.getresponse())

@@ -6,7 +6,7 @@ import pytest
 
 from harness.places import ROOT
 
-HIDDEN = {"sqlite3", "voms-2.0", "libjwt", "libcurl", "libsystemd"}
+HIDDEN = {"sqlite3", "voms-2.0", "libcurl", "libsystemd"}
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ def help_of(program, *command):
     return subprocess.check_output([BUILD / program, *command, "--help"], text=True)
 
 
-def commands():
-    listed = help_of("gridgate").partition("\nExample")[0]
+def commands(*above):
+    listed = help_of("gridgate", *above).partition("\nExample")[0]
     return re.findall(r"^  ([a-z]\S*)", listed, re.M)
 
 
@@ -55,7 +55,8 @@ def test_the_man_page_has_each_command_with_its_flags():
         described = flags_in(part_under(rf"\.SS {command}", "gridgate"))
         if command == "translate":  # whose part refers to submit's for the flags that describe a job
             described |= flags_of("gridgate", command) & flags_of("gridgate", "submit") - {"--help"}
-        assert described == flags_of("gridgate", command) - {"--help"}, command
+        below = (flags_of("gridgate", command, each) for each in commands(command))
+        assert described == flags_of("gridgate", command).union(*below) - {"--help"}, command
 
 
 def test_completion_offers_every_command_and_flag():
@@ -71,6 +72,9 @@ def test_completion_offers_every_command_and_flag():
     ("gridgate --user ", ""),
     ("gridgate jobs --json --x", "--xml"),
     ("gridgate submit ", ""),
+    ("gridgate admin ba", "ban bans backup"),
+    ("gridgate admin ban --k", "--keep-jobs"),
+    ("gridgate usage --format ", "apel apel-summaries"),
     ("gridgate submit -- ls --", ""),
     ("gridgate translate --backend l", "local loadleveler lsf"),
     ("gridgated --backend p", "pbs"),

@@ -97,7 +97,7 @@ def check_contents(client, service, library):
     run(f"lintian --fail-on error,warning {library}")
     version = run(f"dpkg-deb --field {service} Version")
     assert run("gridgated --version") == f"gridgated {version}"
-    for library in ("libsqlite3", "libvoms", "libjwt"):
+    for library in ("libsqlite3", "libvoms"):
         assert library in run(f"dpkg-deb --field {service} Depends")
         assert library not in run(f"dpkg-deb --field {client} Depends")
     assert run(f"systemd-analyze verify {FILE}") == ""

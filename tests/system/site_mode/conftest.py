@@ -2,6 +2,8 @@ import contextlib
 
 import pytest
 
+from clusters.gridengine import GridEngineCluster
+from clusters.htcondor import HtCondorCluster
 from clusters.lifetimes import shared_cluster
 from clusters.real import require_root
 from harness.places import ACCOUNT, remove_folder, scratch_folder
@@ -9,6 +11,9 @@ from site_mode.deployment import Site
 from site_mode.issuer import Issuer
 from site_mode.pki import Pki
 from slurm.probe import Slurm
+
+OTHER_CLUSTERS = {"gridengine": (GridEngineCluster, {"gridengine.memory_resource": "virtual_free"}),
+                  "htcondor": (HtCondorCluster, {})}
 
 
 @pytest.fixture(scope="session")
@@ -52,13 +57,19 @@ def slurm_site(slurm, new_site):
                                         environment=slurm.environment).start()
 
 
-@pytest.fixture(params=["local", "slurm"])
+@pytest.fixture(params=["local", "slurm", *(pytest.param(name, marks=pytest.mark.slow) for name in OTHER_CLUSTERS)])
 def start_site(request):
-    """Starts a site on each backend."""
+    """Starts a site on each backend that is real here."""
     if request.param == "slurm":
         return request.getfixturevalue("slurm_site")
+    if request.param == "local":
+        new_site = request.getfixturevalue("new_site")
+        return lambda *settings: new_site(*settings).start()
+    kind, own = OTHER_CLUSTERS[request.param]
+    cluster = shared_cluster(request, kind)
     new_site = request.getfixturevalue("new_site")
-    return lambda *settings: new_site(*settings).start()
+    usual = {"backend": request.param, "operator_user": ACCOUNT.pw_name, **own}
+    return lambda settings={}: new_site({**usual, **settings}, environment=cluster.environment).start()
 
 
 @pytest.fixture

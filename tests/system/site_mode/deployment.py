@@ -155,6 +155,22 @@ class Site:
     def audit(self):
         return [json.loads(line) for line in (self.state / "audit.log").read_text().split("\n")[:-1]]
 
+    def environment_of(self, credential):
+        """For the client. The credential is a certificate, a proxy or a token."""
+        proof = {"BEARER_TOKEN": credential} if isinstance(credential, str) else {"X509_USER_PROXY": credential.path}
+        return {"PATH": f"{self.programs}:/usr/bin:/bin", "TZ": "UTC", "GRIDGATE_URL": self.url, "HOME": "/nonexistent",
+                "X509_CERT_DIR": self.pki.ca_dir, **proof}
+
+    def client(self, credential, *arguments, fails=False):
+        """Gives its output, or its complaint if it must fail."""
+        result = subprocess.run([self.programs / "gridgate", *arguments], env=self.environment_of(credential),
+                                capture_output=True, text=True, timeout=2 * PATIENCE)
+        assert (result.returncode != 0) == fails, result.stdout + result.stderr
+        return result.stderr if fails else result.stdout
+
+    def administer(self, *arguments, fails=False):
+        return self.client(self.pki.user("Admin"), "admin", *arguments, fails=fails)
+
     def caller(self, *certificate, **credentials):
         return Caller(self, *certificate, **credentials)
 

@@ -40,10 +40,13 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         issuer = self.server
         issuer.requests.append(self.path)
-        document = {"/.well-known/openid-configuration": {"issuer": issuer.url, "jwks_uri": issuer.url + "keys"},
-                    "/keys": {"keys": [jwk(*each) for each in issuer.keys.items()]}}.get(self.path)
+        # Issuers in the field move their documents, and publish keys that cannot be read.
+        keys = [{"kid": "broken", "kty": "RSA", "n": "!"}, *(jwk(*each) for each in issuer.keys.items())]
+        document = {issuer.place: {"issuer": issuer.url, "jwks_uri": issuer.origin + issuer.keys_at},
+                    "/keys": {"keys": keys}}.get(self.path)
         body = json.dumps(document).encode()
-        self.send_response_only(503 if issuer.is_down else 200 if document else 404)
+        self.send_response_only(503 if issuer.is_down else 200 if document else 301 if self.path == "/moved" else 404)
+        self.send_header("Location", "/keys")
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", len(body))
         self.end_headers()
@@ -51,12 +54,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Issuer(http.server.ThreadingHTTPServer):
-    def __init__(self, credential):
+    def __init__(self, credential, path="", place="/.well-known/openid-configuration"):
+        """`place` is where its metadata is."""
         super().__init__(("127.0.0.1", 0), Handler)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(credential.path)
         self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
-        self.url = f"https://127.0.0.1:{self.server_port}/"
+        self.origin = f"https://127.0.0.1:{self.server_port}"
+        self.url, self.place, self.keys_at = f"{self.origin}/{path}", place, "/moved" if path else "/keys"
         self.keys = {"rsa": rsa_key("issuer"), "ec": ec_key()}
         self.requests = []
         self.is_down = False
@@ -69,14 +74,15 @@ class Issuer(http.server.ThreadingHTTPServer):
     def handle_error(self, *_):
         """Some tests want the handshake to fail."""
 
-    def token(self, subject="one", key_id="rsa", key=None, **changes):
+    def token(self, subject="one", key_id="rsa", key=None, kind="JWT", **changes):
         """A WLCG token, but for the changes to its claims. None removes one."""
         at = int(time.time())
         claims = {"wlcg.ver": "1.0", "iss": self.url, "sub": subject, "aud": AUDIENCE, "iat": at - 7200,
                   "nbf": at - 7200, "exp": at + 3600, "jti": str(time.time_ns()), "scope": " ".join(SCOPES), **changes}
         key = key or self.keys[key_id]
         return jwt.encode({name: value for name, value in claims.items() if value is not None}, key,
-                          "ES256" if isinstance(key, ec.EllipticCurvePrivateKey) else "RS256", {"kid": key_id})
+                          "ES256" if isinstance(key, ec.EllipticCurvePrivateKey) else "RS256",
+                          {"kid": key_id, "typ": kind})
 
     def forged(self, algorithm):
         """Good claims, unsigned for "none", and with the public key as the secret for "HS256"."""

@@ -54,7 +54,7 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
         "compute.cancel": [on_job("bes:TerminateActivities"), on_job("ctl:DeleteActivities"),
                            cancel_reservation(reserved, force=True)],
     }
-    paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard", "me",
+    paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard", "me", "delegation",
              "availability?slots=1&duration=60",
              f"jobs/{activity}", f"reservations/{reserved}",
              *(f"jobs/{activity}/{file}" for file in

@@ -49,6 +49,12 @@ def test_the_client_uses_the_first_credential_that_it_has(site, client, flags, e
     assert (result.returncode, result.stdout) == (0, account + "\n"), result.stderr
 
 
+def test_the_client_finds_the_token_where_htgettoken_leaves_it(site, client, folder):
+    shutil.chown(write(folder / f"bt_u{pwd.getpwnam(TWO).pw_uid}", site.issuer.token("admin") + "\n", 0o600), TWO)
+    assert client(XDG_RUNTIME_DIR=str(folder), BEARER_TOKEN=" ").stdout == THREE + "\n"
+    assert client(XDG_RUNTIME_DIR=str(folder), X509_USER_PROXY="proxy").stdout == ONE + "\n"
+
+
 def test_the_client_finds_the_proxy_where_grid_proxy_init_leaves_it(site, client):
     usual = Path(f"/tmp/x509up_u{pwd.getpwnam(THREE).pw_uid}")
     usual.unlink(missing_ok=True)

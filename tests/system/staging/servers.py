@@ -101,7 +101,9 @@ class Cut(NamedTuple):
 
 
 class Busy(NamedTuple):
+    """Asks the client to come back after so long."""
     seconds: int
+    status: int = 429
 
 
 class Web(Server):
@@ -111,6 +113,8 @@ class Web(Server):
         super().__init__(root)
         self.requests = []
         self.faults = collections.defaultdict(list)  # for a name: a status, Cut or Busy for each coming GET or PUT
+        self.digests = collections.defaultdict(list)  # for a name: the Digest header of each coming GET or HEAD
+        self.needs_folders = False  # like WebDAV, it makes no folder for a PUT
         self.redirects = {}  # from a name to a URL
         self.authorization = None  # the header that it demands
         self.obeys_ranges = self.tells_length = True
@@ -157,19 +161,24 @@ class _WebHandler(http.server.BaseHTTPRequestHandler):
         elif name in web.redirects:
             self._refuse(307, {"Location": web.redirects[name]})
         elif isinstance(fault, Busy):
-            self._refuse(429, {"Retry-After": fault.seconds})
+            self._refuse(fault.status, {"Retry-After": fault.seconds})
         elif isinstance(fault, int):
             self._refuse(fault)
         elif not path.is_relative_to(web.root):
             self._refuse(403)
-        elif self.command != "PUT":
-            self._send(web, path, fault) if path.is_file() else self._refuse(404)
+        elif self.command in ("GET", "HEAD"):
+            self._send(web, name, fault) if path.is_file() else self._refuse(404)
+        elif web.needs_folders and not path.parent.exists():
+            self._refuse(409)
+        elif self.command == "MKCOL":
+            path.mkdir()
+            self._begin(201, {"Content-Length": 0})
         elif self.headers["If-None-Match"] == "*" and path.exists():
             self._refuse(412)
         else:
             self._receive(web, path, fault)
 
-    do_HEAD = do_PUT = do_GET
+    do_HEAD = do_MKCOL = do_PUT = do_GET
 
     def _begin(self, status, headers):
         self.send_response(status)
@@ -183,10 +192,13 @@ class _WebHandler(http.server.BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(b"not this\n")
 
-    def _send(self, web, path, cut):
+    def _send(self, web, name, cut):
+        path = web.root / name
         status = path.stat()
         size, first = status.st_size, 0
         headers = {"Last-Modified": formatdate(status.st_mtime, usegmt=True), "ETag": f'"{size}-{status.st_mtime_ns}"'}
+        if web.digests[name]:
+            headers["Digest"] = web.digests[name].pop(0)
         wanted = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
         if wanted and web.obeys_ranges and self.headers["If-Range"] in (None, *headers.values()):
             first = int(wanted[1])

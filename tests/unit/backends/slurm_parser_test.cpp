@@ -104,6 +104,15 @@ TEST(sacctGivesOnlyJobsThatHaveEnded) {
     CHECK(parsed.records.size() == 1 && job.outcome == Outcome::Cancelled && job.executionHosts.empty());
 }
 
+TEST(sacctGivesTheCpuTimeOfAllAJobsStepsWhereItWasMeasured) {
+    const auto parsed = slurm::parseAccounting(
+        "JobID|User\n7|ann|COMPLETED|0:0|100|120|150|n1|batch|1-00:01:02\n7.0||COMPLETED|0:0|120|120|150|n1||00:03."
+        "100\n"
+        "8|ann|COMPLETED|0:0|100|120|150|n1|batch|00:00:00\n");
+    CHECK_EQUAL(parsed.records.size(), 2U);
+    CHECK(parsed.records[0].info.cpuTime == Seconds(86462) && !parsed.records[1].info.cpuTime);
+}
+
 TEST(slurmHostListsAreExpanded) {
     CHECK_EQUAL(slurm::expandHosts("n[09-10,7],gpu,r[1-2]x[1-2]"),
                 {"n09", "n10", "n7", "gpu", "r1x1", "r1x2", "r2x1", "r2x2"});

@@ -36,9 +36,32 @@ TEST(anEntryIsForOneSchemeHostAndPort) {
 TEST(anEntryThatIsNoUrlIsAConfigurationError) {
     Settings settings;
     for (const char* entry : {"data.invalid/x", "https://data.invalid/*"}) {
-        settings.staging.allow = {entry};
+        settings.staging.allow = Strings{entry};
         CHECK_FAILS(transfer::policyOf(settings), Invalid, "staging.allow has");
     }
+}
+
+TEST(dataServersAreNamedByDomainAndPortRange) {
+    const transfer::Policy policy{.redirects = {"https://*.se.invalid:20000-25000", "davs://door-1.invalid"}};
+    const auto isOne = [&](const std::string& url) { return transfer::isDataServer(transfer::parseUrl(url), policy); };
+    for (const char* url :
+         {"https://a.se.invalid:20000/x", "https://a.b.SE.invalid:25000/", "https://door-1.invalid/x"})
+        CHECK(isOne(url));
+    for (const char* url : {"https://a.se.invalid:25001/", "http://a.se.invalid:20000/", "https://base.invalid:20000/",
+                            "https://a.se.invalid.other.invalid:20000/", "https://door-1.invalid:444/"})
+        CHECK(!isOne(url));
+}
+
+TEST(noEntryForDataServersThatIsAcceptedCoversAnotherDomain) {
+    CHECK(forAllTexts({"*", ".", "se", ":", "-", "1", "65535", "/", "@"}, [](const std::string& rest) {
+        Settings settings;
+        settings.staging.redirects = Strings{"https://" + rest};
+        try {
+            return !transfer::isDataServer(transfer::parseUrl("https://other.invalid/"), transfer::policyOf(settings));
+        } catch (const Error& error) {
+            return contains(error.what(), "staging.redirects has");
+        }
+    }));
 }
 
 TEST(aPasswordIsNeverShownWhateverItHolds) {

@@ -86,6 +86,25 @@ async function reserve(): Promise<void> {
     expect((await ok(gate.cancelReservation(name, { force: true }))).State, "Cancelled");
 }
 
+// A personal service has no bans or pools, and says so.
+async function administer(): Promise<void> {
+    expect((await ok(gate.drain({ Queues: ["batch"] }))).DrainedQueues?.[0], "batch");
+    expect((await ok(gate.resume({ Queues: ["batch"] }))).DrainedQueues, undefined);
+    expect((await ok(gate.reload())).NeedsRestart.length, 0);
+    expect<number>((await gate.backUp()).status, 200);
+    const name = { Name: "user:bob" };
+    for (const reply of [gate.listBans(), gate.ban(name), gate.unban(name), gate.listLeases(), gate.freeLease(name)])
+        expect<number>((await reply).status, 422);
+}
+
+async function delegate(): Promise<void> {
+    const expiry = "2099-03-04T10:00:00Z";
+    expect((await ok(gate.requestProxy())).Request?.startsWith("-----BEGIN CERTIFICATE REQUEST"), true);
+    await ok(gate.delegate({ Token: "opaque", TokenExpiry: expiry }));
+    expect((await ok(gate.getDelegation())).TokenExpiry, expiry);
+    expect((await ok(gate.removeDelegation())).TokenExpiry, undefined);
+}
+
 export async function drive(token: string): Promise<void> {
     generated.defaults.headers = { Authorization: `Bearer ${token}` };
     expect((await ok(gate.getCaller())).Limits.JobsInRequest, 10000);
@@ -100,4 +119,6 @@ export async function drive(token: string): Promise<void> {
     await moveFiles();
     await control();
     await reserve();
+    await administer();
+    await delegate();
 }

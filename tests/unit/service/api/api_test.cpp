@@ -59,6 +59,17 @@ static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std
         {Operation::GetFactoryAttributesDocument, [&](api::Call& call) { api.administration.attributes(call, true); }},
         {Operation::StopAcceptingNewActivities, [&](api::Call& call) { api.administration.setAccepting(call, false); }},
         {Operation::StartAcceptingNewActivities, [&](api::Call& call) { api.administration.setAccepting(call, true); }},
+        {Operation::ListBans, [&](api::Call& call) { api.people.bans(call); }},
+        {Operation::Ban, [&](api::Call& call) { api.people.ban(call, {"user:bob"}); }},
+        {Operation::Unban, [&](api::Call& call) { api.people.unban(call, "user:bob"); }},
+        {Operation::ListLeases, [&](api::Call& call) { api.people.leases(call); }},
+        {Operation::FreeLease, [&](api::Call& call) { api.people.freeLease(call, "pool1"); }},
+        {Operation::BackUp, [&](api::Call& call) { api.administration.backUp(call); }},
+        {Operation::Reload, [&](api::Call& call) { api.administration.reload(call); }},
+        {Operation::RequestProxy, [&](api::Call& call) { api.people.requestProxy(call); }},
+        {Operation::Delegate, [&](api::Call& call) { api.people.delegate(call, {}); }},
+        {Operation::GetDelegation, [&](api::Call& call) { api.people.delegation(call); }},
+        {Operation::RemoveDelegation, [&](api::Call& call) { api.people.removeDelegation(call); }},
         {Operation::OpenDashboard, api::Administration::openDashboard},
         {Operation::IssuePass, [&](api::Call& call) { api.administration.issuePass(call); }},
     };
@@ -92,7 +103,7 @@ TEST(everyOperationRefusesACallerWithoutRightsAndIsAudited) {
         CHECK(line["Action"] == nameOf(each.first) && line["Identity"] == "ann" && line["Result"] == "you may not");
     }
     CHECK(rig.job(id).subState == SubState::Accepted && rig.service->jobs.size() == 1 &&
-          rig.service->intake.isAccepting());
+          rig.service->drains.now().isAccepting);
 }
 
 TEST(anotherPersonsJobIsAnsweredAsAnUnknownOneAndIsNotWaitedFor) {

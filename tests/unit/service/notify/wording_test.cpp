@@ -37,7 +37,7 @@ TEST(settingsThatCouldDeliverNothingAreRefusedByName) {
     CHECK_FAILS(check([](auto& notify) { notify.smtp = "mail.invalid:25"; }), Invalid, "must start with smtp://");
     CHECK_FAILS(check([](auto& notify) { notify.smtp = "smtp://mail.invalid"; }), Invalid, "needs notify.from");
     CHECK_FAILS(check([](auto& notify) { notify.admins = {"mailto:a@example.org"}; }), Invalid, "sends no e-mail");
-    CHECK_FAILS(check([](auto& notify) { notify.allow = {"https://chat.invalid/*"}; }), Invalid, "takes no *");
+    CHECK_FAILS(check([](auto& notify) { notify.allow = Strings{"https://chat.invalid/*"}; }), Invalid, "takes no *");
     CHECK_FAILS(check([](auto& notify) { notify.templates["https://chat.invalid"] = "teams"; }), Invalid,
                 "must be slack");
     CHECK_FAILS(check([](auto& notify) { notify.templates["https://chat.invalid"] = R"("{{txt}}")"; }), Invalid,

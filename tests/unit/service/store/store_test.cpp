@@ -63,7 +63,9 @@ TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
     Store store(original.path(), "slurm");
     checkReadWhole(removals, store.removalsAfter(store.removalsKnownAfter(), 100, Caller::theService()));
     checkReadWhole(outside, store.loadOutsideJobs());
-    CHECK(store.loadLeases() == std::map<std::string, std::string>{{"gridgate-pool1", "user:guest"}});
+    const std::vector<Lease> leases = store.loadLeases();
+    CHECK(leases.size() == 1 && leases[0].account == "gridgate-pool1" && leases[0].identity == "user:guest");
+    CHECK(leases[0].lastUsed > at("2025-01-01T00:00:00Z"));  // so an upgrade lets none expire
 }
 
 TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
@@ -78,6 +80,7 @@ TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
         if (job.staging) found.push_back(documents.requestOf(job).staging.at(0).target.value().url);
     }
     CHECK_EQUAL(found, {"1", "2", "ftp://ann:xxxx@data.invalid/ended", "ftp://ann:word@data.invalid/sending"});
+    CHECK(!contains(join(original.run("SELECT xml FROM credentials"), ""), "word"));
 }
 
 TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
@@ -128,11 +131,30 @@ TEST(theLabelsBatchesDeletionsAndTombstonesOfVersion6OpenWhole) {
     checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
     checkReadWhole(original.run("SELECT record FROM tombstones"), store.loadTombstones());
 
-    JobTable jobs(store, rig.system, rig.settings.limits);
+    JobTable jobs(store, rig.system, rig.settings);
     const std::vector<JobPtr> left = jobs.findByKey("account:ann", "k");
     CHECK(left.size() == 1 && left[0]->isDeleting && left[0]->batchPlace() == BatchPlace{1, 2});
     CHECK_EQUAL(left[0]->labels, {{"run", "7"}});
     CHECK_EQUAL(jobs.tombstones().accountOf(store.loadTombstones().at(0).id).value(), "ann");
+}
+
+TEST(theVosBansLeasesAndSealedCredentialsOfVersion7OpenWhole) {
+    const TestSystem system;
+    Database original(storeOfVersion(7, system.folder / "state.db"));
+    Store store(original.path(), "local", Sealer(std::string(32, 'a'), "key"));
+    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM bans"), store.loadBans());
+    checkReadWhole(original.run("SELECT record FROM usage"), store.usage({}, Caller::theService()).records);
+    CHECK(store.unpublishedUsage(10).empty());
+    CHECK_EQUAL(store.draining().vos, {"locals"});
+    CHECK_EQUAL(store.loadLeases().at(0).identity, "/O=Grid/CN=Guest");
+    CHECK_CONTAINS(join(original.run("SELECT id FROM delegations"), ""), store.loadDelegations().begin()->first);
+    CHECK_CONTAINS(store.loadDelegations().begin()->second, "delegated-token");
+
+    const Job waiting = jobsIn(store).back();
+    CHECK_EQUAL(waiting.vo(), "locals");
+    const Settings settings;
+    CHECK_EQUAL(JobDocuments(store, settings).requestOf(waiting).staging.at(1).source.value().token, "staging-token");
 }
 
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {

@@ -45,6 +45,18 @@ TEST(theSchedulersVerdictOutranksTheExitCode) {
     CHECK_EQUAL(Departure().judged(Outcome::NodeFailed, 0).outcome(), Outcome::NodeFailed);
 }
 
+TEST(aJobIsChargedByTheSchedulersFiguresWhateverItsRecordSays) {
+    Departure departure = Departure().recorded(0).judged(Outcome::Succeeded, 0);
+    departure.evidence.schedulersStep = Seconds(1);
+    departure.evidence.wrapper.end->time = Time(Seconds(101));
+    JobInfo& scheduler = departure.evidence.scheduler.value();
+    scheduler.startTime = Time(Seconds(100));
+    scheduler.endTime = Time(Seconds(900));
+    scheduler.cpuTime = Seconds(1600);
+    const event::Ended end = conclude(departure.job, departure.evidence).value();
+    CHECK(end.started == scheduler.startTime && end.ended == scheduler.endTime && end.cpuTime == scheduler.cpuTime);
+}
+
 TEST(aBareFailureIsExplainedByTheWrappersRecord) {
     const Departure departure = Departure().recorded(137).judged(Outcome::Failed, 137);
     CHECK_CONTAINS(conclude(departure.job, departure.evidence).value().reason, "signal 9");

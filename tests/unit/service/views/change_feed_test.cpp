@@ -50,7 +50,8 @@ struct Portal {
 void acceptMany(Rig& rig, const std::string& owner, int64_t count) {
     const xml::Element job = xml::parse(jobDocument(application()));
     const jsdl::Batch batch{count, [&](int64_t, const jsdl::Batch::Use& use) { use(job); }};
-    rig.service->intake.accept({owner, rig.system.account().name}, batch, "");
+    Strings programs;
+    rig.service->intake.accept({owner, rig.system.account().name}, batch, "", programs);
 }
 
 }  // namespace

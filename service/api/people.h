@@ -1,0 +1,44 @@
+// The operations on people: an admin's on bans and pool accounts, and a caller's on their own delegation. See api.h.
+#pragma once
+
+#include "model/administration.h"
+#include "service/api/call.h"
+
+namespace gridgate {
+class Banning;
+class Delegations;
+class LeaseKeeper;
+}  // namespace gridgate
+
+namespace gridgate::api {
+
+class People {
+public:
+    People(Authenticator& authenticator, const Banning& banning, LeaseKeeper& leases, Delegations& delegations)
+        : authenticator_(authenticator), banning_(banning), leases_(leases), delegations_(delegations) {}
+
+    // See Banning and LeaseKeeper. unban() gives the bans that are left.
+    BanList bans(Call& call) const;
+    Ban ban(Call& call, const BanOrder& order) const;
+    BanList unban(Call& call, const std::string& name) const;
+    LeaseList leases(Call& call) const;
+    Lease freeLease(Call& call, const std::string& name) const;
+
+    // These are about the caller's own delegation, for the VO that they are acting for. Nobody can name another's, and
+    // no reply has a credential in it. Someone who calls with a certificate can delegate only a proxy of that
+    // certificate.
+    ProxyRequest requestProxy(Call& call) const;
+    DelegationInfo delegate(Call& call, const DelegationOffer& offer) const;
+    DelegationInfo delegation(Call& call) const;
+    DelegationInfo removeDelegation(Call& call) const;
+
+private:
+    void checkChain(const Caller& caller, const std::string& chain) const;
+
+    Authenticator& authenticator_;
+    const Banning& banning_;
+    LeaseKeeper& leases_;
+    Delegations& delegations_;
+};
+
+}  // namespace gridgate::api

@@ -1,0 +1,1 @@
+gridgate_folder(USES gridgate::service::folders)

@@ -1,0 +1,217 @@
+#include "service/delegation/delegations.h"
+
+#include "service/delegation/proxies.h"
+#include "system/hmac.h"
+#include "system/log.h"
+#include "system/web_token.h"
+
+namespace gridgate {
+namespace {
+
+constexpr Seconds kTimeToSign = std::chrono::minutes(10);
+constexpr Seconds kPauseAfterFailure(5);
+constexpr size_t kLongestCredential = 64 * kKiB;
+
+// How long it is remembered that a credential has expired, so that a transfer which is refused waits for a new one.
+constexpr Seconds kExpiryRemembered = std::chrono::days(30);
+
+Time expiryOfOffered(const DelegationOffer& offer) {
+    if (!madeOf(offer.token, "-._~+/="))
+        failElement(ErrorKind::Invalid, "Token", "has characters that no bearer token has");
+    const std::optional<Time> own = expiryOfToken(offer.token);
+    if (!own && !offer.tokenExpiry)
+        failElement(ErrorKind::Invalid, "TokenExpiry", "is needed, since the token does not say when it expires");
+    return std::min(own.value_or(Time::max()), offer.tokenExpiry.value_or(Time::max()));
+}
+
+}  // namespace
+
+std::string Delegator::id() const {
+    std::string digits;
+    for (const unsigned char byte : fromBase64(hmacOf(identity, "delegation " + vo)).value().substr(0, 12))
+        digits += fmt::format("{:02x}", byte);
+    return fmt::format("{}/{}/{}", account, kDelegationsFolder, digits);
+}
+
+Path Delegator::folderIn(const Path& jobsDir) const {
+    return jobsDir / id();
+}
+
+bool Delegations::Stored::dropExpired(Time now) {
+    bool hasChanged = false;
+    for (Expiring* each : {&proxy, &token, &key}) {
+        if (!each->expiry || each->expiry > now) continue;
+        const bool isForgotten = each == &key || *each->expiry + kExpiryRemembered <= now;
+        hasChanged = hasChanged || isForgotten || !each->text.empty();
+        *each = {.expiry = isForgotten ? std::nullopt : each->expiry};
+    }
+    return hasChanged;
+}
+
+Delegations::Delegations(const Settings& settings, const TimeSource& clock, Store& store, JobFolders& folders)
+    : jobsDir_(settings.jobsDir), clock_(clock), store_(store), folders_(folders) {
+    for (const auto& [id, text] : store.loadDelegations()) entries_[id].stored = fromJson<Stored>(Json::parse(text));
+}
+
+Delegations::Stored Delegations::find(const Delegator& delegator) const {
+    const std::string id = delegator.id();
+    const Lock lock(mutex_);
+    const auto found = entries_.find(id);
+    return found == entries_.end() ? Stored{delegator} : found->second.stored;
+}
+
+void Delegations::change(const Delegator& delegator, const std::function<void(Stored&)>& edit) {
+    const Lock turn(changing_);
+    Stored stored = find(delegator);
+    edit(stored);
+    store_.saveDelegation(delegator.id(), toJson(stored).dump());
+    const Lock lock(mutex_);
+    Entry& entry = entries_[delegator.id()];
+    entry.stored = std::move(stored);
+    entry.hasCurrentFiles = false;
+}
+
+ProxyRequest Delegations::requestProxy(const Delegator& delegator) {
+    const Time now = clock_.time();
+    std::string key = find(delegator).key.at(now + kTimeToSign / 2);
+    if (key.empty()) {
+        key = newProxyKey();
+        change(delegator, [&](Stored& stored) {
+            // Another request may have come first, and its caller may be signing by now.
+            if (stored.key.at(now + kTimeToSign / 2).empty()) stored.key = {key, now + kTimeToSign};
+            key = stored.key.text;
+        });
+    }
+    return {proxyRequestFor(key)};
+}
+
+DelegationInfo Delegations::renew(const Delegator& delegator, const DelegationOffer& offer, const ChainCheck& check) {
+    if (offer.proxy.empty() && offer.token.empty()) fail(ErrorKind::Invalid, "give a Proxy, a Token or both");
+    if (offer.token.empty() && offer.tokenExpiry) failElement(ErrorKind::Invalid, "TokenExpiry", "needs a Token");
+    if (std::max(offer.proxy.size(), offer.token.size()) > kLongestCredential)
+        fail(ErrorKind::TooLarge, "a Proxy or a Token may have at most {}", readable(Bytes{kLongestCredential}));
+    const Time now = clock_.time();
+    Expiring proxy;
+    if (!offer.proxy.empty()) {
+        const SignedProxy made = completeProxy(find(delegator).key.at(now), offer.proxy);
+        if (made.expiry <= now) failElement(ErrorKind::Invalid, "Proxy", "expired at {}", formatTime(made.expiry));
+        check(made.chain);
+        proxy = {made.file, made.expiry};
+    }
+    const Expiring token = offer.token.empty() ? Expiring{} : Expiring{offer.token, expiryOfOffered(offer)};
+    if (token.expiry && token.expiry <= now)
+        failElement(ErrorKind::Invalid, "Token", "expired at {}", formatTime(*token.expiry));
+
+    change(delegator, [&](Stored& stored) {
+        if (proxy.expiry) stored.proxy = proxy;
+        if (token.expiry) stored.token = token;
+    });
+    Lock lock(mutex_);
+    ++renewals_[delegator];
+    lock.unlock();
+    writeFiles(delegator);
+    return describe(delegator);
+}
+
+uint64_t Delegations::renewalsBy(const Delegator& delegator) const {
+    const Lock lock(mutex_);
+    const auto found = renewals_.find(delegator);
+    return found == renewals_.end() ? 0 : found->second;
+}
+
+DelegationInfo Delegations::describe(const Delegator& delegator) const {
+    const Stored stored = find(delegator);
+    return {delegator.vo, stored.proxy.expiry, stored.token.expiry};
+}
+
+DelegatedCredentials Delegations::credentialsOf(const Delegator& delegator) const {
+    const Stored stored = find(delegator);
+    const Time now = clock_.time();
+    const auto hasExpired = [&](const Expiring& each) { return each.expiry && each.expiry <= now; };
+    return {stored.proxy.at(now), stored.token.at(now), hasExpired(stored.proxy) || hasExpired(stored.token)};
+}
+
+std::vector<Delegator> Delegations::chosen(const Choice& isChosen) const {
+    std::vector<Delegator> all;
+    const Lock lock(mutex_);
+    for (const auto& [id, entry] : entries_) {
+        if (isChosen(entry.stored.delegator)) all.push_back(entry.stored.delegator);
+    }
+    return all;
+}
+
+void Delegations::erase(const Choice& isChosen) {
+    const std::vector<Delegator> all = chosen(isChosen);
+    for (const Delegator& delegator : all) change(delegator, [&](Stored& stored) { stored = {delegator}; });
+    for (const Delegator& delegator : all) writeFiles(delegator);
+}
+
+// Makes the files agree with what is stored. A delegation that is empty is forgotten only once they have gone.
+void Delegations::writeFiles(const Delegator& delegator) {
+    const std::string id = delegator.id();
+    Lock lock(mutex_);
+    if (!entries_.contains(id)) return;
+    const std::shared_ptr<Mutex> writing = entries_[id].writing;
+    lock.unlock();
+
+    const Lock turn(*writing);
+    const Stored stored = find(delegator);
+    const Path folder = delegator.folderIn(jobsDir_);
+    bool isWritten = false;
+    try {
+        folders_.writeFor(delegator.account, [&] {
+            UserAccess& owner = folders_.as(delegator.account);
+            if (stored.isEmpty()) return owner.remove(folder);
+            for (const auto& [kind, credential] :
+                 {std::pair(kDelegatedProxy, stored.proxy), {kDelegatedToken, stored.token}}) {
+                const Path file = folder / kind.path;
+                if (credential.text.empty()) {
+                    owner.remove(credential.expiry ? file : file.parent_path());
+                } else {
+                    owner.makeFolder(file.parent_path());
+                    owner.write(file, credential.text);
+                }
+            }
+        });
+        isWritten = true;
+    } catch (const Error& error) {
+        log::debug("the files of the delegation of {} cannot be written yet: {}", delegator.identity, error.what());
+    }
+
+    const Lock noChange(changing_);
+    const Stored latest = find(delegator);
+    const bool isCurrent = isWritten && latest.proxy == stored.proxy && latest.token == stored.token;
+    lock.lock();
+    const auto entry = entries_.find(id);
+    if (entry == entries_.end()) return;
+    entry->second.hasCurrentFiles = isCurrent;
+    entry->second.nextTry = clock_.steadyNow() + (isWritten ? Seconds(0) : kPauseAfterFailure);
+    if (!isCurrent || !stored.isEmpty() || !latest.isEmpty()) return;
+    entries_.erase(entry);
+    lock.unlock();
+    store_.removeDelegation(id);
+}
+
+void Delegations::step() {
+    const Time now = clock_.time();
+    std::vector<Delegator> expired;
+    Lock lock(mutex_);
+    for (const auto& [id, entry] : entries_) {
+        if (Stored(entry.stored).dropExpired(now)) expired.push_back(entry.stored.delegator);
+    }
+    lock.unlock();
+    for (const Delegator& each : expired) change(each, [&](Stored& stored) { stored.dropExpired(now); });
+
+    std::vector<Delegator> unwritten;
+    lock.lock();
+    for (auto& [id, entry] : entries_) {
+        if (entry.hasCurrentFiles || entry.nextTry > clock_.steadyNow()) continue;
+        entry.nextTry = Moment::max();
+        unwritten.push_back(entry.stored.delegator);
+    }
+    lock.unlock();
+    for (const Delegator& each : unwritten)
+        folders_.post(each.account, kDelegationsFolder, [this, each] { writeFiles(each); });
+}
+
+}  // namespace gridgate

@@ -1,0 +1,53 @@
+-- A site's store of format version 7, on the local backend, with a ban and a drained VO. A pool account's holder has
+-- delegated a token, and has one job that went to APEL and one with a staging token. The key is the letter a, 32 times.
+PRAGMA user_version = 7;
+BEGIN TRANSACTION;
+CREATE TABLE bans (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "bans" VALUES('/o=grid/cn=some one','{"Name":"/O=Grid/CN=Some One","Reason":"a test","By":"/O=Grid/CN=Admin","Since":"2026-12-31T04:50:23Z"}');
+CREATE TABLE cases (key TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE closures (host TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE credentials (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, xml TEXT NOT NULL);
+INSERT INTO "credentials" VALUES('5604de5715938b46','E7k/YpNPuSQW8QW2iU00HSgzGzHrqm1lH3L97UGhDaPwm1nF2f9bLpHIjvVW26pNnL3VfZw0N0mgBV9OVzpYV5w6CRZHnj3dfZmFSiSCxo8gBPNKp+P/yYINPlYC92aLMs6fSzCCxsceaJItJQii+UOuALIG75To+3PPw2WtOel8PiJJj4nE/kLmhImINtgSEvYqxGPYQraaNRzSPxnsYH3KlC3S6eXLKGFG4Drz44bKOaccz+CmCyyFIzUsaN33LpNOBa+BbcT52sE41cWTYLjujymoTBvRgBfQgakS8aEMtpy18pgYM+XTImhrGyG6rWd4m43zaRG3gTEG6tjFi26x5FfjOlgWui/u1Nsw1gdra9uKsjcJZmjtt/FVCvh6bvg0IPxjbo5e1VLLq5FuYuxOzCBMEvhZ2TkBw8TtfNhkzlnCvaHNKYsC2v3L7pFiUKfkwHV45s/cQY5Ie8md56p8uBavycyua+nt7Hm/6nRXKoYXpEZcVrPA5Ji4I3lA802CVAQDk98GHCPL++cMo2Ckz4KbFX9Bbn6StU6wkXQO9WU43N6JB2IFAb2W/Dn4baCI7tCxUQVmjMt11YuXrGSbQYeTX8nbRc67MuH1qVWsfsVrsH6Ibh4fj8E7PD5N7BkTizuxDu5lcI/akPTfN1mns37yyE/JmTMaW7ZsL4fWng2TlQ+XXuDlLSVDOS9spCJyFwjVKNHyUkiUjfT2kjfRg1HBXn0aoJ78kVY3c3S8HRRXUarwTeO+mZ+3arq/QVEiPdbfq3/8sklkdSRUKnWYTIleNKUSFkh96HdBuqeusbQkOgrk6UNXUuAxAn8kdwb9BBk4IObBTNY52bxPsmdXQOZ88/wXhhSX1ltPPNCfOota9Yob0T900m2/Zl1LNGzvjckgI6/mA0NTwAtzvFuaXRQqf/0qTdqqyfhCPOmKHdiplVMmsQLnwQJWdL6sY5WdoUj3');
+CREATE TABLE delegations (id TEXT PRIMARY KEY, sealed TEXT NOT NULL);
+INSERT INTO "delegations" VALUES('gridgate-pool1/.delegations/fdff9fb90677a55b78070738','MaDcKaMOwjdGA+6jPfA3QZRghQtNVvDpmdpUZ/B/65YER9UBlR4Mzlbmgn/9YJF26eO2o0hq5/z0qOpxUffDYy2WQFsqDxuP6CXAe4Q+ebVB/oGQ/qfRsKSg+0urjq7PywAHgDcH7H8uKTfXYocMuRuAHpxrYpsPvSp+vgDpBr6tzCBY5lxu7xvAo4UjSUeGNQW0GLfWFoeLV2vW7RpnOg58pulNI01UMx4VCMSDwLsDR2mtA2Wyw1Wlgg==');
+CREATE TABLE documents (job TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, xml TEXT NOT NULL);
+INSERT INTO "documents" VALUES('5604dd442bd9848a','<JobDefinition xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl"><JobDescription><Application><POSIXApplication xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl-posix"><Executable>/bin/sh</Executable><Argument>-c</Argument><Argument>true</Argument></POSIXApplication></Application></JobDescription></JobDefinition>');
+INSERT INTO "documents" VALUES('5604de5715938b46','<JobDefinition xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl"><JobDescription><Application><POSIXApplication xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl-posix"><Executable>/bin/sh</Executable><Argument>-c</Argument><Argument>cat in</Argument></POSIXApplication></Application><DataStaging><FileName>go</FileName><CreationFlag>overwrite</CreationFlag><Source></Source></DataStaging><DataStaging><FileName>in</FileName><CreationFlag>overwrite</CreationFlag><Source><URI>https://data.invalid/in</URI></Source><Credential xmlns="http://schemas.ogf.org/hpcp/2007/11/ac"><BearerToken xmlns="urn:gridgate:jsdl:1">x</BearerToken></Credential></DataStaging></JobDescription></JobDefinition>');
+CREATE TABLE events (job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE, time TEXT NOT NULL, text TEXT NOT NULL);
+INSERT INTO "events" VALUES('5604dd442bd9848a','2026-12-31T04:50:23Z','Accepted for /O=Grid/CN=Guest of the VO locals');
+INSERT INTO "events" VALUES('5604dd442bd9848a','2026-12-31T04:50:23Z','Submitting');
+INSERT INTO "events" VALUES('5604dd442bd9848a','2026-12-31T04:50:23Z','Queued (job 1)');
+INSERT INTO "events" VALUES('5604dd442bd9848a','2026-12-31T04:50:23Z','Running (job 1)');
+INSERT INTO "events" VALUES('5604dd442bd9848a','2026-12-31T04:50:23Z','Ended, Succeeded, exit code 0 (job 1)');
+INSERT INTO "events" VALUES('5604de5715938b46','2026-12-31T04:50:23Z','AwaitingFiles');
+INSERT INTO "events" VALUES('5604de5715938b46','2026-12-31T04:50:23Z','AwaitingFiles: waiting for the upload of go');
+CREATE TABLE jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "jobs" VALUES('5604dd442bd9848a','{"Id":"5604dd442bd9848a","Sequence":1,"Revision":1798692623406006,"Owner":"/O=Grid/CN=Guest","Account":"gridgate-pool1","Membership":{"Vo":"locals"},"Folder":"/srv/example/jobs/gridgate-pool1/5604dd442bd9848a","Queue":"batch","Accepted":"2026-12-31T04:50:23Z","Size":0,"Demand":{"Cpus":1,"NamesQueue":false,"NamesSeveralQueues":false,"Rerunnable":false,"Program":2600321025,"Category":0},"NotifyOn":0,"SubState":"Ended","Blocked":false,"Since":"2026-12-31T04:50:23Z","Attempted":true,"Copies":1,"FailedLaunches":0,"AwaitsSite":false,"HasRun":true,"NativeId":"1","NativeState":"ended","Status":"Done","Hosts":["node1"],"Started":"2026-12-31T04:50:23Z","Ended":"2026-12-31T04:50:23Z","Outcome":"Succeeded","ExitCode":0,"CpuTime":0,"Restarts":0,"HeldOnRequest":false,"Deleting":false}');
+INSERT INTO "jobs" VALUES('5604de5715938b46','{"Id":"5604de5715938b46","Sequence":2,"Revision":1798692623406008,"Owner":"/O=Grid/CN=Guest","Account":"gridgate-pool1","Membership":{"Vo":"locals"},"Folder":"/srv/example/jobs/gridgate-pool1/5604de5715938b46","Queue":"batch","Accepted":"2026-12-31T04:50:23Z","Size":0,"Demand":{"Cpus":1,"NamesQueue":false,"NamesSeveralQueues":false,"Rerunnable":false,"Program":3951071374,"Category":0},"NotifyOn":0,"SubState":"AwaitingFiles","Blocked":false,"Attempted":false,"Copies":0,"FailedLaunches":0,"AwaitsSite":false,"HasRun":false,"Status":"Pending","Staging":{"Fetches":true,"Sends":false,"Tidies":false,"Held":false,"Fetched":0,"Sent":0,"Note":"waiting for the upload of go","Sources":3442015583,"Targets":0},"Restarts":0,"HeldOnRequest":false,"Deleting":false}');
+CREATE TABLE leases (account TEXT PRIMARY KEY, identity TEXT NOT NULL, used TEXT NOT NULL DEFAULT '');
+INSERT INTO "leases" VALUES('gridgate-pool1','/O=Grid/CN=Guest','2026-12-31T04:50:23Z');
+CREATE TABLE leftovers (folder TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE messages (id TEXT PRIMARY KEY, address TEXT NOT NULL, due TEXT NOT NULL,
+                       failure TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE notices (gathering TEXT NOT NULL, subject TEXT NOT NULL, batch TEXT NOT NULL, time TEXT NOT NULL,
+                      record TEXT NOT NULL, UNIQUE (gathering, subject));
+CREATE TABLE outside_jobs (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE removals (revision INTEGER PRIMARY KEY, time TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE reservations (tag TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE service (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "service" VALUES('id','2e6c1555');
+INSERT INTO "service" VALUES('backend','local');
+INSERT INTO "service" VALUES('share_marks','{"/srv/example/jobs":[""]}');
+INSERT INTO "service" VALUES('accepting','true');
+INSERT INTO "service" VALUES('draining','{"Accepting":true,"DrainedVos":["locals"]}');
+INSERT INTO "service" VALUES('apel_draft','6b35df10774f7e');
+INSERT INTO "service" VALUES('apel_months','');
+CREATE TABLE tombstones (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE usage (ended TEXT NOT NULL, job TEXT NOT NULL, owner TEXT NOT NULL, record TEXT NOT NULL, published INTEGER NOT NULL DEFAULT 0);
+INSERT INTO "usage" VALUES('2026-12-31T04:50:23Z','5604dd442bd9848a','/O=Grid/CN=Guest','{"ActivityID":"5604dd442bd9848a","JobID":"1","Identity":"/O=Grid/CN=Guest","OwnerName":"gridgate-pool1","QueueName":"batch","Outcome":"Succeeded","ExitCode":0,"SubmissionTime":"2026-12-31T04:50:23Z","StartTime":"2026-12-31T04:50:23Z","EndTime":"2026-12-31T04:50:23Z","WallTime":0,"CpuCount":1,"AllocatedCpuTime":0,"CpuTime":0,"ExecutionHosts":["node1"],"Vo":"locals"}',1);
+CREATE INDEX events_by_job ON events (job);
+CREATE UNIQUE INDEX usage_by_end ON usage (ended, job);
+CREATE INDEX usage_by_owner ON usage (owner, ended, job);
+CREATE INDEX notices_by_gathering ON notices (gathering, time, batch);
+CREATE INDEX usage_to_publish ON usage (ended, job) WHERE NOT published;
+COMMIT;
