@@ -7,17 +7,20 @@ _gridgate_offer() {
 
 # With nothing to offer it leaves COMPREPLY empty, and bash completes file names.
 _gridgate() {
-    local program=${1/#\~/$HOME} current=$2 previous=$3 help commands word value i
+    local program=${1/#\~/$HOME} current=$2 previous=$3 help own commands word value i
+    local -a chosen=()
     help=$("$program" --help 2>/dev/null) || return
-    commands=$(sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p' <<<"$help")
+    commands=$(_gridgate_commands_in "$help")
 
     for ((i = 1; i < COMP_CWORD; i++)); do
         word=${COMP_WORDS[i]}
         [[ $word != -- ]] || return 0
         if [[ -n $commands && $'\n'$commands$'\n' == *$'\n'"$word"$'\n'* &&
             -z $(_gridgate_value_of "${COMP_WORDS[i - 1]}" "$help") ]]; then
-            help+=$'\n'$("$program" "$word" --help 2>/dev/null)
-            commands=''
+            chosen+=("$word")
+            own=$("$program" "${chosen[@]}" --help 2>/dev/null)
+            help+=$'\n'$own
+            commands=$(_gridgate_commands_in "$own")
         fi
     done
 
@@ -36,10 +39,14 @@ _gridgate() {
     return 0
 }
 
+_gridgate_commands_in() {
+    sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p' <<<"$1"
+}
+
 # What the help calls the flag's value, such as FILE or user|project; nothing if it takes none.
 _gridgate_value_of() {
     [[ $1 =~ ^--[a-z-]+$ ]] || return 0
-    sed -nE "s/^  (-[a-zA-Z],)?$1(,--[a-z-]+)? (\[?[A-Z][A-Z:]*|[a-z]+\|[a-z|]+)([^a-z].*)?\$/\3/p" <<<"$2" | head -n 1
+    sed -nE "s/^  (-[a-zA-Z],)?$1(,--[a-z-]+)? (\[?[A-Z][A-Z:]*|[a-z]+\|[a-z|-]+)([^a-z-].*)?\$/\3/p" <<<"$2" | head -n 1
 }
 
 complete -o default -F _gridgate gridgate gridgated

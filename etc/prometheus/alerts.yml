@@ -82,4 +82,31 @@ groups:
         expr: gridgate_certificate_expiry_timestamp_seconds - time() < 14 * 86400
         labels: {severity: warning}
         annotations:
-          summary: "The certificate of {{ $labels.instance }} expires within two weeks; renew it, and reload"
+          summary: "The certificate of {{ $labels.instance }} expires within two weeks; renew it"
+
+      # A CA's users are refused once its CRL has expired.
+      - alert: GridgateCrlExpiring
+        expr: gridgate_crl_expiry_timestamp_seconds - time() < 86400
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The CRL of {{ $labels.ca }} on {{ $labels.instance }} expires within a day; is fetch-crl running?"
+
+      - alert: GridgateCaExpiring
+        expr: gridgate_ca_expiry_timestamp_seconds - time() < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The CA {{ $labels.ca }} on {{ $labels.instance }} expires within two weeks; update the CAs"
+
+      - alert: GridgatePoolEmptying
+        expr: gridgate_pool_free_accounts / gridgate_pool_accounts <= 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The pool {{ $labels.pool }} on {{ $labels.instance }} is nearly used up; see gridgate admin leases"
+
+      - alert: GridgateApelBehind
+        expr: time() - gridgate_apel_written_timestamp_seconds > 2 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has not written its APEL messages for two days; its log says why"

@@ -15,6 +15,11 @@ tests:
       - {series: 'gridgate_stuck_jobs{instance="gate", diagnosis="TooMuchTime"}', values: '9+0x90'}
       - {series: 'gridgate_undelivered_messages{instance="gate"}', values: '1+0x20 0+0x70'}
       - {series: 'gridgate_certificate_expiry_timestamp_seconds{instance="gate"}', values: '2592000+0x90'}
+      - {series: 'gridgate_crl_expiry_timestamp_seconds{instance="gate", ca="/CN=CA"}', values: '259200+0x90'}
+      - {series: 'gridgate_ca_expiry_timestamp_seconds{instance="gate", ca="/CN=CA"}', values: '2592000+0x90'}
+      - {series: 'gridgate_pool_accounts{instance="gate", pool="astro"}', values: '50+0x90'}
+      - {series: 'gridgate_pool_free_accounts{instance="gate", pool="astro"}', values: '6+0x90'}
+      - {series: 'gridgate_apel_written_timestamp_seconds{instance="gate"}', values: '0+0x90'}
       - series: 'gridgate_request_duration_seconds_bucket{instance="gate", operation="WaitForActivities", le="60"}'
         values: '0+9x90'
       - series: 'gridgate_request_duration_seconds_bucket{instance="gate", operation="WaitForActivities", le="+Inf"}'
@@ -36,6 +41,11 @@ tests:
       - {series: 'gridgate_troubled_hosts{instance="gate", diagnosis="FailingHost"}', values: '1+0x90'}
       - {series: 'gridgate_stuck_jobs{instance="gate", diagnosis="HostDown"}', values: '4+0x90'}
       - {series: 'gridgate_certificate_expiry_timestamp_seconds{instance="gate"}', values: '86400+0x90'}
+      - {series: 'gridgate_crl_expiry_timestamp_seconds{instance="gate", ca="/CN=CA"}', values: '3600+0x90'}
+      - {series: 'gridgate_ca_expiry_timestamp_seconds{instance="gate", ca="/CN=CA"}', values: '86400+0x90'}
+      - {series: 'gridgate_pool_accounts{instance="gate", pool="astro"}', values: '50+0x90'}
+      - {series: 'gridgate_pool_free_accounts{instance="gate", pool="astro"}', values: '5+0x90'}
+      - {series: 'gridgate_apel_written_timestamp_seconds{instance="gate"}', values: '-259200+0x90'}
       - {series: 'gridgate_undelivered_messages{instance="gate"}', values: '1+0x90'}
       - series: 'gridgate_request_duration_seconds_bucket{instance="gate", operation="CreateActivity", le="2.5"}'
         values: '0+9x90'
@@ -48,7 +58,7 @@ tests:
     promql_expr_test:
       - expr: 'count(ALERTS{alertstate="firing"})'
         eval_time: 80m
-        exp_samples: [{labels: '{}', value: 11}]
+        exp_samples: [{labels: '{}', value: 15}]
     alert_rule_test:
       - alertname: GridgateHostsDown
         eval_time: 11m
