@@ -4,6 +4,7 @@
 #include <utf8.h>
 
 #include <any>
+#include <cmath>
 #include <functional>
 #include <sstream>
 
@@ -57,7 +58,7 @@ struct Value {
 
     void read(double& target) const {
         target = node.value_or(0.0);
-        if (!(target > 0 && target < 1e7)) reject("must be a number above zero");
+        if (std::isnan(target) || target <= 0 || target >= 1e7) reject("must be a number above zero");
     }
 
     template <class T>

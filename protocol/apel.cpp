@@ -12,7 +12,7 @@ constexpr std::string_view kEnd = "%%\n";
 std::string line(std::string_view key, std::string_view value) {
     std::string text;
     for (const unsigned char byte : value) {
-        const bool isPlain = byte >= ' ' && byte <= '~' && !(byte == '%' && text.ends_with('%'));
+        const bool isPlain = byte >= ' ' && byte <= '~' && (byte != '%' || !text.ends_with('%'));
         text += isPlain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02X}", byte);
     }
     return text.empty() ? "" : fmt::format("{}: {}\n", key, text);
@@ -26,9 +26,16 @@ std::string line(std::string_view key, Time value) {
     return line(key, value.time_since_epoch().count());
 }
 
+// A token's group is no FQAN unless it starts with the name of the job's VO.
+std::string fqanOf(const JobUsage& usage) {
+    if (!usage.fqan.starts_with('/')) return "";
+    const bool isGroup = !usage.identity.starts_with('/');
+    return isGroup && !usage.vo.empty() && split(usage.fqan, "/").at(1) != usage.vo ? "" : usage.fqan;
+}
+
 // APEL takes a job's VO from its FQAN, where it has one. A summary has no FQAN, so this does the same.
 std::string voLines(const JobUsage& usage) {
-    if (!usage.fqan.starts_with('/')) return line("VO", usage.vo);
+    if (fqanOf(usage).empty()) return line("VO", usage.vo);
     const std::string_view fqan = split(usage.fqan, "/Capability=").front();
     const size_t role = std::min(fqan.find("/Role="), fqan.size());
     return line("VO", split(usage.fqan, "/").at(1)) + line("VOGroup", fqan.substr(0, role)) +
@@ -63,11 +70,10 @@ std::string jobRecordOf(const JobUsage& usage, const AccountedSite& site) {
     if (!usage.startTime) return "";
     return join(
         {siteLines(site), line("Queue", usage.queueName), line("LocalJobId", usage.activityId),
-         line("LocalUserId", usage.ownerName), line("GlobalUserName", usage.identity),
-         line("FQAN", usage.fqan.starts_with('/') ? usage.fqan : ""), voLines(usage),
-         line("WallDuration", usage.wallTime.count()), line("CpuDuration", usage.cpuTime.value_or(Seconds(0)).count()),
-         sizeLines(usage), line("StartTime", *usage.startTime), line("EndTime", usage.endTime), benchmarkLines(site),
-         std::string(kEnd)},
+         line("LocalUserId", usage.ownerName), line("GlobalUserName", usage.identity), line("FQAN", fqanOf(usage)),
+         voLines(usage), line("WallDuration", usage.wallTime.count()),
+         line("CpuDuration", usage.cpuTime.value_or(Seconds(0)).count()), sizeLines(usage),
+         line("StartTime", *usage.startTime), line("EndTime", usage.endTime), benchmarkLines(site), std::string(kEnd)},
         "");
 }
 

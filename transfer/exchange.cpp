@@ -81,8 +81,10 @@ std::optional<std::string> Exchange::perform() {
     const std::string_view complaint = complaintOf(code);
     if (contains(complaint, "alert certificate required"))
         fail(ErrorKind::Forbidden, "the server wants a certificate; delegate a proxy with gridgate delegate");
+    // Before TLS 1.3, a server that wants a certificate sends no more than a general alert.
     if (code == CURLE_SSL_CONNECT_ERROR && contains(complaint, " routines:") && !contains(complaint, "eof"))
-        fail(ErrorKind::Invalid, "the server's certificate or its TLS is not accepted: {}", excerpt(complaint, 200));
+        fail(contains(complaint, " alert ") ? ErrorKind::Forbidden : ErrorKind::Invalid,
+             "the server's certificate or its TLS is not accepted: {}", excerpt(complaint, 200));
     fail(kindOf(code, url_, fact<long>(CURLINFO_RESPONSE_CODE)), "{}", excerpt(complaint, 200));
 }
 

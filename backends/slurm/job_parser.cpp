@@ -152,7 +152,7 @@ Parsed<SchedulerJob> parseAccounting(std::string_view text) {
                 job.info.cpuTime = cpuTimeIn(cells[kTotalCpu]);
             for (std::string& id : tasksIn(cells[kId])) parsed.records.emplace_back(job).info.jobId = std::move(id);
         } else if (!trim(line).empty() &&
-                   !(cells.size() > kPartition && isJobId(split(cells[kId], ".").front()))) {  // not a step
+                   (cells.size() <= kPartition || !isJobId(split(cells[kId], ".").front()))) {  // not a step
             parsed.unreadable.emplace_back(line);
         }
     }

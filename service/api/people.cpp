@@ -1,5 +1,6 @@
 #include "service/api/people.h"
 
+#include "service/auth/membership.h"
 #include "service/people/banning.h"
 #include "service/people/lease_keeper.h"
 
@@ -52,10 +53,28 @@ void People::checkChain(const Caller& caller, const std::string& chain) const {
         failElement(ErrorKind::Invalid, "Proxy", "is of {}, but you can delegate only your own", excerpt(*holder, 200));
 }
 
+// A job keeps its VO when the site defines or renames one. Its owner must still be able to renew its credentials.
+std::vector<Delegator> People::formerDelegatorsOf(const Caller& caller) const {
+    const std::shared_ptr<const Vos> vos = settings_.vos.held();
+    std::map<std::string, Delegator> byVo;
+    for (const JobPtr& job : jobs_.all()) {
+        if (job->owner != caller.identity || job->account != caller.account || job->isEnded()) continue;
+        const Delegator former = Delegator::of(*job);
+        if (former.vo == caller.membership.vo || byVo.contains(former.vo)) continue;
+        if (membershipOf(submitterOf(former.identity, {former.vo, former.fqan}), *vos).vo == caller.membership.vo)
+            byVo.emplace(former.vo, former);
+    }
+    std::vector<Delegator> all;
+    all.reserve(byVo.size());
+    for (const auto& [vo, each] : byVo) all.push_back(each);
+    return all;
+}
+
 DelegationInfo People::delegate(Call& call, const DelegationOffer& offer) const {
     return call.perform(Operation::Delegate, [&](const Caller& caller) {
-        return delegations_.renew(Delegator::of(caller), offer,
-                                  [&](const std::string& chain) { checkChain(caller, chain); });
+        return delegations_.renew(
+            Delegator::of(caller), offer, [&](const std::string& chain) { checkChain(caller, chain); },
+            formerDelegatorsOf(caller));
     });
 }
 
@@ -67,7 +86,9 @@ DelegationInfo People::delegation(Call& call) const {
 DelegationInfo People::removeDelegation(Call& call) const {
     return call.perform(Operation::RemoveDelegation, [&](const Caller& caller) {
         const Delegator own = Delegator::of(caller);
-        delegations_.erase([&](const Delegator& each) { return each == own; });
+        Strings ids = {own.id()};
+        for (const Delegator& each : formerDelegatorsOf(caller)) ids.push_back(each.id());
+        delegations_.erase([&](const Delegator& each) { return isAmong(each.id(), ids); });
         return delegations_.describe(own);
     });
 }

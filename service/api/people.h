@@ -1,12 +1,15 @@
 // The operations on people: an admin's on bans and pool accounts, and a caller's on their own delegation. See api.h.
 #pragma once
 
+#include "config/settings.h"
 #include "model/administration.h"
 #include "service/api/call.h"
 
 namespace gridgate {
 class Banning;
 class Delegations;
+class JobTable;
+struct Delegator;
 class LeaseKeeper;
 }  // namespace gridgate
 
@@ -14,8 +17,14 @@ namespace gridgate::api {
 
 class People {
 public:
-    People(Authenticator& authenticator, const Banning& banning, LeaseKeeper& leases, Delegations& delegations)
-        : authenticator_(authenticator), banning_(banning), leases_(leases), delegations_(delegations) {}
+    People(const Settings& settings, const JobTable& jobs, Authenticator& authenticator, const Banning& banning,
+           LeaseKeeper& leases, Delegations& delegations)
+        : settings_(settings),
+          jobs_(jobs),
+          authenticator_(authenticator),
+          banning_(banning),
+          leases_(leases),
+          delegations_(delegations) {}
 
     // See Banning and LeaseKeeper. unban() gives the bans that are left.
     BanList bans(Call& call) const;
@@ -34,7 +43,10 @@ public:
 
 private:
     void checkChain(const Caller& caller, const std::string& chain) const;
+    std::vector<Delegator> formerDelegatorsOf(const Caller& caller) const;
 
+    const Settings& settings_;
+    const JobTable& jobs_;
     Authenticator& authenticator_;
     const Banning& banning_;
     LeaseKeeper& leases_;

@@ -74,6 +74,12 @@ std::vector<PoolUse> AccountMap::pools(const Leases& leases) const {
     return all;
 }
 
+Strings AccountMap::poolAccounts() const {
+    Strings all;
+    for (const auto& [name, accounts] : pools_) all.insert(all.end(), accounts.begin(), accounts.end());
+    return all;
+}
+
 Leases::Held AccountMap::accountOf(const Identity& identity, Leases& leases) const {
     const MapLine* line = names_.find(identity);
     if (line == nullptr) {

@@ -29,6 +29,7 @@ public:
 
     // Those that the map can give, the members of its pools included.
     Strings everyAccount() const;
+    Strings poolAccounts() const;
 
 private:
     const Settings& settings_;

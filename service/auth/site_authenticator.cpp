@@ -98,7 +98,7 @@ Caller SiteAuthenticator::authorise(const SiteFiles& files, const Identity& iden
     const AuthSettings& auth = settings_.auth;
     if (files.bans.find(identity) != nullptr || bans_.cover(identity))
         fail(ErrorKind::Forbidden, "{} is banned from this site", identity.name);
-    Caller caller{.identity = identity.name, .withheld = identity.withheld};
+    Caller caller{.identity = identity.name, .withheld = identity.withheld, .attributes = identity.attributes};
     caller.membership = membershipOf(identity, *settings_.vos.held());
     const auto has = [&](const Reloadable<Strings>& role) {
         return hasRole(*role.held(), identity, caller.membership);

@@ -43,6 +43,7 @@ public:
     std::optional<std::string> holderOf(const std::string& chain) const;
 
     std::vector<AuthorityExpiry> authorities() const;
+    Strings poolAccounts() const { return currentFiles()->accounts.poolAccounts(); }
     std::vector<PoolUse> pools() const { return currentFiles()->accounts.pools(leases_); }
     bool isBannedByFile(const Identity& identity) const { return currentFiles()->bans.find(identity) != nullptr; }
     Leases& leases() { return leases_; }

@@ -73,6 +73,15 @@ std::string checkStore(const Settings& settings) {
     return Store::check(file, settings.backend) ? file.native() : "none yet";
 }
 
+std::string checkKey(const Settings& settings, System& system) {
+    const bool isOwn = settings.credentialKeyFile.empty();
+    const Path file = isOwn ? settings.stateDir / kCredentialKeyFile : settings.credentialKeyFile;
+    const std::optional<std::string> secret = isOwn ? readFileIfAny(file) : system.readSiteFile(file);
+    // In place of a missing key the service makes a new one, which opens nothing.
+    Store::checkKey(settings.stateDir / kStoreFile, Sealer(secret.value_or(randomHex(32)), file));
+    return secret ? file.native() : "none yet";
+}
+
 std::string checkTls(const Settings& settings, System& system) {
     const Time expiry = http::expiryOf(http::loadTls(settings.tls, system)).value();
     const Seconds left = expiry - system.time();
@@ -181,17 +190,13 @@ bool runChecks(const Settings& settings) {
         });
         if (settings.scriptAsFile && !haveFolders) accounts.clear();
     }
-    checks.run("store", [&] { return checkStore(settings); });
+    const bool hasStore = checks.run("store", [&] { return checkStore(settings); });
     PosixSystem& system = *owned;
     if (settings.tls.isOn()) checks.run("tls", [&] { return checkTls(settings, system); });
     if (!settings.jobPrologue.empty()) checks.run("job_prologue", [&] { return checkPrologue(settings); });
 
-    if (const Path& file = settings.credentialKeyFile; !file.empty()) {
-        checks.run("credential_key_file", [&] {
-            Sealer{system.readSiteFile(file), file};
-            return file.native();
-        });
-    }
+    if (hasStore || !settings.credentialKeyFile.empty())
+        checks.run("credential_key_file", [&] { return checkKey(settings, system); });
     if (const Path& folder = settings.apel.outgoing; !folder.empty()) {
         checks.run("apel.outgoing", [&] {
             if (::access(folder.c_str(), W_OK | X_OK) != 0) failWithErrno("write in", folder.native());

@@ -4,6 +4,7 @@
 
 #include "config/settings_file.h"
 #include "service/auth/site_authenticator.h"
+#include "service/daemon/scheduler_checks.h"
 #include "service/notify/addresses.h"
 #include "system/log.h"
 #include "transfer/allow_list.h"
@@ -46,6 +47,9 @@ ReloadReport Reloader::readAll(Authenticator& authenticator) {
         settings_.file.empty() ? settings_ : parseSettings(system_.readSiteFile(settings_.file), settings_.file);
     transfer::policyOf(fresh);
     notify::checkSettings(fresh.notify);
+    Settings afterwards = settings_;
+    adoptSettings(afterwards, fresh);
+    checkVosTranslate(afterwards);
     http::TlsContext context = http::loadTls(settings_.tls, system_);
     if (SiteAuthenticator* site = authenticator.site()) site->reload();
     tls_.set(std::move(context));

@@ -250,6 +250,19 @@ void checkScheduler(Checklist& checks, Backend& backend, const Settings& setting
     SchedulerChecks(checks, backend, settings, system).run(accounts);
 }
 
+void checkVosTranslate(const Settings& settings) {
+    const std::unique_ptr<Translator> translator = makeTranslator(settings);
+    for (const auto& [name, vo] : settings.vos.get()) {
+        Launch launch = trialJob(settings, {"nobody", "/", {"nogroup"}});
+        launch.vo = name;
+        try {
+            translateJob(launch, settings, *translator);
+        } catch (const Error& error) {
+            fail(ErrorKind::Invalid, "vos.{}: {}", name, error.what());
+        }
+    }
+}
+
 Strings withdrawUnusableCategories(Settings& settings) {
     const std::unique_ptr<Translator> translator = makeTranslator(settings);
     const Account nobody{"nobody", "/", {"nogroup"}};

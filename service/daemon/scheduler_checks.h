@@ -13,6 +13,9 @@ namespace gridgate {
 void checkScheduler(Checklist& checks, Backend& backend, const Settings& settings, System& system,
                     const Strings& accounts);
 
+// Throws an Error that names a VO whose jobs the backend cannot translate.
+void checkVosTranslate(const Settings& settings);
+
 // Marks the job categories that the backend cannot translate, so that they are not offered. Gives a warning for each.
 Strings withdrawUnusableCategories(Settings& settings);
 

@@ -123,7 +123,7 @@ public:
                                           feeds,
                                           drains,
                                           {[this] { return status(); }, [this] { return reload(); }}};
-    api::People peopleApi{authenticator, banning, leases, delegations};
+    api::People peopleApi{settings, jobs, authenticator, banning, leases, delegations};
     const api::Api api{gate,         activityApi, fileApi,           reservationApi, monitoringApi,
                        followingApi, offerApi,    administrationApi, peopleApi};
 

@@ -50,7 +50,13 @@ bool Delegations::Stored::dropExpired(Time now) {
 
 Delegations::Delegations(const Settings& settings, const TimeSource& clock, Store& store, JobFolders& folders)
     : jobsDir_(settings.jobsDir), clock_(clock), store_(store), folders_(folders) {
-    for (const auto& [id, text] : store.loadDelegations()) entries_[id].stored = fromJson<Stored>(Json::parse(text));
+    for (const auto& [id, text] : store.loadDelegations()) {
+        if (text.empty()) {
+            undecrypted_.insert(id);
+        } else {
+            entries_[id].stored = fromJson<Stored>(Json::parse(text));
+        }
+    }
 }
 
 Delegations::Stored Delegations::find(const Delegator& delegator) const {
@@ -85,7 +91,8 @@ ProxyRequest Delegations::requestProxy(const Delegator& delegator) {
     return {proxyRequestFor(key)};
 }
 
-DelegationInfo Delegations::renew(const Delegator& delegator, const DelegationOffer& offer, const ChainCheck& check) {
+DelegationInfo Delegations::renew(const Delegator& delegator, const DelegationOffer& offer, const ChainCheck& check,
+                                  std::vector<Delegator> others) {
     if (offer.proxy.empty() && offer.token.empty()) fail(ErrorKind::Invalid, "give a Proxy, a Token or both");
     if (offer.token.empty() && offer.tokenExpiry) failElement(ErrorKind::Invalid, "TokenExpiry", "needs a Token");
     if (std::max(offer.proxy.size(), offer.token.size()) > kLongestCredential)
@@ -102,20 +109,25 @@ DelegationInfo Delegations::renew(const Delegator& delegator, const DelegationOf
     if (token.expiry && token.expiry <= now)
         failElement(ErrorKind::Invalid, "Token", "expired at {}", formatTime(*token.expiry));
 
-    change(delegator, [&](Stored& stored) {
-        if (proxy.expiry) stored.proxy = proxy;
-        if (token.expiry) stored.token = token;
-    });
-    Lock lock(mutex_);
-    ++renewals_[delegator];
-    lock.unlock();
-    writeFiles(delegator);
+    others.push_back(delegator);
+    for (const Delegator& each : others) {
+        change(each, [&](Stored& stored) {
+            stored.delegator = each;
+            if (proxy.expiry) stored.proxy = proxy;
+            if (token.expiry) stored.token = token;
+        });
+        const Lock lock(mutex_);
+        undecrypted_.erase(each.id());
+        ++renewals_[each.id()];
+    }
+    for (const Delegator& each : others) writeFiles(each);
     return describe(delegator);
 }
 
 uint64_t Delegations::renewalsBy(const Delegator& delegator) const {
+    const std::string id = delegator.id();
     const Lock lock(mutex_);
-    const auto found = renewals_.find(delegator);
+    const auto found = renewals_.find(id);
     return found == renewals_.end() ? 0 : found->second;
 }
 
@@ -124,11 +136,17 @@ DelegationInfo Delegations::describe(const Delegator& delegator) const {
     return {delegator.vo, stored.proxy.expiry, stored.token.expiry};
 }
 
-DelegatedCredentials Delegations::credentialsOf(const Delegator& delegator) const {
-    const Stored stored = find(delegator);
+// Someone who has gone over to the other kind of credential does not count on one that expired before their job came.
+DelegatedCredentials Delegations::credentialsFor(const Job& job) const {
+    const Stored stored = find(Delegator::of(job));
     const Time now = clock_.time();
-    const auto hasExpired = [&](const Expiring& each) { return each.expiry && each.expiry <= now; };
-    return {stored.proxy.at(now), stored.token.at(now), hasExpired(stored.proxy) || hasExpired(stored.token)};
+    const auto isMissed = [&](const Expiring& one, const Expiring& other) {
+        return one.expiry && one.expiry <= now && (one.expiry >= job.accepted || other.at(now).empty());
+    };
+    const Lock lock(mutex_);
+    return {stored.proxy.at(now), stored.token.at(now),
+            isMissed(stored.proxy, stored.token) || isMissed(stored.token, stored.proxy) ||
+                undecrypted_.contains(stored.delegator.id())};
 }
 
 std::vector<Delegator> Delegations::chosen(const Choice& isChosen) const {

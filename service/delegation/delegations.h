@@ -14,15 +14,18 @@ struct Delegator {
     std::string identity{};
     std::string vo{};
     std::string account{};
+    std::string fqan{};  // with which it was last renewed. It does not tell one delegation from another.
 
-    static Delegator of(const Caller& caller) { return {caller.identity, caller.membership.vo, caller.account}; }
-    static Delegator of(const Job& job) { return {job.owner, job.vo(), job.account}; }
+    static Delegator of(const Caller& caller) {
+        return {caller.identity, caller.membership.vo, caller.account, caller.membership.fqan};
+    }
+    static Delegator of(const Job& job) {
+        return {job.owner, job.vo(), job.account, job.membership ? job.membership->fqan : ""};
+    }
 
     // Where its files are, or would be.
     Path folderIn(const Path& jobsDir) const;
     std::string id() const;
-
-    auto operator<=>(const Delegator&) const = default;
 };
 
 // The folder, within an account's, that has all its delegations.
@@ -31,7 +34,7 @@ constexpr const char* kDelegationsFolder = ".delegations";
 struct DelegatedCredentials {
     std::string proxy{};  // both are empty unless they are valid now
     std::string token{};
-    bool hasOneExpired = false;
+    bool needsRenewal = false;  // one that the job may have counted on has expired, or cannot be decrypted
 };
 
 class Delegations {
@@ -45,11 +48,12 @@ public:
     ProxyRequest requestProxy(const Delegator& delegator);
 
     // What the offer leaves out stays as it is. Throws an Invalid Error for a bad or expired credential, and then has
-    // changed nothing. If the share is failing, the files are written once it is back.
-    DelegationInfo renew(const Delegator& delegator, const DelegationOffer& offer, const ChainCheck& check);
+    // changed nothing. If the share is failing, the files are written once it is back. The `others` get the same.
+    DelegationInfo renew(const Delegator& delegator, const DelegationOffer& offer, const ChainCheck& check,
+                         std::vector<Delegator> others);
 
     DelegationInfo describe(const Delegator& delegator) const;
-    DelegatedCredentials credentialsOf(const Delegator& delegator) const;
+    DelegatedCredentials credentialsFor(const Job& job) const;
 
     using Choice = std::function<bool(const Delegator&)>;
     void erase(const Choice& isChosen);
@@ -84,6 +88,7 @@ private:
             visit("Identity", self.delegator.identity);
             visit("Vo", self.delegator.vo);
             visit("Account", self.delegator.account);
+            visit("Fqan", self.delegator.fqan);
             visit("Proxy", self.proxy);
             visit("Token", self.token);
             visit("Key", self.key);
@@ -116,7 +121,8 @@ private:
     Mutex changing_;  // held while the store is written
     mutable Mutex mutex_;
     std::map<std::string, Entry> entries_ GUARDED_BY(mutex_);  // by id
-    std::map<Delegator, uint64_t> renewals_ GUARDED_BY(mutex_);
+    std::map<std::string, uint64_t> renewals_ GUARDED_BY(mutex_);
+    std::set<std::string> undecrypted_ GUARDED_BY(mutex_);  // their rows stay, in case the key comes back
     PeriodicTask task_{"keeping delegations", {.interval = Seconds(1)}, [this] { step(); }};
 };
 

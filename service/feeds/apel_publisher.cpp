@@ -18,6 +18,14 @@ constexpr int kMessagesInAStep = 20;
 constexpr const char* kLastDraft = "apel_draft";
 constexpr const char* kChangedMonths = "apel_months";
 
+// Drafts lie in SSM's folder itself. There they get its group, and a rename into the queue is one step. SSM looks only
+// at names of its own kind.
+constexpr std::string_view kDraftPrefix = ".gridgate-draft-";
+
+Path draftIn(const Path& folder, const std::string& name) {
+    return folder / fmt::format("{}{}", kDraftPrefix, name);
+}
+
 // SSM must read and remove these. It may run as another account of the folder's group.
 void makeSharedFolder(const Path& folder) {
     if (::mkdir(folder.c_str(), 0770) == 0 ? ::chmod(folder.c_str(), 02770) != 0 : errno != EEXIST)
@@ -44,7 +52,6 @@ AccountedSite accountedSiteOf(const Settings& settings) {
 ApelPublisher::ApelPublisher(const Settings& settings, const TimeSource& clock, Store& store)
     : settings_(settings.apel),
       site_(accountedSiteOf(settings)),
-      drafts_(settings.apel.outgoing / ".gridgate"),
       clock_(clock),
       store_(store),
       caughtUp_(clock.time()),
@@ -57,7 +64,6 @@ std::optional<Time> ApelPublisher::lastCaughtUp() const {
 // A long backlog takes several steps, so that the service can stop in between.
 void ApelPublisher::step() {
     if (settings_.outgoing.empty()) return;
-    makeSharedFolder(drafts_);
     settleDrafts();
     for (int count = 0; count < kMessagesInAStep; ++count) {
         const std::vector<JobUsage> records = store_.unpublishedUsage(kRecordsInAMessage);
@@ -108,29 +114,30 @@ void ApelPublisher::publish(const std::string& message, const std::vector<JobUsa
                             std::map<std::string, std::string> values) {
     if (!message.empty()) {
         const std::string name = fmt::format("{:08x}{}", clock_.time().time_since_epoch().count(), randomHex(3));
-        const Path path = drafts_ / name;
+        const Path path = draftIn(settings_.outgoing, name);
         const Descriptor draft(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0660));
         if (!draft || ::fchmod(draft.get(), 0660) != 0) failWithErrno("write", path.native());
         draft.write(message, path.native());
         draft.flush(path.native());
-        flushFolder(drafts_);
+        flushFolder(settings_.outgoing);
         values[kLastDraft] = name;
     }
     store_.markPublished(records, values);
     settleDrafts();
 }
 
-// The drafts' folder is inside SSM's, so that a rename is one step. SSM looks only at folders with its own names.
 void ApelPublisher::settleDrafts() {
     const std::string committed = store_.value(kLastDraft);
-    for (const auto& entry : std::filesystem::directory_iterator(drafts_)) {
-        if (entry.path().filename() != committed) std::filesystem::remove(entry.path());
+    const Path draft = draftIn(settings_.outgoing, committed);
+    for (const auto& entry : std::filesystem::directory_iterator(settings_.outgoing)) {
+        const Path& each = entry.path();
+        if (each.filename().native().starts_with(kDraftPrefix) && each != draft) std::filesystem::remove(each);
     }
-    if (committed.empty() || !exists(drafts_ / committed)) return;
+    if (committed.empty() || !exists(draft)) return;
     const Path folder = settings_.outgoing / (committed.substr(0, 6) + "00");
     makeSharedFolder(folder);
-    std::filesystem::rename(drafts_ / committed, folder / committed);
-    for (const Path& each : {settings_.outgoing, drafts_}) flushFolder(each);
+    std::filesystem::rename(draft, folder / committed);
+    flushFolder(settings_.outgoing);
     if (exists(folder)) flushFolder(folder);  // SSM may have emptied and removed it already
     log::info("APEL: wrote the message {}", (folder / committed).native());
 }

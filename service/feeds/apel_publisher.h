@@ -33,7 +33,6 @@ private:
 
     const ApelSettings& settings_;
     const AccountedSite site_;
-    const Path drafts_;
     const TimeSource& clock_;
     Store& store_;
     std::atomic<Time> caughtUp_;

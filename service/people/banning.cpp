@@ -21,7 +21,7 @@ Ban Banning::ban(const BanOrder& order, const Caller& admin) const {
                     excerpt(order.name));
     }
     const NameMap banned(std::vector<MapLine>{{comparableName(order.name), ""}});
-    if (banned.find(submitterOf(admin.identity, admin.membership)) != nullptr)
+    if (banned.find({admin.identity, admin.attributes}) != nullptr)
         failElement(ErrorKind::Invalid, "Name", "covers you, and you could not lift that ban");
 
     Ban ban{order.name, excerpt(order.reason, 400), admin.identity, clock_.time()};
@@ -30,17 +30,18 @@ Ban Banning::ban(const BanOrder& order, const Caller& admin) const {
     feed_.endAll();
     if (order.keepsJobs.value_or(false)) return ban;
 
+    const auto isBanned = [&](const Delegator& each) {
+        return banned.find(submitterOf(each.identity, {each.vo, each.fqan})) != nullptr;
+    };
     Strings ids;
     ban.cancelledJobs = 0;
     for (const JobPtr& job : jobs_.all()) {
-        if (job->isEnded() ||
-            banned.find(submitterOf(job->owner, job->membership ? *job->membership : Membership{})) == nullptr)
-            continue;
+        if (job->isEnded() || !isBanned(Delegator::of(*job))) continue;
         if (!job->isMember()) ids.push_back(job->id);
         if (!job->isSweep()) ++*ban.cancelledJobs;
     }
     control_.cancel(ids, "its owner was banned");
-    delegations_.erase([&](const Delegator& each) { return banned.find({each.identity}) != nullptr; });
+    delegations_.erase(isBanned);
     return ban;
 }
 

@@ -1,5 +1,7 @@
 #include "service/people/lease_keeper.h"
 
+#include <utility>
+
 #include "service/cluster/reservation_list.h"
 #include "system/log.h"
 
@@ -71,22 +73,29 @@ void LeaseKeeper::requireIdle(const Lease& lease) const {
     }
 }
 
+// The folders of those jobs and their arrays do not count, and nor does what release() removes.
+void LeaseKeeper::requireNoStrayFiles(const std::string& account, const Strings& jobIds) const {
+    const Path folder = settings_.jobsDir / account;
+    const std::set<std::string_view> ids(jobIds.begin(), jobIds.end());
+    Strings names;
+    folders_.writeFor(account, [&] { names = folders_.as(account).list(folder); });
+    for (const std::string& name : names) {
+        if (name.starts_with(kShareMarker) || name == kDelegationsFolder || ids.contains(split(name, "_").front()))
+            continue;
+        fail(ErrorKind::WrongState,
+             "{} cannot be freed while {} is there; remove that, or try again if it is being deleted", account,
+             excerpt((folder / name).native(), 300));
+    }
+}
+
 // Its holder may be calling meanwhile. What they could add in that time is looked for again as the lease ends.
 void LeaseKeeper::release(const Lease& lease) {
+    requireNoStrayFiles(lease.account, {});
     const auto isOfAccount = [&](const Delegator& each) { return each.account == lease.account; };
     delegations_.erase(isOfAccount);
-    const Path folder = settings_.jobsDir / lease.account;
-    Strings left;
     folders_.writeFor(lease.account, [&] {
-        folders_.as(lease.account).remove(folder / kDelegationsFolder);
-        left = folders_.as(lease.account).list(folder);
+        folders_.as(lease.account).remove(settings_.jobsDir / lease.account / kDelegationsFolder);
     });
-    std::erase_if(left, [](const std::string& name) { return name.starts_with(kShareMarker); });
-    if (!left.empty()) {
-        fail(ErrorKind::WrongState,
-             "{} cannot be freed while {} is there; remove that, or try again if it is being deleted", lease.account,
-             excerpt((folder / left.front()).native(), 300));
-    }
     const auto isUnneeded = [&] {
         requireIdle(lease);
         return jobsOf(lease.account).empty() && !delegations_.hasAny(isOfAccount);
@@ -100,15 +109,34 @@ Lease LeaseKeeper::free(const std::string& name) {
     requireIdle(lease);
     Strings ids;
     for (const JobPtr& job : jobsOf(lease.account)) ids.push_back(job->id);
+    requireNoStrayFiles(lease.account, ids);
     if (!ids.empty()) control_.remove(ids);
     release(lease);
     lease.deletedJobs = std::ssize(ids);
     return lease;
 }
 
+// A store that was restored from a backup does not know who has used the pools since. An account in which they have
+// left something is leased to nobody in particular, so that it is freed with the usual care.
+void LeaseKeeper::withholdUsedAccounts() {
+    for (const std::string& account : site().poolAccounts()) {
+        if (site().leases().freeAmong({account}) == 0) continue;
+        folders_.post(account, "lease", [this, account] {
+            try {
+                const Strings names = folders_.as(account).list(settings_.jobsDir / account);
+                if (std::ranges::any_of(names, [](const std::string& name) { return !name.starts_with(kShareMarker); }))
+                    site().leases().take("(unknown)", {account}, /*mayLease=*/true);
+            } catch (const Error& error) {
+                log::debug("cannot tell whether the pool account {} has been used: {}", account, error.what());
+            }
+        });
+    }
+}
+
 // Ended jobs are left to `retention`, so that an expiry never deletes anyone's files.
 void LeaseKeeper::step() {
     if (authenticator_.site() == nullptr) return;
+    if (!std::exchange(hasLookedAtVacant_, true)) withholdUsedAccounts();
     site().leases().saveUses();
     std::vector<Lease> unused = site().leases().all();
     std::erase_if(unused,

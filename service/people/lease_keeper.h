@@ -30,7 +30,9 @@ private:
     Lease leaseNamed(const std::string& name) const;
     std::vector<JobPtr> jobsOf(const std::string& account) const;
     void requireIdle(const Lease& lease) const;
+    void requireNoStrayFiles(const std::string& account, const Strings& jobIds) const;
     void release(const Lease& lease);
+    void withholdUsedAccounts();
     void step();
 
     const Settings& settings_;
@@ -41,6 +43,7 @@ private:
     JobFolders& folders_;
     const JobControl& control_;
     Delegations& delegations_;
+    bool hasLookedAtVacant_ = false;  // only step() uses it
     PeriodicTask task_;
 };
 

@@ -31,6 +31,7 @@ struct Caller {
     Role role = Role::User;
     std::map<Right, std::string> withheld{};  // each right that the caller lacks, with the message that says why
     Membership membership{};
+    Strings attributes{};                // all that their credential has
     std::shared_ptr<const void> hold{};  // while any copy of this lives, the caller's pool account cannot be freed
 
     // For work that the service does of its own accord. It sees everything.

@@ -23,12 +23,12 @@ bool addDelegated(Remote& remote, const Delegations& delegations, const Job& job
     const std::optional<Time> expiry = expiryOfToken(remote.token);
     const bool hasOwnExpired = expiry && *expiry <= now;
     if (!remote.user.empty() || !url.user.empty() || (!remote.token.empty() && !hasOwnExpired)) return false;
-    const DelegatedCredentials delegated = delegations.credentialsOf(Delegator::of(job));
+    const DelegatedCredentials delegated = delegations.credentialsFor(job);
     const bool isPrivate = url.scheme == "https" || url.host == "localhost" || url.host == "127.0.0.1";
     if (!isPrivate) return false;
     if (!delegated.token.empty() || !delegated.proxy.empty()) remote.token = delegated.token;
     remote.proxy = delegated.proxy;
-    return delegated.hasOneExpired || (hasOwnExpired && delegated.token.empty());
+    return delegated.needsRenewal || (hasOwnExpired && delegated.token.empty());
 }
 
 }  // namespace

@@ -79,6 +79,20 @@ bool Store::check(const Path& file, const std::string& backend) {
     return true;
 }
 
+void Store::checkKey(const Path& file, const Sealer& sealer) {
+    constexpr int64_t kFirstEncryptedFormat = 7;
+    if (!existsWhole(file)) return;
+    Database database(file);
+    if (checkFormat(database) < kFirstEncryptedFormat) return;
+    const Strings rows = database.run(
+        "SELECT json_array(id, sealed) FROM delegations "
+        "UNION ALL SELECT json_array(job, xml) FROM credentials WHERE xml NOT LIKE '<%'");
+    for (const std::string& text : rows) {
+        const Strings row = Json::parse(text);
+        sealer.open(row.at(1), row.at(0));
+    }
+}
+
 Strings Store::read(const char* sql, Database::Parameters parameters) {
     const Lock lock(readerMutex_);
     return reader_.run(sql, parameters);

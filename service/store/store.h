@@ -59,6 +59,9 @@ public:
     // Throws what opening the file and loading its jobs would, but changes nothing. False if there is no file.
     static bool check(const Path& file, const std::string& backend);
 
+    // Throws if the file has a credential that was encrypted with another key.
+    static void checkKey(const Path& file, const Sealer& sealer);
+
     // Jobs. Only JobTable writes them.
 
     // `visit` must not call the store.
@@ -159,7 +162,8 @@ public:
     void saveBan(const std::string& name, const Ban& ban);
     void removeBan(const std::string& name);
 
-    // Delegations are texts by id, which are stored encrypted. One that cannot be decrypted is logged and left out.
+    // Delegations are texts by id, which are stored encrypted. One that cannot be decrypted is logged, and has
+    // no text.
     std::map<std::string, std::string> loadDelegations();
     void saveDelegation(const std::string& id, const std::string& text);
     void removeDelegation(const std::string& id);

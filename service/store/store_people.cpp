@@ -43,6 +43,7 @@ std::map<std::string, std::string> Store::loadDelegations() {
             texts.emplace(id, sealer_.open(sealed, id));
         } catch (const Error& error) {
             log::error("the delegation {} cannot be used: {}, or have its owner delegate again", id, error.what());
+            texts.emplace(id, "");
         }
     }
     return texts;

@@ -1,4 +1,6 @@
 """What APEL is told, and the guide that sets a VO up on Slurm."""
+import pwd
+import shutil
 import subprocess
 
 import pytest
@@ -38,6 +40,17 @@ def of_kind(records, word):
     return [each for each in records if word in each["Kind"]]
 
 
+def test_a_sender_in_the_folders_group_can_take_the_messages(new_site, folder):
+    shutil.chown(folder, SERVICE, pwd.getpwnam(THREE).pw_gid)
+    folder.chmod(0o2770)
+    site = new_site({**APEL, "apel.outgoing": str(folder), "vos.alpha.members": ["group:ISSUER,/beta"]}).start()
+    member = site.bearer("someone", **{"wlcg.groups": ["/beta"]})
+    member.finish(member.submit(job("true")))
+    eventually(lambda: len(list(folder.glob("*/*"))) == 3)
+    taken = subprocess.check_output(["runuser", "-u", THREE, "--", "sh", "-c", "cat */* && rm */*"], cwd=folder)
+    assert b"VO: alpha\n" in taken and b"FQAN" not in taken
+
+
 def test_each_job_that_ran_is_published_once_with_its_vo(new_site, pki, folder):
     site = new_site({**APEL, "apel.outgoing": str(folder)}).start()
     proxy = pki.voms_proxy(pki.user("100%% \u00e9"), "/alpha/sub/Role=NULL/Capability=NULL")
@@ -46,7 +59,7 @@ def test_each_job_that_ran_is_published_once_with_its_vo(new_site, pki, folder):
     for count in range(1, 4):
         ran.append(member.finish(member.submit(job("true")))["ActivityID"])
         site.crash()
-        (folder / ".gridgate/0123456789abcd").write_text("a draft that was never committed\nLocalJobId: 1\n%%\n")
+        (folder / ".gridgate-draft-0123456789abcd").write_text("a draft that was never committed\nLocalJobId: 1\n%%\n")
         site.start()
         eventually(lambda: str(count) in [each["NumberOfJobs"] for each in of_kind(take_from(folder, taken), "sync")])
     jobs = of_kind(taken, "individual")
@@ -102,4 +115,5 @@ def test_the_guide_to_serving_a_vo_and_times_that_the_owner_cannot_change(reques
     assert used["WallTime"] >= 3 and used["CpuTime"] >= 1
     site.stop()
     site.start()
-    eventually(lambda: [each["VO"] for each in of_kind(take_from(folder / "outgoing", []), "individual")] == ["astro"] * 2)
+    eventually(lambda: ["astro"] * 2 == [
+        each["VO"] for each in of_kind(take_from(folder / "outgoing", []), "individual")])

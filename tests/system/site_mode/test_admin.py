@@ -89,10 +89,43 @@ def test_a_lease_is_freed_only_when_nothing_is_left_for_the_next_holder(new_site
     first.finish(running)
     (site.jobs / POOL[0] / "notes").touch()
     assert "notes is there" in site.administer("free", POOL[0], fails=True)
+    assert first.status(running) and "TokenExpiry" in ok(first, "GET", "delegation")
     (site.jobs / POOL[0] / "notes").unlink()
     site.administer("free", "/O=Grid/CN=Guest 0")
     assert not any((site.jobs / POOL[0]).iterdir()) and ok(third, "GET", "me")["Account"] == POOL[0]
     assert ok(third, "GET", "usage")["Usage"] == [] and len(ok(first, "GET", "usage")["Usage"]) == 1
+
+
+def test_an_account_that_was_used_since_the_backup_goes_to_nobody_else(new_site, folder):
+    site = new_site(gridmap=WITH_POOL).start()
+    site.administer("backup", str(folder / "copy.db"))
+    ok(site.user("Guest 0"), "PUT", "delegation", {"Token": site.issuer.token()})
+    site.stop()
+    for each in site.state.glob("state.db-*"):
+        each.unlink()
+    (site.state / "state.db").write_bytes((folder / "copy.db").read_bytes())
+    site.start()
+    eventually(lambda: "(unknown)" in site.administer("leases"))
+    assert ok(site.user("Guest 1"), "GET", "me")["Account"] == POOL[1]
+    site.administer("free", POOL[0])
+    assert not any((site.jobs / POOL[0]).iterdir())
+
+
+def test_a_groups_ban_erases_its_delegations_and_cannot_cover_the_admin(new_site):
+    site = new_site().start()
+    ok(site.bearer("someone", **{"wlcg.groups": ["/beta"]}), "PUT", "delegation", {"Token": site.issuer.token()})
+    order = {"Name": f"group:{site.issuer.url},/beta"}
+    admin = site.bearer("admin", **{"wlcg.groups": ["/gamma", "/beta"]})
+    assert "covers you" in send(admin, "POST", "admin/ban", order).json["Error"]
+    ok(site.admin, "POST", "admin/ban", order)
+    assert not any(site.jobs.glob("*/.delegations/*"))
+
+
+def test_a_reload_refuses_a_vo_whose_jobs_could_not_run(new_site):
+    site = new_site().start()
+    site.configure({**LOCALS, "vos.locals.qos": "high"})
+    assert "vos.locals" in site.administer("reload", fails=True)
+    submit(site.one, awaiting())
 
 
 def test_an_unused_lease_expires_unless_its_account_has_a_job(new_site):

@@ -1,5 +1,6 @@
 """A caller gives their jobs and transfers a proxy or a token, and renews it."""
 import contextlib
+import ssl
 import time
 
 import pytest
@@ -63,7 +64,8 @@ def test_what_is_not_the_callers_or_is_not_valid_is_refused(new_site, pki):
     for offer, complaint in [({"Proxy": pki.proxy(own).chain}, "not for a recent request"), ({}, "give a Proxy"),
                              ({"Proxy": pki.proxy(own).path.read_text()}, "has a private key"),
                              ({"Proxy": "nonsense"}, "PEM"), ({"Token": "opaque"}, "TokenExpiry is needed"),
-                             ({"Token": "a\r\nb"}, "no bearer token"), ({"Token": site.issuer.token(exp=1)}, "expired")]:
+                             ({"Token": "a\r\nb"}, "no bearer token"),
+                             ({"Token": site.issuer.token(exp=1)}, "expired")]:
         reply = send(site.one, "PUT", "delegation", offer)
         assert reply.status == 400 and complaint in reply.json["Error"]
     assert ok(site.one, "GET", "delegation") == {} and refusal(site.monitor, "POST", "delegation/request")[0] == 403
@@ -84,6 +86,59 @@ def test_an_output_waits_for_a_new_credential(new_site, pki, folder, is_the_jobs
         assert old.encode() not in stored(site) and len(web.asked("PUT")) == 1
         site.client(pki.user("User One"), "delegate", "--token", write(folder / "token", new))
         assert site.one.finish(activity)["Outcome"] == "Succeeded" and web.read("out") == b"done\n"
+
+
+def awaits_credential(site, activity):
+    eventually(lambda: ok(site.one, "GET", f"jobs/{activity}/why")["Diagnosis"] == "CredentialExpired")
+
+
+def sending_to(web):
+    return shell("cat go >out", Inputs=[{"Name": "go"}], Outputs=[{"Name": "out", "Url": web.url("out")}])
+
+
+def test_a_renewal_reaches_a_job_from_before_its_vo_was_defined_through_tls_1_2(new_site, pki, folder):
+    with contextlib.closing(Web(folder, pki.host.path)) as web:
+        web.tls.maximum_version, web.tls.verify_mode = ssl.TLSVersion.TLSv1_2, ssl.CERT_REQUIRED
+        web.tls.verify_flags |= ssl.VERIFY_ALLOW_PROXY_CERTS
+        web.tls.load_verify_locations(capath=pki.ca_dir)
+        site, proxy = storage_site(new_site, web.url()), pki.proxy(pki.user("User One"))
+        activity = submit(site.one, sending_to(web))
+        site.client(proxy, "delegate", "--lifetime", "5s")
+        eventually(lambda: not any(site.jobs.glob("*/.delegations/*/x509/proxy")))
+        send(site.one, "PUT", f"jobs/{activity}/files/go", "1")
+        awaits_credential(site, activity)
+        site.configure({"staging.allow": [web.url()], "vos.locals.members": ["/O=Grid/CN=User One"]})
+        site.reload()
+        site.client(proxy, "delegate")
+        assert site.one.finish(activity)["Outcome"] == "Succeeded"
+
+
+def test_a_token_that_expired_before_the_job_came_excuses_no_refusal_of_the_proxy(new_site, pki, folder):
+    with contextlib.closing(Web(folder, pki.host.path)) as web:
+        site = storage_site(new_site, web.url())
+        expiry = int(time.time()) + 5
+        ok(site.one, "PUT", "delegation", {"Token": site.issuer.token(exp=expiry)})
+        site.client(pki.proxy(pki.user("User One")), "delegate")
+        eventually(lambda: time.time() > expiry + 1)
+        web.faults["in"] = [403]
+        activity = submit(site.one, shell("true", Inputs=[{"Name": "in", "Url": web.put("in", b"1")}]))
+        assert site.one.finish(activity)["Outcome"] == "StagingFailed"
+
+
+def test_a_lost_key_fails_the_check_and_makes_transfers_wait(new_site, pki, folder):
+    with contextlib.closing(Web(folder, pki.host.path)) as web:
+        site = storage_site(new_site, web.url())
+        token = site.issuer.token()
+        web.authorization = f"Bearer {token}"
+        ok(site.one, "PUT", "delegation", {"Token": token})
+        activity = submit(site.one, sending_to(web))
+        site.stop()
+        (site.state / "credentials.key").unlink()
+        assert "FAILED  credential_key_file" in site.gridgated("--check").stdout
+        send(site.start().one, "PUT", f"jobs/{activity}/files/go", "1")
+        awaits_credential(site, activity)
+        ok(site.one, "PUT", "delegation", {"Token": token})
+        assert site.one.finish(activity)["Outcome"] == "Succeeded"
 
 
 def test_a_job_waits_while_the_key_is_not_the_one_that_sealed_its_credentials(new_site, pki, folder):

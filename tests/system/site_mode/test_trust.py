@@ -19,7 +19,8 @@ def file_of(site, authority, suffix):
 def restrict(site, authority, *subjects):
     names = " ".join(f'"{each}"' for each in subjects)
     write(file_of(site, authority, ".signing_policy"),
-          f"# A comment\naccess_id_CA X509 '{authority.name}'\npos_rights globus CA:sign\ncond_subjects globus '{names}'\n")
+          f"# A comment\naccess_id_CA X509 '{authority.name}'\npos_rights globus CA:sign\n"
+          f"cond_subjects globus '{names}'\n")
 
 
 def test_a_ca_vouches_only_for_the_names_in_its_policy(new_site, pki):

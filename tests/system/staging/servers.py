@@ -122,9 +122,9 @@ class Web(Server):
         self._server.web = self
         self.scheme, self.address = "https" if certificate else "http", f"{host}:{self._server.server_port}"
         if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(certificate)
-            self._server.socket = context.wrap_socket(self._server.socket, True, do_handshake_on_connect=False)
+            self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            self.tls.load_cert_chain(certificate)
+            self._server.socket = self.tls.wrap_socket(self._server.socket, True, do_handshake_on_connect=False)
         threading.Thread(target=self._server.serve_forever, args=[0.02]).start()
 
     def asked(self, method="GET"):
