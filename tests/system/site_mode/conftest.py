@@ -7,6 +7,7 @@ from clusters.htcondor import HtCondorCluster
 from clusters.lifetimes import shared_cluster
 from clusters.real import require_root
 from harness.places import ACCOUNT, remove_folder, scratch_folder
+from harness.rest import send
 from site_mode.deployment import Site
 from site_mode.issuer import Issuer
 from site_mode.pki import Pki
@@ -57,6 +58,14 @@ def slurm_site(slurm, new_site):
                                         environment=slurm.environment).start()
 
 
+def end_jobs_of(site):
+    """HTCondor lets the account that resets it remove only its own."""
+    for each in site.admin.list("jobs") if site.process else []:
+        if each.get("SubState", "Ended") != "Ended":
+            send(site.admin, "POST", f"jobs/{each['ActivityID']}/cancel")
+            site.admin.finish(each["ActivityID"])
+
+
 @pytest.fixture(params=["local", "slurm", *(pytest.param(name, marks=pytest.mark.slow) for name in OTHER_CLUSTERS)])
 def start_site(request):
     """Starts a site on each backend that is real here."""
@@ -69,7 +78,20 @@ def start_site(request):
     cluster = shared_cluster(request, kind)
     new_site = request.getfixturevalue("new_site")
     usual = {"backend": request.param, "operator_user": ACCOUNT.pw_name, **own}
-    return lambda settings={}: new_site({**usual, **settings}, environment=cluster.environment).start()
+
+    def start(settings={}):
+        site = new_site({**usual, **settings}, environment=cluster.environment).start()
+        request.addfinalizer(lambda: end_jobs_of(site))
+        return site
+
+    return start
+
+
+@pytest.fixture
+def start_reserving_site(start_site, request):
+    if request.node.callspec.params["start_site"] == "htcondor":
+        pytest.skip("HTCondor has no reservations")
+    return start_site
 
 
 @pytest.fixture

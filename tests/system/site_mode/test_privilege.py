@@ -1,4 +1,5 @@
 """Who each process is, and what a job can reach."""
+import grp
 import os
 import pwd
 import re
@@ -35,7 +36,7 @@ def open_files(pid):
     return subprocess.run(["find", f"/proc/{pid}/fd", "-printf", "%l\n"], capture_output=True, text=True).stdout.split()
 
 
-def test_a_job_runs_as_its_account_with_its_groups_and_no_others(start_site):
+def test_a_job_runs_as_its_account_with_its_groups_and_no_others(start_site, request):
     site = start_site()
     assert len(ids_of(ONE)[2]) == 2
     for caller, name in [(site.one, ONE), (site.two, TWO)]:
@@ -43,7 +44,11 @@ def test_a_job_runs_as_its_account_with_its_groups_and_no_others(start_site):
             job("cat", "/proc/self/status"), script('echo "$USER $LOGNAME $HOME"; stat -c %U . ../control stdout'))]
         assert [caller.finish(each)["OwnerName"] for each in activities] == [name] * 2
         status, surroundings = map(caller.output, activities)
-        assert ids_in(status) == ids_of(name)
+        ids = ids_in(status)
+        if "gridengine" in request.node.name:  # which marks a job's processes with a group that nobody has
+            mark, = ids[2] - {each.gr_gid for each in grp.getgrall()}
+            ids[2].remove(mark)
+        assert ids == ids_of(name)
         assert surroundings.split() == [name, name, pwd.getpwnam(name).pw_dir, name, name, name]
 
 

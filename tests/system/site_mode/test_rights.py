@@ -145,11 +145,11 @@ def test_on_slurm_what_needs_a_missing_operator_is_refused_by_name(slurm_site):
     assert "operator_user" in reply.fault("bes:UnsupportedFeatureFault")
 
 
-def test_a_reservation_shows_to_others_as_time_and_size_unless_it_is_open_to_them(start_site):
+def test_a_reservation_shows_to_others_as_time_and_size_unless_it_is_open_to_them(start_reserving_site):
     def inside(reserved):
         return job("true", extensions=f"<x:Reservation>{reserved}</x:Reservation><x:WallTime>PT1M</x:WallTime>")
 
-    site = start_site()
+    site = start_reserving_site()
     guest = site.bearer("member", **{"wlcg.groups": ["/beta"]})
     name = site.one.reserve(reservation(2, tomorrow(), duration=3600, name="private",
                                         resources=f"<UserName>{THREE}</UserName>"))
@@ -162,12 +162,13 @@ def test_a_reservation_shows_to_others_as_time_and_size_unless_it_is_open_to_the
         outline, = caller.list("reservations")
         assert not any(outline.get(member) for member in ("ReservationName", "Owner", "Label", "Users", "Groups"))
         assert (window(outline), outline["Resources"]) == (window(whole), [{"Slots": slots_of(whole)}])
-        assert name.encode() not in caller.call("<info:GetReservationInfo/>").content
+        telling = f"Name>{name}<" if name.isdigit() else name  # a bare number could be any other
+        assert telling.encode() not in caller.call("<info:GetReservationInfo/>").content
         for query in (f"name={name}", "name=private", f"owner={ONE}"):
             assert caller.list("reservations", query) == []
         theirs, unknown = (caller.call(create_activity(inside(each))).fault("bes:UnsupportedFeatureFault")
                            for each in (name, UNKNOWN))
-        assert theirs.replace(name, UNKNOWN) == unknown
+        assert theirs == unknown.replace(UNKNOWN, name)
 
     activity = guest.submit(inside(name))
     guest.reaches(activity, "Queued")
@@ -180,13 +181,13 @@ def test_a_reservation_shows_to_others_as_time_and_size_unless_it_is_open_to_the
     assert guest.finish(activity)["Outcome"] == "Cancelled"
 
 
-def test_reserving_is_a_right_with_limits_that_do_not_bind_admins(start_site):
+def test_reserving_is_a_right_with_limits_that_do_not_bind_admins(start_reserving_site):
     def refusal(slots, duration=60, resources=""):
         request = create_reservation(reservation(slots, tomorrow(), duration=duration, resources=resources))
         return site.one.call(request).fault("ardl:ReservationRefusedFault")
 
-    site = start_site({"limits.reservation_slots": 1, "limits.reservation_length": "1h",
-                       "limits.reservations_per_user": 1})
+    site = start_reserving_site({"limits.reservation_slots": 1, "limits.reservation_length": "1h",
+                                 "limits.reservations_per_user": 1})
     site.two.call(create_reservation(reservation(1, tomorrow(), duration=60))).fault(REFUSAL)
     host = f"<HostName>{site.one.list('hosts')[0]['HostName']}</HostName>"
     assert "reservation_slots" in refusal(2)
