@@ -29,9 +29,11 @@ def test_jobs_get_gpus_of_their_own_and_keep_them_across_a_restart(service, new_
     second = other.enter(service, before=SHOW, extensions=gpus(1, "a100"))
     service.crash()
     service.start()
+    service.list("queues")
     third = rest.submit(service, rest.shell(SHOW, GpusPerHost=1, GpuModel="a100"))
-    assert "needs 1 GPU of model a100; the hosts of queue batch have 0 free, of 2" \
-        in diagnosed(service, third, "WaitingForGpus")
+    # Its queue is named only once the scheduler has listed it.
+    eventually(lambda: "needs 1 GPU of model a100; the hosts of queue batch have 0 free, of 2"
+               in diagnosed(service, third, "WaitingForGpus"))
     assert printed_by(service, script(SHOW, extensions=gpus(1))) == "[1]\n"
     assert printed_by(service, script(SHOW)) == "[]\n"
 

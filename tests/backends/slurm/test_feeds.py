@@ -46,7 +46,10 @@ def test_jobs_from_gridgate_and_from_outside_are_counted_apart(slurm, service_wi
 
     rules = (ROOT / "etc/prometheus/alerts.yml").read_text()
     absent = set(re.findall(r"gridgate_(\w+)", rules)) - {series.partition("{")[0] for series in samples}
-    assert absent == {"certificate_expiry_timestamp_seconds"}  # this service has no TLS
+    # This service has no TLS, pools or APEL. Site mode's tests look for these.
+    assert absent == {*(f"{each}_timestamp_seconds" for each in ("certificate_expiry", "ca_expiry", "crl_expiry",
+                                                                 "apel_written")),
+                      "pool_accounts", "pool_free_accounts"}
 
 
 def test_metrics_tell_of_a_scheduler_that_has_never_answered(start_service, folder):

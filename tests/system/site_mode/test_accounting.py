@@ -8,11 +8,12 @@ from dirq.QueueSimple import QueueSimple
 
 from clusters.lifetimes import own_cluster
 from harness.documents import job, script
+from harness.feeds import metrics
 from harness.guides import commands_under
 from harness.places import ACCOUNT
 from harness.rest import awaiting, ok, submit
 from harness.waiting import PATIENCE, eventually
-from site_mode.deployment import SERVICE, THREE
+from site_mode.deployment import GRIDMAP, SERVICE, THREE
 from slurm.probe import Slurm
 
 APEL = {"site_name": "TEST-SITE", "apel.interval": "1s", "apel.records": "both", "benchmark.per_cpu": 12.5,
@@ -38,6 +39,14 @@ def take_from(outgoing, taken):
 
 def of_kind(records, word):
     return [each for each in records if word in each["Kind"]]
+
+
+def test_a_site_has_the_metrics_that_its_alerts_need(new_site, folder):
+    with_pool = GRIDMAP + '"/O=Grid/CN=Guest*" .gridgate-pool\n'
+    site = new_site({**APEL, "apel.outgoing": str(folder)}, gridmap=with_pool).start()
+    assert {series.partition("{")[0] for series in metrics(site.admin)} >= {
+        "pool_accounts", "pool_free_accounts",
+        *(f"{each}_timestamp_seconds" for each in ("certificate_expiry", "ca_expiry", "crl_expiry", "apel_written"))}
 
 
 def test_a_sender_in_the_folders_group_can_take_the_messages(new_site, folder):
