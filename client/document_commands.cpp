@@ -7,7 +7,6 @@
 #include "client/document_files.h"
 #include "client/terminal.h"
 #include "config/settings_file.h"
-#include "forms/batch_script.h"
 #include "jsdl/sweep.h"
 #include "system/posix_system.h"
 #include "xml/parser.h"
@@ -66,7 +65,7 @@ int validate(const Strings& files, const std::string& config, bool strict, const
     for (const std::string& file : files) {
         try {
             const std::string bytes = readInput(file);
-            if (forms::isScript(bytes)) {
+            if (hasDirectives(bytes)) {
                 const JobSource source(file, bytes, job);
                 source.printNotes();
                 source.attempt(check, check);
@@ -90,7 +89,7 @@ int translate(const TranslateOptions& options, const JobOptions& job) {
     PosixSystem system;
 
     const std::string bytes = readInput(options.file);
-    if (!forms::isScript(bytes))
+    if (!hasDirectives(bytes))
         aboutFile(options.file, [&] { xml::parse(bytes, {.nesting = settings.limits.nesting}); });
     const auto translation = [&](const xml::Element& root) {
         if (options.printsJsdl) return checkJob(root, settings), xml::serialise(root) + "\n";

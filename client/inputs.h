@@ -8,6 +8,7 @@
 #include <set>
 
 #include "client/service.h"
+#include "forms/arc_job.h"
 
 namespace gridgate::client {
 
@@ -16,6 +17,9 @@ public:
     // Files, folders and patterns with wildcards. In the job's folder, each of `byName` goes by its last name, and each
     // of `byPath` by its relative path.
     Inputs(const Strings& byName, const Strings& byPath);
+
+    // With the files that a job names itself, but for those that are here already under the same name.
+    Inputs with(const std::vector<forms::Upload>& uploads) const;
 
     // The job, which now awaits each file that its document did not ask for already.
     xml::Element declaredIn(const xml::Element& definition) const;
@@ -33,6 +37,7 @@ private:
 
     Files files_;
     Files emptyFolders_;
+    std::set<std::string> executables_;  // whatever their modes are here
 };
 
 }  // namespace gridgate::client

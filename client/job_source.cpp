@@ -65,15 +65,24 @@ bool isAboutTheJob(const Error& error) {
 
 }  // namespace
 
+bool hasDirectives(std::string_view bytes) {
+    return forms::isScript(bytes) || forms::isArcJob(bytes);
+}
+
 JobSource::JobSource(std::string file, std::string bytes, const JobOptions& options)
-    : file_(std::move(file)), bytes_(std::move(bytes)), options_(options), isScript_(forms::isScript(bytes_)) {
+    : file_(std::move(file)),
+      bytes_(std::move(bytes)),
+      options_(options),
+      isScript_(forms::isScript(bytes_) && !forms::isArcJob(bytes_)),
+      isArcJob_(forms::isArcJob(bytes_)) {
     aboutFile(file_, [&] {
         if (!isScript_ && !file_.empty() && !options.command.empty())
             fail(ErrorKind::Invalid, "give JSDL files, or a command after --; only a script takes arguments");
         draft_ = drafted({});
+        if (isArcJob_) uploads_ = forms::readArcJob(bytes_, {options.ignored}).uploads;
         checkFlagsAreNotSwept(definition(), options.flags);
     });
-    if (!isScript_ && !draft_->problems().empty()) throw Error(ErrorKind::Invalid, draft_->problems());
+    if (isJsdl() && !draft_->problems().empty()) throw Error(ErrorKind::Invalid, draft_->problems());
 }
 
 std::unique_ptr<forms::JobDraft> JobSource::drafted(std::vector<forms::Origin> skipped) const {
@@ -83,13 +92,15 @@ std::unique_ptr<forms::JobDraft> JobSource::drafted(std::vector<forms::Origin> s
         const std::string name = file_ == "-" ? "script" : std::filesystem::path(file_).filename();
         draft = forms::readBatchScript(bytes_, name, parseName<ScriptDialect>(options_.dialect), std::move(terms));
         for (const std::string& argument : options_.command) draft->add("Argument", argument);
+    } else if (isArcJob_) {
+        draft = forms::readArcJob(bytes_, std::move(terms)).draft;
     } else {
         draft = std::make_unique<forms::JobDraft>(
             file_.empty() ? jobForCommand(options_.command) : forms::JobEditor(parseDocument(bytes_)),
             std::move(terms));
     }
     if (!draft->document().is(jsdl::kJsdl, "JobDefinition")) return draft;
-    applyFlags(*draft, options_.flags, isScript_ || file_.empty());
+    applyFlags(*draft, options_.flags, !isJsdl() || file_.empty());
     draft->finish();
     return draft;
 }
@@ -133,7 +144,7 @@ void JobSource::attempt(const Use& use, const Use& check) const {
         try {
             if (draft_->problems().empty()) return use(definition());
         } catch (const Error& error) {
-            if (!isScript_ || !isAboutTheJob(error)) throw;
+            if (isJsdl() || !isAboutTheJob(error)) throw;
             refusal = error;
         }
         throw Error(ErrorKind::Unsupported, allProblems(refusal, check));

@@ -1,7 +1,8 @@
-// One job as the command line gives it: a JSDL file, a batch script or a command, with the flags.
+// One job as the command line gives it: a JSDL file, a batch script, ADL, xRSL or a command, with the flags.
 #pragma once
 
 #include "client/job_flags.h"
+#include "forms/arc_job.h"
 
 namespace gridgate::client {
 
@@ -13,6 +14,9 @@ struct JobOptions {
     Strings command;  // or, with a script, its arguments
 };
 
+// Whether a file is a batch script, ADL or xRSL, and so has to be turned into JSDL.
+bool hasDirectives(std::string_view bytes);
+
 class JobSource {
 public:
     // Makes or tries the job, and throws Error to refuse it.
@@ -22,7 +26,8 @@ public:
     // flag that is wrong unless there is a script, whose problems attempt() reports together.
     JobSource(std::string file, std::string bytes, const JobOptions& options);
 
-    bool isScript() const { return isScript_; }
+    // The files that an ARC job says to send along.
+    const std::vector<forms::Upload>& uploads() const { return uploads_; }
 
     // As it stands, whatever problems its directives have.
     const xml::Element& definition() const { return draft_->document(); }
@@ -36,6 +41,7 @@ public:
     void attempt(const Use& use, const Use& check) const;
 
 private:
+    bool isJsdl() const { return !isScript_ && !isArcJob_; }  // a command counts as that
     std::unique_ptr<forms::JobDraft> drafted(std::vector<forms::Origin> skipped) const;
     std::vector<Problem> allProblems(std::optional<Error> refusal, const Use& check) const;
 
@@ -43,6 +49,8 @@ private:
     std::string bytes_;
     const JobOptions& options_;
     bool isScript_;
+    bool isArcJob_;
+    std::vector<forms::Upload> uploads_;
     std::unique_ptr<forms::JobDraft> draft_;
 };
 

@@ -208,7 +208,7 @@ private:
     void addSubmit() {
         CLI::App& command = add("Jobs", "submit", "Submit batch scripts, JSDL files, or a command after --",
                                 [this] { return submitJobs(); });
-        command.add_option("FILE", submit_.files, "Batch scripts or JSDL documents; - reads standard input")
+        command.add_option("FILE", submit_.files, "Batch scripts, or JSDL, ADL or xRSL files; - reads standard input")
             ->type_name("");
         command.add_flag("--wait", submit_.wait, "Print the job's output instead of its id, and exit with its code");
         addRepeatable(command, "--input", submit_.inputs, "PATH",
@@ -591,14 +591,14 @@ private:
 
     void addDocumentCommands() {
         const std::string group = "Documents (no service needed)";
-        CLI::App& checking = add(group, "validate", "Check batch scripts, JSDL and ARDL",
+        CLI::App& checking = add(group, "validate", "Check batch scripts, JSDL, ADL, xRSL and ARDL",
                                  [this] { return validate(files_, translate_.config, strict_, submit_.job); });
         checking.add_option("FILE", files_, "Documents; - reads standard input")->required()->type_name("");
         checking.add_flag("--strict", strict_, "Also report what breaks the schema but has a plain meaning");
         addScriptFlags(checking);
         checking.add_option("--config", translate_.config, "The site's configuration")->type_name("FILE");
 
-        CLI::App& showing = add(group, "translate", "Show what a batch script, JSDL or ARDL becomes for a scheduler",
+        CLI::App& showing = add(group, "translate", "Show what a batch script or a document becomes for a scheduler",
                                 [this] { return translate(translate_, submit_.job); });
         showing.add_option("FILE", translate_.file, "A document; - reads standard input")->required()->type_name("");
         showing.add_option("--backend", translate_.backend, "One of: " + join(backendNames(), ", "))->type_name("NAME");

@@ -41,7 +41,7 @@ std::vector<JobSource> sourcesOf(const SubmitOptions& options, const Inputs& inp
                  "cannot read {}: there is no such file; put -- before a command, or before a script's arguments",
                  file);
         sources.emplace_back(file, readInput(file), options.job);
-        aboutFile(file, [&] { inputs.declaredIn(sources.back().definition()); });
+        aboutFile(file, [&] { inputs.with(sources.back().uploads()).declaredIn(sources.back().definition()); });
     }
     return sources;
 }
@@ -142,7 +142,7 @@ int submit(const Addresses& sites, const SubmitOptions& options) {
             Attempt attempt{options.key.empty() ? randomHex(16) : options.key, !options.key.empty()};
             keepTrying(options.retry, [&] {
                 if (!options.retry.empty()) service = std::make_unique<Service>(address);  // it may have moved
-                jobs.push_back(submitOne(*service, source, inputs, attempt));
+                jobs.push_back(submitOne(*service, source, inputs.with(source.uploads()), attempt));
             });
             ids.push_back(jobs.back().id);
             if (!options.wait) fmt::print("{}\n", address.qualified(ids.back()));

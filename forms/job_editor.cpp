@@ -172,6 +172,13 @@ void JobEditor::addInput(const std::string& name, const std::string& url, bool u
     insert("DataStaging", "").children = std::move(children);
 }
 
+void JobEditor::addOutput(const std::string& name, const std::string& url) {
+    std::vector<Element> children = {newElement("FileName", carried(name)), newElement("CreationFlag", "overwrite"),
+                                     newElement("Target")};
+    children.back().children = {newElement("URI", carried(url))};
+    insert("DataStaging", "").children = std::move(children);
+}
+
 void JobEditor::remove(const Strings& names) {
     eraseWhere(definition_, [&](const Element& each) { return isAmong(each.name, names); });
 }

@@ -40,6 +40,8 @@ public:
     // An input for the job's folder. Without a URL, it is to be uploaded.
     void addInput(const std::string& name, const std::string& url, bool unpacks = false);
 
+    void addOutput(const std::string& name, const std::string& url);
+
     void remove(const Strings& names);
 
     // The names that have been set or added since the last call.

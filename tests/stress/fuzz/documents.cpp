@@ -4,6 +4,7 @@
 #include "backends/translation.h"
 #include "config/map_file.h"
 #include "config/settings_file.h"
+#include "forms/arc_job.h"
 #include "forms/batch_script.h"
 #include "forms/json_jobs.h"
 #include "forms/json_reservation.h"
@@ -137,6 +138,17 @@ FUZZ_TARGET(script) {
         });
     }
     unlessRefused([&] { return forms::readBatchScript(input, "job.sh", std::nullopt, {}) != nullptr; });
+}
+
+FUZZ_TARGET(arc) {
+    if (!forms::isArcJob(input)) return;
+    unlessRefused([&] {
+        const auto draft = forms::readArcJob(input, {}).draft;
+        draft->beginFlags();
+        draft->finish();
+        readAndTranslate(xml::serialise(draft->document()), jsdl::read);
+        return true;
+    });
 }
 
 FUZZ_TARGET(gridmap) {
