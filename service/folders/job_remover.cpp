@@ -79,7 +79,7 @@ JobRemover::JobRemover(const Settings& settings, const TimeSource& clock, Store&
 
 void JobRemover::step() {
     Lock lock(mutex_);
-    const std::vector<JobPtr> deleted(deleted_.begin(), deleted_.end());
+    std::vector<JobPtr> deleted(deleted_.begin(), deleted_.end());
     deleted_.clear();
     // A removal that is under way may already have passed the folder, so its leftover waits for that to end.
     std::vector<Leftover> remade;
@@ -87,6 +87,7 @@ void JobRemover::step() {
         (underWay_.contains(each.folder) ? remade_ : remade).push_back(std::move(each));
     }
     lock.unlock();
+    std::erase_if(deleted, [&](const JobPtr& job) { return jobs_.find(job->id) == nullptr; });
     remove(deleted);
     remove(remade);
 }
@@ -112,7 +113,12 @@ void JobRemover::postByAccount(const std::vector<Item>& items) {
     std::map<std::string, std::vector<Item>> byAccount;
     Lock lock(mutex_);
     for (const Item& item : items) {
-        if (underWay_.insert(recordOf(item).folder).second) byAccount[recordOf(item).account].push_back(item);
+        if (underWay_.insert(recordOf(item).folder).second) {
+            byAccount[recordOf(item).account].push_back(item);
+        } else if constexpr (std::is_same_v<Item, JobPtr>) {
+            // What is under way may be only a leftover's removal, which would not take the job's record with it.
+            if (item->isDeleting) deleted_.insert(item);
+        }
     }
     lock.unlock();
 
