@@ -82,6 +82,7 @@ def test_a_generated_client_calls_every_operation(start_service):
     again = call.RerunActivity(first, Failed=True)
     assert call.GetJobInfo(Name=[id_of(again.Address._value_1)]).JobInfo[0].RerunOf == id_of(first.Address._value_1)
     call.TerminateActivities([again])
+    call.WaitForActivities([again], Timeout=50)  # until it has gone, it holds the only slot
     assert substate(listed(call.DeleteActivities([first]))) == "Ended"
 
     granted = call.CreateReservation(generated_client.definition(client, reservation(1, duration=600, name="mine")))
