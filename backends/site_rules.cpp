@@ -1,6 +1,7 @@
 #include "backends/site_rules.h"
 
 #include "backends/program_rules.h"
+#include "backends/runtime_environments.h"
 #include "model/error.h"
 
 namespace gridgate {
@@ -104,6 +105,7 @@ void applySiteRules(Launch& launch, const Settings& settings) {
     JobRequest& request = launch.request;
     checkAccount(request.program, launch.account);
     applyApplication(request, settings);
+    applyEnvironments(request, settings);
     applyLauncher(request, settings);
     if (std::ssize(request.staging) > settings.staging.maxFiles.get()) {
         failElement(ErrorKind::TooLarge, "DataStaging",

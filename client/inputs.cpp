@@ -27,9 +27,9 @@ Descriptor openInput(const fs::path& path) {
     return file;
 }
 
-void sendFile(Service& service, std::string route, const std::string& name, const Descriptor& file, bool isExecutable) {
+void sendFile(Service& service, std::string route, const std::string& name, const Descriptor& file) {
     const int64_t size = file.status().st_size;
-    if (isExecutable || (file.status().st_mode & S_IXUSR) != 0) route += "?executable";
+    if ((file.status().st_mode & S_IXUSR) != 0) route += "?executable";
     ProgressBar progress(name, size);
     if (size == 0) service.upload(route, "", "");
     for (int64_t sent = 0, length = kFirstPiece; sent < size; length = std::min(2 * length, kLargestPiece)) {
@@ -94,7 +94,6 @@ Inputs Inputs::with(const std::vector<forms::Upload>& uploads) const {
     Inputs all = *this;
     for (const forms::Upload& upload : uploads) {
         if (!files_.contains(upload.name)) all.add(upload.name, upload.source);
-        if (upload.isExecutable) all.executables_.insert(upload.name);
     }
     return all;
 }
@@ -154,8 +153,7 @@ void Inputs::upload(Service& service, const std::string& id, const xml::Element&
     const xml::Element* directory = jsdl::Sweep::isIn(definition) ? nullptr : definition.find("WorkingDirectory");
     const fs::path folder = directory == nullptr ? "" : trim(directory->text);
     const auto send = [&](const std::string& name, const Descriptor& file) {
-        sendFile(service, fileRoute(id, percentEncoded((folder / name).lexically_normal().native())), name, file,
-                 executables_.contains(name));
+        sendFile(service, fileRoute(id, percentEncoded((folder / name).lexically_normal().native())), name, file);
     };
     try {
         const Files archived = archivedFor(definition);

@@ -37,7 +37,6 @@ private:
 
     Files files_;
     Files emptyFolders_;
-    std::set<std::string> executables_;  // whatever their modes are here
 };
 
 }  // namespace gridgate::client

@@ -73,36 +73,39 @@ JobSource::JobSource(std::string file, std::string bytes, const JobOptions& opti
     : file_(std::move(file)),
       bytes_(std::move(bytes)),
       options_(options),
-      isScript_(forms::isScript(bytes_) && !forms::isArcJob(bytes_)),
-      isArcJob_(forms::isArcJob(bytes_)) {
+      kind_(forms::isArcJob(bytes_)   ? Kind::Arc
+            : forms::isScript(bytes_) ? Kind::Script
+                                      : Kind::Jsdl) {
     aboutFile(file_, [&] {
-        if (!isScript_ && !file_.empty() && !options.command.empty())
+        if (kind_ != Kind::Script && !file_.empty() && !options.command.empty())
             fail(ErrorKind::Invalid, "give JSDL files, or a command after --; only a script takes arguments");
-        draft_ = drafted({});
-        if (isArcJob_) uploads_ = forms::readArcJob(bytes_, {options.ignored}).uploads;
+        forms::ArcJob job = drafted({});
+        draft_ = std::move(job.draft);
+        uploads_ = std::move(job.uploads);
         checkFlagsAreNotSwept(definition(), options.flags);
     });
     if (isJsdl() && !draft_->problems().empty()) throw Error(ErrorKind::Invalid, draft_->problems());
 }
 
-std::unique_ptr<forms::JobDraft> JobSource::drafted(std::vector<forms::Origin> skipped) const {
+forms::ArcJob JobSource::drafted(std::vector<forms::Origin> skipped) const {
     forms::DraftTerms terms{options_.ignored, std::move(skipped), ownVariable};
-    std::unique_ptr<forms::JobDraft> draft;
-    if (isScript_) {
+    forms::ArcJob job;
+    std::unique_ptr<forms::JobDraft>& draft = job.draft;
+    if (kind_ == Kind::Script) {
         const std::string name = file_ == "-" ? "script" : std::filesystem::path(file_).filename();
         draft = forms::readBatchScript(bytes_, name, parseName<ScriptDialect>(options_.dialect), std::move(terms));
         for (const std::string& argument : options_.command) draft->add("Argument", argument);
-    } else if (isArcJob_) {
-        draft = forms::readArcJob(bytes_, std::move(terms)).draft;
+    } else if (kind_ == Kind::Arc) {
+        job = forms::readArcJob(bytes_, std::move(terms));
     } else {
         draft = std::make_unique<forms::JobDraft>(
             file_.empty() ? jobForCommand(options_.command) : forms::JobEditor(parseDocument(bytes_)),
             std::move(terms));
     }
-    if (!draft->document().is(jsdl::kJsdl, "JobDefinition")) return draft;
+    if (!draft->document().is(jsdl::kJsdl, "JobDefinition")) return job;
     applyFlags(*draft, options_.flags, !isJsdl() || file_.empty());
     draft->finish();
-    return draft;
+    return job;
 }
 
 void JobSource::printNotes() const {
@@ -115,7 +118,7 @@ std::vector<Problem> JobSource::allProblems(std::optional<Error> refusal, const 
     std::vector<Problem> problems = draft_->problems();
     std::vector<forms::Origin> skipped;
     for (int round = 0; round < kMostRounds; ++round, refusal.reset()) {
-        const std::unique_ptr<forms::JobDraft> draft = drafted(skipped);
+        const std::unique_ptr<forms::JobDraft> draft = drafted(skipped).draft;
         try {
             if (!refusal) check(draft->document());
             if (!refusal) break;

@@ -41,15 +41,16 @@ public:
     void attempt(const Use& use, const Use& check) const;
 
 private:
-    bool isJsdl() const { return !isScript_ && !isArcJob_; }  // a command counts as that
-    std::unique_ptr<forms::JobDraft> drafted(std::vector<forms::Origin> skipped) const;
+    enum class Kind { Jsdl, Script, Arc };  // a command counts as JSDL
+
+    bool isJsdl() const { return kind_ == Kind::Jsdl; }
+    forms::ArcJob drafted(std::vector<forms::Origin> skipped) const;  // only an ARC job has uploads
     std::vector<Problem> allProblems(std::optional<Error> refusal, const Use& check) const;
 
     std::string file_;
     std::string bytes_;
     const JobOptions& options_;
-    bool isScript_;
-    bool isArcJob_;
+    Kind kind_;
     std::vector<forms::Upload> uploads_;
     std::unique_ptr<forms::JobDraft> draft_;
 };

@@ -37,6 +37,8 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("file_systems", s.fileSystems);
     visit("job_categories", s.jobCategories);
     visit("applications", s.applications);
+    visit("runtime_environments", s.runtimeEnvironments);
+    visit("arc.ignored", s.arcIgnored);
     visit("modules_init", s.modulesInit);
     visit("launchers", s.launchers);
     visit("service_user", s.serviceUser);
@@ -163,6 +165,10 @@ void forEachSetting(Application& a, auto&& visit) {
     visit("applications.arguments", a.arguments);
     visit("applications.modules", a.modules);
     visit("applications.environment", a.environment);
+}
+
+void forEachSetting(RuntimeEnvironment& r, auto&& visit) {
+    visit("runtime_environments.script", r.script);
 }
 
 // The keys of one table under vos.

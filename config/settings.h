@@ -129,6 +129,11 @@ struct Application {
     std::map<std::string, std::string> environment;
 };
 
+struct RuntimeEnvironment {
+    std::string script;  // lines for the shell, or the path of a file that has them
+    bool isFile = false;
+};
+
 struct Launcher {
     Strings items;
 };
@@ -259,6 +264,8 @@ struct Settings {
     std::map<std::string, Strings> jobCategories;
     std::set<std::string> withdrawnCategories;  // not from the file: those that the service has found cannot work
     std::vector<Application> applications;
+    std::map<std::string, RuntimeEnvironment> runtimeEnvironments;  // by name, which may end in a version
+    Strings arcIgnored;
     std::string modulesInit = "/etc/profile.d/modules.sh";
     std::map<std::string, Launcher> launchers;  // by SPMDVariation
 

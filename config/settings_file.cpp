@@ -159,6 +159,17 @@ struct Value {
         if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
     }
 
+    void read(RuntimeEnvironment& target) const {
+        if (!node.is_table()) reject("must be a table; start each with [runtime_environments.\"NAME\"]");
+        std::vector<Problem> problems;
+        readTable(*node.as_table(), "runtime_environments.", file, target, problems);
+        if (!problems.empty()) throw Error(ErrorKind::Invalid, problems);
+        // One word is of no use as a line for the shell, so it is a file. Like any path here, it may be relative.
+        const bool isPath = words(target.script).size() == 1 && target.script.find_first_of("=$;") == std::string::npos;
+        if (isPath) target.script = fs::absolute(file.parent_path() / trim(target.script)).lexically_normal();
+        target.isFile = isPath;
+    }
+
     void read(Vo& target) const {
         if (!node.is_table()) reject("must be a table; start each VO's with [vos.NAME]");
         for (const auto& [name, item] : *node.as_table()) {

@@ -1,6 +1,7 @@
 // The elements of ADL, the XML that ARC's clients send.
 #include "forms/arc_draft.h"
 #include "forms/directives.h"
+#include "xml/reader.h"
 
 namespace gridgate::forms {
 namespace {
@@ -26,8 +27,18 @@ std::string textOf(const Element& element) {
 }
 
 bool isTrue(const std::string& text) {
-    if (!isAmong(text, Strings{"true", "1", "false", "0"})) cannot("must be true or false");
-    return text == "true" || text == "1";
+    const std::optional<bool> value = xml::parseBoolean(text);
+    if (!value) cannot("must be true or false");
+    return *value;
+}
+
+bool isOptional(const Element& element) {
+    return !element.attribute("optional").empty() && isTrue(element.attribute("optional"));
+}
+
+bool haveSameContent(const Element& left, const Element& right) {
+    return left.name == right.name && trim(left.text) == trim(right.text) &&
+           std::ranges::equal(left.children, right.children, haveSameContent);
 }
 
 int64_t secondsOf(const std::string& text) {
@@ -36,11 +47,17 @@ int64_t secondsOf(const std::string& text) {
     return seconds;
 }
 
-// Two elements can say this.
-void setSlotsPerHost(JobDraft& draft, const std::string& text) {
-    if (const std::optional<int64_t> earlier = draft.number("TasksPerHost"); earlier && earlier != countIn(text))
-        draft.note(fmt::format("replaces the {} slots on each host that the job asked for before", *earlier));
-    draft.set("TasksPerHost", countIn(text));
+// HTCondor adds a SlotsPerHost of its own accord, so what the submitter has written comes before that.
+void setCountPerNode(JobDraft& draft, const std::string& text) {
+    draft.obeyLast([&draft, count = countIn(text)] {
+        if (const std::optional<int64_t> other = draft.number("TasksPerHost"); other && other != count)
+            draft.note(fmt::format("replaces the {} of SlotsPerHost", *other));
+        draft.set("TasksPerHost", count);
+    });
+}
+
+void checkExitCodeOfSuccess(JobDraft& /*draft*/, const std::string& text) {
+    if (parseNumber(text) != 0) cannot("can only be 0");
 }
 
 class Reader {
@@ -52,7 +69,8 @@ public:
             readChildren(each, {{"Name", as(textInto("JobName"))},
                                 {"Description", advice()},
                                 {"Type", advice()},
-                                {"Annotation", advice(), true}});
+                                {"Annotation", advice(), true},
+                                {"ActivityOldID", advice(), true}});
         };
         readChildren(root, {{"ActivityIdentification", identify},
                             {"Application", by(&Reader::readApplication)},
@@ -65,18 +83,23 @@ private:
 
     // Brokers paste in elements of their own making, so letter case does not matter.
     void readChildren(const Element& parent, const std::vector<Rule>& rules) {
-        std::set<const Rule*> used;
+        std::map<const Rule*, const Element*> used;
         bool hasText = !trim(parent.text).empty();
         for (const Element& child : parent.children) {
             hasText = hasText || !trim(child.tail).empty();
             job_.obey(child.name, child.line, [&] {
                 const auto rule = std::ranges::find_if(
                     rules, [&](const Rule& each) { return equalIgnoringCase(each.name, child.name); });
-                if (rule == rules.end() || !isAmong(child.uri, kNamespaces))
+                if (rule == rules.end() || !isAmong(child.uri, kNamespaces)) {
+                    if (isOptional(child)) return draft_.note("is optional, and is not offered");
                     cannot(fmt::format("is not offered in {}; remove it", parent.name));
-                if (!used.insert(&*rule).second && !rule->repeats) cannot("is given twice; keep one");
+                }
+                if (const auto [earlier, isNew] = used.emplace(&*rule, &child); !isNew && !rule->repeats) {
+                    if (!haveSameContent(*earlier->second, child)) cannot("is given twice; keep one");
+                    return;
+                }
                 for (const xml::Attribute& each : child.attributes) {
-                    if (each.name != "optional" || child.name != "RuntimeEnvironment")
+                    if (each.name != "optional")
                         cannot(fmt::format("has the attribute {}, which is not offered", excerpt(each.name, 40)));
                 }
                 rule->obey(child);
@@ -94,6 +117,10 @@ private:
         return [this, obey](const Element& element) { obey(draft_, textOf(element)); };
     }
 
+    Read with(void (ArcDraft::*set)(const std::string&)) {
+        return [this, set](const Element& element) { (job_.*set)(textOf(element)); };
+    }
+
     Read advice() {
         return [this](const Element&) { job_.noteAsAdvice(); };
     }
@@ -104,9 +131,18 @@ private:
 
     Read uriInto(std::string& uri) {
         return [this, &uri](const Element& element) {
-            readChildren(element, {{"URI", into(uri)}, {"DelegationID", advice()}});
+            readChildren(element, {{"URI", into(uri)},
+                                   {"Option", by(&Reader::readUrlOption), true},
+                                   {"DelegationID", with(&ArcDraft::setDelegation)}});
             if (uri.empty() && element.name == "Target") cannot("has no URI; remove it to keep the file");
         };
+    }
+
+    void readUrlOption(const Element& option) {
+        std::string name;
+        std::string value;
+        readChildren(option, {{"Name", into(name)}, {"Value", into(value)}});
+        job_.noteUrlOption(name);
     }
 
     void readApplication(const Element& application) {
@@ -115,14 +151,16 @@ private:
                                    {"Output", as(textInto("Output"))},
                                    {"Error", as(textInto("Error"))},
                                    {"Environment", by(&Reader::readVariable), true},
-                                   {"LoggingDirectory", advice()},
+                                   {"LoggingDirectory", with(&ArcDraft::setLogFolder)},
                                    {"Priority", advice()},
-                                   {"Rerun", advice()}});
+                                   {"Rerun", with(&ArcDraft::setRestarts)}});
     }
 
     void readExecutable(const Element& executable) {
-        const auto addArgument = [&](const Element& each) { draft_.add("Argument", exactTextOf(each)); };
-        readChildren(executable, {{"Path", as(textInto("Executable"))}, {"Argument", addArgument, true}});
+        const auto addArgument = [&](const Element& each) { job_.addArgument(exactTextOf(each)); };
+        readChildren(executable, {{"Path", as(textInto("Executable"))},
+                                  {"Argument", addArgument, true},
+                                  {"FailIfExitCodeNotEqualTo", as(checkExitCodeOfSuccess)}});
     }
 
     void readVariable(const Element& variable) {
@@ -149,7 +187,7 @@ private:
                       {"Platform", as(textInto("CPUArchitectureName"))},
                       {"RuntimeEnvironment", by(&Reader::readRuntimeEnvironment), true},
                       {"DiskSpaceRequirement", advice()},
-                      {"countpernode", as(setSlotsPerHost)},
+                      {"countpernode", as(setCountPerNode)},
                       {"jobname", as(textInto("JobName"))}});
     }
 
@@ -158,21 +196,24 @@ private:
             draft.set("ExclusiveExecution", isTrue(text) ? "true" : "false");
         };
         readChildren(slots, {{"NumberOfSlots", as(countInto("Tasks"))},
-                             {"SlotsPerHost", as(setSlotsPerHost)},
+                             {"SlotsPerHost", as(countInto("TasksPerHost"))},
                              {"ExclusiveExecution", as(setExclusive)}});
     }
 
     void readRuntimeEnvironment(const Element& environment) {
-        std::string name;
-        readChildren(environment, {{"Name", into(name)}});
-        const std::string optional = environment.attribute("optional");
-        job_.addRuntimeEnvironment(name, !optional.empty() && isTrue(optional));
+        WantedEnvironment wanted{.isOptional = isOptional(environment)};
+        std::string version;
+        const auto addOption = [&](const Element& each) { wanted.options.push_back(exactTextOf(each)); };
+        readChildren(environment,
+                     {{"Name", into(wanted.name)}, {"Version", into(version)}, {"Option", addOption, true}});
+        if (!version.empty()) wanted.name += "-" + version;
+        job_.addRuntimeEnvironment(wanted);
     }
 
     void readStaging(const Element& staging) {
         readChildren(staging, {{"InputFile", by(&Reader::readInput), true},
                                {"OutputFile", by(&Reader::readOutput), true},
-                               {"DelegationID", advice()}});
+                               {"DelegationID", with(&ArcDraft::setDelegation)}});
     }
 
     void readInput(const Element& file) {
@@ -189,9 +230,11 @@ private:
 
     void readOutput(const Element& file) {
         std::string name;
-        std::string target;
-        readChildren(file, {{"Name", into(name)}, {"Target", uriInto(target)}});
-        job_.addOutput(name, target);
+        Strings targets;
+        const auto addTarget = [&](const Element& each) { uriInto(targets.emplace_back())(each); };
+        readChildren(file, {{"Name", into(name)}, {"Target", addTarget, true}});
+        if (targets.empty()) targets.emplace_back();
+        for (const std::string& target : targets) job_.addOutput(name, target);
     }
 
     ArcDraft& job_;
@@ -201,8 +244,9 @@ private:
 }  // namespace
 
 void readAdl(const Element& root, ArcDraft& job) {
-    if (root.name != "ActivityDescription")
+    if (root.name == "ActivityDescriptions")
         root.reject("cannot be read, since a file may have only one job; give each ActivityDescription its own");
+    if (root.name != "ActivityDescription") root.reject("is not ADL, whose root is ActivityDescription");
     for (const xml::Attribute& each : root.attributes) {
         if (each.name != "schemaLocation")
             root.reject("has the attribute {}, which is not offered", excerpt(each.name));

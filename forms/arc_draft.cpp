@@ -3,22 +3,26 @@
 #include <filesystem>
 
 #include "forms/directives.h"
+#include "forms/form.h"
 #include "model/url.h"
 
 namespace gridgate::forms {
 namespace {
 
-// They tune a transfer, and do not change which bytes arrive.
-constexpr std::array<std::string_view, 5> kAdvisoryUrlOptions = {"cache", "threads", "blocksize", "readonly", "local"};
+constexpr int64_t kMostInJob = 20'000;
+constexpr size_t kMostEnvironments = 100;
 
 std::string normalName(const std::string& name) {
     return std::filesystem::path(name).lexically_normal();
 }
 
-void checkName(const std::string& name) {
+// In a list of files, ARC takes the job's folder for the root.
+std::string nameInFolder(const std::string& name) {
     if (name.empty()) cannot("has a file without a name");
-    if (split(normalName(name), "/").front() == "..")
+    const std::string normal = normalName(std::filesystem::path(carried(name)).relative_path());
+    if (split(normal, "/").front() == "..")
         cannot(fmt::format("has {}, which is outside the job's folder", excerpt(name)));
+    return normal.empty() ? "." : normal;
 }
 
 bool isUrl(const std::string& text) {
@@ -44,9 +48,20 @@ void ArcDraft::obey(const std::string& name, int line, const std::function<void(
     origin_ = outer;
 }
 
+void ArcDraft::countValue() {
+    if (++values_ > kMostInJob)
+        cannot(fmt::format("brings the job to over {} arguments, variables and files", kMostInJob));
+}
+
+void ArcDraft::addArgument(const std::string& argument) {
+    countValue();
+    draft_.add("Argument", argument);
+}
+
 void ArcDraft::setVariable(const std::string& name, const std::string& value) {
-    if (!variables_.insert(name).second)
-        draft_.note(fmt::format("sets {} again; the last value counts", excerpt(name)));
+    countValue();
+    if (variables_.insert(name).second) return draft_.addNamed("Environment", name, value);
+    draft_.note(fmt::format("sets {} again; the last value counts", excerpt(name)));
     draft_.setNamed("Environment", name, value);
 }
 
@@ -70,70 +85,106 @@ void ArcDraft::joinErrorToOutput() {
     });
 }
 
-// Every job gets the proxy that its owner has delegated, which is all that ENV/PROXY asks for.
-void ArcDraft::addRuntimeEnvironment(const std::string& name, bool isOptional) {
-    if (equalIgnoringCase(name, "ENV/PROXY")) return;
-    if (!isOptional) cannot(fmt::format("names {}, but only ENV/PROXY is offered", excerpt(name)));
-    draft_.note(fmt::format("names {}, which is not offered, so the job runs without it", excerpt(name)));
+void ArcDraft::addRuntimeEnvironment(const WantedEnvironment& wanted) {
+    if (wanted.name.empty()) cannot("has no name");
+    if (draft_.ignores(wanted.name))
+        return draft_.note(fmt::format("names {}, which is ignored", excerpt(wanted.name)));
+    if (isAmong(wanted, environments_)) return;
+    if (environments_.size() == kMostEnvironments) cannot(fmt::format("is given over {} times", kMostEnvironments));
+    environments_.push_back(wanted);
+
+    xml::Element element = newElement("gg:RuntimeEnvironment");
+    element.attributes = {{"", "name", "name", carried(wanted.name)}};
+    if (!wanted.comparison.empty()) element.attributes.push_back({"", "comparison", "comparison", wanted.comparison});
+    if (wanted.isOptional) element.attributes.push_back({"", "optional", "optional", "true"});
+    for (const std::string& option : wanted.options)
+        element.children.push_back(newElement("gg:Option", carried(option)));
+    draft_.addExtension(std::move(element));
+}
+
+// ARC's client repeats the job's delegation in each source and target.
+void ArcDraft::setDelegation(const std::string& id) {
+    if (author_ == Author::User) return noteAsAdvice();
+    if (id.empty() || id == delegation_) return;
+    if (!delegation_.empty()) cannot("names a second delegation; a job has only one");
+    draft_.set("Delegation", delegation_ = id);
+}
+
+void ArcDraft::setRestarts(const std::string& count) {
+    if (author_ == Author::User) return noteAsAdvice();
+    details_.restarts = countIn(count, 0);
+}
+
+void ArcDraft::setLogFolder(const std::string& name) {
+    if (author_ == Author::User) return noteAsAdvice();
+    details_.logFolder = carried(name);
 }
 
 void ArcDraft::noteUrlOption(std::string_view option) {
     const std::string name = nameAndValue(option).first;
-    if (!isAmong(name, kAdvisoryUrlOptions))
+    if (!isAdvisoryArcOption(name) && !draft_.ignores(name))
         cannot(fmt::format("has the URL option {}, which is not offered; remove it", excerpt(name, 40)));
     draft_.note(fmt::format("has the URL option {}, which has no effect here", name));
 }
 
-// ARC lets options follow the host: https://host;cache=no/path.
-std::string ArcDraft::withoutOptions(const std::string& url) {
-    const size_t host = url.find("://") + 3;
-    const size_t path = std::min(url.find('/', host), url.size());
-    const size_t user = url.rfind('@', path);
-    const size_t options = url.find(';', user == std::string::npos ? host : user);
-    if (options >= path) return url;
-    for (const std::string_view option : split(std::string_view(url).substr(options + 1, path - options - 1), ";"))
-        noteUrlOption(option);
-    return url.substr(0, options) + url.substr(path);
+std::string ArcDraft::withoutOptions(std::string url) {
+    for (const std::string& option : takeArcOptions(url)) noteUrlOption(option);
+    return carried(url);
 }
 
 void ArcDraft::addInput(const std::string& name, const std::string& source) {
-    checkName(name);
-    if (!inputs_.insert(normalName(name)).second) cannot(fmt::format("has {} twice; keep one", excerpt(name)));
-    draft_.addInput(name, isUrl(source) ? withoutOptions(source) : "");
-    if (!isUrl(source)) uploads_.push_back({normalName(name), pathOfUpload(name, source)});
+    countValue();
+    const std::string file = nameInFolder(name);
+    if (const auto [earlier, isNew] = sources_.emplace(file, source); !isNew) {
+        if (earlier->second != source) cannot(fmt::format("has {} twice; keep one", excerpt(name)));
+        return;
+    }
+    inputs_.push_back({file, isUrl(source) ? withoutOptions(source) : ""});
+    if (isUrl(source)) return;
+    if (author_ == Author::User) uploads_.push_back({file, pathOfUpload(name, source)});
+    if (author_ == Author::Broker && !source.empty() && source.find_first_not_of("0123456789.") == std::string::npos)
+        draft_.note("gives the size and checksum of an upload, which are not checked");
 }
 
 void ArcDraft::addOutput(const std::string& name, const std::string& target) {
-    checkName(name);
-    if (name.starts_with('@')) cannot(fmt::format("has the list {}; name the outputs themselves", excerpt(name)));
+    countValue();
+    const bool isList = name.starts_with('@');
+    const std::string file = nameInFolder(name.substr(isList ? 1 : 0));
+    if (!outputs_.emplace(name, target).second) return;
+    details_.outputs.push_back(file);
+    if (isList && !target.empty())
+        cannot(fmt::format("gives the list {} a target; put URLs in the list", excerpt(name)));
+    if (isList) draft_.addStaging(file, "", "", "gg:ListsOutputs");
     if (target.empty()) return;
     if (!isUrl(target))
         cannot(fmt::format("sends {} to a path; give a URL, or fetch the file afterwards", excerpt(name)));
-    draft_.addOutput(name, withoutOptions(target));
+    draft_.addStaging(file, "Target", withoutOptions(target));
 }
 
 void ArcDraft::markExecutable(const std::string& name) {
-    executables_.emplace_back(origin_, normalName(name));
+    countValue();
+    executables_.emplace(nameInFolder(name), origin_);
 }
 
 void ArcDraft::noteAsAdvice() {
     draft_.note("has no effect here");
 }
 
-// A program or a standard input with a relative path is a file of the job's, even if it is not listed as one.
+// In a user's file, a program or a standard input with a relative path is a file of the job's, even if it is not listed
+// as one. A broker has listed all that it will upload.
 std::vector<Upload> ArcDraft::finish() {
     if (!draft_.has("Executable") && draft_.problems().empty()) fail(ErrorKind::Invalid, "the job has no executable");
     for (const std::string& name : {draft_.text("Executable"), draft_.text("Input")}) {
-        if (!name.empty() && !name.starts_with('/') && !inputs_.contains(normalName(name))) addInput(name, "");
+        if (author_ == Author::User && !name.empty() && !name.starts_with('/') && !sources_.contains(normalName(name)))
+            addInput(name, "");
     }
-    for (const auto& [origin, name] : executables_) {
-        const auto upload = std::ranges::find(uploads_, name, &Upload::name);
-        if (upload != uploads_.end()) {
-            upload->isExecutable = true;
-        } else if (name != normalName(draft_.text("Executable"))) {
-            const std::string why = fmt::format("has {}, which is not uploaded; have the job chmod it", excerpt(name));
-            draft_.obey(origin, [&] { cannot(why); });
-        }
+    for (const auto& [name, url] : inputs_)
+        draft_.addStaging(name, "Source", url, executables_.erase(name) > 0 ? "gg:MakeExecutable" : "");
+    if (const std::string program = draft_.text("Executable"); !program.empty())
+        executables_.erase(normalName(std::filesystem::path(program).relative_path()));
+    for (const auto& [name, origin] : executables_) {
+        const std::string why = fmt::format("has {}, which is no input; have the job chmod it", excerpt(name));
+        draft_.obey(origin, [&] { cannot(why); });
     }
     return std::move(uploads_);
 }

@@ -5,8 +5,6 @@
 #include "xml/parser.h"
 
 namespace gridgate::forms {
-namespace {
-
 // No script has & after its first comments, so that is xRSL whose comments are miswritten.
 bool isXrsl(std::string_view text) {
     text = trim(text);
@@ -15,19 +13,8 @@ bool isXrsl(std::string_view text) {
     return text.starts_with('&');
 }
 
-std::string textOf(std::string_view bytes) {
-    const std::string saved(withoutByteOrderMark(fromMarkedUtf16(bytes)));
-    std::string text;
-    for (size_t i = 0; i < saved.size(); ++i) {
-        if (saved.compare(i, 2, "\r\n") != 0) text += saved[i] == '\r' ? '\n' : saved[i];
-    }
-    return text;
-}
-
-}  // namespace
-
 bool isArcJob(std::string_view bytes) {
-    const std::string text = textOf(bytes);
+    const std::string text = asUnixText(bytes);
     if (isXrsl(text)) return true;
     try {
         return contains(text, "ActivityDescription") && xml::parse(bytes).name.starts_with("ActivityDescription");
@@ -38,8 +25,8 @@ bool isArcJob(std::string_view bytes) {
 
 ArcJob readArcJob(std::string_view bytes, DraftTerms terms) {
     auto draft = std::make_unique<JobDraft>(JobEditor(), std::move(terms));
-    ArcDraft job(*draft);
-    if (const std::string text = textOf(bytes); isXrsl(text)) {
+    ArcDraft job(*draft, Author::User);
+    if (const std::string text = asUnixText(bytes); isXrsl(text)) {
         readXrsl(text, job);
     } else {
         readAdl(xml::parse(bytes), job);

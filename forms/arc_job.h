@@ -1,4 +1,5 @@
-// Reads a job in either of ARC's languages, ADL and xRSL, into JSDL. docs/arc-jobs.md says what each attribute becomes.
+// Reads a user's file in either of ARC's languages, ADL and xRSL, into JSDL. docs/arc-jobs.md says what each attribute
+// becomes. arc_request.h does the same for what brokers send to the service.
 #pragma once
 
 #include "forms/job_draft.h"
@@ -9,7 +10,6 @@ namespace gridgate::forms {
 struct Upload {
     std::string name;
     std::string source;  // a path on their machine, never on the service's
-    bool isExecutable = false;
 };
 
 struct ArcJob {

@@ -29,14 +29,6 @@ constexpr Syntax kSyntaxes[] = {
 
 constexpr size_t kMostDirectives = 1000;
 
-// The script as a Unix editor would have saved it.
-std::string cleaned(std::string_view bytes) {
-    const std::string decoded = fromMarkedUtf16(bytes);
-    const std::string_view text = withoutByteOrderMark(decoded);
-    const std::vector<std::string_view> lines = split(text, contains(text, "\n") ? "\r\n" : "\r");
-    return join(Strings(lines.begin(), lines.end()), "\n");
-}
-
 // The text after the dialect's mark, if the line has the form of a directive. Comments such as "#$HOME/bin/old" and
 // "# @author Ann" have not.
 std::optional<std::string_view> afterMark(std::string_view line, const Syntax& syntax) {
@@ -57,7 +49,7 @@ std::optional<std::string_view> afterMark(std::string_view line, const Syntax& s
 class ScriptText {
 public:
     explicit ScriptText(std::string_view bytes) {
-        const std::string text = cleaned(bytes);
+        const std::string text = asUnixText(bytes);
         for (const std::string_view line : split(text, "\n")) lines_.emplace_back(line);
         const auto isCommand = [&](size_t at) {
             const bool continuesDirective = at > 0 && lines_[at - 1].ends_with('\\') && contains(lines_[at - 1], "#");

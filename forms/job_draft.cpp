@@ -24,17 +24,24 @@ bool isNameOf(std::string_view given, const Origin& origin) {
     });
 }
 
-Problem problemOf(const Origin& origin, const std::string& why) {
-    std::string message = fmt::format("{} {}", origin.shown, why);
-    if (origin.line > 0 && !origin.names.empty())
-        message += fmt::format(" (--ignore-directive {} drops it)", origin.names.front());
-    return {message, "", origin.line};
-}
-
 }  // namespace
 
 void cannot(const std::string& why) {
     fail(ErrorKind::Unsupported, "{}", why);
+}
+
+Problem JobDraft::problemOf(const Origin& origin, const std::string& why) const {
+    std::string message = fmt::format("{} {}", origin.shown, why);
+    if (origin.line > 0 && !origin.names.empty() && !terms_.areTheSites)
+        message += fmt::format(" (--ignore-directive {} drops it)", origin.names.front());
+    return {message, "", origin.line};
+}
+
+bool JobDraft::ignores(const std::string& name) {
+    const auto isIt = [&](const std::string& each) { return equalIgnoringCase(each, name); };
+    const auto found = std::ranges::find_if(terms_.ignored, isIt);
+    if (found != terms_.ignored.end()) usedIgnores_.insert(*found);
+    return found != terms_.ignored.end();
 }
 
 void JobDraft::obey(const Origin& origin, const std::function<void()>& action) {
@@ -44,6 +51,7 @@ void JobDraft::obey(const Origin& origin, const std::function<void()>& action) {
         usedIgnores_.insert(name);
         isIgnored = true;
     }
+    if (isIgnored && terms_.areTheSites) noteAt(origin.line, origin.shown + " is ignored at this site (arc.ignored)");
     if (isIgnored) return;
 
     const Origin outer = std::exchange(origin_, origin);
@@ -127,7 +135,8 @@ void JobDraft::finish() {
         set("PreferOneHost", "true");
 
     for (const std::string& name : terms_.ignored) {
-        if (!usedIgnores_.contains(name)) noteAt(0, fmt::format("there is no directive {} to ignore", excerpt(name)));
+        if (!usedIgnores_.contains(name) && !terms_.areTheSites)
+            noteAt(0, fmt::format("there is no directive {} to ignore", excerpt(name)));
     }
     std::ranges::stable_sort(problems_, {}, &Problem::line);
 }

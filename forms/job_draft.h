@@ -29,6 +29,7 @@ struct DraftTerms {
     std::function<std::optional<std::string>(const std::string&)> variable = [](const std::string&) {
         return std::nullopt;
     };
+    bool areTheSites = false;  // `ignored` is the site's arc.ignored, and no word of the user's
 };
 
 // Where standard error goes if the job has not named a file for it, or in any case.
@@ -50,6 +51,9 @@ public:
     // For the present directive, which depends on others: `action` runs after all directives and flags. If it calls
     // this again, the second action runs after those of all other directives.
     void obeyLast(std::function<void()> action) { last_.emplace_back(origin_, std::move(action)); }
+
+    // Whether something else than a directive, such as a value, has been named among those to ignore.
+    bool ignores(const std::string& name);
 
     // From here on, what is set replaces what the script or the document has said.
     void beginFlags() { ownNames_.clear(); }
@@ -93,6 +97,7 @@ public:
 
 private:
     void finishMail();
+    Problem problemOf(const Origin& origin, const std::string& why) const;
 
     DraftTerms terms_;
     Origin origin_;

@@ -60,12 +60,6 @@ std::string_view uriFor(std::string_view name, const Element& parent) {
     return contentWith(name) == nullptr ? jsdl::kExtensions : std::string_view(parent.uri);
 }
 
-// Replacing a byte would run a different command.
-const std::string& carried(const std::string& text) {
-    if (text == wellFormed(text)) return text;
-    fail(ErrorKind::Invalid, "\"{}\" has a control character or is not UTF-8, which JSDL cannot carry", excerpt(text));
-}
-
 void fill(Element& element, const std::string& text) {
     element.attributes.clear();
     element.children.clear();
@@ -94,6 +88,11 @@ Element* findIn(Element& parent, const Strings& names) {
 
 }  // namespace
 
+const std::string& carried(const std::string& text) {
+    if (text == wellFormed(text)) return text;
+    fail(ErrorKind::Invalid, "\"{}\" has a control character or is not UTF-8, which JSDL cannot carry", excerpt(text));
+}
+
 JobEditor::JobEditor() : definition_(newElement("JobDefinition")) {}
 
 std::string JobEditor::text(std::string_view name) const {
@@ -114,8 +113,8 @@ Element& JobEditor::insert(std::string_view name, const std::string& text) {
     const Content* content = contentWith(name);
     const std::vector<std::string_view> order = split(content == nullptr ? "" : content->children, " ");
     const auto rankOf = [&](std::string_view each) { return std::ranges::find(order, each) - order.begin(); };
-    const auto place =
-        std::ranges::find_if(parent.children, [&](const Element& each) { return rankOf(each.name) > rankOf(name); });
+    const auto mayPrecede = [&](const Element& each) { return rankOf(each.name) <= rankOf(name); };
+    const auto place = std::find_if(parent.children.rbegin(), parent.children.rend(), mayPrecede).base();
     Element element = elementIn(uriFor(name, parent), name);
     fill(element, text);
     return *parent.children.insert(place, std::move(element));
@@ -148,8 +147,13 @@ void JobEditor::setNamed(std::string_view name, const std::string& key, const st
         each.attributes = {{"", "name", "name", key}};
         return false;
     });
+    if (!isSet) addNamed(name, key, text);
+    changed_.emplace(name);
+}
+
+void JobEditor::addNamed(std::string_view name, const std::string& key, const std::string& text) {
     const std::vector<xml::Attribute> attributes = {{"", "name", "name", carried(key)}};
-    if (!isSet) insert(name, text).attributes = attributes;
+    insert(name, text).attributes = attributes;
     changed_.emplace(name);
 }
 
@@ -164,18 +168,17 @@ void JobEditor::setScript(const std::string& script) {
     insert("Script", encoded).attributes = {{"", "encoding", "encoding", "percent"}};
 }
 
-void JobEditor::addInput(const std::string& name, const std::string& url, bool unpacks) {
-    std::vector<Element> children = {newElement("FileName", carried(name)), newElement("CreationFlag", "overwrite"),
-                                     newElement("Source")};
-    if (!url.empty()) children.back().children = {newElement("URI", carried(url))};
-    if (unpacks) children.push_back(newElement("gg:Unpack", "true"));
-    insert("DataStaging", "").children = std::move(children);
+void JobEditor::addExtension(Element element) {
+    changed_.emplace(element.name);
+    parentFor(element.name).children.push_back(std::move(element));
 }
 
-void JobEditor::addOutput(const std::string& name, const std::string& url) {
-    std::vector<Element> children = {newElement("FileName", carried(name)), newElement("CreationFlag", "overwrite"),
-                                     newElement("Target")};
-    children.back().children = {newElement("URI", carried(url))};
+void JobEditor::addStaging(const std::string& name, std::string_view end, const std::string& url,
+                           std::string_view flag) {
+    std::vector<Element> children = {newElement("FileName", carried(name)), newElement("CreationFlag", "overwrite")};
+    if (!end.empty()) children.push_back(newElement(end));
+    if (!url.empty()) children.back().children = {newElement("URI", carried(url))};
+    if (!flag.empty()) children.push_back(newElement(flag, "true"));
     insert("DataStaging", "").children = std::move(children);
 }
 

@@ -11,6 +11,9 @@
 
 namespace gridgate::forms {
 
+// Gives the text, or throws if XML cannot carry it. Replacing a byte would run a different command.
+const std::string& carried(const std::string& text);
+
 class JobEditor {
 public:
     // An empty job.
@@ -34,13 +37,22 @@ public:
     // For Environment, Label and Resource, which go by their name attribute.
     void setNamed(std::string_view name, const std::string& key, const std::string& text);
 
+    // The same for a key that the job is known to lack. It is quick however large the job is.
+    void addNamed(std::string_view name, const std::string& key, const std::string& text);
+
     // It may have any bytes but NUL.
     void setScript(const std::string& script);
 
-    // An input for the job's folder. Without a URL, it is to be uploaded.
-    void addInput(const std::string& name, const std::string& url, bool unpacks = false);
+    // For an extension that has children or attributes. It must have been made by newElement().
+    void addExtension(xml::Element element);
 
-    void addOutput(const std::string& name, const std::string& url);
+    // An input for the job's folder. Without a URL, it is to be uploaded.
+    void addInput(const std::string& name, const std::string& url, bool unpacks = false) {
+        addStaging(name, "Source", url, unpacks ? "gg:Unpack" : "");
+    }
+
+    // `end` is Source, Target or empty. `flag`, unless it is empty, is an extension that is set to true.
+    void addStaging(const std::string& name, std::string_view end, const std::string& url, std::string_view flag = "");
 
     void remove(const Strings& names);
 

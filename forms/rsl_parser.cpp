@@ -25,6 +25,26 @@ public:
         return std::move(relations_);
     }
 
+    std::vector<std::string_view> texts() {
+        const std::string_view whole = rest_;
+        if (!takes('+')) {
+            job();
+            return {whole};
+        }
+        std::vector<std::string_view> all;
+        while (takes('(')) {
+            const int opened = line_;
+            const std::string_view start = rest_;
+            readTerm(1);
+            all.push_back(start.substr(0, start.size() - rest_.size()));
+            close(opened);
+            relations_.clear();
+            variables_.clear();
+        }
+        if (!isAtEnd() || all.empty()) reject("+ must be followed only by jobs, each in brackets");
+        return all;
+    }
+
 private:
     template <class... Args>
     [[noreturn]] void reject(fmt::format_string<Args...> format, Args&&... args) const {
@@ -174,6 +194,10 @@ private:
 
 std::vector<RslRelation> parseRsl(std::string_view text) {
     return Parser(text).job();
+}
+
+std::vector<std::string_view> splitRsl(std::string_view text) {
+    return Parser(text).texts();
 }
 
 }  // namespace gridgate::forms

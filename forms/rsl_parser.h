@@ -11,6 +11,8 @@ namespace gridgate::forms {
 struct RslValue {
     std::string text{};
     std::optional<std::vector<RslValue>> items{};
+
+    bool operator==(const RslValue&) const = default;
 };
 
 struct RslRelation {
@@ -22,5 +24,8 @@ struct RslRelation {
 
 // Gives the relations of one job, with what rsl_substitution defines filled in. Throws an Error with the line at fault.
 std::vector<RslRelation> parseRsl(std::string_view text);
+
+// The text of each job that + joins, or else the whole text. It checks the syntax of all, and throws in the same way.
+std::vector<std::string_view> splitRsl(std::string_view text);
 
 }  // namespace gridgate::forms

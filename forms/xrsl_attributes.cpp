@@ -1,4 +1,4 @@
-// The attributes of xRSL, as they stand in a user's file.
+// The attributes of xRSL.
 #include "forms/arc_draft.h"
 #include "forms/directives.h"
 #include "forms/rsl_parser.h"
@@ -38,8 +38,10 @@ std::vector<std::pair<std::string, std::string>> pairsIn(const Values& values) {
     return pairs;
 }
 
-// "90" is minutes. With units, it is "1 day, 12 hours" or "36 h".
-int64_t secondsOfTime(const std::string& text) {
+// "90" is minutes from a user, and seconds from a broker. With units, it is "1 day, 12 hours" or "36 h".
+int64_t secondsOfTime(const ArcDraft& job, const Values& values) {
+    const std::string text = onlyText(values);
+    const std::string_view usualUnit = job.author() == Author::User ? "minutes" : "seconds";
     constexpr std::pair<std::string_view, int64_t> kUnits[] = {
         {"minutes", 60}, {"seconds", 1}, {"hours", 3600}, {"days", 86400}, {"weeks", 7 * 86400}};
     const std::string lower = lowerCase(text);
@@ -53,10 +55,12 @@ int64_t secondsOfTime(const std::string& text) {
     for (takeAll(" "); !rest.empty() || seconds == 0;) {
         const std::optional<int32_t> count = parseNumber<int32_t>(takeAll("0123456789"));
         const std::string_view word = takeAll("abcdefghijklmnopqrstuvwxyz");
-        const auto* unit = std::ranges::find_if(kUnits, [&](const auto& each) { return each.first.starts_with(word); });
+        const auto* unit = std::ranges::find_if(
+            kUnits, [&](const auto& each) { return each.first.starts_with(word.empty() ? usualUnit : word); });
         const bool lacksUnit = word.empty() && (seconds > 0 || !rest.empty());  // as in "1,5 hours"
         if (!count || lacksUnit || unit == std::end(kUnits) || seconds > kLongestDuration.count())
-            cannot(fmt::format(R"(is "{}"; write minutes above zero, or a time such as "2 hours")", excerpt(text)));
+            cannot(
+                fmt::format(R"(is "{}"; write {} above zero, or a time such as "2 hours")", excerpt(text), usualUnit));
         seconds += *count * unit->second;
     }
     return seconds;
@@ -77,7 +81,7 @@ void advice(ArcDraft& job, const Values& /*values*/) {
 }
 
 void setArguments(ArcDraft& job, const Values& values) {
-    for (const std::string& each : textsIn(values)) job.draft().add("Argument", each);
+    for (const std::string& each : textsIn(values)) job.addArgument(each);
 }
 
 void setEnvironment(ArcDraft& job, const Values& values) {
@@ -107,9 +111,12 @@ void markExecutables(ArcDraft& job, const Values& values) {
     for (const std::string& each : textsIn(values)) job.markExecutable(each);
 }
 
-void addRuntimeEnvironment(ArcDraft& job, const Values& values) {
-    if (values.size() > 1) cannot("has options, which are not offered; remove them");
-    job.addRuntimeEnvironment(onlyText(values), /*isOptional=*/false);
+// The only attribute that may have another comparison than =. Its name may be followed by options.
+void addRuntimeEnvironment(ArcDraft& job, const RslRelation& relation) {
+    const Strings texts = textsIn(relation.values);
+    if (texts.empty()) cannot("has no name");
+    job.addRuntimeEnvironment(
+        {texts.front(), relation.comparison == "=" ? "" : relation.comparison, {texts.begin() + 1, texts.end()}});
 }
 
 void join(ArcDraft& job, const Values& values) {
@@ -142,19 +149,22 @@ const std::vector<Attribute>& attributes() {
         {"count",              as(countInto("Tasks"))},
         {"countpernode",       as(countInto("TasksPerHost"))},
         {"memory",             as(setMegabytes)},
-        {"walltime",           [](ArcDraft& job, const Values& v) { setWallTime(job.draft(), secondsOfTime(onlyText(v))); }},
-        {"cputime",            [](ArcDraft& job, const Values& v) { job.setCpuTime(secondsOfTime(onlyText(v))); }},
+        {"walltime",           [](ArcDraft& job, const Values& v) { setWallTime(job.draft(), secondsOfTime(job, v)); }},
+        {"cputime",            [](ArcDraft& job, const Values& v) { job.setCpuTime(secondsOfTime(job, v)); }},
         {"exclusiveexecution", setExclusive},
         {"architecture",       as(textInto("CPUArchitectureName"))},
-        {"runtimeenvironment", addRuntimeEnvironment, true},
-        {"notify",             as(refusedFor("is not read; use --notify"))},
+        {"delegationid",       [](ArcDraft& job, const Values& v) { job.setDelegation(onlyText(v)); }},
+        {"gmlog",              [](ArcDraft& job, const Values& v) { job.setLogFolder(onlyText(v)); }},
+        {"rerun",              [](ArcDraft& job, const Values& v) { job.setRestarts(onlyText(v)); }},
+        {"notify",             as(refusedFor("is not read; remove it, or use gridgate submit --notify"))},
         {"cache",              advice},
-        {"delegationid",       advice},
         {"disk",               advice},
         {"ftpthreads",         advice},
-        {"gmlog",              advice},
         {"priority",           advice},
-        {"rerun",              advice},
+        {"action",             advice},  // ARC's libraries add these four to what they send
+        {"clientsoftware",     advice},
+        {"clientxrsl",         advice},
+        {"hostname",           advice},
     };
     // clang-format on
     return all;
@@ -163,17 +173,19 @@ const std::vector<Attribute>& attributes() {
 }  // namespace
 
 void readXrsl(std::string_view text, ArcDraft& job) {
-    std::set<std::string> seen;
+    std::map<std::string, Values> seen;
     for (const RslRelation& relation : parseRsl(text)) {
         job.obey(relation.name, relation.line, [&] {
             std::string name = lowerCase(relation.name);
             std::erase(name, '_');  // as ARC does
+            if (name == "runtimeenvironment") return addRuntimeEnvironment(job, relation);
             const auto found = std::ranges::find(attributes(), name, &Attribute::name);
             if (found == attributes().end()) cannot("is not offered; remove it");
             if (relation.comparison != "=")
                 cannot(fmt::format("cannot be compared with {}; use =", relation.comparison));
-            if (!seen.insert(name).second && !found->repeats) cannot("is given twice; keep one");
-            found->obey(job, relation.values);
+            const auto [earlier, isNew] = seen.try_emplace(name, relation.values);
+            if (isNew || found->repeats) return found->obey(job, relation.values);
+            if (earlier->second != relation.values) cannot("is given twice; keep one");
         });
     }
 }

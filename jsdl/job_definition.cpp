@@ -43,6 +43,7 @@ void readDescription(xml::Reader& reader, const Element& element, JobRequest& re
     };
     std::vector<xml::Vocabulary> vocabularies = withExtensions(reader, request, {{kJsdl}, rules});
     vocabularies.push_back({{kExtensions}, descriptionRules(request)});
+    vocabularies.push_back({{kExtensions}, arcRules(reader, request)});
     reader.readChildren(element, vocabularies);
     reader.ifFaultless([&] { applyTasks(element, request.resources); });
     const Element* spmd = element.find("SPMDApplication");

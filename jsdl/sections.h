@@ -30,6 +30,9 @@ std::vector<xml::Vocabulary> withExtensions(xml::Reader& reader, JobRequest& req
 std::vector<xml::Rule> descriptionRules(JobRequest& request);
 void applyPatterns(const xml::Element& description, Program& program);
 
+// More that may stand only there: RuntimeEnvironment, Delegation and ArcDetails.
+std::vector<xml::Rule> arcRules(xml::Reader& reader, JobRequest& request);
+
 // WallTimeLimit and WallTime say the same, so they must agree.
 void setWallTime(const xml::Element& element, Seconds wallTime, JobRequest& request);
 

@@ -131,6 +131,10 @@ void completeStaging(const Element& element, const Remote& credential, StagedFil
     if (staged.isInput()) checkFolderCanCome(*element.child("Source"), staged);
     if (staged.unpacks && (!staged.isInput() || staged.isFolder))
         element.child("Unpack")->reject("is only for one file that has a Source");
+    if (staged.makesExecutable && (!staged.isInput() || staged.isFolder))
+        element.child("MakeExecutable")->reject("is only for one file that has a Source");
+    if (staged.listsOutputs && (staged.target || staged.isFolder || staged.deleteOnTermination))
+        element.child("ListsOutputs")->reject("is only for one file that has no Target, and is not deleted");
     if (!staged.target && staged.deleteOnTermination && element.child("Target") != nullptr)
         element.child("Target")->reject("needs a URI, or DeleteOnTermination would remove the only copy");
     if (!staged.target) return;
@@ -158,7 +162,10 @@ void readStaging(xml::Reader& reader, const Element& element, JobRequest& reques
         {.name = "Source", .read = reader.into(staged.source, readRemote), .emptyMatters = true},
         {"Target", reader.into(staged.target, readRemote)},
     };
-    const xml::Vocabulary own = {{kExtensions}, {{"Unpack", xml::into(staged.unpacks, xml::boolean)}}};
+    const xml::Vocabulary own = {{kExtensions},
+                                 {{"Unpack", xml::into(staged.unpacks, xml::boolean)},
+                                  {"MakeExecutable", xml::into(staged.makesExecutable, xml::boolean)},
+                                  {"ListsOutputs", xml::into(staged.listsOutputs, xml::boolean)}}};
     reader.readChildren(element, {{{kJsdl}, rules}, credentialRules(reader, credential), own});
     reader.ifFaultless([&] { completeStaging(element, credential, staged); });
 }

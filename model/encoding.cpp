@@ -2,6 +2,8 @@
 
 #include <utf8.h>
 
+#include "model/text.h"
+
 namespace gridgate {
 
 std::string fromMarkedUtf16(std::string_view bytes) {
@@ -14,6 +16,13 @@ std::string fromMarkedUtf16(std::string_view bytes) {
     } catch (const utf8::exception&) {
         return std::string(bytes);
     }
+}
+
+std::string asUnixText(std::string_view bytes) {
+    const std::string decoded = fromMarkedUtf16(bytes);
+    const std::string_view text = withoutByteOrderMark(decoded);
+    const std::vector<std::string_view> lines = split(text, contains(text, "\n") ? "\r\n" : "\r");
+    return join(Strings(lines.begin(), lines.end()), "\n");
 }
 
 }  // namespace gridgate

@@ -26,6 +26,28 @@ struct Word {
 // The scheduler that a batch script was written for. The script gets that scheduler's variables.
 GRIDGATE_NAMED_ENUM(ScriptDialect, slurm, pbs, lsf, gridengine, loadleveler)
 
+// A set-up script of the site's that a job asks for.
+struct WantedEnvironment {
+    std::string name{};        // it may end in a version, as APPS/FIT-2.1 does
+    std::string comparison{};  // how the site's version must compare with that one, such as ">="; empty for "the same"
+    Strings options{};
+    bool isOptional = false;
+
+    bool operator==(const WantedEnvironment&) const = default;
+};
+
+// The runtime environment that every site has. It points a job at its delegated proxy.
+constexpr std::string_view kProxyEnvironment = "ENV/PROXY";
+
+// A runtime environment as the site's rules have resolved it.
+struct SetUp {
+    std::string name{};
+    std::string script{};  // lines for the shell; may be empty
+    Strings options{};
+
+    bool operator==(const SetUp&) const = default;
+};
+
 struct Program {
     Word executable;     // with a script, its interpreter; without one, the script's first line says
     std::string script;  // its text
@@ -38,8 +60,9 @@ struct Program {
     Word directory;
     std::map<std::string, Word> environment;
     std::map<Feature, int64_t> limits;  // the POSIX limits, in bytes, seconds or a count
-    Strings launcher;                   // these three come from the site's rules
+    Strings launcher;                   // these four come from the site's rules
     Strings modules;
+    std::vector<SetUp> setUps;
     bool isStaged = false;
     std::string user;
     std::string group;
@@ -134,6 +157,8 @@ struct StagedFile {
     std::optional<Remote> target;
     bool unpacks = false;                       // it is an archive, whose files go beside it
     std::map<std::string, std::string> tokens;  // the texts that a FileSweep replaces in it, with their values
+    bool makesExecutable = false;
+    bool listsOutputs = false;  // the job writes in it which of its files go where
 
     bool isInput() const { return isUploaded || source || earlier; }
 
@@ -164,6 +189,17 @@ struct ArrayShape {
 // The changes that a job's addresses are told of, if not all.
 GRIDGATE_NAMED_ENUM(Occasion, Start, End, Failure, Requeue)
 
+// What a job that came through ARC's interface has, but JSDL has no place for. None of it changes how the job runs.
+struct ArcDetails {
+    std::string original{};  // the ADL or xRSL
+    Strings notes{};         // on the parts of it that have no effect
+    int64_t restarts = 0;    // how many are allowed
+    std::string logFolder{};
+    Strings outputs{};  // the files and folders that it names as such
+
+    bool operator==(const ArcDetails&) const = default;
+};
+
 struct JobRequest {
     std::string name;
     std::string description;
@@ -191,6 +227,9 @@ struct JobRequest {
     std::set<std::string> afterAny;  // those that must only end
     std::optional<ArrayShape> array;
     std::optional<int64_t> maxRunning;  // of its sweep's members
+    std::vector<WantedEnvironment> environments;
+    std::string delegation;  // the name of one of its owner's, in place of their usual one
+    ArcDetails arc;
 
     // The CPUs of each process or task, which must be on one host.
     int64_t cpusEach() const { return spmd ? spmd->cpusEach : resources.cpusPerTask.value_or(1); }

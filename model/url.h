@@ -1,6 +1,8 @@
 // What can be told from a URL's text alone.
 #pragma once
 
+#include <array>
+
 #include "model/text.h"
 
 namespace gridgate {
@@ -45,6 +47,26 @@ inline std::pair<size_t, size_t> passwordIn(std::string_view url) {
                        !parseNumber<uint16_t>(url.substr(colon + 1, end - colon - 1));
     const size_t at = url.substr(0, isCut ? url.size() : end).rfind('@');
     return at != std::string_view::npos && colon < at ? std::pair(colon, at - colon) : std::pair<size_t, size_t>();
+}
+
+// ARC lets options follow the host: https://host;cache=no/path. This takes them out of the URL, and gives them.
+inline Strings takeArcOptions(std::string& url) {
+    const size_t scheme = url.find("://");
+    if (scheme == std::string::npos) return {};
+    const size_t path = std::min(url.find('/', scheme + 3), url.size());
+    const size_t user = url.rfind('@', path);
+    const size_t first = url.find(';', user == std::string::npos ? scheme : user);
+    if (first >= path) return {};
+    const std::vector<std::string_view> parts = split(std::string_view(url).substr(first + 1, path - first - 1), ";");
+    Strings options(parts.begin(), parts.end());
+    url.erase(first, path - first);
+    return options;
+}
+
+// Whether such an option only tunes a transfer, and does not change which bytes arrive.
+inline bool isAdvisoryArcOption(std::string_view name) {
+    constexpr std::array<std::string_view, 5> kAdvisory = {"cache", "threads", "blocksize", "readonly", "local"};
+    return isAmong(name, kAdvisory);
 }
 
 // For free text, such as a message: each URL in it loses its password.

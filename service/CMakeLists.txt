@@ -4,6 +4,6 @@ foreach(folder
     records store jobs cluster folders delegation
     submit control track views
     staging notify health feeds reservations intake auth people
-    api http soap rest daemon)
+    api http soap rest arc daemon)
   add_subdirectory(${folder})
 endforeach()

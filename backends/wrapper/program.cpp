@@ -97,14 +97,50 @@ std::string directoryAndFiles(const Launch& launch) {
     return text + orFail("command exec <" + input, "'cannot open the Input file '" + input);
 }
 
-std::string delegationLines(const Launch& launch) {
+// As in ARC, a job that names its delegation is shown the credentials only if it asks for them.
+std::string delegationLines(const Launch& launch, const Settings& settings) {
+    const std::vector<SetUp>& setUps = launch.request.program.setUps;
+    const bool asks = std::ranges::find(setUps, kProxyEnvironment, &SetUp::name) != setUps.end();
+    if (launch.delegation.empty() || (!asks && !launch.request.delegation.empty())) return "";
     std::string text;
-    for (const auto& [variable, path] : {kDelegatedProxy, kDelegatedToken}) {
-        const Path file = launch.delegation / path;
-        text += fmt::format("    [ ! -d {} ] || export {}={}\n", quote(file.parent_path().native()), variable,
-                            quote(file.native()));
+    const auto point = [&](std::string_view variable, const Path& path, const Path& ifThere) {
+        text +=
+            fmt::format("    [ ! -d {} ] || export {}={}\n", quote(ifThere.native()), variable, quote(path.native()));
+    };
+    for (const auto& [variable, path] : {kDelegatedProxy, kDelegatedToken})
+        point(variable, launch.delegation / path, (launch.delegation / path).parent_path());
+    if (!asks) return text;
+    const Path proxy = launch.delegation / kDelegatedProxy.path;
+    point("X509_USER_CERT", proxy, proxy.parent_path());
+    if (!settings.tls.caDir.empty()) point("X509_CERT_DIR", settings.tls.caDir, settings.tls.caDir);
+    return text;
+}
+
+// Each script is called as ARC calls it before a job: in a function, so that it may return, and with 1 and then the
+// job's options as its arguments. The trap is for a script that exits, which keeps the program from running.
+std::string setUpLines(const Program& program) {
+    std::string text;
+    for (const auto& [name, script, options] : program.setUps) {
+        if (script.empty()) continue;
+        Strings call = {"gg_set_up 1"};
+        for (const std::string& option : options) call.push_back(quote(option));
+        const std::string problem = quote(fmt::format("the runtime environment {} has failed", name));
+        text += fmt::format("    trap {} EXIT\n    gg_set_up() {{ eval {}; }}\n    {} || exit\n",
+                            quote("gg_fail 126 " + problem), quote(script), join(call, " "));
     }
-    return launch.delegation.empty() ? "" : text;
+    if (text.empty()) return "";
+    return R"(    [ -z "${BASH_VERSION:-}" ] || set +o posix
+    gg_here=$PWD RUNTIME_JOB_DIR=$gg_work
+)" + text + "    cd \"$gg_here\" || exit\n    trap - EXIT\n";
+}
+
+std::string modeLines(const Launch& launch) {
+    std::string text;
+    for (const StagedFile& staged : launch.request.staging) {
+        const Path file = launch.paths.folderOf(staged) / staged.path;
+        if (staged.makesExecutable) text += fmt::format("    chmod u+x {}\n", quoteInJob(file.native(), launch.paths));
+    }
+    return text;
 }
 
 // Writes the job's script to a file. Each of its lines is quoted, so no scheduler finds a directive among them.
@@ -193,8 +229,9 @@ std::string execution(const Program& program) {
 
 ProgramLines programLines(const Launch& launch, const Settings& settings) {
     const Program& program = launch.request.program;
-    return {directoryAndFiles(launch) + delegationLines(launch),
-            modulesOf(program, settings) + scriptLines(program, settings) + choice(launch.paths, program),
+    return {directoryAndFiles(launch) + delegationLines(launch, settings),
+            modeLines(launch) + setUpLines(program) + modulesOf(program, settings) + scriptLines(program, settings) +
+                choice(launch.paths, program),
             execution(program)};
 }
 

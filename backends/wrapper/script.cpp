@@ -96,6 +96,12 @@ std::string prologueOf(const Settings& settings, const WrapperOptions& options) 
     return fmt::format("    eval {}\n{}", quote(settings.jobPrologue + "\n\ngg_last=$?"), submitFolder(options));
 }
 
+bool hasSetUpScripts(const Launch& launch) {
+    const auto hasScript = [](const SetUp& each) { return !each.script.empty(); };
+    return std::ranges::any_of(launch.request.program.setUps, hasScript) ||
+           std::ranges::any_of(launch.tasks, hasSetUpScripts);
+}
+
 std::string architectureCheck(const std::string& architecture) {
     return fmt::format(
         "    case $(uname -m) in {}*) ;; *) gg_fail 126 \"its host is $(uname -m), and CPUArchitecture is \"{} ;; "
@@ -113,6 +119,7 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     const std::map<std::string_view, bool> properties = {
         {"array", isArray},
         {"prologue", hasPrologue},
+        {"bash", hasPrologue || hasSetUpScripts(launch)},
         {"signs_of_life", options.leavesSignsOfLife},
         {"may_yield", launch.request.rerunnable},
         {"helpers", options.leavesSignsOfLife || launch.request.rerunnable}};

@@ -22,9 +22,10 @@ gg_rerunnable=no
 gg_unforwarded=''
 #: end
 
-# Sites write prologues for bash. The whole script starts again in it, from the copy in the job's folder, because the
-# prologue has to run in the shell that becomes the program. POSIX mode makes bash do what it does as /bin/sh.
-#: if prologue
+# Sites write prologues and runtime environments for bash. The whole script starts again in it, from the copy in the
+# job's folder, because those have to run in the shell that becomes the program. POSIX mode makes bash do what it does
+# as /bin/sh.
+#: if bash
 if [ -z "${BASH_VERSION:-}" ] && [ -r "$gg_control/script" ] && gg_bash=$(command -v bash || command -pv bash); then
     exec "$gg_bash" --norc --posix "$gg_control/script"
 fi

@@ -80,13 +80,22 @@ std::vector<JobInfo> Activities::create(Call& call, const jsdl::Batch& batch, co
     });
 }
 
+ActivityAnswers Activities::createEach(Call& call, const jsdl::Batch& batch, int64_t least) const {
+    return call.perform(Operation::CreateActivity, [&](const Caller& caller) {
+        ActivityAnswers answers;
+        for (const JobAnswer& each : intake_.acceptEach(caller, batch, least, call.programs()))
+            answers.push_back(report(call, each.job ? each.job->id : "", each));
+        const auto isMade = [](const ActivityAnswer& each) { return each.job.has_value(); };
+        if (std::ranges::none_of(answers, isMade)) call.noteFailure(answers.at(0).error.value().what());
+        return answers;
+    });
+}
+
 JobInfo Activities::rerun(Call& call, const std::string& id, bool onlyFailed, const std::string& key) const {
     return call.perform(Operation::RerunActivity, [&](const Caller& caller) {
         checkIdempotencyKey(key);
         const JobPtr earlier = jobs_.findFor(caller, id);
         if (!earlier) throw unknownActivity(id);
-        // It would run another person's program as the caller's account.
-        if (earlier->owner != caller.identity) fail(ErrorKind::Forbidden, "only its owner may rerun activity {}", id);
         const JobPtr job = intake_.acceptRerun(caller, *earlier, onlyFailed, key, call.programs());
         call.noteObject(id);
         call.noteObject(job->id);

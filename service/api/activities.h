@@ -65,6 +65,9 @@ public:
     // before, it gives those jobs. `key` may be empty.
     std::vector<JobInfo> create(Call& call, const jsdl::Batch& batch, const std::string& key) const;
 
+    // The same, except that each job is taken or refused by itself. At a limit it takes none unless `least` fit.
+    ActivityAnswers createEach(Call& call, const jsdl::Batch& batch, int64_t least) const;
+
     // Makes a new job of one of the caller's own that has ended, and gives it once it is on disk. With `onlyFailed`, a
     // sweep's members that have succeeded are left out.
     JobInfo rerun(Call& call, const std::string& id, bool onlyFailed, const std::string& key) const;

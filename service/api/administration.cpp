@@ -79,6 +79,10 @@ std::string Administration::glue2(Call& call, const std::string& url) const {
     return call.perform(Operation::GetGlue2, [&](const Caller&) { return feeds_.glue2(daemon_.status(), url); });
 }
 
+std::string Administration::nestedGlue2(Call& call, const std::string& url) const {
+    return call.perform(Operation::GetGlue2, [&](const Caller&) { return feeds_.nestedGlue2(daemon_.status(), url); });
+}
+
 void Administration::openDashboard(Call& call) {
     call.perform(Operation::OpenDashboard, [](const Caller&) {});
 }

@@ -63,6 +63,9 @@ public:
     // `url` is the service's public address. Throws an Unavailable Error if the hosts have never been listed.
     std::string glue2(Call& call, const std::string& url) const;
 
+    // The same as ARC's clients want it. `url` is the address of that interface.
+    std::string nestedGlue2(Call& call, const std::string& url) const;
+
     // The dashboard's files hold no data, so this only checks that the caller may read.
     static void openDashboard(Call& call);
 

@@ -15,12 +15,14 @@
 #include "service/api/offer.h"
 #include "service/api/people.h"
 #include "service/api/reservations.h"
+#include "service/api/runs.h"
 
 namespace gridgate::api {
 
 struct Api {
     Gate& gate;
     const Activities& activities;
+    const Runs& runs;
     const Files& files;
     const Reservations& reservations;
     const Monitoring& monitoring;

@@ -27,6 +27,24 @@ FolderListing Files::list(Call& call, const std::string& id, const std::string& 
     });
 }
 
+std::optional<UserFile> Files::openUnlessFolder(Call& call, const std::string& id, const std::string& path) const {
+    return call.perform(Operation::ReadFile, [&](const Caller& caller) -> std::optional<UserFile> {
+        const JobPtr job = visibleJob(caller, id);
+        const ConfinedPath place{JobPaths{job->folder}.work(), path};
+        UserAccess& owner = folders_.as(job->account);
+        try {
+            if (!path.empty()) return UserFile(owner, place);
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::Invalid) throw;
+            const auto isIt = [&](const FileEntry& each) {
+                return each.type == FileType::folder && each.name == place.relative.filename();
+            };
+            if (std::ranges::none_of(owner.listInside({place.folder, place.relative.parent_path()}), isIt)) throw;
+        }
+        return std::nullopt;
+    });
+}
+
 std::unique_ptr<Archive> Files::archive(Call& call, const std::string& id, const std::string& path) const {
     return call.perform(Operation::ReadFile, [&](const Caller& caller) {
         const JobPtr job = visibleJob(caller, id);

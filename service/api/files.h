@@ -31,6 +31,9 @@ public:
     UserFile open(Call& call, const std::string& id, const std::string& path) const;
     FolderListing list(Call& call, const std::string& id, const std::string& path) const;
 
+    // For a path that may name either.
+    std::optional<UserFile> openUnlessFolder(Call& call, const std::string& id, const std::string& path) const;
+
     // The folder at `path` with all below it. It throws at once if that folder cannot be listed.
     std::unique_ptr<Archive> archive(Call& call, const std::string& id, const std::string& path) const;
 

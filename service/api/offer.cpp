@@ -1,5 +1,6 @@
 #include "service/api/offer.h"
 
+#include "backends/runtime_environments.h"
 #include "backends/site_rules.h"
 #include "jsdl/batch.h"
 #include "model/url.h"
@@ -97,6 +98,7 @@ Offer Offers::describe(Call& call) const {
             if (!settings_.withdrawnCategories.contains(name)) offer.categories.push_back(name);
         }
         for (const Application& each : settings_.applications) offer.applications.push_back({each.name, each.version});
+        offer.runtimeEnvironments = offeredEnvironments(settings_);
         addUrls(settings_, offer);
         return offer;
     });

@@ -69,6 +69,7 @@ struct Offer {
     std::string defaultQueue{};
     Strings categories{};
     std::vector<OfferedApplication> applications{};
+    Strings runtimeEnvironments{};
     Strings stagingUrls{};  // each stands for all below it; "*" for any URL
     Strings notifyUrls{};
 
@@ -89,6 +90,7 @@ struct Offer {
         visit("DefaultQueue", self.defaultQueue);
         visit("Categories", self.categories);
         visit("Applications", self.applications);
+        visit("RuntimeEnvironments", self.runtimeEnvironments);
         visit("StagingUrls", self.stagingUrls);
         visit("NotifyUrls", self.notifyUrls);
     }

@@ -58,7 +58,8 @@ std::vector<Delegator> People::formerDelegatorsOf(const Caller& caller) const {
     const std::shared_ptr<const Vos> vos = settings_.vos.held();
     std::map<std::string, Delegator> byVo;
     for (const JobPtr& job : jobs_.all()) {
-        if (job->owner != caller.identity || job->account != caller.account || job->isEnded()) continue;
+        if (job->owner != caller.identity || job->account != caller.account || job->isEnded() || job->delegation)
+            continue;
         const Delegator former = Delegator::of(*job);
         if (former.vo == caller.membership.vo || byVo.contains(former.vo)) continue;
         if (membershipOf(submitterOf(former.identity, {former.vo, former.fqan}), *vos).vo == caller.membership.vo)
@@ -91,6 +92,50 @@ DelegationInfo People::removeDelegation(Call& call) const {
         delegations_.erase([&](const Delegator& each) { return isAmong(each.id(), ids); });
         return delegations_.describe(own);
     });
+}
+
+Delegator People::named(Call& call, const std::optional<std::string>& name) const {
+    Delegator delegator = Delegator::of(call.caller(), name.value_or(""));
+    if (!name) delegator.name = delegations_.newName(delegator);
+    if (name && (name->empty() || !delegations_.exists(delegator)))
+        fail(ErrorKind::NotFound, "you have no delegation \"{}\"; make a new one", excerpt(*name));
+    call.noteObject(delegator.name);
+    return delegator;
+}
+
+std::pair<std::string, ProxyRequest> People::requestNamedProxy(Call& call,
+                                                               const std::optional<std::string>& name) const {
+    return call.perform(Operation::RequestProxy, [&](const Caller&) {
+        const Delegator delegator = named(call, name);
+        return std::pair(delegator.name, delegations_.requestProxy(delegator));
+    });
+}
+
+std::string People::delegateNamed(Call& call, const std::optional<std::string>& name,
+                                  const DelegationOffer& offer) const {
+    return call.perform(Operation::Delegate, [&](const Caller& caller) {
+        const Delegator delegator = named(call, name);
+        delegations_.renew(delegator, offer, [&](const std::string& chain) { checkChain(caller, chain); }, {});
+        return delegator.name;
+    });
+}
+
+std::string People::certificatesOfNamed(Call& call, const std::string& name) const {
+    return call.perform(Operation::GetDelegation, [&](const Caller&) {
+        std::string certificates = delegations_.certificatesOf(named(call, name));
+        if (certificates.empty()) fail(ErrorKind::NotFound, "the delegation {} has no valid proxy", name);
+        return certificates;
+    });
+}
+
+void People::removeNamed(Call& call, const std::string& name) const {
+    call.perform(Operation::RemoveDelegation,
+                 [&](const Caller&) { delegations_.erase(std::vector{named(call, name)}); });
+}
+
+std::map<std::string, DelegationInfo> People::namedDelegations(Call& call) const {
+    return call.perform(Operation::GetDelegation,
+                        [&](const Caller& caller) { return delegations_.namedOf(Delegator::of(caller)); });
 }
 
 }  // namespace gridgate::api

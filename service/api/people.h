@@ -1,4 +1,4 @@
-// The operations on people: an admin's on bans and pool accounts, and a caller's on their own delegation. See api.h.
+// The operations on people: an admin's on bans and pool accounts, and a caller's on their own delegations. See api.h.
 #pragma once
 
 #include "config/settings.h"
@@ -41,7 +41,18 @@ public:
     DelegationInfo delegation(Call& call) const;
     DelegationInfo removeDelegation(Call& call) const;
 
+    // The same for the further delegations that ARC's clients make, which go by names. The first two make a new one
+    // unless they are given a name, and give its name. All throw a NotFound Error for a name that is not the caller's.
+    std::pair<std::string, ProxyRequest> requestNamedProxy(Call& call, const std::optional<std::string>& name) const;
+    std::string delegateNamed(Call& call, const std::optional<std::string>& name, const DelegationOffer& offer) const;
+    std::string certificatesOfNamed(Call& call, const std::string& name) const;  // in PEM, without the key
+    void removeNamed(Call& call, const std::string& name) const;
+
+    // Those that have a valid credential.
+    std::map<std::string, DelegationInfo> namedDelegations(Call& call) const;
+
 private:
+    Delegator named(Call& call, const std::optional<std::string>& name) const;
     void checkChain(const Caller& caller, const std::string& chain) const;
     std::vector<Delegator> formerDelegatorsOf(const Caller& caller) const;
 

@@ -79,12 +79,13 @@ std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string&
     return answers;
 }
 
-// The mark comes after the cancel, so that no crash can leave a marked job running.
-std::vector<JobAnswer> JobControl::remove(const Strings& ids) const {
+// The mark comes after the cancel, so that no crash can leave a job marked but not cancelled.
+std::vector<JobAnswer> JobControl::remove(const Strings& ids, bool cancels) const {
     constexpr Seconds kLongestWaitForRemoval(2);
     std::vector<JobAnswer> answers = look(ids);
     std::vector<JobAnswer*> asked;
     Strings wanted;
+    Strings toCancel;
     std::vector<JobChange> marks;
     for (JobAnswer& answer : answers) {
         if (answer.job && answer.job->isMember()) {
@@ -96,9 +97,10 @@ std::vector<JobAnswer> JobControl::remove(const Strings& ids) const {
         if (answer.error) continue;
         asked.push_back(&answer);
         wanted.push_back(answer.job->id);
+        if (cancels || answer.job->subState == SubState::AwaitingFiles) toCancel.push_back(answer.job->id);
         marks.push_back({answer.job->id, event::DeleteRequested{}, nullptr, "to be deleted once it has ended"});
     }
-    cancel(wanted, "it was deleted on request");
+    cancel(toCancel, "it was deleted on request");
     const std::vector<JobPtr> marked = jobs_.apply(marks);
 
     Strings ended;

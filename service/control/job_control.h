@@ -30,7 +30,10 @@ public:
     // Cancels the jobs, and marks them for the JobRemover, which takes each once it has ended. It waits a moment for
     // those that have ended to be gone. Each answer has the job as it was when it was marked. A sweep goes only as a
     // whole, so a member gets an Unsupported error.
-    std::vector<JobAnswer> remove(const Strings& ids) const;
+    std::vector<JobAnswer> remove(const Strings& ids) const { return remove(ids, true); }
+
+    // The same, except that a job is left to run to its end. Only one that awaits uploads is cancelled.
+    std::vector<JobAnswer> removeOnceEnded(const Strings& ids) const { return remove(ids, false); }
 
     // Holds, releases, suspends or resumes, and returns when the scheduler shows the new state, or has failed to. The
     // backend must have the action. Asking for the state that a job is in already is no error, so a request can be
@@ -38,6 +41,7 @@ public:
     std::vector<JobAnswer> move(JobAction action, const Strings& ids) const;
 
 private:
+    std::vector<JobAnswer> remove(const Strings& ids, bool cancels) const;
     Strings withMembers(const Strings& ids) const;
     std::vector<JobAnswer> moveJobs(JobAction action, const Strings& ids) const;
     void moveUnsubmitted(JobAction action, const Strings& ids) const;

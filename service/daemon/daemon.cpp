@@ -9,6 +9,7 @@
 
 #include "backends/catalogue.h"
 #include "model/zone.h"
+#include "service/arc/front_end.h"
 #include "service/auth/site_authenticator.h"
 #include "service/auth/token_authenticator.h"
 #include "service/daemon/privileges.h"
@@ -139,6 +140,7 @@ void serve(Settings& settings, PosixSystem& system, http::Listener listener, con
     http::Routes routes;
     routes.add(soap::routes(settings, service.api, url));
     routes.add(rest.routes());
+    if (settings.tls.isOn()) routes.add(arc::routes(settings, service.api));
 
     service.start();
     const http::Server server(std::move(listener.socket), tls, settings.limits,

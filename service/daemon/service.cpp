@@ -51,6 +51,7 @@ ServiceStatus Service::status() {
     const bool isStoreWritable = store.isWorking();
     ServiceStatus status{troubles(isStoreWritable), isStoreWritable,     drains.now(),
                          deferrals.counts(),        certificateExpiry(), changeFeed.listeners()};
+    status.freeInJobsDir = folders.freeSpace();
     status.apelWritten = apel.lastCaughtUp();
     if (const SiteAuthenticator* site = authenticator.site()) {
         status.pools = site->pools();

@@ -59,7 +59,7 @@ public:
     JobOutput output{settings, documents, folders};
     JobRemover remover{settings, system, store, jobs, documents, folders};
     Retention retention{settings, system, store, jobs, remover};
-    Delegations delegations{settings, system, store, folders};
+    Delegations delegations{settings, system, store, jobs, folders};
 
     Sequencer sequencer{jobs};
     Preparer preparer{settings, system, documents, cluster, folders};
@@ -94,7 +94,7 @@ public:
         settings, system,  store,   jobs,   waits,
         cluster,  queries, control, drains, std::bind_front(&Authenticator::accountsOf, &authenticator)};
     Lapses lapses{system, jobs, cluster, reservations};
-    Intake intake{settings, system, drains, jobs, documents, cluster, reservationRights, reservations};
+    Intake intake{settings, system, drains, jobs, documents, cluster, reservationRights, reservations, delegations};
 
     Banning banning{system, authenticator, jobs, control, delegations, changeFeed};
     LeaseKeeper leases{settings, system, authenticator, jobs, cluster, folders, control, delegations};
@@ -107,6 +107,7 @@ public:
 
     api::Gate gate{authenticator, system, settings.log.audit};
     api::Activities activityApi{settings, jobs, documents, waits, cluster, lister, intake, control, yielder};
+    api::Runs runApi{jobs, documents, cluster, lister, intake, control, delegations};
     api::Files fileApi{settings, jobs, folders, output, intake, uploads};
     api::Reservations reservationApi{cluster, reservationRights, reservations};
     api::Monitoring monitoringApi{store, queries, reporter, drains};
@@ -124,8 +125,8 @@ public:
                                           drains,
                                           {[this] { return status(); }, [this] { return reload(); }}};
     api::People peopleApi{settings, jobs, authenticator, banning, leases, delegations};
-    const api::Api api{gate,         activityApi, fileApi,           reservationApi, monitoringApi,
-                       followingApi, offerApi,    administrationApi, peopleApi};
+    const api::Api api{gate,          activityApi,  runApi,   fileApi,           reservationApi,
+                       monitoringApi, followingApi, offerApi, administrationApi, peopleApi};
 
 private:
     std::vector<PeriodicTask*> tasks();

@@ -3,6 +3,7 @@
 #include "service/delegation/proxies.h"
 #include "system/hmac.h"
 #include "system/log.h"
+#include "system/random.h"
 #include "system/web_token.h"
 
 namespace gridgate {
@@ -15,6 +16,9 @@ constexpr size_t kLongestCredential = 64 * kKiB;
 // How long it is remembered that a credential has expired, so that a transfer which is refused waits for a new one.
 constexpr Seconds kExpiryRemembered = std::chrono::days(30);
 
+constexpr Seconds kUnusedKept = std::chrono::days(1);
+constexpr int64_t kMostNamed = 50'000;  // of one person
+
 Time expiryOfOffered(const DelegationOffer& offer) {
     if (!madeOf(offer.token, "-._~+/="))
         failElement(ErrorKind::Invalid, "Token", "has characters that no bearer token has");
@@ -26,35 +30,41 @@ Time expiryOfOffered(const DelegationOffer& offer) {
 
 }  // namespace
 
+// A person's named delegations stand together in the order of ids.
 std::string Delegator::id() const {
+    const std::string mac = hmacOf(identity, name.empty() ? "delegation " + vo : "named delegations");
     std::string digits;
-    for (const unsigned char byte : fromBase64(hmacOf(identity, "delegation " + vo)).value().substr(0, 12))
-        digits += fmt::format("{:02x}", byte);
-    return fmt::format("{}/{}/{}", account, kDelegationsFolder, digits);
+    for (const unsigned char byte : fromBase64(mac).value().substr(0, 12)) digits += fmt::format("{:02x}", byte);
+    return fmt::format("{}/{}/{}{}{}", account, kDelegationsFolder, digits, name.empty() ? "" : "-", name);
 }
 
 Path Delegator::folderIn(const Path& jobsDir) const {
     return jobsDir / id();
 }
 
-bool Delegations::Stored::dropExpired(Time now) {
-    bool hasChanged = false;
+bool Delegations::Stored::hasExpired(Time now) const {
+    const auto isDue = [&](const Expiring& each) {
+        return each.expiry && *each.expiry + (each.text.empty() ? kExpiryRemembered : Seconds(0)) <= now;
+    };
+    return isDue(proxy) || isDue(token) || isDue(key);
+}
+
+void Delegations::Stored::dropExpired(Time now) {
     for (Expiring* each : {&proxy, &token, &key}) {
         if (!each->expiry || each->expiry > now) continue;
         const bool isForgotten = each == &key || *each->expiry + kExpiryRemembered <= now;
-        hasChanged = hasChanged || isForgotten || !each->text.empty();
         *each = {.expiry = isForgotten ? std::nullopt : each->expiry};
     }
-    return hasChanged;
 }
 
-Delegations::Delegations(const Settings& settings, const TimeSource& clock, Store& store, JobFolders& folders)
-    : jobsDir_(settings.jobsDir), clock_(clock), store_(store), folders_(folders) {
+Delegations::Delegations(const Settings& settings, const TimeSource& clock, Store& store, const JobTable& jobs,
+                         JobFolders& folders)
+    : jobsDir_(settings.jobsDir), clock_(clock), store_(store), jobs_(jobs), folders_(folders) {
     for (const auto& [id, text] : store.loadDelegations()) {
         if (text.empty()) {
             undecrypted_.insert(id);
         } else {
-            entries_[id].stored = fromJson<Stored>(Json::parse(text));
+            entries_[id] = {.stored = fromJson<Stored>(Json::parse(text)), .lastUsed = clock.steadyNow()};
         }
     }
 }
@@ -75,20 +85,59 @@ void Delegations::change(const Delegator& delegator, const std::function<void(St
     Entry& entry = entries_[delegator.id()];
     entry.stored = std::move(stored);
     entry.hasCurrentFiles = false;
+    entry.lastUsed = clock_.steadyNow();
 }
 
+// A key takes long to make, so those of a person's delegations that are made within a few minutes share one.
 ProxyRequest Delegations::requestProxy(const Delegator& delegator) {
+    Delegator usual = delegator;
+    usual.name.clear();
     const Time now = clock_.time();
-    std::string key = find(delegator).key.at(now + kTimeToSign / 2);
-    if (key.empty()) {
-        key = newProxyKey();
-        change(delegator, [&](Stored& stored) {
+    Expiring key = find(usual).key;
+    if (key.at(now + kTimeToSign / 2).empty()) {
+        key = {newProxyKey(), now + kTimeToSign};
+        change(usual, [&](Stored& stored) {
             // Another request may have come first, and its caller may be signing by now.
-            if (stored.key.at(now + kTimeToSign / 2).empty()) stored.key = {key, now + kTimeToSign};
-            key = stored.key.text;
+            if (stored.key.at(now + kTimeToSign / 2).empty()) stored.key = key;
+            key = stored.key;
         });
     }
-    return {proxyRequestFor(key)};
+    if (!delegator.name.empty()) change(delegator, [&](Stored& stored) { stored.key = key; });
+    return {proxyRequestFor(key.text)};
+}
+
+auto Delegations::namedEntriesOf(const Delegator& person) const -> std::vector<const Stored*> {
+    Delegator any = person;
+    any.name = "?";
+    std::string prefix = any.id();
+    prefix.pop_back();
+    std::vector<const Stored*> all;
+    for (auto at = entries_.lower_bound(prefix); at != entries_.end() && at->first.starts_with(prefix); ++at)
+        all.push_back(&at->second.stored);
+    return all;
+}
+
+std::string Delegations::newName(const Delegator& person) const {
+    const Lock lock(mutex_);
+    if (std::ssize(namedEntriesOf(person)) < kMostNamed) return randomHex(8);
+    fail(ErrorKind::LimitReached, "you have {} delegations, which is the most; renew one, or delete some", kMostNamed);
+}
+
+std::map<std::string, DelegationInfo> Delegations::namedOf(const Delegator& person) const {
+    const Time now = clock_.time();
+    const auto ifValid = [&](const Expiring& each) { return each.expiry > now ? each.expiry : std::nullopt; };
+    std::map<std::string, DelegationInfo> all;
+    const Lock lock(mutex_);
+    for (const Stored* each : namedEntriesOf(person)) {
+        const DelegationInfo info{each->delegator.vo, ifValid(each->proxy), ifValid(each->token)};
+        if (info.proxyExpiry || info.tokenExpiry) all.emplace(each->delegator.name, info);
+    }
+    return all;
+}
+
+std::string Delegations::certificatesOf(const Delegator& delegator) const {
+    const std::string proxy = find(delegator).proxy.at(clock_.time());
+    return proxy.empty() ? "" : certificatesIn(proxy);
 }
 
 DelegationInfo Delegations::renew(const Delegator& delegator, const DelegationOffer& offer, const ChainCheck& check,
@@ -158,8 +207,7 @@ std::vector<Delegator> Delegations::chosen(const Choice& isChosen) const {
     return all;
 }
 
-void Delegations::erase(const Choice& isChosen) {
-    const std::vector<Delegator> all = chosen(isChosen);
+void Delegations::erase(const std::vector<Delegator>& all) {
     for (const Delegator& delegator : all) change(delegator, [&](Stored& stored) { stored = {delegator}; });
     for (const Delegator& delegator : all) writeFiles(delegator);
 }
@@ -206,16 +254,33 @@ void Delegations::writeFiles(const Delegator& delegator) {
     entry->second.nextTry = clock_.steadyNow() + (isWritten ? Seconds(0) : kPauseAfterFailure);
     if (!isCurrent || !stored.isEmpty() || !latest.isEmpty()) return;
     entries_.erase(entry);
+    if (!delegator.name.empty()) renewals_.erase(id);
     lock.unlock();
     store_.removeDelegation(id);
 }
 
+void Delegations::removeUnused() {
+    const Moment now = clock_.steadyNow();
+    if (now - lastLookForUnused_ < std::chrono::minutes(1)) return;
+    lastLookForUnused_ = now;
+    std::vector<Delegator> unused;
+    Lock lock(mutex_);
+    for (auto& [id, entry] : entries_) {
+        const Delegator& delegator = entry.stored.delegator;
+        if (delegator.name.empty() || jobs_.usesDelegation(delegator.name)) entry.lastUsed = now;
+        if (now - entry.lastUsed >= kUnusedKept) unused.push_back(delegator);
+    }
+    lock.unlock();
+    for (const Delegator& each : unused) change(each, [&](Stored& stored) { stored = {each}; });
+}
+
 void Delegations::step() {
+    removeUnused();
     const Time now = clock_.time();
     std::vector<Delegator> expired;
     Lock lock(mutex_);
     for (const auto& [id, entry] : entries_) {
-        if (Stored(entry.stored).dropExpired(now)) expired.push_back(entry.stored.delegator);
+        if (entry.stored.hasExpired(now)) expired.push_back(entry.stored.delegator);
     }
     lock.unlock();
     for (const Delegator& each : expired) change(each, [&](Stored& stored) { stored.dropExpired(now); });

@@ -3,6 +3,9 @@
 // A person has one delegation for each VO that they act for, and for each account that they get. It is kept encrypted
 // in the store, and is copied to files in the account's folder, which all the person's jobs share. So a renewal writes
 // one file, however many jobs wait or run. A credential that expires is erased in both places.
+//
+// ARC's clients make further delegations, which have names and serve only the jobs that name them. They delete none, so
+// a named one is removed once it has gone unused for a day.
 #pragma once
 
 #include "service/folders/job_folders.h"
@@ -15,12 +18,14 @@ struct Delegator {
     std::string vo{};
     std::string account{};
     std::string fqan{};  // with which it was last renewed. It does not tell one delegation from another.
+    std::string name{};  // empty for the usual one. A named one is the person's whatever VO they act for.
 
-    static Delegator of(const Caller& caller) {
-        return {caller.identity, caller.membership.vo, caller.account, caller.membership.fqan};
+    static Delegator of(const Caller& caller, std::string name = "") {
+        return {caller.identity, caller.membership.vo, caller.account, caller.membership.fqan, std::move(name)};
     }
     static Delegator of(const Job& job) {
-        return {job.owner, job.vo(), job.account, job.membership ? job.membership->fqan : ""};
+        return {job.owner, job.vo(), job.account, job.membership ? job.membership->fqan : "",
+                job.delegation ? *job.delegation : ""};
     }
 
     // Where its files are, or would be.
@@ -42,10 +47,23 @@ public:
     // Throws for a chain of certificates, in DER, that the caller may not delegate.
     using ChainCheck = std::function<void(const std::string&)>;
 
-    Delegations(const Settings& settings, const TimeSource& clock, Store& store, JobFolders& folders);
+    Delegations(const Settings& settings, const TimeSource& clock, Store& store, const JobTable& jobs,
+                JobFolders& folders);
 
-    // Makes a key, unless a recent one is still waiting for its certificate.
+    // Makes a key, unless the person has a recent one that may be waiting for its certificate.
     ProxyRequest requestProxy(const Delegator& delegator);
+
+    // A name for a further delegation of the person's. Throws a LimitReached Error if they have too many.
+    std::string newName(const Delegator& person) const;
+
+    // Whether it has a credential, has had one, or awaits one.
+    bool exists(const Delegator& delegator) const { return !find(delegator).isEmpty(); }
+
+    // Those of the person's named delegations that have a valid credential, by name. What has expired is left out.
+    std::map<std::string, DelegationInfo> namedOf(const Delegator& person) const;
+
+    // The proxy without its key, in PEM. Empty unless there is a valid one.
+    std::string certificatesOf(const Delegator& delegator) const;
 
     // What the offer leaves out stays as it is. Throws an Invalid Error for a bad or expired credential, and then has
     // changed nothing. If the share is failing, the files are written once it is back. The `others` get the same.
@@ -56,7 +74,8 @@ public:
     DelegatedCredentials credentialsFor(const Job& job) const;
 
     using Choice = std::function<bool(const Delegator&)>;
-    void erase(const Choice& isChosen);
+    void erase(const Choice& isChosen) { erase(chosen(isChosen)); }
+    void erase(const std::vector<Delegator>& all);
     bool hasAny(const Choice& isChosen) const { return !chosen(isChosen).empty(); }
 
     // Grows with each renewal.
@@ -89,6 +108,7 @@ private:
             visit("Vo", self.delegator.vo);
             visit("Account", self.delegator.account);
             visit("Fqan", self.delegator.fqan);
+            visit("Name", self.delegator.name);
             visit("Proxy", self.proxy);
             visit("Token", self.token);
             visit("Key", self.key);
@@ -96,8 +116,8 @@ private:
 
         bool isEmpty() const { return !proxy.expiry && !token.expiry && !key.expiry; }
 
-        // False if nothing was due.
-        bool dropExpired(Time now);
+        bool hasExpired(Time now) const;
+        void dropExpired(Time now);
     };
 
     struct Entry {
@@ -105,9 +125,12 @@ private:
         std::shared_ptr<Mutex> writing = std::make_shared<Mutex>();  // held while its files are written
         bool hasCurrentFiles = false;
         Moment nextTry{};
+        Moment lastUsed{};  // when it was changed, the service started, or an unfinished job was last seen to name it
     };
 
     void step();
+    void removeUnused();
+    std::vector<const Stored*> namedEntriesOf(const Delegator& person) const REQUIRES(mutex_);
     std::vector<Delegator> chosen(const Choice& isChosen) const;
     Stored find(const Delegator& delegator) const;
     void change(const Delegator& delegator, const std::function<void(Stored&)>& edit);
@@ -116,7 +139,9 @@ private:
     const Path jobsDir_;
     const TimeSource& clock_;
     Store& store_;
+    const JobTable& jobs_;
     JobFolders& folders_;
+    Moment lastLookForUnused_{};  // only the task uses it
 
     Mutex changing_;  // held while the store is written
     mutable Mutex mutex_;

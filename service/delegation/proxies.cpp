@@ -47,4 +47,10 @@ SignedProxy completeProxy(const std::string& key, const std::string& certificate
     return {file, derOf(chain), expiryOf(chain)};
 }
 
+std::string certificatesIn(const std::string& proxy) {
+    std::string text;
+    for (const Certificate& each : parsePem(proxy, "Proxy").certificates) text += pemOf(each.get());
+    return text;
+}
+
 }  // namespace gridgate

@@ -18,4 +18,7 @@ struct SignedProxy {
 // Throws an Invalid Error unless the first of the certificates is for that key, and is signed by the second.
 SignedProxy completeProxy(const std::string& key, const std::string& certificates);
 
+// A proxy's file without its key.
+std::string certificatesIn(const std::string& proxy);
+
 }  // namespace gridgate

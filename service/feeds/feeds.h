@@ -20,6 +20,9 @@ public:
     // Error if the hosts have never been listed.
     std::string glue2(const ServiceStatus& status, const std::string& url) const;
 
+    // The same in the nested rendering, as ARC's clients read it. `url` is the address of that interface.
+    std::string nestedGlue2(const ServiceStatus& status, const std::string& url) const;
+
 private:
     const Settings& settings_;
     const TimeSource& clock_;

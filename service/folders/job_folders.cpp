@@ -17,14 +17,18 @@ Path jobsDirOf(const Job& job) {
     return plain(JobPaths{job.folder}.jobsDir());
 }
 
-bool isThere(UserAccess& viewer, const Path& folder) {
+// Nothing if the folder is not there.
+std::optional<Bytes> freeSpaceIn(UserAccess& viewer, const Path& folder) {
     try {
-        viewer.spaceIn(folder);
-        return true;
+        return viewer.spaceIn(folder).free;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) throw;
-        return false;
+        return std::nullopt;
     }
+}
+
+bool isThere(UserAccess& viewer, const Path& folder) {
+    return freeSpaceIn(viewer, folder).has_value();
 }
 
 }  // namespace
@@ -193,18 +197,26 @@ void JobFolders::lookAtShare() {
         throw shareIsMissing(jobsDir_);
 }
 
+std::optional<Bytes> JobFolders::freeSpace() const {
+    const Lock lock(mutex_);
+    return freeSpace_;
+}
+
 void JobFolders::watch() {
     std::string fault;
+    std::optional<Bytes> free;
     try {
         for (const auto& [jobsDir, accounts] : witnesses_) {
             if (marksIn(jobsDir).empty()) confirm(jobsDir, *accounts.begin());
         }
         lookAtShare();
+        free = freeSpaceIn(system_.asObserver(), jobsDir_);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::Invalid) fault = error.what();  // the service itself need not be let in
     }
 
     Lock lock(mutex_);
+    freeSpace_ = free;
     const std::string before = std::exchange(shareFault_, fault);
     if (!fault.empty() && before.empty()) log::error("the share of jobs_dir is failing: {}", fault);
     if (fault.empty() && !before.empty()) log::info("the share of jobs_dir works again");

@@ -58,6 +58,7 @@ public:
 
     // As of the last look at the share, which is taken every two seconds. It never waits for the share.
     Troubles troubles() const;
+    std::optional<Bytes> freeSpace() const;
 
     PeriodicTask& task() { return task_; }
     TaskPool& pool() { return pool_; }
@@ -94,6 +95,7 @@ private:
     // For each jobs_dir, where its markers are: "" for jobs_dir itself, or an account's name.
     std::map<std::string, std::set<std::string>> marks_ GUARDED_BY(mutex_);
     std::string shareFault_ GUARDED_BY(mutex_);
+    std::optional<Bytes> freeSpace_ GUARDED_BY(mutex_);
     std::map<std::string, Suspect> suspects_ GUARDED_BY(mutex_);      // by account
     std::map<std::string, Moment> failedFolders_ GUARDED_BY(mutex_);  // by activity id
 

@@ -1,6 +1,7 @@
 #include "service/http/message.h"
 
 #include "model/json.h"
+#include "system/log.h"
 
 namespace gridgate::http {
 
@@ -20,6 +21,42 @@ std::string Request::idempotencyKey() const {
 
 Response errorResponse(int status, const Error& error) {
     return {status, kJsonType, toJsonText(ErrorDocument::of(error))};
+}
+
+int statusFor(ErrorKind kind) {
+    using enum ErrorKind;
+    switch (kind) {
+    case Invalid:
+    case Malformed:
+    case UnknownMember:
+    case BadCursor:
+    case NotUnderstood: return 400;
+    case NotAuthorized: return 401;
+    case Forbidden: return 403;
+    case NotFound:
+    case UnknownActivity:
+    case UnknownReservation: return 404;
+    case WrongMethod: return 405;
+    case WrongState:
+    case KeyReused:
+    case ReservationRefused:
+    case ReservationInUse: return 409;
+    case TooLarge: return 413;
+    case WrongMediaType: return 415;
+    case UploadGap: return 416;
+    case Unsupported: return 422;
+    case LimitReached: return 429;
+    case NotAccepting:
+    case Unavailable: return 503;
+    case Internal: break;
+    }
+    return 500;
+}
+
+Error errorFrom(const std::exception& failure, const Request& request) {
+    if (const auto* error = dynamic_cast<const Error*>(&failure)) return *error;
+    log::error("{} failed: internal error: {}", request.summary(), failure.what());
+    return {ErrorKind::Internal, Problem{fmt::format("internal error: {}", failure.what())}};
 }
 
 }  // namespace gridgate::http

@@ -81,8 +81,16 @@ struct Response {
     std::function<std::optional<std::string>()> pieces{};
     std::shared_ptr<Feed> feed{};
 
+    std::string reason{};  // for the status line, in place of the usual phrase
+    bool mayCompress = true;
+
     bool isOpenEnded() const { return pieces || feed; }
 };
+
+int statusFor(ErrorKind kind);
+
+// A failure that is no Error is a fault in gridgate, and is logged as one.
+Error errorFrom(const std::exception& failure, const Request& request);
 
 // The error as a JSON document.
 Response errorResponse(int status, const Error& error);

@@ -49,7 +49,7 @@ void negotiate(const Request& request, Response& response) {
     }
     if (response.file && response.status == 200) narrowToRange(request, response);
     // A compressed body is sent in a chunk, which needs HTTP/1.1.
-    if (response.body.size() >= kWorthCompressing && request.isHttp11 && acceptsGzip(request)) {
+    if (response.body.size() >= kWorthCompressing && response.mayCompress && request.isHttp11 && acceptsGzip(request)) {
         response.body = response.body.gzipped();
         response.headers.emplace_back("Content-Encoding: gzip");
     }

@@ -29,4 +29,12 @@ std::optional<FilePiece> parseContentRange(std::string_view header) {
     return FilePiece{*first, *last + 1, *whole};
 }
 
+std::optional<FilePiece> pieceUploadedBy(const Request& request) {
+    if (request.headers.contains("content-encoding")) fail(ErrorKind::Invalid, "an upload takes no Content-Encoding");
+    const std::string range = request.header("content-range");
+    if (range.empty()) return std::nullopt;
+    if (std::optional<FilePiece> piece = parseContentRange(range)) return piece;
+    fail(ErrorKind::Invalid, "Content-Range is \"{}\"; it must be bytes FIRST-LAST/SIZE", excerpt(range));
+}
+
 }  // namespace gridgate::http

@@ -10,12 +10,20 @@ namespace {
 
 constexpr size_t kLongestShortPart = 16 * kKiB;
 
+std::string phraseOf(const Response& response) {
+    if (response.reason.empty()) return std::string(reasonPhraseOf(response.status));
+    std::string phrase = excerpt(response.reason, 400);
+    std::ranges::replace_if(
+        phrase, [](char each) { return each < ' ' || each > '~'; }, '?');
+    return phrase;
+}
+
 std::string headOf(const Response& response, const std::string& framing, bool keepsAlive) {
     std::string head = fmt::format(
         "HTTP/1.1 {} {}\r\nDate: {:%a, %d %b %Y %H:%M:%S} GMT\r\nContent-Type: {}\r\n{}Connection: {}\r\n"
         "X-Content-Type-Options: nosniff\r\n",
-        response.status, reasonPhraseOf(response.status), fmt::gmtime(std::time(nullptr)), response.contentType,
-        framing, keepsAlive ? "keep-alive" : "close");
+        response.status, phraseOf(response), fmt::gmtime(std::time(nullptr)), response.contentType, framing,
+        keepsAlive ? "keep-alive" : "close");
     if (response.status == 503) head += "Retry-After: 5\r\n";
     if (response.status == 401)
         head += "WWW-Authenticate: Basic realm=\"gridgate\"\r\nWWW-Authenticate: Bearer realm=\"gridgate\"\r\n";

@@ -1,3 +1,3 @@
 gridgate_folder(
-  USES gridgate::service::reservations gridgate::transfer
+  USES gridgate::service::delegation gridgate::service::reservations gridgate::transfer
   PRIVATE gridgate::service::notify)

@@ -36,6 +36,15 @@ void noteProgram(const JobRequest& request, Strings& programs) {
     if (!name.empty() && programs.size() < kMostNoted && !isAmong(name, programs)) programs.push_back(name);
 }
 
+Strings notesOn(const JobRequest& request) {
+    constexpr size_t kMost = 50;
+    Strings lines;
+    for (const std::string& note : request.arc.notes) {
+        if (lines.size() < kMost) lines.push_back("Note: " + excerpt(note, 400));
+    }
+    return lines;
+}
+
 StoredDocument documentFor(const xml::Element& definition) {
     xml::Element masked = definition;
     const bool hasCredentials = jsdl::maskCredentials(masked);
@@ -79,7 +88,8 @@ void withNextOf(const jsdl::Batch& batch, const Strings& earlierIds, const jsdl:
 }  // namespace
 
 Intake::Intake(const Settings& settings, System& system, const Drains& drains, JobTable& jobs, JobDocuments& documents,
-               Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations)
+               Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations,
+               const Delegations& delegations)
     : settings_(settings),
       system_(system),
       drains_(drains),
@@ -88,6 +98,7 @@ Intake::Intake(const Settings& settings, System& system, const Drains& drains, J
       cluster_(cluster),
       rights_(rights),
       reservations_(reservations),
+      delegations_(delegations),
       idPrefix_(std::stoul(randomHex(3), nullptr, 16)) {}
 
 // Ids that sort in order of arrival go to the same few pages of the store, where random ones would each rewrite
@@ -188,15 +199,27 @@ void Intake::checkStartTime(const Admission& admission, const JobRequest& reques
     if (!request.wallTime) refuse("StartTime", "needs a wall time, to know how long to reserve");
 }
 
-std::vector<Job> Intake::admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep) {
+void Intake::checkDelegation(const Caller& caller, const JobRequest& request) const {
+    if (request.delegation.empty()) return;
+    const DelegationInfo known = delegations_.describe(Delegator::of(caller, request.delegation));
+    if (known.proxyExpiry || known.tokenExpiry) return;
+    failElement(ErrorKind::Invalid, "Delegation", "{} is not one of yours, or has lapsed; delegate again",
+                excerpt(request.delegation));
+}
+
+// The arrival has no document yet.
+Arrival Intake::admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep) {
     const Caller& caller = admission.caller;
-    std::vector<Job> jobs;
+    Arrival arrival;
+    std::vector<Job>& jobs = arrival.jobs;
     jobs.reserve(sweep.size() + 1);
     std::optional<JobRequest> checked;
     sweep.forEachRequest([&](int64_t number, JobRequest request) {
         const std::string own = isSweep ? MemberId{id, number}.text() : id;
         const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
         checkDependencies(admission, request);
+        checkDelegation(caller, request);
+        if (jobs.empty()) arrival.notes = notesOn(request);
         addOwnersAddress(request, caller.account);
         Launch launch =
             checkedLaunch(cluster_.launchFor(own, admission.account, caller.membership.vo, paths, std::move(request)),
@@ -215,30 +238,37 @@ std::vector<Job> Intake::admit(Admission& admission, const std::string& id, cons
     });
     if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs, sweep.numbers()));
     notify::checkUsersAddresses(jobs.front().notify, settings_.notify);
-    return jobs;
+    if (const JobPtr earlier = jobs_.find(admission.rerunOf)) continueRunsOf(*earlier, jobs.front());
+    return arrival;
 }
 
 Intake::Admission Intake::admissionOf(const Caller& caller, const std::string& rerunOf) const {
     return {caller, system_.as(caller.account).account(), system_.time(), system_.steadyNow(), rerunOf};
 }
 
+int64_t Intake::mostJobsInRequest() const {
+    return std::max(settings_.limits.sweepSize.get(), jsdl::kLargestBatch);
+}
+
+Arrival Intake::admit(Admission& admission, const std::string& id, const xml::Element& definition) {
+    const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
+    sweep.checkSize(settings_.limits.sweepSize.get());
+    admission.jobs += sweep.size();
+    if (admission.jobs > mostJobsInRequest())
+        fail(ErrorKind::TooLarge, "with this one, the request stands for over {} jobs (limits.sweep_size)",
+             mostJobsInRequest());
+    Arrival arrival = admit(admission, id, sweep, jsdl::Sweep::isIn(definition));
+    arrival.document = documentFor(definition);
+    return arrival;
+}
+
 std::vector<Arrival> Intake::admit(Admission& admission, const jsdl::Batch& batch) {
     admission.isAlone = batch.size == 1;
-    const int64_t mostJobs = std::max(settings_.limits.sweepSize.get(), jsdl::kLargestBatch);
-    int64_t jobs = 0;
     std::vector<Arrival> arrivals;
     ProblemList problems;
     std::string id;
-    const auto add = [&](const xml::Element& definition) {
-        const jsdl::Sweep sweep(definition, settings_.ignoredNamespaces);
-        sweep.checkSize(settings_.limits.sweepSize.get());
-        jobs += sweep.size();
-        if (jobs > mostJobs)
-            fail(ErrorKind::TooLarge, "with this one, the request stands for over {} jobs (limits.sweep_size)",
-                 mostJobs);
-        arrivals.push_back({admit(admission, id, sweep, jsdl::Sweep::isIn(definition)), documentFor(definition)});
-    };
-    for (Strings ids; std::ssize(ids) < batch.size && jobs <= mostJobs; ids.push_back(id)) {
+    const auto add = [&](const xml::Element& definition) { arrivals.push_back(admit(admission, id, definition)); };
+    for (Strings ids; std::ssize(ids) < batch.size && admission.jobs <= mostJobsInRequest(); ids.push_back(id)) {
         id = newId();
         problems.attempt([&] { withNextOf(batch, ids, add); });
         admission.admitted.insert(id);
@@ -297,8 +327,44 @@ std::vector<JobPtr> Intake::accept(const Caller& caller, const jsdl::Batch& batc
     return jobs;
 }
 
+std::vector<JobAnswer> Intake::acceptEach(const Caller& caller, const jsdl::Batch& batch, int64_t least,
+                                          Strings& programs) {
+    drains_.requireOpen(caller.membership.vo);
+    Admission admission = admissionOf(caller);
+    std::vector<JobAnswer> answers(batch.size);
+    std::vector<JobAnswer*> admitted;
+    std::vector<Arrival> arrivals;
+    for (int64_t place = 0; place < batch.size; ++place) {
+        try {
+            batch.with(place, [&](const xml::Element& each) { arrivals.push_back(admit(admission, newId(), each)); });
+            admitted.push_back(&answers[place]);
+        } catch (const Error& error) {
+            answers[place].error = error;
+        }
+    }
+    programs = admission.programs;
+
+    // One commit takes all that fit, or else a few take ever smaller parts.
+    for (int64_t done = 0, part = std::ssize(arrivals); done < std::ssize(arrivals);) {
+        part = std::min(part, std::ssize(arrivals) - done);
+        try {
+            for (JobPtr& job : jobs_.add({arrivals.begin() + done, arrivals.begin() + done + part}))
+                *admitted[done++] = {std::move(job)};
+        } catch (const Error& error) {
+            for (int64_t rest = done; rest < std::ssize(admitted); ++rest) admitted[rest]->error = error;
+            const int64_t smallest = std::max<int64_t>(least - done, 1);
+            if (error.kind() != ErrorKind::LimitReached || part <= smallest) break;
+            part = std::max(part / 2, smallest);
+        }
+    }
+    return answers;
+}
+
 JobPtr Intake::acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key,
                            Strings& programs) {
+    // It would run another person's program as the caller's account.
+    if (earlier.owner != caller.identity)
+        fail(ErrorKind::Forbidden, "only its owner may rerun activity {}", earlier.id);
     const auto make = [&](int64_t, const jsdl::Batch::Use& use) {
         try {
             use(documentForRerun(jobs_, documents_, earlier, onlyFailed));

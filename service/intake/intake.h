@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "jsdl/batch.h"
+#include "service/delegation/delegations.h"
 #include "service/jobs/job_documents.h"
 #include "service/jobs/job_table.h"
 #include "service/reservations/reservation_manager.h"
@@ -18,7 +19,8 @@ namespace gridgate {
 class Intake {
 public:
     Intake(const Settings& settings, System& system, const Drains& drains, JobTable& jobs, JobDocuments& documents,
-           Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations);
+           Cluster& cluster, const ReservationRights& rights, ReservationManager& reservations,
+           const Delegations& delegations);
 
     // Gives the new job or sweep of each document: all or none. If the caller has used the idempotency key for a batch
     // that means the same, it gives those jobs instead. A document may depend on an earlier one of the batch as
@@ -33,7 +35,12 @@ public:
         return accept(caller, jsdl::Batch::of(definition), key, programs).front();
     }
 
-    // Accepts the document of a job that has ended once more, as a new job. `rerun.h` says how it is changed.
+    // Gives an answer for each document, so a job that is refused spoils no other. At a limit it takes as many as fit,
+    // but none unless `least` of them do. It throws if it takes no job from this caller just now.
+    std::vector<JobAnswer> acceptEach(const Caller& caller, const jsdl::Batch& batch, int64_t least, Strings& programs);
+
+    // Accepts the document of a job of the caller's that has ended once more, as a new job. `rerun.h` says how it is
+    // changed.
     JobPtr acceptRerun(const Caller& caller, const Job& earlier, bool onlyFailed, const std::string& key,
                        Strings& programs);
 
@@ -60,15 +67,19 @@ private:
         bool isEstimate = false;
         std::optional<Launch> first{};  // of its first job, for an estimate or a job with a StartTime
         Strings programs{};
+        int64_t jobs = 0;  // that the documents so far stand for
     };
 
     std::string newId();
+    int64_t mostJobsInRequest() const;
     std::vector<JobPtr> accept(const Caller& caller, const jsdl::Batch& batch, const std::string& key,
                                const std::string& rerunOf, Strings& programs);
     Admission admissionOf(const Caller& caller, const std::string& rerunOf = "") const;
     std::vector<Arrival> admit(Admission& admission, const jsdl::Batch& batch);
     void checkStartTime(const Admission& admission, const JobRequest& request, bool isSweep) const;
-    std::vector<Job> admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep);
+    Arrival admit(Admission& admission, const std::string& id, const jsdl::Sweep& sweep, bool isSweep);
+    Arrival admit(Admission& admission, const std::string& id, const xml::Element& definition);
+    void checkDelegation(const Caller& caller, const JobRequest& request) const;
     void checkDependencies(const Admission& admission, const JobRequest& request) const;
     void addOwnersAddress(JobRequest& request, const std::string& account) const;
     void checkAskedFor(Admission& admission, const Launch& launch) const;
@@ -89,6 +100,7 @@ private:
     Cluster& cluster_;
     const ReservationRights& rights_;
     ReservationManager& reservations_;
+    const Delegations& delegations_;
     std::atomic<uint32_t> idPrefix_;
 };
 

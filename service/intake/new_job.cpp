@@ -37,7 +37,7 @@ void planStaging(const JobRequest& request, Job& job) {
                                    [&](const StagedFile& each) { return static_cast<bool>(std::invoke(holds, each)); });
     };
     job.staging = Staging{.fetches = any([&](const StagedFile& each) { return needsStagingIn(job, each); }),
-                          .sends = any(&StagedFile::target),
+                          .sends = any(&StagedFile::target) || any(&StagedFile::listsOutputs),
                           .tidies = any(&StagedFile::deleteOnTermination),
                           .isHeld = request.isHeld,
                           .sources = serversOf(request, &StagedFile::source),
@@ -55,6 +55,7 @@ Job newJob(const Caller& caller, const Launch& launch, const Strings& earlierRun
     job.owner = caller.identity;
     job.account = caller.account;
     if (caller.membership != Membership{}) job.membership = caller.membership;
+    if (!request.delegation.empty()) job.delegation = request.delegation;
     job.folder = launch.paths.root;
     job.name = request.name;
     job.description = request.description;
@@ -75,6 +76,12 @@ Job newJob(const Caller& caller, const Launch& launch, const Strings& earlierRun
     planStaging(request, job);
     job.isHeldOnRequest = job.subState == SubState::Held;
     return job;
+}
+
+void continueRunsOf(const Job& earlier, Job& rerun) {
+    if (!rerun.ties) rerun.ties = Ties{};
+    rerun.ties->firstRun = earlier.firstRun();
+    rerun.ties->earlierRuns = earlier.rerunsSoFar() + 1;
 }
 
 Job sweepFor(const std::vector<Job>& members, const MemberNumbers& numbers) {

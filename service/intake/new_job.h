@@ -11,6 +11,9 @@ namespace gridgate {
 // and so on.
 Job newJob(const Caller& caller, const Launch& launch, const Strings& earlierRuns, Time now);
 
+// For a job or a sweep that reruns `earlier`.
+void continueRunsOf(const Job& earlier, Job& rerun);
+
 // The sweep takes its first member's name and queue, has the labels that all its members share, and notifies everyone
 // whom any member would.
 Job sweepFor(const std::vector<Job>& members, const MemberNumbers& numbers);

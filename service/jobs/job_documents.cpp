@@ -1,6 +1,7 @@
 #include "service/jobs/job_documents.h"
 
 #include "backends/site_rules.h"
+#include "jsdl/credentials.h"
 #include "jsdl/job_definition.h"
 #include "xml/parser.h"
 
@@ -15,6 +16,11 @@ JobRequest JobDocuments::requestOf(const Job& job) {
     JobRequest request = jsdl::read(definitionOf(job), settings_.ignoredNamespaces);
     if (request.startTime) request.reservation = job.reservation;
     return request;
+}
+
+JobRequest JobDocuments::shownRequestOf(const Job& job) {
+    xml::Element definition = job.isSweep() ? sweep(job.id)->member(numbersOf(job).first()) : definitionOf(job);
+    return jsdl::read(jsdl::withoutCredentials(std::move(definition)), settings_.ignoredNamespaces);
 }
 
 std::vector<StagedFile> JobDocuments::stagedFilesOf(const Job& job) {

@@ -21,6 +21,9 @@ public:
     // The JSDL read afresh, under the present settings.
     JobRequest requestOf(const Job& job);
 
+    // The same without credentials, for a caller's eyes. For a sweep it is the first member's.
+    JobRequest shownRequestOf(const Job& job);
+
     // The job's DataStaging, with each file's place on disk filled in.
     std::vector<StagedFile> stagedFilesOf(const Job& job);
 

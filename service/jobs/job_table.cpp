@@ -128,7 +128,9 @@ std::vector<JobUpdate> JobTable::commitNew(std::vector<Arrival>& arrivals, std::
             job.revision = pending.next();
             std::string event = job.isMember() ? "" : summaryOf(job);
             writes.push_back({std::make_shared<const Job>(std::move(job)), std::move(event), &arrival.document});
-            if (!writes.back().job->isMember()) added.push_back(writes.back().job);
+            if (writes.back().job->isMember()) continue;
+            writes.back().notes = std::move(arrival.notes);
+            added.push_back(writes.back().job);
         }
     }
     ++arrivals_;
@@ -325,6 +327,19 @@ bool JobTable::isNeeded(const std::string& id) const {
 JobPtr JobTable::findRerunOf(const std::string& id) const {
     const Lock lock(mutex_);
     return lookUp(ties_.latestRerunOf(id));
+}
+
+std::vector<JobPtr> JobTable::runsOf(const std::string& first) const {
+    std::vector<JobPtr> runs;
+    const Lock lock(mutex_);
+    if (JobPtr job = lookUp(first)) runs.push_back(std::move(job));
+    for (const std::string& id : ties_.runsAfter(first)) runs.push_back(lookUp(id));
+    return runs;
+}
+
+bool JobTable::usesDelegation(const std::string& name) const {
+    const Lock lock(mutex_);
+    return ties_.usesDelegation(name);
 }
 
 std::optional<std::string> JobTable::whyHeldBack(const Job& job) const {

@@ -35,6 +35,7 @@ struct JobChange {
 struct Arrival {
     std::vector<Job> jobs;
     StoredDocument document;
+    Strings notes{};  // lines for the log of the job or the sweep
 };
 
 class JobTable {
@@ -105,6 +106,12 @@ public:
 
     // The latest rerun of the job, or null.
     JobPtr findRerunOf(const std::string& id) const;
+
+    // The job of that id and all the reruns that go by it, oldest first, as far as they are still there.
+    std::vector<JobPtr> runsOf(const std::string& first) const;
+
+    // Whether an unfinished job names the delegation.
+    bool usesDelegation(const std::string& name) const;
 
     // Says which other job, or which limit on submitted jobs, keeps this job waiting, if one does.
     std::optional<std::string> whyHeldBack(const Job& job) const;

@@ -5,6 +5,10 @@ namespace gridgate {
 void JobTies::note(const JobUpdate& update) {
     const auto& [before, after] = update;
     const Job& job = after ? *after : *before;
+    if (job.delegation) {
+        const int users = (after && !after->isEnded() ? 1 : 0) - (before && !before->isEnded() ? 1 : 0);
+        if ((delegations_[*job.delegation] += users) == 0) delegations_.erase(*job.delegation);
+    }
     if (!job.ties) return;
 
     const int change = (after && after->needsEarlierJobs() ? 1 : 0) - (before && before->needsEarlierJobs() ? 1 : 0);
@@ -13,10 +17,20 @@ void JobTies::note(const JobUpdate& update) {
         if ((needs_[whole] += change) == 0) needs_.erase(whole);
     }
 
-    const std::string& earlier = job.ties->rerunOf;
-    if (earlier.empty() || (before && after)) return;
-    if (after) reruns_[earlier][job.sequence] = job.id;
-    if (!after && reruns_[earlier].erase(job.sequence) > 0 && reruns_[earlier].empty()) reruns_.erase(earlier);
+    for (const auto& [runs, earlier] :
+         {std::tie(reruns_, job.ties->rerunOf), std::tie(byFirstRun_, job.ties->firstRun)}) {
+        if (earlier.empty() || (before && after)) continue;
+        if (after) runs[earlier][job.sequence] = job.id;
+        if (!after && runs[earlier].erase(job.sequence) > 0 && runs[earlier].empty()) runs.erase(earlier);
+    }
+}
+
+Strings JobTies::runsAfter(const std::string& first) const {
+    Strings ids;
+    if (const auto found = byFirstRun_.find(first); found != byFirstRun_.end()) {
+        for (const auto& [sequence, id] : found->second) ids.push_back(id);
+    }
+    return ids;
 }
 
 std::string JobTies::latestRerunOf(const std::string& id) const {

@@ -148,13 +148,17 @@ struct Ties {
     Strings afterAny{};                   // those that must only end
     std::optional<int64_t> maxRunning{};  // of its sweep's members
     std::string rerunOf{};
-    std::string numbers{};  // of a sweep's members, unless they count from 1
+    std::string firstRun{};  // the id that a job and all its reruns go by in ARC's interface; a member has none
+    std::optional<int64_t> earlierRuns{};  // how many there have been, whether or not they are still there
+    std::string numbers{};                 // of a sweep's members, unless they count from 1
 
     static void members(auto& self, auto&& visit) {
         visit("After", self.after);
         visit("AfterAny", self.afterAny);
         visit("MaxRunning", self.maxRunning);
         visit("RerunOf", self.rerunOf);
+        visit("FirstRun", self.firstRun);
+        visit("EarlierRuns", self.earlierRuns);
         visit("Numbers", self.numbers);
     }
 
@@ -194,8 +198,9 @@ struct Job {
     std::string owner;     // an identity
     std::string account;
     BoxedOptional<Membership> membership;
-    std::string key;                  // the idempotency key, if any
-    BoxedOptional<BatchPlace> batch;  // only with a key
+    BoxedOptional<std::string> delegation;  // its name, if it is not the owner's usual one
+    std::string key;                        // the idempotency key, if any
+    BoxedOptional<BatchPlace> batch;        // only with a key
     std::string folder;
     std::string name;
     std::string description;
@@ -247,6 +252,7 @@ struct Job {
         visit("Owner", self.owner);
         visit("Account", self.account);
         visit("Membership", self.membership);
+        visit("Delegation", self.delegation);
         visit("Key", self.key);
         visit("Batch", self.batch);
         visit("Folder", self.folder);
@@ -309,6 +315,9 @@ struct Job {
     bool isSweep() const { return size > 0; }
     std::string vo() const { return membership ? membership->vo : ""; }
     std::string rerunOf() const { return ties ? ties->rerunOf : ""; }
+
+    std::string firstRun() const { return ties && !ties->firstRun.empty() ? ties->firstRun : id; }
+    int64_t rerunsSoFar() const { return ties ? ties->earlierRuns.value_or(0) : 0; }
 
     // Whether it may yet look at the outcomes or the files of the jobs that it depends on.
     bool needsEarlierJobs() const { return ties && !isSweep() && (isBlocked || awaitsInputs()); }

@@ -6,6 +6,7 @@
 #include "backends/result.h"
 #include "model/administration.h"
 #include "model/names.h"
+#include "model/size.h"
 #include "model/time.h"
 
 namespace gridgate {
@@ -39,6 +40,7 @@ struct ServiceStatus {
     std::vector<AuthorityExpiry> authorities{};
     std::optional<Time> apelWritten{};  // when all records had last been handed over, if the site has APEL
     int64_t failedLogins = 0;
+    std::optional<Bytes> freeInJobsDir{};
 };
 
 }  // namespace gridgate

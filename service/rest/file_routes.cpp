@@ -11,14 +11,8 @@ http::Response fileResponse(const UserFile& file) {
 
 api::UploadRequest uploadRequestIn(const Message& message, const UploadQuery& query) {
     const http::Request& request = message.request;
-    if (request.headers.contains("content-encoding")) fail(ErrorKind::Invalid, "an upload takes no Content-Encoding");
-    api::UploadRequest upload{message.parts.at(1), query.isExecutable, parseNumber(request.header("content-length"))};
-    if (const std::string range = request.header("content-range"); !range.empty()) {
-        upload.piece = http::parseContentRange(range);
-        if (!upload.piece)
-            fail(ErrorKind::Invalid, "Content-Range is \"{}\"; it must be bytes FIRST-LAST/SIZE", excerpt(range));
-    }
-    return upload;
+    return {message.parts.at(1), query.isExecutable, parseNumber(request.header("content-length")),
+            http::pieceUploadedBy(request)};
 }
 
 http::Response responseTo(api::UploadResult result) {

@@ -2,7 +2,6 @@
 
 #include "service/rest/browser.h"
 #include "service/rest/resources.h"
-#include "system/log.h"
 
 namespace gridgate::rest {
 namespace {
@@ -22,14 +21,8 @@ std::string labelOf(const Resource& resource) {
     return fmt::format("{} {}", resource.method, path == "/dashboard" ? "/" : path);
 }
 
-Error errorFrom(const std::exception& failure, const http::Request& request) {
-    if (const auto* error = dynamic_cast<const Error*>(&failure)) return *error;
-    log::error("{} failed: internal error: {}", request.summary(), failure.what());
-    return {ErrorKind::Internal, Problem{fmt::format("internal error: {}", failure.what())}};
-}
-
 http::Response responseTo(const Error& error) {
-    return http::errorResponse(statusFor(error.kind()), error);
+    return http::errorResponse(http::statusFor(error.kind()), error);
 }
 
 void authenticate(Message& message) {
@@ -55,7 +48,7 @@ public:
     http::Step begin() override { return serve_(message_); }
 
     http::Response refuse(const std::exception& failure) override {
-        const Error error = errorFrom(failure, message_.request);
+        const Error error = http::errorFrom(failure, message_.request);
         call_.noteFailure(error.what());
         return responseTo(error);
     }
@@ -73,7 +66,9 @@ public:
         : request_(request), answer_(std::move(answer)) {}
 
     http::Step begin() override { return answer_(); }
-    http::Response refuse(const std::exception& failure) override { return responseTo(errorFrom(failure, request_)); }
+    http::Response refuse(const std::exception& failure) override {
+        return responseTo(http::errorFrom(failure, request_));
+    }
 
 private:
     const http::Request& request_;

@@ -24,34 +24,4 @@ xml::Element Message::parseXml(const std::string& body) const {
     return xml::parse(body, {.nesting = site.nesting}, request.xmlCharset());
 }
 
-int statusFor(ErrorKind kind) {
-    using enum ErrorKind;
-    switch (kind) {
-    case Invalid:
-    case Malformed:
-    case UnknownMember:
-    case BadCursor:
-    case NotUnderstood: return 400;
-    case NotAuthorized: return 401;
-    case Forbidden: return 403;
-    case NotFound:
-    case UnknownActivity:
-    case UnknownReservation: return 404;
-    case WrongMethod: return 405;
-    case WrongState:
-    case KeyReused:
-    case ReservationRefused:
-    case ReservationInUse: return 409;
-    case TooLarge: return 413;
-    case WrongMediaType: return 415;
-    case UploadGap: return 416;
-    case Unsupported: return 422;
-    case LimitReached: return 429;
-    case NotAccepting:
-    case Unavailable: return 503;
-    case Internal: break;
-    }
-    return 500;
-}
-
 }  // namespace gridgate::rest

@@ -35,8 +35,6 @@ struct Message {
     xml::Element parseXml(const std::string& body) const;
 };
 
-int statusFor(ErrorKind kind);
-
 // A record that stands by itself, as it would in a list.
 template <Record T>
 http::Response recordResponse(const T& record, int status = 200) {

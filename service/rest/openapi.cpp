@@ -95,7 +95,7 @@ Json operationFor(const Resource& resource, Schemas& schemas) {
 Json errorResponse(Schemas& schemas) {
     std::map<int, Strings> codes;
     for (const std::string& name : namesOf(ErrorKind{}))
-        codes[statusFor(parseName<ErrorKind>(name).value())].push_back(name);
+        codes[http::statusFor(parseName<ErrorKind>(name).value())].push_back(name);
     std::string text = "An error. Its Code is stable, but more may be added. Each status has these codes:\n";
     for (const auto& [status, names] : codes) text += fmt::format("\n- {}: {}", status, join(names, ", "));
     return {{"description", text}, {"content", {{http::kJsonType, {{"schema", schemas.of<ErrorDocument>()}}}}}};

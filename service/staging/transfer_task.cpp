@@ -3,6 +3,7 @@
 #include "model/path_patterns.h"
 #include "model/url.h"
 #include "service/folders/unstarted.h"
+#include "system/user_file.h"
 #include "transfer/allow_list.h"
 
 namespace gridgate {
@@ -139,13 +140,56 @@ void TransferTask::stageIn() {
     record(event::StagedIn{});
 }
 
+// After a failure it goes on with the other files, as for any outputs.
+Status TransferTask::sendListed(int64_t index, const std::vector<ListedOutput>& outputs) {
+    std::optional<std::string> failure = std::exchange(earlier_.listedFailure, {});
+    for (int64_t line = std::exchange(earlier_.listedTried, 0); line < std::ssize(outputs); ++line) {
+        const auto& [name, url, flaw] = outputs[line];
+        transfer::Order order = orderFor(Task::Send, index);
+        order.label += fmt::format("_{}", line);
+        order.file = name;
+        order.remote = {url};
+        const std::string action = fmt::format("send {} to {}", excerpt(name), showable(url));
+        Status status = flaw ? Status{Verdict::Refused, fmt::format("cannot {}: {}", action, *flaw)}
+                             : attempt(order, action, job_->ended);
+        if (retry_) std::tie(retry_->listedTried, retry_->listedFailure) = std::pair(line, failure);
+        if (status.verdict == Verdict::TryAgain) return status;
+        if (!failure) failure = failureIn(status);
+    }
+    return failure ? Status{Verdict::Refused, *failure} : Status{};
+}
+
+// A job that has written no list has nothing to send.
+Status TransferTask::sendOut(int64_t index) {
+    const StagedFile& staged = files_[index];
+    const std::string name = excerpt(staged.file.text);
+    if (staged.target)
+        return attempt(orderFor(Task::Send, index), fmt::format("send {} to {}", name, showable(staged.target->url)),
+                       job_->ended);
+    std::vector<ListedOutput> outputs;
+    try {
+        folders_.confirm(*job_);
+        const UserFile list(folders_.as(job_->account), {JobPaths{job_->folder}.folderOf(staged), staged.path});
+        if (list.facts().size > kLargestOutputList.count)
+            fail(ErrorKind::TooLarge, "it is larger than {}", readable(kLargestOutputList));
+        std::string text;
+        while (std::ssize(text) < list.facts().size)
+            text += list.read(std::ssize(text), std::min(UserFile::kPieceBytes, list.facts().size - std::ssize(text)));
+        outputs = parseOutputList(text);
+        if (const int64_t most = settings_.staging.maxFiles.get(); std::ssize(outputs) > most)
+            fail(ErrorKind::TooLarge, "it has more than {} files (staging.max_files)", most);
+    } catch (const Error& error) {
+        const std::string failure = fmt::format("cannot read the list of outputs {}: {}", name, error.what());
+        if (error.kind() == ErrorKind::Unavailable) return deferFor({failure});
+        return error.kind() == ErrorKind::NotFound ? Status{} : Status{Verdict::Refused, failure};
+    }
+    return sendListed(index, outputs);
+}
+
 void TransferTask::stageOut() {
     for (int64_t index = job_->staging->sent; job_->staging->sends && index < std::ssize(files_); ++index) {
-        const StagedFile& staged = files_[index];
-        if (!staged.target) continue;
-        const Status status =
-            attempt(orderFor(Task::Send, index),
-                    fmt::format("send {} to {}", excerpt(staged.file.text), showable(staged.target->url)), job_->ended);
+        if (!files_[index].target && !files_[index].listsOutputs) continue;
+        const Status status = sendOut(index);
         if (status.verdict == Verdict::TryAgain) return;
         record(event::OutputTried{index, failureIn(status)});
     }
@@ -199,7 +243,7 @@ transfer::Order TransferTask::orderFor(Task task, int64_t index) const {
                           .tokens = staged.tokens,
                           .policy = policy_};
     if (task == Task::Fetch) order.remote = *staged.source;
-    if (task == Task::Send) order.remote = *staged.target;
+    if (task == Task::Send) order.remote = staged.target.value_or(Remote{});
     if (task == Task::Copy) order.from = uploadsOf(staged);
     return order;
 }

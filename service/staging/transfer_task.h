@@ -11,6 +11,7 @@
 #include "model/backoff.h"
 #include "service/delegation/delegations.h"
 #include "service/jobs/job_documents.h"
+#include "service/staging/output_list.h"
 #include "system/channel.h"
 #include "transfer/order.h"
 
@@ -26,6 +27,10 @@ struct RetryState {
 
     // While it waits for a credential: Delegations::renewalsBy() when it was refused.
     std::optional<uint64_t> refusedAtRenewal{};
+
+    // While a list of outputs is being sent: how many of them have been tried, and the first failure among those.
+    int64_t listedTried = 0;
+    std::optional<std::string> listedFailure{};
 
     // The back-off before the next task.
     Seconds delay() const;
@@ -63,6 +68,8 @@ private:
     // job ended that has made the file, if one has.
     Status bringIn(int64_t index);
     Status takeFromEarlierJob(int64_t index);
+    Status sendOut(int64_t index);
+    Status sendListed(int64_t index, const std::vector<ListedOutput>& outputs);
     Status attempt(transfer::Order order, const std::string& action, std::optional<Time> written = {});
     Status countFailure(const transfer::Order& order, const std::string& failure, const Error& error);
     Status awaitCredential(const std::string& failure, uint64_t renewals);

@@ -120,7 +120,7 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
     bool erased = false;
     write([&] {
         for (size_t i = 0; i < writes.size(); ++i) {
-            const auto& [job, event, document, notices] = writes[i];
+            const auto& [job, event, document, notices, notes] = writes[i];
             if (document != nullptr) {
                 writer_.run("INSERT INTO jobs VALUES (?, ?)", {job->id, records[i]});
                 if (!job->isMember()) insertDocument(job->id, *document);
@@ -128,6 +128,8 @@ void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
                 writer_.run("UPDATE jobs SET record = ? WHERE id = ?", {records[i], job->id});
             }
             if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(event)});
+            for (const std::string& note : notes)
+                writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(note)});
             for (const Notice& notice : notices) insertNotice(notice, now);
             if (job->isEnded() && !job->isSweep() && job->demand) insertUsage(usageOf(*job));
             if (job->isEnded() && !job->isMember())

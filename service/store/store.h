@@ -30,6 +30,7 @@ struct JobWrite {
     std::string event;                         // for its log, if this change is worth a line
     const StoredDocument* document = nullptr;  // for a new job; a member shares its sweep's
     std::vector<Notice> notices{};
+    Strings notes{};  // further lines for its log
 };
 
 // The folder of a job that has been removed, which could not be removed with it.

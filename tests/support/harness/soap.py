@@ -91,7 +91,7 @@ def line_of(fragment, document):
 
 class Reply:
     def __init__(self, response):
-        self.status = response.status
+        self.status, self.reason = response.status, response.reason
         self.headers = response.headers
         self.content = response.read()
 

@@ -54,7 +54,7 @@ TEST(bothLanguagesGiveTheSameJobAndUploads) {
 
         const auto [draft, uploads] = finished(sample(language));
         CHECK(draft->number("MemoryPerCpu") == 500 * kMiB && draft->text("Error") == "log");
-        CHECK(uploads.size() == 2 && uploads[0].source == "bin/helper" && uploads[0].isExecutable);
+        CHECK(uploads.size() == 2 && uploads[0].source == "bin/helper");
         CHECK_EQUAL(uploads[1].source, "fit.sh");
     }
 }

@@ -1,0 +1,3 @@
+gridgate_folder(
+  USES gridgate::service::api gridgate::service::http
+  PRIVATE gridgate::forms)
