@@ -33,11 +33,13 @@ struct Portal {
         return taken.size();
     }
 
+    // A pass of the feed has a time limit, so on a busy machine it may end before this listener's turn.
     void catchUp(const Rig& rig) {
-        for (int64_t seen = -1; std::exchange(seen, wakes) != wakes;) {
-            take(SIZE_MAX);
+        const Service& service = *rig.service;
+        do {
             rig.service->changeFeed.task().runNow();
-        }
+            take(SIZE_MAX);
+        } while (service.changes.cursorFrom(subscription->cursor()).position < service.jobs.revisions().settled());
     }
 
     bool agreesWith(const Rig& rig) const {
