@@ -5,6 +5,7 @@
 #include "config/map_file.h"
 #include "config/settings_file.h"
 #include "forms/arc_job.h"
+#include "forms/arc_request.h"
 #include "forms/batch_script.h"
 #include "forms/json_jobs.h"
 #include "forms/json_reservation.h"
@@ -149,6 +150,16 @@ FUZZ_TARGET(arc) {
         readAndTranslate(xml::serialise(draft->document()), jsdl::read);
         return true;
     });
+}
+
+FUZZ_TARGET(arc_request) {
+    const auto batch = unlessRefused([&] { return forms::readArcRequest(input, {}); });
+    for (int64_t place = 0; batch && place < batch->size; ++place) {
+        unlessRefused([&] {
+            batch->with(place, [](const xml::Element& each) { readAndTranslate(xml::serialise(each), jsdl::read); });
+            return true;
+        });
+    }
 }
 
 FUZZ_TARGET(gridmap) {

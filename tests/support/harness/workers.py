@@ -9,7 +9,8 @@ KEPT_TOGETHER = ("slurm", "gridengine", "htcondor")
 
 # Workers take groups in this order, and then all others, whose quick files fill the gaps at the end.
 LONGEST_FIRST = ("slurm", "gridengine", "slurm-contract", "loadleveler-contract", "gridengine-contract",
-                 "htcondor-contract", "lsf-contract", "htcondor", "bad_days", "endurance", "arc", "site_mode", "pbs-contract",
+                 "htcondor-contract", "lsf-contract", "htcondor", "bad_days", "endurance", "arc", "site_mode",
+                 "pbs-contract",
                  "local-contract", "dashboard", "loadleveler", "json_api", "api")
 
 

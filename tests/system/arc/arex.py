@@ -68,7 +68,8 @@ class Arex:
         return entry["reason"]
 
     def act(self, action, *ids):
-        return self.ok("POST", f"jobs?action={action}", json.dumps({"job": [{"id": id} for id in ids]}), 201).json["job"]
+        return self.ok("POST", f"jobs?action={action}", json.dumps({"job": [{"id": id} for id in ids]}),
+                       201).json["job"]
 
     def codes(self, action, *ids):
         return [entry["status-code"] for entry in self.act(action, *ids)]

@@ -58,7 +58,8 @@ def test_a_delegation_is_its_makers_alone_and_is_listed_only_while_it_is_valid(a
     unsigned = request.headers["location"].partition("new/")[2]
     assert "location" in list(request.headers) and unsigned not in arex.delegations()
     assert arex.send("POST", f"delegations/{unsigned}?action=get", "").status == 404
-    assert "only your own" in arex.send("PUT", f"delegations/{unsigned}", signed(request.content, pki.user("Sharer"))).reason
+    assert "only your own" in arex.send("PUT", f"delegations/{unsigned}",
+                                        signed(request.content, pki.user("Sharer"))).reason
     assert "not one of yours" in arex.refusal(using(unsigned))
 
     eventually(lambda: id not in arex.delegations() and not any(arc_site.jobs.glob(f"*/.delegations/*{id}/*/*")))
@@ -73,7 +74,8 @@ def test_a_caller_with_a_token_may_delegate_any_proxy_or_a_token(arc_site, pki):
     reply = arex.ok("POST", "delegations?action=new&type=jwt", "", 201, X_Token_Delegation=old)
     token = reply.headers["location"].rpartition("/")[2]
     assert (arex.delegations("?type=x509"), arex.delegations("?type=jwt")) == ([proxy], [token])
-    assert Arex(arex.caller).delegations() == [proxy] and arex.send("POST", f"delegations/{token}?action=get", "").status == 404
+    assert Arex(arex.caller).delegations() == [proxy]
+    assert arex.send("POST", f"delegations/{token}?action=get", "").status == 404
     for header, status in [(old, 201), (f"Bearer {new}", 200)]:
         arex.ok("POST", f"delegations/{token}?action=renew", "", status, X_Token_Delegation=header)
     id = arex.submit(shell('cat "$BEARER_TOKEN_FILE"', "(runtimeenvironment=ENV/PROXY)"), f"&delegation_id={token}")

@@ -19,19 +19,22 @@ def environment(name, inner=""):
 
 
 def slots(count):
-    return f"<SlotRequirement><NumberOfSlots>{count}</NumberOfSlots><SlotsPerHost>{count}</SlotsPerHost></SlotRequirement>"
+    return (f"<SlotRequirement><NumberOfSlots>{count}</NumberOfSlots><SlotsPerHost>{count}</SlotsPerHost>"
+            "</SlotRequirement>")
 
 
 def test_a_pilot_of_glideinwms_has_its_misplaced_elements_honoured(slurm_site):
     site = slurm_site({'runtime_environments."ENV/GLITE"': {}})
     pasted = environment("ENV/GLITE") + "<countpernode>2</countpernode><jobName>pilot</jobName><WallTime>900</WallTime>"
     job = site.one.status(Arex(site.one).submit(adl(resources=pasted + slots(4), staging=GO)))
-    assert (job["JobName"], job["RequestedCpus"], job["RequestedHosts"], job["RequestedWallTime"]) == ("pilot", 4, 2, 900)
+    assert (job["JobName"], job["RequestedCpus"], job["RequestedHosts"], job["RequestedWallTime"]) == ("pilot", 4, 2,
+                                                                                                       900)
 
 
 def test_a_broker_may_say_the_same_twice(arex, arc_site):
     twice = 2 * (environment("APPS/FIT") + environment("ENV/PROXY") + "<QueueName>long</QueueName>" + slots(2))
-    id = arex.submit(adl("<Output>out</Output>", twice + "<IndividualPhysicalMemory>104857600</IndividualPhysicalMemory>"))
+    id = arex.submit(adl("<Output>out</Output>",
+                         twice + "<IndividualPhysicalMemory>104857600</IndividualPhysicalMemory>"))
     assert arex.finish(id) == "FINISHED" and arex.read(id) == "set up 1\n"
     assert arc_site.one.status(id)["RequestedMemory"] == 200 * 2**20
     assert "count is given twice" in arex.refusal(waiting("(count=1)(count=2)"))
@@ -62,7 +65,8 @@ def test_a_script_may_be_a_file_for_bash_and_one_that_fails_keeps_the_program_fr
     (waiting("(runtimeenvironment=APPS/NONE)"), "APPS/NONE is not offered here; the site has: APPS/FIT-2.10"),
     (adl(resources=environment("APPS/FIT", "<Version>3</Version>")), "APPS/FIT-3 is not offered"),
     (waiting("(queue=none)"), "none"), (waiting("(delegationid=abc)"), "abc is not one of yours"),
-    (waiting("(inputfiles=(a rucio://host/a))"), "rucio"), (waiting("(inputfiles=(a https://other.invalid/a))"), "allow"),
+    (waiting("(inputfiles=(a rucio://host/a))"), "rucio"),
+    (waiting("(inputfiles=(a https://other.invalid/a))"), "allow"),
     (waiting("(inputfiles=(../a ''))"), "outside the job's folder"), ("&(executable=a", "bracket is not closed"),
     ("<ActivityDescription>", "line 1"), ("<JobDefinition/>", "is not ADL"), ("&(jobname=a)", "no executable"),
     (waiting("(arguments=" + "a " * 20_001 + ")"), "over 20000")], ids=range(14))
@@ -72,7 +76,8 @@ def test_what_cannot_be_honoured_is_refused_by_name(arex, description, complaint
 
 def test_advice_and_what_the_site_ignores_are_noted(arex):
     history = arex.diagnosis(arex.submit(waiting("(opsys=x)(disk=10)(runtimeenvironment=APPS/GONE)")))
-    assert all(each in history for each in ("opsys is ignored at this site", "disk has no effect", "APPS/GONE, which is"))
+    assert all(each in history
+               for each in ("opsys is ignored at this site", "disk has no effect", "APPS/GONE, which is"))
     history = arex.diagnosis(arex.submit(adl('<WipeTime optional="true">9</WipeTime>', "<NodeAccess/>", GO)))
     assert "WipeTime is optional" in history and "NodeAccess is ignored" in history
 
@@ -94,18 +99,21 @@ def test_a_description_with_a_password_is_not_kept(arex, arc_site):
 def test_files_are_staged_with_those_that_the_job_lists(new_site, pki, folder):
     with contextlib.closing(Web(folder, pki.host.path)) as web:
         arex = Arex(new_site({"staging.allow": [web.url()], "staging.ca_dir": "certificates"}).start().one)
-        (folder / "tool").write_text(f"#!/bin/sh\necho 1 >a; echo 2 >'b c'; printf '%s\\n' kept '/b\\ c {web.url('b')}' >list\n")
+        (folder / "tool").write_text(
+            f"#!/bin/sh\necho 1 >a; echo 2 >'b c'; printf '%s\\n' kept '/b\\ c {web.url('b')}' >list\n")
         source = web.url("tool").replace("/tool", ";cache=check/tool")
         files = f"(inputfiles=(tool {source!r}))(executables=tool)(outputfiles=(a {web.url('a')})(@list '')(@none ''))"
         assert arex.printed_by(shell("./tool", files)) == "" and (web.read("a"), web.read("b")) == (b"1\n", b"2\n")
 
-        id = arex.submit(shell(f"echo 3 >c; echo 'c https://other.invalid/c\nc {web.url('c')}' >list", "(outputfiles=(@list ''))"))
+        id = arex.submit(shell(f"echo 3 >c; echo 'c https://other.invalid/c\nc {web.url('c')}' >list",
+                               "(outputfiles=(@list ''))"))
         assert arex.finish(id) == "FAILED" and "other.invalid" in arex.info(id)["Error"] and web.read("c") == b"3\n"
         assert "ExitCode" not in arex.info(id)
 
 
 @pytest.mark.skipif(not RECORDINGS.is_dir(), reason="the recordings are not here")
-@pytest.mark.parametrize("client", ["arcsub", "arcsub-uploads", "htcondor-token", "dirac-token", "dirac-proxy", "pyarcrest"])
+@pytest.mark.parametrize("client",
+                         ["arcsub", "arcsub-uploads", "htcondor-token", "dirac-token", "dirac-proxy", "pyarcrest"])
 def test_what_real_clients_have_sent_is_accepted(arex, arc_site, client):
     bodies = re.findall(r"jobs\?action=new.*?\n\n(.*?)\n<<<", (RECORDINGS / f"{client}.txt").read_text(), re.DOTALL)
     delegation, _ = arex.delegate(arc_site.pki.user("User One"))

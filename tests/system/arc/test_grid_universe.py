@@ -17,7 +17,7 @@ JOB = '#!/bin/sh\necho "$1 $SLURM_NTASKS"; cp in out; test -z "$X509_USER_PROXY"
 @pytest.fixture
 def condor(request, pki, folder):
     cluster = HtCondorCluster()
-    cluster.script_environment = {"HTCONDOR_EXTRA_CONF": f"""
+    cluster.script_environment = {"X509_CERT_DIR": str(pki.ca_dir), "HTCONDOR_EXTRA_CONF": f"""
         ARC_GAHP = $(SBIN)/arc_gahp
         ARC_GAHP_LOG = {folder}/gahp.log
         GAHP_SSL_CADIR = {pki.ca_dir}
@@ -47,7 +47,8 @@ def test_jobs_run_are_refused_and_are_removed_with_a_proxy_and_with_a_token(slur
     def ask(command, id, attribute):
         return condor.run(command, id, "-af", attribute).strip()
 
-    environments = "".join(f"<RuntimeEnvironment><Name>ENV/{each}</Name></RuntimeEnvironment>" for each in ("GLITE", "PROXY"))
+    environments = "".join(f"<RuntimeEnvironment><Name>ENV/{each}</Name></RuntimeEnvironment>"
+                           for each in ("GLITE", "PROXY"))
     sleep = "executable = /bin/sleep\ntransfer_executable = false\narguments = 600\n"
     pilots = {kind: submit(kind, f"""
         executable = {folder}/job.sh
@@ -60,7 +61,8 @@ def test_jobs_run_are_refused_and_are_removed_with_a_proxy_and_with_a_token(slur
         request_cpus = 2
         request_memory = 100
         batch_queue = batch
-        arc_resources = {environments}<WallTime>300</WallTime><countpernode>2</countpernode>""") for kind in credentials}
+        arc_resources = {environments}<WallTime>300</WallTime><countpernode>2</countpernode>
+        """) for kind in credentials}
     sleepers = [submit(kind, sleep) for kind in credentials]
     refused = submit("token", sleep + "arc_resources = <Coprocessor>FPGA</Coprocessor>")
 

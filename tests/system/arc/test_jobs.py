@@ -20,8 +20,8 @@ def test_a_job_is_an_ordinary_activity(arex, arc_site):
     assert "arcrest:FAILED" in info["State"] and "3" in info["Error"] and "RestartState" not in info
     assert ok(arc_site.one, "GET", f"jobs/{id}")["RequestedWallTime"] == 600
     assert id in [each["ActivityID"] for each in ok(arc_site.one, "GET", "usage")["Usage"]]
-    assert "Note: priority has no effect here" in [each["Text"] for each in
-                                                  ok(arc_site.one, "GET", f"jobs/{id}/events")["Event"]]
+    events = ok(arc_site.one, "GET", f"jobs/{id}/events")["Event"]
+    assert "Note: priority has no effect here" in [each["Text"] for each in events]
     assert any(line["Action"].endswith("jobs?action=new") and id in str(line) for line in arc_site.audit)
 
     assert arex.diagnosis(id, "description") == description and arex.diagnosis(id, "status") == "FAILED\n"
@@ -37,7 +37,8 @@ def test_a_job_that_did_not_reach_its_own_end_has_no_exit_code(arex):
 
 def test_replies_keep_the_order_asked_in_either_format(arex):
     first, second = arex.submit(waiting()), arex.submit(waiting())
-    assert [(each["id"], each["status-code"], each["state"]) for each in arex.act("status", second, UNKNOWN, first)] == [
+    assert [(each["id"], each["status-code"], each["state"])
+            for each in arex.act("status", second, UNKNOWN, first)] == [
         (second, "200", "PREPARING"), (UNKNOWN, "404", "None"), (first, "200", "PREPARING")]
     reply = arex.ok("POST", "jobs?action=info", f"<jobs><job><id>{first}</id></job></jobs>", 201, Accept="text/xml")
     assert reply.headers["Content-Type"] == "application/xml"
@@ -107,7 +108,8 @@ def test_kill_and_clean_are_accepted_in_any_state(arex, gate):
 def test_the_id_follows_restarts_as_far_as_rerun_allows(new_site, folder):
     site = new_site().start()
     arex = Arex(site.one)
-    id = arex.submit(shell(f"cat in; echo run >>{folder}/runs; wc -l <{folder}/runs; exit 1", '(rerun=2)(inputfiles=(in ""))'))
+    id = arex.submit(shell(f"cat in; echo run >>{folder}/runs; wc -l <{folder}/runs; exit 1",
+                           '(rerun=2)(inputfiles=(in ""))'))
     assert "only a job that has failed" in arex.act("restart", id)[0]["reason"]
     arex.upload(id, "in", "data ")
     assert arex.finish(id) == "FAILED" and "RestartState" in arex.info(id)
@@ -128,13 +130,15 @@ def test_the_id_follows_restarts_as_far_as_rerun_allows(new_site, folder):
 
 @pytest.mark.parametrize("several", [
     f"+({waiting()})({waiting('(acl=x)')})({waiting('(queue=long)')})",
-    f"<ActivityDescriptions>{adl()}{adl('<acl/>')}{adl(resources='<QueueName>long</QueueName>')}</ActivityDescriptions>"],
+    f"<ActivityDescriptions>{adl()}{adl('<acl/>')}{adl(resources='<QueueName>long</QueueName>')}"
+    "</ActivityDescriptions>"],
     ids=["xrsl", "adl"])
 def test_a_refused_job_spoils_no_other_in_its_request(arex, several):
     first, refused, last = arex.new(several)
     assert "acl is not offered" in refused["reason"] and "id" not in refused
     assert [arex.info(each["id"])["Queue"] for each in (first, last)] == ["short", "long"]
-    assert "long" in arex.diagnosis(last["id"], "description") and "acl" not in arex.diagnosis(last["id"], "description")
+    assert "long" in arex.diagnosis(last["id"], "description")
+    assert "acl" not in arex.diagnosis(last["id"], "description")
 
 
 def test_version_1_1_makes_copies_as_far_as_the_limits_allow(new_site):

@@ -14,7 +14,8 @@ def found(arex, path, depth):
 
 def test_uploads_may_be_chunked_empty_or_in_folders_and_the_program_needs_no_mode(arex):
     id = arex.submit("&(executable=job.sh)(stdout=out)(inputfiles=(job.sh /there/job.sh)('sub/in put' '')(empty ''))")
-    arex.ok("PUT", f"jobs/{id}/session/job.sh", iter([b"#!/bin/sh\n", b"cat sub/* empty"]), Content_Type="application/json")
+    arex.ok("PUT", f"jobs/{id}/session/job.sh", iter([b"#!/bin/sh\n", b"cat sub/* empty"]),
+            Content_Type="application/json")
     arex.ok("PUT", f"jobs/{id}/session/sub/in%20put", "data", If_None_Match="*")
     assert arex.state(id) == "PREPARING"
     arex.ok("PUT", f"jobs/{id}/session/empty", iter([]))

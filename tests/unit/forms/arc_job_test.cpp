@@ -49,8 +49,9 @@ TEST(bothLanguagesGiveTheSameJobAndUploads) {
         const JobRequest job = requestIn(sample(language));
         CHECK(job.name == "fit" && job.wallTime == Seconds(5400) && job.resources.totalCpus() == 2);
         CHECK(job.resources.hostCount() == 1 && job.program.arguments.at(1).text == "two words");
-        CHECK_EQUAL(job.staging.at(0).source.value().url, "https://data.example.org/run7/points.csv");
-        CHECK_EQUAL(job.staging.at(2).target.value().url, "https://data.example.org/run7/plots");
+        CHECK_EQUAL(job.staging.at(1).source.value().url, "https://data.example.org/run7/points.csv");
+        CHECK(job.staging.at(2).makesExecutable);
+        CHECK_EQUAL(job.staging.at(0).target.value().url, "https://data.example.org/run7/plots");
 
         const auto [draft, uploads] = finished(sample(language));
         CHECK(draft->number("MemoryPerCpu") == 500 * kMiB && draft->text("Error") == "log");
@@ -72,7 +73,8 @@ TEST(aFileAsWindowsSavesItGivesTheSameJob) {
 }
 
 TEST(aTextOverSeveralLinesHasPlainLineEndsAndASourceOfDigitsIsAPath) {
-    CHECK_EQUAL(asked("(arguments='a\r\nb\rc')").program.arguments.at(0).text, "a\nb\nc");
+    for (const char* text : {"(arguments='a\r\nb\r\nc')", "(arguments='a\rb\rc')"})
+        CHECK_EQUAL(asked(text).program.arguments.at(0).text, "a\nb\nc");
     CHECK_EQUAL(finished("&(executable=/bin/true)(inputfiles=(a 2024.01))").uploads.at(0).source, "2024.01");
     CHECK(forms::isArcJob("# a\n&(a=1)") && !forms::isArcJob("#!/bin/sh\n(true)"));
 }
