@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from bench import examining, listening, monitoring, pipelines, planning, scale, submitting, sweeping, troubles
+from bench import (brokering, examining, listening, monitoring, pipelines, planning, scale, submitting, sweeping,
+                   troubles)
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -12,6 +13,7 @@ MEASUREMENTS = {
     "reach": submitting.reach,
     "sweep": sweeping.sweep,
     "result": submitting.result,
+    "arc": brokering.arc,
     "polling": monitoring.polling,
     "listeners": listening.listeners,
     "dependencies": pipelines.dependencies,

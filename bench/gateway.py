@@ -41,7 +41,7 @@ def start_service(programs: Path, config: Path, url: str, environment: Mapping[s
 class Caller:
     def __init__(self, url: str, authorization: str):
         self.url = url
-        self.headers = {"Authorization": authorization}
+        self.headers = {"Authorization": authorization} if authorization else {}
         self.create = self.soap(CREATE_ACTIVITY)
 
     def soap(self, body: str) -> Request:

@@ -1,4 +1,4 @@
-"""A gridgated in site mode with two users, whose jobs_dir is a file system that hangs or slows on demand."""
+"""A gridgated in site mode: with TLS and a proxy, or with two users and a jobs_dir that hangs or slows on demand."""
 import base64
 import contextlib
 import json
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import places
+from bench.credentials import USER, Credentials
 from bench.gateway import Caller, copy_programs, start_service
 from bench.peers import Slurm
 
@@ -33,13 +34,12 @@ class Share:
         self.server.stdout.readline()
 
 
-@contextlib.contextmanager
-def site(cluster: Slurm, settings: str = "") -> Iterator[tuple[Share, Caller, Caller]]:
+def configure(gridmap: str, settings: str) -> Path:
+    """Gives the configuration's path, in a new folder that has the programs too."""
     folder = places.scratch_folder()
     os.chown(folder, 0, 0)  # or root would not trust the configuration
     copy_programs(folder / "programs")
-    (folder / "grid-mapfile").write_text(f"user:{ONE} {ONE}\nuser:{TWO} {TWO}\n")
-    (folder / "passwords").touch(0o600)
+    (folder / "grid-mapfile").write_text(gridmap)
     (config := folder / "gridgate.toml").write_text(f"""
         backend = "slurm"
         service_user = "gridgate-service"
@@ -48,8 +48,30 @@ def site(cluster: Slurm, settings: str = "") -> Iterator[tuple[Share, Caller, Ca
         jobs_dir = "jobs"
         log.file = "state/log"
         auth.gridmap = "grid-mapfile"
-        auth.passwords = "passwords"
         {settings}""")
+    return config
+
+
+@contextlib.contextmanager
+def grid_site(cluster: Slurm, credentials: Credentials, settings: str = "") -> Iterator[Caller]:
+    config = configure(f'"{USER}" {ONE}\n', f"""
+        tls.certificate = "{credentials.host_certificate}"
+        tls.key = "{credentials.host_key}"
+        tls.ca_dir = "{credentials.ca_dir}"
+        {settings}""")
+    url = f"https://127.0.0.1:{places.free_port()}/"
+    process = start_service(config.parent / "programs", config, url, cluster.environment, "root")
+    try:
+        yield Caller(url, "")
+    finally:
+        places.stop(process)
+
+
+@contextlib.contextmanager
+def site(cluster: Slurm, settings: str = "") -> Iterator[tuple[Share, Caller, Caller]]:
+    config = configure(f"user:{ONE} {ONE}\nuser:{TWO} {TWO}\n", f'auth.passwords = "passwords"\n{settings}')
+    folder = config.parent
+    (folder / "passwords").touch(0o600)
     for name in (ONE, TWO):
         subprocess.run([folder / "programs/gridgated", "--config", config, "--set-password", name], input=PASSWORD,
                        text=True, capture_output=True, check=True)
