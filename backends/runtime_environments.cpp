@@ -49,14 +49,19 @@ void applyEnvironments(JobRequest& request, const Settings& settings) {
     std::vector<SetUp>& setUps = request.program.setUps;
     const Strings offered = request.environments.empty() ? Strings() : offeredEnvironments(settings);
     for (const WantedEnvironment& wanted : request.environments) {
+        const auto servesAlready = [&](const SetUp& each) {
+            return each.options == wanted.options && satisfies(VersionedName::of(each.name), wanted);
+        };
+        if (std::ranges::any_of(setUps, servesAlready)) continue;
         const std::optional<std::string> name = choose(wanted, offered);
         if (!name && !wanted.isOptional) {
             refuse("RuntimeEnvironment", "{}{} is not offered here; the site has: {}", wanted.comparison,
                    excerpt(wanted.name), excerpt(join(offered, ", "), 300));
         }
-        if (!name) continue;
-        SetUp setUp{*name, scriptOf(*name, settings), wanted.options};
-        if (!isAmong(setUp, setUps)) setUps.push_back(std::move(setUp));
+        if (name) setUps.push_back({*name, scriptOf(*name, settings), wanted.options});
+        if (!name)
+            request.arc.notes.push_back(
+                fmt::format("the optional runtime environment {} is not offered here", excerpt(wanted.name)));
     }
 }
 

@@ -118,8 +118,8 @@ private:
             isPromised = isPromised || !each.lapseTime;
         }
         const bool isSameTime = !request_.window.duration || window.length() >= length_;
-        const std::vector<Problem> problems =
-            isSameTime ? book(window) : std::vector<Problem>{{"its bookings are for different times"}};
+        std::vector<Problem> problems = {Problem{"its bookings are for different times"}};
+        if (isSameTime) problems = book(window);
         if (problems.empty()) return;
         undo(problems);
         if (isPromised) failWith(problems, "it could not be completed, so it has been cancelled at every site");

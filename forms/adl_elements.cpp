@@ -148,8 +148,8 @@ private:
     void readApplication(const Element& application) {
         readChildren(application, {{"Executable", by(&Reader::readExecutable)},
                                    {"Input", as(textInto("Input"))},
-                                   {"Output", as(textInto("Output"))},
-                                   {"Error", as(textInto("Error"))},
+                                   {"Output", with(&ArcDraft::setOutput)},
+                                   {"Error", with(&ArcDraft::setError)},
                                    {"Environment", by(&Reader::readVariable), true},
                                    {"LoggingDirectory", with(&ArcDraft::setLogFolder)},
                                    {"Priority", advice()},

@@ -73,6 +73,12 @@ void ArcDraft::setCpuTime(int64_t seconds) {
     });
 }
 
+// A broker can fetch only what is in the job's folder.
+void ArcDraft::setStream(const std::string& element, const std::string& name) {
+    if (author_ == Author::Broker && !name.empty() && !name.starts_with('/')) nameInFolder(name);
+    textInto(element)(draft_, name);
+}
+
 void ArcDraft::joinErrorToOutput() {
     draft_.obeyLast([&draft = draft_] {
         // Only flags set these two.
@@ -178,6 +184,9 @@ std::vector<Upload> ArcDraft::finish() {
         if (author_ == Author::User && !name.empty() && !name.starts_with('/') && !sources_.contains(normalName(name)))
             addInput(name, "");
     }
+    if (draft_.has("Tasks") && draft_.number("TasksPerHost") > draft_.tasks())
+        draft_.noteAt(0, fmt::format("the job gets {} in all, although it allows more on each host",
+                                     counted(draft_.tasks(), "CPU")));
     for (const auto& [name, url] : inputs_)
         draft_.addStaging(name, "Source", url, executables_.erase(name) > 0 ? "gg:MakeExecutable" : "");
     if (const std::string program = draft_.text("Executable"); !program.empty())

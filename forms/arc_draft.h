@@ -22,6 +22,8 @@ public:
     void addArgument(const std::string& argument);
     void setVariable(const std::string& name, const std::string& value);
     void setCpuTime(int64_t seconds);
+    void setOutput(const std::string& name) { setStream("Output", name); }
+    void setError(const std::string& name) { setStream("Error", name); }
     void joinErrorToOutput();
     void addRuntimeEnvironment(const WantedEnvironment& wanted);
 
@@ -46,6 +48,7 @@ public:
     const ArcDetails& details() const { return details_; }
 
 private:
+    void setStream(const std::string& element, const std::string& name);
     struct Input {
         std::string name;
         std::string url;  // empty for an upload

@@ -1,6 +1,7 @@
 // The extensions that carry what ARC's job languages can say and JSDL cannot.
 #include "jsdl/namespaces.h"
 #include "jsdl/sections.h"
+#include "model/versions.h"
 
 namespace gridgate::jsdl {
 namespace {
@@ -18,6 +19,8 @@ WantedEnvironment readEnvironment(xml::Reader& reader, const xml::Element& eleme
     if (wanted.comparison == "=") wanted.comparison.clear();
     if (!isAmong(wanted.comparison, Strings{"", "!=", "<", "<=", ">", ">="}))
         element.reject("has the comparison \"{}\"; it must be =, !=, <, <=, > or >=", excerpt(wanted.comparison));
+    if (!wanted.comparison.empty() && VersionedName::of(wanted.name).version.empty())
+        element.reject("has the comparison {}, but {} has no version", wanted.comparison, excerpt(wanted.name));
     const std::string optional = element.attribute("optional");
     if (!optional.empty() && !xml::parseBoolean(optional)) element.reject("must have true or false as optional");
     wanted.isOptional = xml::parseBoolean(optional).value_or(false);

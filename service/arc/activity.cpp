@@ -53,6 +53,21 @@ std::string stateOf(SubState state, std::optional<Outcome> outcome) {
     return outcome == Outcome::Succeeded ? "FINISHED" : outcome == Outcome::Cancelled ? "KILLED" : "FAILED";
 }
 
+Strings statesIn(std::string_view list) {
+    static const Strings known = words(
+        "ACCEPTING ACCEPTED PREPARING PREPARED SUBMITTING QUEUING RUNNING HELD EXITINGLRMS OTHER EXECUTED FINISHING "
+        "FINISHED FAILED KILLING KILLED WIPED");
+    Strings states;
+    for (const std::string_view name : split(list, ",")) {
+        const auto isIt = [&](const std::string& each) { return equalIgnoringCase(each, trim(name)); };
+        const auto found = std::ranges::find_if(known, isIt);
+        if (found != known.end()) states.push_back(*found);
+        if (found == known.end() && !trim(name).empty())
+            fail(ErrorKind::Invalid, "there is no state {}; use one of: {}", excerpt(name), join(known, ", "));
+    }
+    return states;
+}
+
 std::string failureOf(const JobInfo& job) {
     if (job.outcome.value_or(Outcome::Succeeded) == Outcome::Succeeded) return "";
     if (job.reason.empty() && job.exitCode) return fmt::format("Failed: it ended with exit code {}", *job.exitCode);

@@ -13,6 +13,9 @@ inline std::string stateOf(const JobInfo& job) {
     return stateOf(job.subState.value(), job.outcome);
 }
 
+// The states in a list with commas, in any letter case. Throws an Invalid Error for one that ARC does not have.
+Strings statesIn(std::string_view list);
+
 // Empty unless the job has failed or was killed.
 std::string failureOf(const JobInfo& job);
 

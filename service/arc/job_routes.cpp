@@ -120,11 +120,12 @@ api::ActivityAnswers answersTo(const Message& message, const std::string& body) 
 
 http::Step listJobs(const Message& message) {
     const std::optional<std::string> wanted = message.parameter("state");
+    const Strings states = wanted ? statesIn(*wanted) : Strings();
     Json entries = Json::array();
     for (const auto& [id, subState, outcome] : message.api.runs.list(message.call)) {
         const std::string state = stateOf(subState, outcome);
         if (!wanted) entries.push_back({{"id", id}});
-        if (wanted && isAmong(state, split(*wanted, ","))) entries.push_back({{"id", id}, {"state", state}});
+        if (isAmong(state, states)) entries.push_back({{"id", id}, {"state", state}});
     }
     return message.reply("jobs", {{"job", std::move(entries)}});
 }

@@ -65,13 +65,14 @@ FileEntry entryAt(const Message& message, const Place& place) {
     fail(ErrorKind::NotFound, "the job's folder has no file {}", excerpt(place.path, 200));
 }
 
+// The href is not percent-encoded. ARC's client takes it for the file's name as it stands, and encodes that itself.
 Json propertiesOf(const FileEntry& entry, const std::string& path) {
     const bool isFolder = entry.type == FileType::folder;
     Json properties = {{"displayname", entry.name}, {"resourcetype", isFolder ? Json{{"collection", ""}} : Json("")}};
     if (!isFolder) properties["getcontentlength"] = std::to_string(entry.size.count);
     properties["getlastmodified"] =
         fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(entry.modified.time_since_epoch().count()));
-    return {{"href", percentEncoded(path) + (isFolder ? "/" : "")},
+    return {{"href", path + (isFolder ? "/" : "")},
             {"propstat", {{"prop", std::move(properties)}, {"status", "HTTP/1.1 200 OK"}}}};
 }
 

@@ -95,6 +95,8 @@ void Glue2Document::writeShare(const Share& share) {
     begin("ComputingShare", "Share", idOf("share", share)).leaf("Name", share.name());
     writeLimits(share);
     writeState(share);
+    // Only in this rendering, since ARC's client takes it for a number and prints an error.
+    out_.leaf("ReservationPolicy", capabilities_.reservations ? "optional" : "none");
     out_.open("Associations").leaf("EndpointID", idOf("endpoint"));
     for (const auto& [name, environment] : environments_) {
         if (environment.queues.contains(queue.queueName)) out_.leaf("ResourceID", idOf("environment", name));

@@ -135,7 +135,6 @@ void Glue2Writer::writeState(const Share& share) {
                 host.cpuCount.value_or(0) - host.usedCpuCount.value_or(0) - host.reservedCpuCount.value_or(0), 0);
     }
     writeMember(out_, "FreeSlots", queue.queueEnabled == false ? 0 : free);
-    out_.leaf("ReservationPolicy", capabilities_.reservations ? "optional" : "none");
 }
 
 void Glue2Writer::beginManager() {

@@ -219,11 +219,11 @@ Arrival Intake::admit(Admission& admission, const std::string& id, const jsdl::S
         const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
         checkDependencies(admission, request);
         checkDelegation(caller, request);
-        if (jobs.empty()) arrival.notes = notesOn(request);
         addOwnersAddress(request, caller.account);
         Launch launch =
             checkedLaunch(cluster_.launchFor(own, admission.account, caller.membership.vo, paths, std::move(request)),
                           settings_, cluster_.capabilities());
+        if (jobs.empty()) arrival.notes = notesOn(launch.request);
         checkUrls(launch.request);
         noteProgram(launch.request, admission.programs);
         checkStartTime(admission, launch.request, isSweep);

@@ -10,6 +10,7 @@ from harness.waiting import PATIENCE, eventually
 JOB = """#!/bin/sh
 echo "$1 $GREETING $FIT"; grid-proxy-info -identity || test -s "$BEARER_TOKEN_FILE"
 mkdir results; bin/copy big results/big
+mkdir 'r é'; echo odd >'r é/a b+c#%41'
 """
 XRSL = """&(executable="job.sh")(arguments="two words")(jobname=hello)(stdout=log)(stderr=err)(gmlog=gmlog)
 (inputfiles=(big "")(empty "")("bin/copy" copy))(executables="bin/copy")(outputfiles=("results/" "")(never ""))
@@ -36,7 +37,9 @@ class Commands:
 
     def submit(self, xrsl, *flags):
         """Gives the job's address."""
-        return self.run("arcsub", "-C", self.url, "-T", "arcrest", *flags, "-e", xrsl).split("jobid: ")[1].split()[0]
+        said = self.run("arcsub", "-C", self.url, "-T", "arcrest", *flags, "-e", xrsl)
+        assert "ERROR" not in said
+        return said.split("jobid: ")[1].split()[0]
 
     def reaches(self, job, state):
         eventually(lambda: f"State: {state}" in self.run("arcstat", job))
@@ -65,6 +68,7 @@ def test_jobs_are_submitted_followed_and_fetched(commands, folder):
     arc.run("arcget", job)
     fetched = folder / job.rpartition("/")[2]
     assert (fetched / "results/big").read_bytes() == big and not (fetched / "big").exists()
+    assert (fetched / "r é/a b+c#%41").read_text() == "odd\n"
     assert arex.listed() == []
 
 

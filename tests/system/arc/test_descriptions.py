@@ -80,6 +80,8 @@ def test_advice_and_what_the_site_ignores_are_noted(arex):
                for each in ("opsys is ignored at this site", "disk has no effect", "APPS/GONE, which is"))
     history = arex.diagnosis(arex.submit(adl('<WipeTime optional="true">9</WipeTime>', "<NodeAccess/>", GO)))
     assert "WipeTime is optional" in history and "NodeAccess is ignored" in history
+    optional = '<RuntimeEnvironment optional="true"><Name>NOPE</Name></RuntimeEnvironment>'
+    assert "NOPE is not offered" in arex.diagnosis(arex.submit(adl("", optional, GO)))
 
 
 @pytest.mark.parametrize("source", ["/etc/passwd", "file:///etc/passwd", "1234.5678", ""])

@@ -48,6 +48,7 @@ def test_replies_keep_the_order_asked_in_either_format(arex):
     for nothing in ("", "{}", '{"job": []}', "<jobs/>"):
         assert arex.ok("POST", "jobs?action=status", nothing, 201).json == {"job": []}
     assert {first, second} <= set(arex.listed("?state=HELD,PREPARING")) and first not in arex.listed("?state=RUNNING")
+    assert first in arex.listed("?state=held,preparing") and arex.send("GET", "jobs?state=BOGUS").status == 400
 
 
 def test_a_wrong_request_says_why_in_its_status_line(arex):

@@ -35,7 +35,7 @@ def test_listings_show_what_an_ended_job_has_made(arex):
     listing = arex.ok("GET", session + "/results", Accept="text/xml").xml
     assert (listing.tag, listing[0].text, listing[0].get("size")) == ("list", "a b", "3")
     assert found(arex, session, "0") == [("/", None, True)]
-    assert found(arex, session + "/results", "1") == [("/results/", None, True), ("/results/a%20b", "3", False)]
+    assert found(arex, session + "/results", "1") == [("/results/", None, True), ("/results/a b", "3", False)]
     assert found(arex, session + "/both", "1") == [("/both", "2", False)]
 
     assert arex.read(id, "results//a%20b") == "42\n" and arex.read(id, "in") == "x"

@@ -39,6 +39,7 @@ std::string environmentFor(const std::string& relation) {
                                             "/etc/gridgate.toml");
     JobRequest request = sent(fmt::format("(runtimeenvironment{})", relation));
     applyEnvironments(request, settings);
+    CHECK_EQUAL(request.program.setUps.size(), 1);
     return request.program.setUps.at(0).name;
 }
 
@@ -76,6 +77,17 @@ TEST(theNewestVersionThatWillDoIsChosen) {
     CHECK_EQUAL(environmentFor("!=APPS/FIT-3"), "APPS/FIT-2.10");
     CHECK_EQUAL(environmentFor(">=APPS/FIT-3"), "APPS/FIT-3");
     CHECK_FAILS(environmentFor(">APPS/FIT-3"), Unsupported, "the site has: APPS/FIT-2.10");
+    CHECK_EQUAL(environmentFor("=APPS/FIT-2.9)(runtimeenvironment>=APPS/FIT-2"), "APPS/FIT-2.9");
+    CHECK_FAILS(environmentFor("!=APPS/FIT"), Invalid, "has no version");
+}
+
+TEST(aBrokersOutputStaysWhereItCanBeFetched) {
+    CHECK_FAILS(sent("(stdout='../x')"), Unsupported, "outside the job's folder");
+    CHECK_EQUAL(sent("(stderr='logs/../x')").program.error.text, "logs/../x");
+}
+
+TEST(slotsOnAHostBeyondTheCountAreNoted) {
+    CHECK(contains(sent("(count=1)(countpernode=8)").arc.notes.at(0), "gets 1 CPU in all"));
 }
 
 TEST(jobsAreSplitWhateverTheirTextsHold) {
