@@ -119,7 +119,7 @@ def test_a_reservation_is_moved_lengthened_and_opened_with_its_job_in_it(service
     service.reaches(activity, "Queued")
     assert window(changed(service, granted, Duration="2h")) == (start, start + 2 * HOUR)
     assert window(changed(service, granted, StartTime=stamp(start + HOUR))) == (start + HOUR, start + 3 * HOUR)
-    assert "nobody" in changed(service, granted, Users=["nobody"])["Users"]
+    assert "daemon" in changed(service, granted, Users=["daemon"])["Users"]
     last = changed(service, granted, Users=[])
     assert set(last.get("Users", [])) <= {ACCOUNT.pw_name} and last["Label"] == "class"
     service.stop()
