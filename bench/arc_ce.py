@@ -60,8 +60,7 @@ def arc_ce(cluster: Slurm, credentials: Credentials, is_hurried: bool = False) -
     """Gives its address. If it `is_hurried`, it looks at its jobs every few seconds."""
     port = places.free_port()
     url = f"https://localhost:{port}/arex"
-    folder = places.scratch_folder()
-    os.chown(folder, 0, 0)
+    folder = places.scratch_folder("root")
     (folder / "tmp").mkdir()
     (folder / "tmp").chmod(0o1777)
     (folder / "arc.conf").write_text(configuration(folder, url, credentials, is_hurried))

@@ -10,7 +10,7 @@ from bench.curl import send_all
 from bench.figure import Figure
 from bench.load import Request
 from bench.peers import slurm
-from bench.places import scratch_folder, seconds_taken, wait_until
+from bench.places import seconds_taken, wait_until
 from bench.site import grid_site
 from bench.submitting import ROUNDS
 
@@ -57,7 +57,7 @@ def broker(server: str, credentials: Credentials) -> Iterator[Broker]:
 
 
 def arc() -> Iterator[Figure]:
-    credentials = Credentials(scratch_folder())
+    credentials = Credentials()
 
     def rate(server: str, jobs: int) -> float:
         with broker(server, credentials) as client:

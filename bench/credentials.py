@@ -2,12 +2,14 @@
 import subprocess
 from pathlib import Path
 
+from bench.places import scratch_folder
+
 USER = "/O=Grid/CN=Bench User"
 
 
 class Credentials:
-    def __init__(self, folder: Path):
-        self.folder = folder / "pki"
+    def __init__(self) -> None:
+        self.folder = scratch_folder("root") / "pki"
         self.ca_dir = self.folder / "certificates"
         self.ca_dir.mkdir(parents=True)
         self.issue("ca", "/O=Grid/CN=Bench CA", "keyUsage=critical,keyCertSign,cRLSign")

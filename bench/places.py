@@ -16,7 +16,7 @@ ACCOUNT = "gridgate-test"  # scripts/clusters makes it
 Arguments = Sequence[str | Path]
 
 
-def scratch_folder() -> Path:
+def scratch_folder(owner: str = ACCOUNT) -> Path:
     """Under /var/tmp, since /tmp may be in memory, where a flush costs nothing.
 
     It is removed only at exit, because ext4 is slow to make files soon after many have been removed.
@@ -24,7 +24,7 @@ def scratch_folder() -> Path:
     name = tempfile.mkdtemp(prefix="gg-", dir="/var/tmp")
     atexit.register(shutil.rmtree, name)
     os.chmod(name, 0o755)
-    shutil.chown(name, ACCOUNT)
+    shutil.chown(name, owner)
     os.sync()  # what earlier rounds wrote must not be flushed on this one's time
     return Path(name)
 

@@ -2,7 +2,6 @@
 import base64
 import contextlib
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -36,8 +35,7 @@ class Share:
 
 def configure(gridmap: str, settings: str) -> Path:
     """Gives the configuration's path, in a new folder that has the programs too."""
-    folder = places.scratch_folder()
-    os.chown(folder, 0, 0)  # or root would not trust the configuration
+    folder = places.scratch_folder("root")  # or root would not trust the configuration
     copy_programs(folder / "programs")
     (folder / "grid-mapfile").write_text(gridmap)
     (config := folder / "gridgate.toml").write_text(f"""
