@@ -30,16 +30,16 @@ def unpack() -> None:
         subprocess.run(["dpkg-deb", "--extract", package, UNPACKED], check=True)
 
 
-def configuration(folder: Path, url: str, credentials: Credentials, is_hurried: bool) -> str:
+def configuration(folder: Path, url: str, credentials: Credentials) -> str:
     blocks: dict[str, dict[str, str | Path]] = {
         "common": {"hostname": "localhost", "x509_host_cert": credentials.host_certificate,
                    "x509_host_key": credentials.host_key, "x509_cert_dir": credentials.ca_dir},
         "authgroup:bench": {"subject": USER},
         "mapping": {"map_to_user": f"bench {ONE}:{ONE}"},
-        "lrms": {"lrms": "slurm", "slurm_use_sacct": "no", **({"slurm_wakeupperiod": "1"} if is_hurried else {})},
+        "lrms": {"lrms": "slurm", "slurm_use_sacct": "no"},
         "arex": {**{f"{name}dir": folder / name for name in ("control", "session", "tmp")},
                  **{name: folder / name for name in ("logfile", "joblog", "helperlog")},
-                 "pidfile": folder / "arex.pid", **({"wakeupperiod": "5"} if is_hurried else {})},
+                 "pidfile": folder / "arex.pid"},
         "arex/ws": {"wsurl": url, "logfile": folder / "ws.log", "pidfile": folder / "arex-ws.pid"},
         "arex/ws/jobs": {"allowaccess": "bench"},
         "infosys": {"logfile": folder / "infosys.log"},
@@ -56,14 +56,18 @@ def stop(pid_file: Path) -> None:
 
 
 @contextlib.contextmanager
-def arc_ce(cluster: Slurm, credentials: Credentials, is_hurried: bool = False) -> Iterator[str]:
-    """Gives its address. If it `is_hurried`, it looks at its jobs every few seconds."""
+def arc_ce(cluster: Slurm, credentials: Credentials) -> Iterator[str]:
+    """Gives its address."""
     port = places.free_port()
     url = f"https://localhost:{port}/arex"
     folder = places.scratch_folder("root")
     (folder / "tmp").mkdir()
     (folder / "tmp").chmod(0o1777)
-    (folder / "arc.conf").write_text(configuration(folder, url, credentials, is_hurried))
+    # Without this file it makes one in the background, which takes a core for many minutes.
+    (folder / "control").mkdir()
+    credentials.run("openssl", "genpkey", "-genparam", "-algorithm", "DH", "-pkeyopt", "group:ffdhe2048",
+                    "-out", folder / "control/dhparam.pem")
+    (folder / "arc.conf").write_text(configuration(folder, url, credentials))
     environment = {"PATH": "/usr/sbin:/usr/bin", "ARC_CONFIG": str(folder / "arc.conf"), **cluster.environment}
     with contextlib.ExitStack() as stack, open(folder / "start.log", "w") as log:
         for daemon in DAEMONS:

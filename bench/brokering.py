@@ -24,7 +24,8 @@ class Broker:
 
     def new(self, number: int) -> Request:
         return Request(f"{self.jobs}?action=new", HEADERS,
-                       f'&(executable="/bin/echo")(arguments="{number}")(stdout="out")(queue="batch")')
+                       f'&(executable="/bin/echo")(arguments="{number}")(stdout="out")(queue="batch")'
+                       '(outputfiles=("out" ""))')
 
     def send(self, request: Request) -> str:
         return send_all([request], 1, self.credentials)
@@ -52,7 +53,7 @@ def broker(server: str, credentials: Credentials) -> Iterator[Broker]:
             with grid_site(cluster, credentials) as caller:
                 yield Broker(f"{caller.url}arex", credentials)
         else:
-            with arc_ce(cluster, credentials, is_hurried=server == "hurried") as url:
+            with arc_ce(cluster, credentials) as url:
                 yield Broker(url, credentials)
 
 
@@ -70,7 +71,5 @@ def arc() -> Iterator[Figure]:
     ours, theirs = zip(*((rate("gridgate", 5000), rate("arc", 500)) for _ in range(ROUNDS)))
     yield Figure(f"Jobs accepted at /arex from {CLIENTS} clients with a proxy, a second", statistics.median(ours),
                  statistics.median(theirs), "ARC CE", at_least=10)
-    seconds = seconds_to_result("gridgate", 21)
-    yield Figure("From submitting a short job there until its output is fetched, median seconds", seconds,
-                 seconds_to_result("arc", 3), "ARC CE", at_most=1 / 30)
-    yield Figure("The same", seconds, seconds_to_result("hurried", 3), "ARC CE that wakes every few seconds")
+    yield Figure("From submitting a short job there until its output is fetched, median seconds",
+                 seconds_to_result("gridgate", 21), seconds_to_result("arc", 3), "ARC CE", at_most=1 / 30)

@@ -7,7 +7,7 @@ namespace gridgate {
 Strings featuresAmong(Strings names, bool (*isNodeProperty)(std::string_view)) {
     std::erase_if(names, [&](const std::string& name) { return !isNodeProperty(name); });
     std::ranges::sort(names);
-    names.erase(std::ranges::unique(names).begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;
 }
 
