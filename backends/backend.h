@@ -121,6 +121,10 @@ public:
     // The listener must be quick, and must not call the backend.
     virtual void announceChangesTo(const std::function<void()>& /*listener*/) {}
 
+    // Every list of jobs is passed to `rename`, which may change their tags. Only while no other thread uses the
+    // backend.
+    void renameTagsWith(std::function<void(Jobs&)> rename) { rename_ = std::move(rename); }
+
     // What would keep jobs from running, and that no listing would show.
     virtual Status checkSetup() const { return {}; }
 
@@ -141,6 +145,9 @@ public:
 
     // The id of a task, counted from 1, of the array for which submit() gave that id.
     virtual std::string taskId(const std::string& array, int64_t /*task*/) const { return array; }
+
+    // False for a task, if the capabilities say that tasks cannot be held.
+    virtual bool canHold(const std::string& /*nativeId*/) const { return true; }
 
     // Every job that the scheduler has, whoever submitted it.
     virtual Result<Jobs> poll() = 0;
@@ -191,6 +198,16 @@ public:
     virtual Status alter(const Alteration& alteration) = 0;
     virtual Status unreserve(const std::string& nativeId) = 0;
     virtual Result<Reservations> reservations() = 0;
+
+protected:
+    // A backend that has arrays must give each list of jobs through this.
+    Result<Jobs> renamed(Result<Jobs> listed) const {
+        if (rename_) rename_(listed.value);
+        return listed;
+    }
+
+private:
+    std::function<void(Jobs&)> rename_;
 };
 
 }  // namespace gridgate

@@ -5,6 +5,13 @@ namespace {
 
 constexpr const char* kServiceClaim = "gridgate";
 
+constexpr std::string_view kWithdrawal = "withdrawn-";
+
+// Without the server's name, which a scheduler spells in several ways.
+std::string withdrawalOf(const std::string& nativeId) {
+    return fmt::format("{}{}", kWithdrawal, nativeId.substr(0, nativeId.find_first_of("./")));
+}
+
 // The last line of the shell's `times`, such as "1m2.5s 0m0.25s".
 std::optional<Seconds> childrenCpuTime(std::string_view line) {
     Milliseconds total{};
@@ -58,6 +65,25 @@ Seconds WrapperRecord::gapBetweenSignsOfLife() const {
                                 : Seconds(0);
 }
 
+bool WrapperRecord::hasWithdrawn(const std::string& nativeId) const {
+    return isAmong(withdrawalOf(nativeId), withdrawals);
+}
+
+void JobFolder::withdrawTask(const std::string& nativeId) const {
+    make();
+    owner_.write(paths_.control() / withdrawalOf(nativeId), "");
+}
+
+void JobFolder::barTask(int64_t task) const {
+    if (!owner_.list(paths_.control()).empty()) owner_.write(paths_.control() / fmt::format("barred-{}", task), "");
+}
+
+// The bars go last, since they count for as long as the work folder is there.
+void JobFolder::removeArray() const {
+    owner_.remove(paths_.work());
+    remove();
+}
+
 void JobFolder::make() const {
     owner_.makeFolder(paths_.work());
     owner_.makeFolder(paths_.control());
@@ -98,6 +124,8 @@ WrapperRecord JobFolder::read() const {
         record.isSpoilt = true;
     }
     record.hasScript = isAmong(paths_.script().filename(), names);
+    std::ranges::copy_if(names, std::back_inserter(record.withdrawals),
+                         [](const std::string& name) { return name.starts_with(kWithdrawal); });
     record.claimedByService = claim == kServiceClaim;
     if (!claim || record.claimedByService) return record;
 

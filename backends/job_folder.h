@@ -79,6 +79,10 @@ struct WrapperRecord {
     bool hasScript = false;  // a member of an array never has
     bool isSpoilt = false;   // its owner has barred it, or put something else in the place of the claim
 
+    Strings withdrawals{};  // the names of the files that withdrawTask() has left
+
+    bool hasWithdrawn(const std::string& nativeId) const;
+
     // Zero if it has left none.
     Seconds gapBetweenSignsOfLife() const;
 };
@@ -94,6 +98,14 @@ public:
 
     // Makes sure that the program never starts. False if a wrapper holds the claim.
     bool takeClaim() const;
+
+    // Makes sure that the array's task with this id never starts the program, unless it holds the claim by the time
+    // that this returns. Other copies of the job still may.
+    void withdrawTask(const std::string& nativeId) const;
+
+    // These two are for the folder of an array. Each keeps tasks from starting: the one of that number, or all.
+    void barTask(int64_t task) const;
+    void removeArray() const;
 
     WrapperRecord read() const;
 

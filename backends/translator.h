@@ -8,6 +8,7 @@
 #include "model/job_request.h"
 #include "model/reservation_request.h"
 #include "model/states.h"
+#include "model/sweep_id.h"
 
 namespace gridgate {
 
@@ -58,6 +59,7 @@ struct Capabilities {
     bool isEmbedded = false;      // it answers from memory, and its jobs see the same files at the same moment
     bool needsHostList = false;   // to honour CandidateHosts, CPUArchitecture and OperatingSystem
     bool hasArrays = false;
+    bool holdsTasks = true;      // if not, a task cannot yield either, so a Rerunnable job goes alone
     bool groupsThreads = false;  // each process's CPUs are on one host, however the job is spread
     bool spansHosts = true;      // one job can have several
     bool suspendedKeepSlots = true;
@@ -109,6 +111,7 @@ struct Launch {
     Path delegation{};  // the folder in which its owner's delegated credentials are, if there are any when it starts
 
     bool isArray() const { return !tasks.empty(); }
+    bool isMerged() const { return isArray() && !MemberId::isOne(tasks.front().id); }  // its tasks are single jobs
 
     // Those of `queues` that the job names, or else the scheduler's default one.
     std::vector<const QueueInfo*> possibleQueues() const {

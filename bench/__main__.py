@@ -4,21 +4,22 @@ import os
 import re
 from pathlib import Path
 
-from bench import (brokering, examining, listening, monitoring, pipelines, planning, scale, submitting, sweeping,
+from bench import (brokering, examining, listening, monitoring, pipelines, planning, scale, small_work, submitting,
                    troubles)
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
-    "accept": submitting.accept,
-    "reach": submitting.reach,
-    "sweep": sweeping.sweep,
+    "deliver": submitting.deliver,
+    "local": small_work.local,
+    "status": small_work.status,
     "result": submitting.result,
     "arc": brokering.arc,
     "polling": monitoring.polling,
     "listeners": listening.listeners,
     "dependencies": pipelines.dependencies,
     "availability": planning.availability,
-    "scale": scale.scale,
+    "unfinished": scale.unfinished,
+    "ended": scale.ended,
     "health": examining.health,
     "hang": troubles.hang,
     "cancels": troubles.cancels,

@@ -1,5 +1,6 @@
 """ARC's REST interface, beside a real ARC CE, with the same client and proxy."""
 import contextlib
+import dataclasses
 import json
 import statistics
 from collections.abc import Iterator
@@ -8,9 +9,9 @@ from bench.arc_ce import arc_ce
 from bench.credentials import Credentials
 from bench.curl import send_all
 from bench.figure import Figure
-from bench.load import Request
 from bench.peers import slurm
 from bench.places import seconds_taken, wait_until
+from bench.request import Request
 from bench.site import grid_site
 from bench.submitting import ROUNDS
 
@@ -25,15 +26,15 @@ class Broker:
     def new(self, number: int) -> Request:
         return Request(f"{self.jobs}?action=new", HEADERS,
                        f'&(executable="/bin/echo")(arguments="{number}")(stdout="out")(queue="batch")'
-                       '(outputfiles=("out" ""))')
+                       '(outputfiles=("out" ""))', self.credentials)
 
     def send(self, request: Request) -> str:
-        return send_all([request], 1, self.credentials)
+        return send_all([dataclasses.replace(request, credentials=self.credentials)])
 
     def rate(self, jobs: int) -> float:
         replies: list[str] = []
         requests = [self.new(number) for number in range(jobs)]
-        seconds = seconds_taken(lambda: replies.append(send_all(requests, CLIENTS, self.credentials)))
+        seconds = seconds_taken(lambda: replies.append(send_all(requests, CLIENTS)))
         assert replies[0].count('"ACCEPTING"') == jobs, replies[0][:1000]
         return jobs / seconds
 

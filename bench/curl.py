@@ -3,18 +3,17 @@ import json
 import subprocess
 from collections.abc import Sequence
 
-from bench.credentials import Credentials
-from bench.load import Request
+from bench.request import Request
 
 
-def send_all(requests: Sequence[Request], clients: int = 1, credentials: Credentials | None = None) -> str:
-    """Keeps that many connections open. Gives the replies in the order that they came; all must be successes."""
+def send_all(requests: Sequence[Request], clients: int = 1, gives_times: bool = False) -> str:
+    """Keeps that many connections open. Gives the replies, or the seconds that each took. All must be successes."""
     def options(request: Request) -> str:
         pairs = [("url", request.url), *(("header", f"{name}: {value}") for name, value in request.headers.items())]
         pairs += [("data-raw", request.body)] * bool(request.body)
-        if credentials:
-            pairs += [("cert", str(credentials.proxy)), ("capath", str(credentials.ca_dir)),
-                      ("cacert", str(credentials.ca_dir / "ca.pem"))]
+        pairs += [("output", "/dev/null"), ("write-out", "%{time_total} ")] * gives_times
+        if credentials := request.credentials:
+            pairs += [("cert", str(credentials.proxy)), ("cacert", str(credentials.ca_dir / "ca.pem"))]
         return "".join(f"{name} {json.dumps(value)}\n" for name, value in pairs) + "fail\nnoproxy *\n"
 
     return subprocess.run(["curl", "--disable", "--no-progress-meter", "--fail-early", "--parallel",

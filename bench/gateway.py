@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from bench import places
-from bench.load import Request
+from bench.credentials import Credentials
 from bench.peers import Slurm
+from bench.request import Request
 
 CREATE_ACTIVITY = """<CreateActivity xmlns="http://schemas.ggf.org/bes/2006/08/bes-factory"><ActivityDocument>
 <JobDefinition xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl"><JobDescription>
   <JobIdentification><JobName>bench</JobName></JobIdentification>
   <Application><POSIXApplication xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl-posix">
-    <Executable>/bin/true</Executable>
+    <Executable>/bin/true</Executable><Argument>NUMBER</Argument>
   </POSIXApplication></Application>
 </JobDescription></JobDefinition></ActivityDocument></CreateActivity>"""
 
@@ -39,14 +40,19 @@ def start_service(programs: Path, config: Path, url: str, environment: Mapping[s
 
 
 class Caller:
-    def __init__(self, url: str, authorization: str):
-        self.url = url
+    def __init__(self, url: str, authorization: str, credentials: Credentials | None = None):
+        self.url, self.credentials = url, credentials
         self.headers = {"Authorization": authorization} if authorization else {}
         self.create = self.soap(CREATE_ACTIVITY)
 
     def soap(self, body: str) -> Request:
         envelope = f'<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/"><Body>{body}</Body></Envelope>'
-        return Request(self.url, {**self.headers, "Content-Type": "text/xml; charset=utf-8"}, envelope)
+        headers = {**self.headers, "Content-Type": "text/xml; charset=utf-8"}
+        return Request(self.url, headers, envelope, self.credentials)
+
+    def rest(self, path: str, value: object = None) -> Request:
+        return Request(f"{self.url}v1/{path}", {**self.headers, "Content-Type": "application/json"},
+                       json.dumps(value) if value else "", self.credentials)
 
     def info(self, kind: str) -> Request:
         return self.soap(f'<Get{kind}Info xmlns="urn:gridgate:info:1"/>')
@@ -66,17 +72,21 @@ class Caller:
         places.wait_until(lambda: words.encode() in self.status(activity).send(), pause=0.01)
 
     def jobs(self, query: str) -> Any:
-        return json.loads(Request(f"{self.url}v1/jobs?{query}", self.headers).send())
+        return json.loads(self.rest(f"jobs?{query}").send())
+
+    def await_none(self, *states: str) -> None:
+        query = "".join(f"state={each}&" for each in states) + "limit=1"
+        places.wait_until(lambda: not self.jobs(query)["JobInfo"], pause=0.05)
 
 
 class Gateway(Caller):
     """A personal service, and its owner."""
 
-    def __init__(self, cluster: Slurm, settings: str):
+    def __init__(self, cluster: Slurm, settings: str, backend: str):
         self.folder = cluster.folder
         self.environment = {**cluster.environment, "XDG_STATE_HOME": str(self.folder)}
         copy_programs(self.folder / "programs")
-        (self.folder / "gridgate.toml").write_text(f'backend = "slurm"\nlog.file = "log"\n{settings}')
+        (self.folder / "gridgate.toml").write_text(f'backend = "{backend}"\nlog.file = "log"\n{settings}')
         self.url = f"http://127.0.0.1:{places.free_port()}/"
         self.start()
         super().__init__(self.url, "Bearer " + (self.folder / "gridgate/token").read_text().strip())
@@ -93,8 +103,8 @@ class Gateway(Caller):
 
 
 @contextlib.contextmanager
-def gateway(cluster: Slurm, settings: str = "") -> Iterator[Gateway]:
-    started = Gateway(cluster, settings)
+def gateway(cluster: Slurm, settings: str = "", backend: str = "slurm") -> Iterator[Gateway]:
+    started = Gateway(cluster, settings, backend)
     try:
         yield started
     finally:

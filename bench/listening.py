@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 
 from bench.figure import Figure
 from bench.gateway import Gateway, gateway
-from bench.load import Request, load
+from bench.load import load
 from bench.peers import slurm
+from bench.request import Request
 
 LISTENERS = 5000
 CLIENTS = 32

@@ -1,4 +1,5 @@
 -- For wrk. Arguments: the body to POST, or nothing for a GET; and the number of replies to stop at, or 0.
+-- Each request has its own number in the place of the body's NUMBER.
 local ffi = require("ffi")
 ffi.cdef("int kill(int pid, int signal); int getpid(void);")
 local SIGINT = 2
@@ -23,7 +24,7 @@ end
 function request()
     sent = sent + 1
     wrk.headers["Idempotency-Key"] = run .. "-" .. sent
-    return wrk.format()
+    return wrk.format(nil, nil, nil, wrk.body and (wrk.body:gsub("NUMBER", sent)))
 end
 
 function done(summary, latency)

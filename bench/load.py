@@ -1,23 +1,15 @@
-"""HTTP requests: one at a time, or as fast as wrk can make them."""
+"""HTTP requests, as fast as they can be made."""
 import dataclasses
 import json
+import statistics
 import subprocess
-import urllib.request
-from collections.abc import Mapping
+import time
+import uuid
+from collections.abc import Sequence
 
+from bench.curl import send_all
 from bench.places import ROOT
-
-
-@dataclasses.dataclass
-class Request:
-    url: str
-    headers: Mapping[str, str]
-    body: str = ""  # a GET if there is none
-
-    def send(self) -> bytes:
-        request = urllib.request.Request(self.url, self.body.encode() or None, dict(self.headers))
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
-            return bytes(reply.read())
+from bench.request import Request
 
 
 @dataclasses.dataclass
@@ -32,8 +24,21 @@ class Load:
         return self.replies / self.seconds
 
 
+def load_by_curl(requests: Sequence[Request], clients: int = 1) -> Load:
+    began = time.perf_counter()
+    times = [1000 * float(each) for each in send_all(requests, clients, gives_times=True).split()]
+    return Load(len(times), time.perf_counter() - began, statistics.median(times), max(times))
+
+
 def load(request: Request, clients: int, seconds: int = 10, most: int = 0) -> Load:
-    """Ends after `most` replies, if that is given and comes first. Any reply but a success is an error."""
+    """Ends after `most` replies, if that is given and comes first. Any reply but a success is an error.
+
+    wrk cannot show a proxy, so curl makes a request that has one. That needs `most`.
+    """
+    if request.credentials:
+        return load_by_curl([dataclasses.replace(request, body=request.body.replace("NUMBER", str(number)),
+                                                 headers={**request.headers, "Idempotency-Key": uuid.uuid4().hex})
+                             for number in range(most)], clients)
     headers = [f"--header={name}: {value}" for name, value in request.headers.items()]
     output = subprocess.check_output(
         ["wrk", "--threads=1", f"--connections={clients}", f"--duration={seconds}", "--timeout=60", *headers,

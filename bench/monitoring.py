@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bench.figure import Figure
 from bench.gateway import gateway
-from bench.load import Request, load
+from bench.load import load
 from bench.peers import nginx, slurm, slurmrestd
+from bench.request import Request
 
 
 def hosts() -> Iterator[Figure]:

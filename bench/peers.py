@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import places
-from bench.load import Request
+from bench.request import Request
+
+OLD_API, NEW_API = "v0.0.38", "v0.0.44"  # slurmrestd's in Slurm 22.05, and in 26.05
 
 
 class Slurm:
@@ -30,6 +32,10 @@ class Slurm:
 
     def queue_length(self) -> int:
         return len(self.run("squeue", "--noheader", "--array", "--format=%i").split())
+
+    def jobs_taken(self) -> int:
+        """With those that have ended in the last minutes."""
+        return len(self.run("squeue", "--noheader", "--array", "--states=all", "--format=%i").split())
 
 
 @contextlib.contextmanager
@@ -54,13 +60,15 @@ def slurm(nodes: int = 2, runs_jobs: bool = False, all_answer: bool = False) -> 
 
 
 class Rest:
-    def __init__(self, port: int, token: str):
-        url = f"http://127.0.0.1:{port}/slurm/v0.0.38"
+    def __init__(self, port: int, version: str, token: str):
+        url = f"http://127.0.0.1:{port}/slurm/{version}"
         headers = {"X-SLURM-USER-NAME": places.ACCOUNT, "X-SLURM-USER-TOKEN": token}
-        job = {"script": "#!/bin/sh\n/bin/true\n",
-               "job": {"name": "bench", "current_working_directory": "/", "environment": {"PATH": "/usr/bin:/bin"}}}
+        script = {"script": "#!/bin/sh\n/bin/true NUMBER\n"}
+        job = {"name": "bench", "current_working_directory": str(places.scratch_folder())}
+        body = ({**script, "job": {**job, "environment": {"PATH": "/usr/bin:/bin"}}} if version == OLD_API
+                else {"job": {**job, **script, "environment": ["PATH=/usr/bin:/bin"]}})
         self.nodes = Request(f"{url}/nodes", headers)
-        self.submit = Request(f"{url}/job/submit", {**headers, "Content-Type": "application/json"}, json.dumps(job))
+        self.submit = Request(f"{url}/job/submit", {**headers, "Content-Type": "application/json"}, json.dumps(body))
 
 
 @contextlib.contextmanager
@@ -76,10 +84,12 @@ def server(arguments: places.Arguments, port: int, environment: dict[str, str], 
 @contextlib.contextmanager
 def slurmrestd(cluster: Slurm) -> Iterator[Rest]:
     port = places.free_port()
-    command = ["slurmrestd", "-a", "rest_auth/jwt", "-s", "openapi/v0.0.38", f"127.0.0.1:{port}"]
+    version = OLD_API if " 22." in cluster.run("sinfo", "--version") else NEW_API
+    plugins = ["-s", f"openapi/{version}"] if version == OLD_API else ["-s", "slurmctld", "-d", version]
+    command = ["slurmrestd", "-a", "rest_auth/jwt", *plugins, f"127.0.0.1:{port}"]
     # It will not run as the cluster's operator.
     with server(command, port, {**cluster.environment, "SLURM_JWT": "daemon"}, "slurm"):
-        yield Rest(port, cluster.run("scontrol", "token").strip().partition("=")[2])
+        yield Rest(port, version, cluster.run("scontrol", "token").strip().partition("=")[2])
 
 
 @contextlib.contextmanager

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from bench.figure import Figure
 from bench.gateway import gateway
-from bench.load import Request
 from bench.peers import slurm
 from bench.places import seconds_taken, wait_until
+from bench.request import Request
 
 FEW, MANY = 1000, 10_000
 

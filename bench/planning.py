@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 
 from bench.figure import Figure
 from bench.gateway import gateway
-from bench.load import Request, load
+from bench.load import load
 from bench.peers import Slurm, slurm
 from bench.places import ACCOUNT, seconds_taken, wait_until
+from bench.request import Request
 
 HOSTS, JOBS, RESERVATIONS = 2000, 10_000, 1000
 

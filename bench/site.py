@@ -9,11 +9,12 @@ from pathlib import Path
 
 from bench import places
 from bench.credentials import USER, Credentials
-from bench.gateway import Caller, copy_programs, start_service
+from bench.gateway import Caller, copy_programs, gateway, start_service
 from bench.peers import Slurm
 
 ONE, TWO = "gridgate-one", "gridgate-two"  # scripts/make-test-accounts makes them
 PASSWORD = "a password"
+MODES = ("personal", "site")
 
 
 class Share:
@@ -33,13 +34,13 @@ class Share:
         self.server.stdout.readline()
 
 
-def configure(gridmap: str, settings: str) -> Path:
+def configure(gridmap: str, settings: str, backend: str = "slurm") -> Path:
     """Gives the configuration's path, in a new folder that has the programs too."""
     folder = places.scratch_folder("root")  # or root would not trust the configuration
     copy_programs(folder / "programs")
     (folder / "grid-mapfile").write_text(gridmap)
     (config := folder / "gridgate.toml").write_text(f"""
-        backend = "slurm"
+        backend = "{backend}"
         service_user = "gridgate-service"
         operator_user = "{places.ACCOUNT}"
         state_dir = "state"
@@ -51,18 +52,25 @@ def configure(gridmap: str, settings: str) -> Path:
 
 
 @contextlib.contextmanager
-def grid_site(cluster: Slurm, credentials: Credentials, settings: str = "") -> Iterator[Caller]:
+def grid_site(cluster: Slurm, credentials: Credentials, settings: str = "", backend: str = "slurm") -> Iterator[Caller]:
     config = configure(f'"{USER}" {ONE}\n', f"""
         tls.certificate = "{credentials.host_certificate}"
         tls.key = "{credentials.host_key}"
         tls.ca_dir = "{credentials.ca_dir}"
-        {settings}""")
+        {settings}""", backend)
     url = f"https://127.0.0.1:{places.free_port()}/"
     process = start_service(config.parent / "programs", config, url, cluster.environment, "root")
     try:
-        yield Caller(url, "")
+        yield Caller(url, "", credentials)
     finally:
         places.stop(process)
+
+
+def in_mode(mode: str, cluster: Slurm, settings: str = "",
+            backend: str = "slurm") -> contextlib.AbstractContextManager[Caller]:
+    if mode == "personal":
+        return gateway(cluster, settings, backend)
+    return grid_site(cluster, Credentials(), settings, backend)
 
 
 @contextlib.contextmanager

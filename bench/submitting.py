@@ -1,70 +1,71 @@
-"""How fast jobs are accepted, reach the scheduler, and give their result."""
+"""How fast jobs are accepted, reach the scheduler, and give their result. The jobs run meanwhile, on both sides."""
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bench.figure import Figure
-from bench.gateway import gateway
+from bench.gateway import CREATE_ACTIVITY, Caller, gateway
 from bench.load import load
-from bench.peers import Slurm, slurm, slurmrestd
-from bench.places import seconds_taken, wait_until
+from bench.peers import slurm, slurmrestd
+from bench.places import seconds_taken
+from bench.site import MODES, in_mode
 
 CLIENTS = 32
+JOBS = 10_000
 ROUNDS = 3  # each side in turn, on a new cluster each time; the medians are compared
 
 
-def accept() -> Iterator[Figure]:
-    ours, theirs = [], []
-    for _ in range(ROUNDS):
-        with slurm() as cluster, slurmrestd(cluster) as rest:
-            done = load(rest.submit, CLIENTS)
-            assert cluster.queue_length() >= done.replies
-            theirs.append(done.rate)
-        with slurm() as cluster, gateway(cluster) as service:
-            ours.append(load(service.create, CLIENTS).rate)
-    yield Figure(f"CreateActivity acknowledged durably, {CLIENTS} clients, a second", statistics.median(ours),
-                 statistics.median(theirs), "slurmrestd, whose jobs are then in Slurm while ours wait in gridgate",
-                 at_least=3)
+def create_sweep(members: int) -> str:
+    sweep = f"""<Sweep xmlns="http://schemas.ogf.org/jsdl/2009/03/sweep"><Assignment>
+      <DocumentNode><Match>//*[local-name() = 'Argument']</Match></DocumentNode>
+      <LoopInteger xmlns="http://schemas.ogf.org/jsdl/2009/03/sweep/functions" start="1" end="{members}"/>
+    </Assignment></Sweep>"""
+    return CREATE_ACTIVITY.replace("</JobDescription>", "</JobDescription>" + sweep)
 
 
-def trivial_script(cluster: Slurm) -> str:
-    (script := cluster.folder / "true.sh").write_text("#!/bin/sh\n/bin/true\n")
-    return str(script)
+def batch_of(jobs: int) -> object:
+    return {"Jobs": [{"Name": "bench", "Executable": "/bin/true", "Arguments": [str(each)]} for each in range(jobs)]}
 
 
-def rates_through_gateway(jobs: int) -> tuple[float, float]:
-    """From the last acknowledgement, for the jobs not yet in Slurm; and from the first request, for all."""
-    with slurm() as cluster, gateway(cluster) as service:
-        accepting = seconds_taken(lambda: load(service.create, CLIENTS, seconds=600, most=jobs))
+def rate_of_slurmrestd() -> float:
+    with slurm(runs_jobs=True) as cluster, slurmrestd(cluster) as rest:
+        done = load(rest.submit, CLIENTS, seconds=600, most=JOBS)
+        assert cluster.jobs_taken() >= JOBS
+        return done.rate
+
+
+def rates_through_gateway(mode: str, send: Callable[[Caller], object]) -> tuple[float, float]:
+    """From the first request: until the last reply, and until gridgate has stored every job's id in Slurm."""
+    with slurm(runs_jobs=True) as cluster, in_mode(mode, cluster, f"limits.max_submitted = {2 * JOBS}") as service:
         began = time.perf_counter()
-        early = cluster.queue_length()
-        wait_until(lambda: not service.jobs("state=Accepted&state=Submitting&limit=1")["JobInfo"])
-        rest = time.perf_counter() - began
-        total = cluster.queue_length()
-        assert total >= jobs
-        return (total - early) / rest, total / (accepting + rest)
+        accepting = seconds_taken(lambda: send(service))
+        service.await_none("Accepted", "Submitting")
+        seconds = time.perf_counter() - began
+        assert cluster.jobs_taken() >= JOBS
+        return JOBS / accepting, JOBS / seconds
 
 
-def rate_of_sbatch_loops(jobs: int, loops: int) -> float:
-    with slurm() as cluster:
-        loop = f"for _ in $(seq {jobs // loops}); do sbatch --quiet {trivial_script(cluster)}; done &\n"
-        seconds = seconds_taken(lambda: cluster.run("sh", "-c", loop * loops + "wait"))
-        return cluster.queue_length() / seconds
-
-
-def reach() -> Iterator[Figure]:
-    jobs = 2000
-    rounds = [(*rates_through_gateway(jobs), rate_of_sbatch_loops(jobs, 4)) for _ in range(ROUNDS)]
-    once_accepted, overall, theirs = (statistics.median(each[side] for each in rounds) for side in range(3))
-    yield Figure(f"{jobs} accepted jobs reaching Slurm's queue, a second", once_accepted, theirs, "four sbatch loops",
-                 at_least=0.9)
-    yield Figure("The same, with the time that it takes to accept them", overall, theirs, "four sbatch loops")
+def deliver() -> Iterator[Figure]:
+    ways: dict[str, tuple[int, Callable[[Caller], object]]] = {
+        f"single jobs from {CLIENTS} clients": (2, lambda service: load(service.create, CLIENTS, 600, JOBS)),
+        "jobs in one JSON request": (10, lambda service: service.rest("jobs", batch_of(JOBS)).send()),
+        "members of a sweep": (40, lambda service: service.submit(create_sweep(JOBS))),
+    }
+    rounds = [(rate_of_slurmrestd(), {(mode, way): rates_through_gateway(mode, send)
+                                      for mode in MODES for way, (_, send) in ways.items()}) for _ in range(ROUNDS)]
+    theirs = statistics.median(rate for rate, _ in rounds)
+    for mode, way in rounds[0][1]:
+        accepted, reached = (statistics.median(ours[mode, way][part] for _, ours in rounds) for part in (0, 1))
+        yield Figure(f"{JOBS} {way} reaching Slurm's queue in {mode} mode, a second", reached, theirs, "slurmrestd",
+                     at_least=ways[way][0])
+        if way.startswith("single"):
+            yield Figure("The same, acknowledged durably", accepted, theirs, "slurmrestd", at_least=3)
 
 
 def result() -> Iterator[Figure]:
     ours, theirs = [], []
     with slurm(runs_jobs=True) as cluster, gateway(cluster) as service:
-        script = trivial_script(cluster)
+        (script := cluster.folder / "true.sh").write_text("#!/bin/sh\n/bin/true\n")
         for _ in range(21):
             ours.append(seconds_taken(lambda: service.run("submit", "--wait", "--", "/bin/true")))
             theirs.append(seconds_taken(lambda: cluster.run("sbatch", "--wait", "--output=/dev/null", script)))

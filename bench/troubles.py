@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bench.figure import Figure
 from bench.gateway import CREATE_ACTIVITY, Caller, gateway
-from bench.load import Request
 from bench.peers import slurm
 from bench.places import seconds_taken
+from bench.request import Request
 from bench.site import ONE, site
-from bench.sweeping import create_sweep
+from bench.submitting import create_sweep
 
 ROUNDS = 9
 CREATE_SLEEPER = CREATE_ACTIVITY.replace("/bin/true</Executable>", "/bin/sleep</Executable><Argument>600</Argument>")

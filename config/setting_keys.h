@@ -77,6 +77,8 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("limits.listeners_per_user", s.limits.listenersPerUser);
     visit("limits.sweep_size", s.limits.sweepSize);
     visit("limits.array_size", s.limits.arraySize);
+    visit("limits.merge_backlog", s.limits.mergesBacklog);
+    visit("limits.backlog_in_memory", s.limits.backlogInMemory);
     visit("limits.max_unfinished", s.limits.maxUnfinished);
     visit("limits.max_unfinished_per_user", s.limits.maxUnfinishedPerUser);
     visit("limits.max_submitted", s.limits.maxSubmitted);

@@ -30,6 +30,8 @@ struct Limits {
     Reloadable<std::optional<int64_t>> listenersPerUser;
     Reloadable<int64_t> sweepSize{100'000};
     int64_t arraySize = kLargestArray;
+    bool mergesBacklog = true;
+    int64_t backlogInMemory = 20'000;
     Reloadable<int64_t> maxUnfinished{500'000};
     Reloadable<std::optional<int64_t>> maxUnfinishedPerUser;
     Reloadable<int64_t> maxSubmitted{5'000};

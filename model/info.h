@@ -353,11 +353,11 @@ struct ReservationInfo {
     bool operator==(const ReservationInfo&) const = default;
 };
 
-template <class Info, class Records = std::vector<Info>>
+template <class Info>
 struct Listing {
     Time timestamp{};  // when the scheduler was read
     bool stale = false;
-    Records records{};
+    std::vector<Info> records{};
 
     static void members(auto& self, auto&& visit) {
         visit("Timestamp", self.timestamp);

@@ -75,25 +75,62 @@ T fromJson(const Json& json) {
     }
 }
 
-// Unlike other members, a reply's lists are there even when they are empty. Their records are turned into text one
-// by one, since a tree of them all would take ten times the memory.
+// Adds the text of toJson(value). Building no tree makes it several times as fast, which counts for jobs by the
+// thousand.
+template <class T>
+void appendJson(std::string& text, const T& value) {
+    const auto separate = [&] { text.append(text.back() == '{' || text.back() == '[' ? "" : ","); };
+    if constexpr (Record<T>) {
+        text += '{';
+        T::members(value, [&](const char* name, const auto& member) {
+            if (isAbsent(member)) return;
+            separate();
+            appendJson(text.append("\"").append(name).append("\":"), member);
+        });
+        text += '}';
+    } else if constexpr (Repeated<T>) {
+        text += '[';
+        for (const auto& item : value) {
+            separate();
+            appendJson(text, item);
+        }
+        text += ']';
+    } else if constexpr (Optional<T>) {
+        appendJson(text, *value);
+    } else if constexpr (Named<T>) {
+        appendJson(text, nameOf(value));
+    } else if constexpr (std::is_same_v<T, Time>) {
+        appendJson(text, formatTime(value));
+    } else if constexpr (std::is_same_v<T, bool>) {
+        text += value ? "true" : "false";
+    } else if constexpr (std::is_integral_v<T>) {
+        text += std::to_string(value);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        const auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+        if (std::ranges::all_of(value, isPlain)) {
+            text.append("\"").append(value).append("\"");
+        } else {
+            text += toJson(value).dump();
+        }
+    } else {
+        text += toJson(value).dump();
+    }
+}
+
+template <class T>
+std::string jsonTextOf(const T& value) {
+    std::string text;
+    appendJson(text, value);
+    return text;
+}
+
+// Unlike other members, a reply's lists are there even when they are empty.
 template <Record Reply>
 std::string toJsonText(const Reply& reply) {
     std::string text;
     Reply::members(reply, [&]<class Member>(const char* name, const Member& member) {
         if (!Repeated<Member> && isAbsent(member)) return;
-        text.append(text.empty() ? "{\"" : ",\"").append(name).append("\":");
-        if constexpr (Repeated<Member> || IsStreamed<Member>) {
-            const auto add = [&](const auto& item) {
-                text.append(text.ends_with('[') ? "" : ",").append(toJson(item).dump());
-            };
-            text += '[';
-            if constexpr (Repeated<Member>) std::ranges::for_each(member, add);
-            if constexpr (IsStreamed<Member>) member.forEach(add);
-            text += ']';
-        } else {
-            text += toJson(member).dump();
-        }
+        appendJson(text.append(text.empty() ? "{\"" : ",\"").append(name).append("\":"), member);
     });
     text += "}\n";
     return text;

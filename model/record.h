@@ -32,18 +32,6 @@ concept Repeated = std::is_same_v<T, std::vector<typename T::value_type>>;
 template <class T>
 concept Mapping = std::is_same_v<T, std::map<std::string, std::string>>;
 
-// A list whose items are made as they are written, because together they would take much memory.
-template <class T>
-struct Streamed {
-    using Item = T;
-    using Visit = std::function<void(const T&)>;
-
-    std::function<void(const Visit&)> forEach;
-};
-
-template <class T>
-concept IsStreamed = std::is_same_v<T, Streamed<typename T::Item>>;
-
 // Whether a member is unknown, and so left out.
 template <class T>
 bool isAbsent(const T& member) {

@@ -17,6 +17,9 @@ struct MemberId {
 
     static bool isOne(std::string_view activityId) { return contains(activityId, "_"); }
 
+    // How the ids of all that sweep's members start.
+    static std::string prefixIn(const std::string& sweep) { return sweep + "_"; }
+
     // Nothing for any other id.
     static std::optional<MemberId> parse(std::string_view id) {
         const size_t mark = id.find('_');
@@ -32,6 +35,9 @@ struct MemberId {
 
 // An array job: evenly spaced members of one sweep, submitted together. A scheduler keeps one tag for all the tasks of
 // an array, so the tag has to say which member each task is. Its text is SWEEP_FIRST_STEP_COUNT.
+//
+// An array of single jobs is tagged as if it were a whole sweep of its own. The service stores which job each of that
+// sweep's members stands for.
 struct ArrayTag {
     std::string sweep;
     int64_t first;  // the number of the first task's member

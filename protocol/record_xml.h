@@ -27,8 +27,6 @@ void writeMember(xml::Writer& out, std::string_view name, const T& value) {
         for (const auto& item : value) writeMember(out, name, item);
     } else if constexpr (Mapping<T>) {
         for (const auto& [key, text] : value) out.open(name).leaf("Name", key).leaf("Value", text).close();
-    } else if constexpr (IsStreamed<T>) {
-        value.forEach([&](const typename T::Item& item) { writeMember(out, name, item); });
     } else if constexpr (Optional<T>) {
         writeMember(out, name, *value);
     } else if constexpr (Named<T>) {

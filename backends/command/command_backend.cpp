@@ -215,27 +215,27 @@ Status CommandBackend::unreserve(const std::string& nativeId) {
 }
 
 Result<Backend::Jobs> CommandBackend::poll() {
-    return answerOf([&] { return listJobs(); });
+    return renamed(answerOf([&] { return listJobs(); }));
 }
 
 Result<Backend::Jobs> CommandBackend::findTagged(const std::string& account) {
-    return answerOf([&] { return listOwn(account, {}); });
+    return renamed(answerOf([&] { return listOwn(account, {}); }));
 }
 
 Result<Backend::Jobs> CommandBackend::lookUp(const std::string& account, const Strings& nativeIds) {
     Strings possible;
     std::ranges::copy_if(nativeIds, std::back_inserter(possible),
                          [&](const std::string& id) { return mayBeJobId(id); });
-    return answerOf([&] {
+    return renamed(answerOf([&] {
         Jobs found;
         inBatches(possible, kMostIdsInALookUp,
                   [&](const Strings& some) { std::ranges::move(listOwn(account, some), std::back_inserter(found)); });
         return found;
-    });
+    }));
 }
 
 Result<Backend::Jobs> CommandBackend::finalRecords(const std::vector<JobHandle>& jobs, const std::string& account) {
-    return answerOf([&] { return listEnded(jobs, account); });
+    return renamed(answerOf([&] { return listEnded(jobs, account); }));
 }
 
 Result<std::vector<HostInfo>> CommandBackend::hosts() {

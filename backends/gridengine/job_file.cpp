@@ -177,6 +177,8 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
                           .mostCpuTime = perSlot ? std::optional(*perSlot * slotsOnAHost(resources)) : std::nullopt,
                           .indexVariable = showsIndex ? "SGE_TASK_ID" : "",
                           .arrayVariables = words("SGE_TASK_ID SGE_TASK_FIRST SGE_TASK_LAST SGE_TASK_STEPSIZE"),
+                          .nameVariable = "JOB_NAME",
+                          .tasksShareId = true,
                           .folderVariables = {"SGE_O_WORKDIR", "SGE_CWD_PATH"}});
 }
 

@@ -15,6 +15,9 @@ public:
 
     const Translator& translator() const override { return translator_; }
 
+    std::string taskId(const std::string& array, int64_t task) const override {
+        return fmt::format("{}[{}]", array, task);
+    }
     std::optional<Status> checkRight(OperatorRight right) override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;

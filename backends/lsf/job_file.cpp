@@ -4,6 +4,7 @@
 #include "backends/gpus.h"
 #include "backends/lsf/options.h"
 #include "backends/lsf/requirements.h"
+#include "backends/site_defaults.h"
 #include "backends/wrapper/script.h"
 #include "model/error.h"
 
@@ -77,7 +78,9 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     const Resources& resources = request.resources;
     const std::optional<Seconds> cpuTime = inWholeMinutes(cpuTimeOf(resources));
     Options options;
-    options.add("-J", adaptedName(request.name.empty() ? "gridgate" : request.name));  // or it would be the script
+    const std::string name =
+        adaptedName(request.name.empty() ? "gridgate" : request.name);  // or it would be the script
+    options.add("-J", launch.isArray() ? fmt::format("{}[1-{}]", name, launch.tasks.size()) : name);
     options.add("-Jd", std::string(kTagPrefix) + launch.id);
     options.add("-P", checkedName(request.project, "JobProject"));
     options.add("-q", join(queuesIn(checkedName(request.queue, "Queue", "._-+/:@,")), " "));
@@ -97,12 +100,20 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.addFlag(request.rerunnable ? "-r" : "-rn");
     for (const NativeOption& option : natives) options.addNative(option);
 
+    // A member that needs its true index is in an array only if that index is its number.
+    const bool showsIndex = launch.isArray() || !mayBeSpread(launch, words(kPlacementOptions));
     // A job inherits bsub's variables. It needs those that locate LSF, and not the others.
     return wrapperScript(launch, settings,
                          {.directives = options.text() + unsetForJob({"LC_ALL", "TZ", "LSB_NTRIES"}, settings),
                           .idVariable = "LSB_JOBID",
+                          .taskId = R"("${LSB_JOBID}[$LSB_JOBINDEX]")",
+                          .taskNumber = "$LSB_JOBINDEX",
                           .mostCpuTime = cpuTime,
                           .sentToAll = "INT TERM USR2 XCPU",
+                          .indexVariable = showsIndex ? "LSB_JOBINDEX" : "",
+                          .arrayVariables = {"LSB_JOBINDEX_END", "LSB_JOBINDEX_STEP"},
+                          .nameVariable = "LSB_JOBNAME",
+                          .tasksShareId = true,
                           .folderVariables = {"LS_SUBCWD", "LS_EXECCWD"}});
 }
 

@@ -7,6 +7,7 @@
 
 #include "backends/lsf/job_file.h"
 #include "backends/lsf/states.h"
+#include "model/sweep_id.h"
 
 namespace gridgate::lsf {
 namespace {
@@ -115,7 +116,7 @@ std::optional<SchedulerJob> jobIn(const Fields& record, const Calendar& calendar
     info.ownerName = record["USER"];
     info.queueName = record["QUEUE"];
     info.reservationId = record["RSVID"];
-    job.tag = tagIn(record["JOB_DESCRIPTION"]);
+    job.tag = activityOfTask(tagIn(record["JOB_DESCRIPTION"]), countIn(record["JOBINDEX"]));
     if (job.tag.empty()) info.description = record["JOB_DESCRIPTION"];
 
     applyJobState(record["STAT"], record["EXIT_REASON"], job);

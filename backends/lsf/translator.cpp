@@ -45,10 +45,12 @@ const Capabilities& LsfTranslator::capabilities() const {
                                .period = kReservationPeriod,
                                .shortest = kReservationPeriod},
         .needsHostList = true,
+        .hasArrays = true,
         .timesJobsInMinutes = true,
         .closesHosts = true,
         .notesOnHosts = true,
         .takesQueueLists = true,
+        .spreadTasksNeedIndex = true,  // blaunch finds the job by it
         .gpus = {.countsByHost = true, .mayHideGpus = true},
         .nativeNames = {.queue = "-q",
                         .project = {"-P"},

@@ -45,7 +45,17 @@ std::string PbsBackend::jobKey(const std::string& nativeId) const {
 }
 
 bool PbsBackend::mayBeJobId(std::string_view text) const {
-    return isJobId(text) && parseNumber(withoutServer(std::string(text)));
+    return isJobId(text) && (parseNumber(withoutServer(text)) || indexIn(text));
+}
+
+std::string PbsBackend::taskId(const std::string& array, int64_t task) const {
+    return fmt::format("{}[{}]{}", array.substr(0, array.find_first_of("[.")), task,
+                       array.substr(withoutServer(array).size()));
+}
+
+// qhold and qrls refuse a subjob.
+bool PbsBackend::canHold(const std::string& nativeId) const {
+    return !indexIn(nativeId);
 }
 
 // Without -f, qsub leaves a process behind that submits later jobs for it.

@@ -16,6 +16,8 @@ public:
     Status checkSetup() const override;
     std::optional<Status> checkRight(OperatorRight right) override;
     std::string jobKey(const std::string& nativeId) const override;
+    std::string taskId(const std::string& array, int64_t task) const override;
+    bool canHold(const std::string& nativeId) const override;
     Status closeHost(const HostHandle& host, const std::string& note) override;
     Status reopenHost(const HostHandle& host) override;
 
@@ -43,6 +45,7 @@ private:
                                       const std::string& account = "") const;
     std::vector<Attributes> withoutForgeries(std::vector<Attributes> listed, const Strings& command, Parser parse,
                                              const std::string& account = "") const;
+    void spellOutOurArrays(std::vector<Attributes>& listed, const std::string& account) const;
     Result<std::vector<Attributes>> jobsNamed(const Strings& nativeIds) const;
     bool isInPhase(const std::string& nativeId, Phase phase) const;
     std::map<std::string, int64_t> cpusReservedIn(const Interval& window);

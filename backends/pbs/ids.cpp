@@ -25,6 +25,17 @@ bool isJobId(std::string_view text) {
     return isDigits(number.substr(0, bracket)) && madeOf(number, "[]") && endsInServer(text);
 }
 
+bool isArrayId(std::string_view id) {
+    return withoutServer(id).ends_with("[]");
+}
+
+std::optional<int64_t> indexIn(std::string_view id) {
+    const std::string number = withoutServer(id);
+    const size_t open = number.find('[');
+    if (open == std::string::npos || !number.ends_with(']')) return std::nullopt;
+    return parseNumber(number.substr(open + 1, number.size() - open - 2));
+}
+
 bool isReservationId(std::string_view text) {
     return isReservationNumber(withoutServer(text)) && endsInServer(text);
 }

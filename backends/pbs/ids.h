@@ -5,8 +5,12 @@
 
 namespace gridgate::pbs {
 
-// "12.server", or "12[].server" for an array.
+// "12.server", "12[].server" for an array, or "12[3].server" for one of its subjobs.
 bool isJobId(std::string_view text);
+bool isArrayId(std::string_view id);
+
+// Nothing unless it is a subjob's id.
+std::optional<int64_t> indexIn(std::string_view id);
 
 // "R12.server". Standing ones start with S, and those for maintenance with M.
 bool isReservationId(std::string_view text);

@@ -51,16 +51,23 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
     options.add('o', checkedName(launch.paths.log(), "jobs_dir", "._-+/"));
     options.add('j', "oe");
     options.add('S', "/bin/sh");
-    options.add('r', request.rerunnable ? "y" : "n");
+    // PBS takes no array that may not be rerun. The wrapper still runs such a job's program only once.
+    options.add('r', request.rerunnable || launch.isArray() ? "y" : "n");
+    if (launch.isArray()) options.add('J', fmt::format("1-{}", launch.tasks.size()));
     options.add('m', "n");
     for (const NativeOption& option : launch.nativeOptions) options.addNative(option);
 
     return wrapperScript(launch, settings,
                          {.directives = options.text(),
                           .idVariable = "PBS_JOBID",
+                          .taskId = "$PBS_JOBID",
+                          .taskNumber = "$PBS_ARRAY_INDEX",
                           .mostCpuTime = cpuTimeOfAProcess(request.resources),
                           .leavesSignsOfLife = true,
                           .sentToAll = "TERM",
+                          .indexVariable = "PBS_ARRAY_INDEX",
+                          .arrayVariables = {"PBS_ARRAY_ID"},
+                          .nameVariable = "PBS_JOBNAME",
                           .folderVariables = {"PBS_O_WORKDIR"}});
 }
 

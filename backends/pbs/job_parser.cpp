@@ -71,6 +71,12 @@ Parsed<Attributes> parseJobListing(std::string_view output) {
     return parseListing(output, {"Job Id: ", "    ", isJobId});
 }
 
+bool isOurArray(const Attributes& attributes) {
+    const std::string owner = attributes.text("Job_Owner");
+    return isArrayId(attributes.name) &&
+           ArrayTag::parse(tagIn(attributes.text("Output_Path"), owner.substr(0, owner.find('@'))));
+}
+
 SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings) {
     SchedulerJob job;
     JobInfo& info = job.info;
@@ -82,7 +88,7 @@ SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings) {
     if (isReservationQueue(info.queueName, settings))
         info.reservationId = info.queueName + info.jobId.substr(withoutServer(info.jobId).size());
     info.submissionTime = attributes.time("ctime");
-    job.tag = tagIn(attributes.text("Output_Path"), info.ownerName);
+    job.tag = activityOfTask(tagIn(attributes.text("Output_Path"), info.ownerName), indexIn(info.jobId));
     job.wallTime = attributes.duration("Resource_List.walltime");
     applyJobState(attributes.text("job_state"), job);
     const Standing standing{info.nativeState, attributes.count("substate"), attributes.text("Hold_Types"),

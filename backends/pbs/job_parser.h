@@ -14,4 +14,7 @@ Parsed<Attributes> parseJobListing(std::string_view output);
 
 SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings);
 
+// Whether the record is that of a whole array which gridgate has submitted.
+bool isOurArray(const Attributes& attributes);
+
 }  // namespace gridgate::pbs

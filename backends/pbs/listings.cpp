@@ -3,6 +3,7 @@
 #include "backends/pbs/cluster_parser.h"
 #include "backends/pbs/ids.h"
 #include "backends/pbs/job_parser.h"
+#include "model/batches.h"
 #include "model/error.h"
 
 namespace gridgate::pbs {
@@ -94,10 +95,23 @@ bool PbsBackend::isInPhase(const std::string& nativeId, Phase phase) const {
     return !listed.empty() && jobFrom(listed.front(), settings_).phase == phase;
 }
 
+// Puts their subjobs in their place. Other people's arrays stay whole, since they may be huge.
+void PbsBackend::spellOutOurArrays(std::vector<Attributes>& listed, const std::string& account) const {
+    Strings arrays;
+    for (const Attributes& each : listed) {
+        if (isOurArray(each)) arrays.push_back(each.name);
+    }
+    inBatches(arrays, kMostNamedInACommand, [&](const Strings& some) {
+        std::ranges::move(listNamed(qstat("-t"), some, parseJobListing, account), std::back_inserter(listed));
+    });
+    std::erase_if(listed, isOurArray);
+}
+
 // Without -x, since the history may hold weeks of jobs.
 Backend::Jobs PbsBackend::listOwn(const std::string& account, const Strings& nativeIds) {
     std::vector<Attributes> listed = nativeIds.empty() ? listAll(qstat(), parseJobListing, account)
                                                        : listNamed(qstat(), nativeIds, parseJobListing, account);
+    spellOutOurArrays(listed, account);
     Jobs jobs;
     for (const Attributes& each : withoutForgeries(std::move(listed), qstat(), parseJobListing, account))
         jobs.push_back(jobFrom(each, settings_));

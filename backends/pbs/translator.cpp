@@ -28,6 +28,8 @@ Capabilities capabilitiesWith(const PbsSettings& settings) {
                                            .isAQueue = true},
         .reportsTimeOuts = false,  // it does only with job history
         .needsHostList = true,
+        .hasArrays = true,
+        .holdsTasks = false,
         .groupsThreads = true,
         .suspendedKeepSlots = false,
         .closesHosts = true,

@@ -155,14 +155,31 @@ void SlurmBackend::hurry(const std::vector<JobHandle>& jobs) {
 
 // sstat knows a job by its own number, which for an array's task is not in its id. It fails if any one job has gone.
 std::map<std::string, CpuUse> SlurmBackend::cpuTimes(const Strings& nativeIds) {
-    Strings ids;
+    std::map<std::string, std::string> idsByNumber;
+    std::set<std::string> tasks;
     for (const std::string& id : nativeIds) {
-        if (parseNumber<uint32_t>(id) > 0U && ids.size() < kMostIdsInAnArgument) ids.push_back(id);
+        if (parseNumber<uint32_t>(id) > 0U) idsByNumber[id] = id;
+        if (contains(id, "_") && mayBeJobId(id)) tasks.insert(id);
     }
-    if (ids.empty()) return {};
-    return parseCpuTimes(
-        run({{"sstat", "--allsteps", "--parsable2", "--noheader", "--format=JobID,AveCPU", "--jobs=" + join(ids, ",")}})
-            .out);
+    const std::string running =
+        tasks.empty() ? "" : run({{"squeue", "--all", "--noheader", "--states=RUNNING", "--format=%i %A"}}).out;
+    for (const std::string_view line : split(running, "\n")) {
+        const Strings cells = words(line);
+        if (cells.size() == 2 && tasks.contains(cells[0]) && parseNumber<uint32_t>(cells[1]))
+            idsByNumber[cells[1]] = cells[0];
+    }
+    Strings numbers;
+    for (const auto& [number, id] : idsByNumber) {
+        if (numbers.size() < kMostIdsInAnArgument) numbers.push_back(number);
+    }
+    if (numbers.empty()) return {};
+
+    const Reply reply = run({{"sstat", "--allsteps", "--parsable2", "--noheader", "--format=JobID,AveCPU",
+                              "--jobs=" + join(numbers, ",")}});
+    std::map<std::string, CpuUse> times;
+    for (const auto& [name, use] : parseCpuTimes(reply.out))
+        times[idsByNumber.contains(name) ? idsByNumber.at(name) : name] = use;
+    return times;
 }
 
 Status SlurmBackend::closeHost(const HostHandle& host, const std::string& note) {

@@ -220,6 +220,7 @@ std::string jobFile(const Launch& launch, const Settings& settings) {
                           .indexVariable = "SLURM_ARRAY_TASK_ID",
                           .arrayVariables = words("SLURM_ARRAY_JOB_ID SLURM_ARRAY_TASK_COUNT SLURM_ARRAY_TASK_MIN "
                                                   "SLURM_ARRAY_TASK_MAX SLURM_ARRAY_TASK_STEP"),
+                          .nameVariable = "SLURM_JOB_NAME",
                           .folderVariables = {"SLURM_SUBMIT_DIR"},
                           .checksArchitecture = !resources.architecture.empty() && mayGetUnknownPlatform(launch)});
 }

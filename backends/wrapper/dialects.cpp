@@ -206,7 +206,7 @@ bool needsJobIds(const Program& program) {
 
 std::string jobIdLines(const Launch& launch, std::string_view idVariable) {
     const std::string sweep = sweepOf(launch.id);
-    return fmt::format("gg_job=${}\ngg_array={}\n",
+    return fmt::format("    gg_job=${} gg_array={}\n",
                        isAtHome(launch.request.program, idVariable) ? idVariable : "gg_self",
                        sweep.empty() ? "$gg_job" : shell::quote(sweep));
 }

@@ -60,34 +60,53 @@ std::string functionsFor(const ProgramLines& lines, const ProgramLines& defined)
     return text;
 }
 
-// Each task has the first task's functions, except where its own differ.
-std::string choiceOfMember(const Launch& array, const Settings& settings, const WrapperOptions& options) {
-    const ProgramLines first = programLines(array.tasks.front(), settings);
-    std::string text = functionsFor(first, {}) + fmt::format("case {} in\n", options.taskNumber);
-    for (size_t i = 0; i < array.tasks.size(); ++i) {
-        text +=
-            fmt::format("    {}) gg_folder={} gg_member={}\n{};;\n", i + 1, quote(array.tasks[i].paths.root.native()),
-                        MemberId::parse(array.tasks[i].id).value().number,
-                        functionsFor(programLines(array.tasks[i], settings), first));
-    }
-    return text;
-}
-
-// Empty for a job that is no member of a sweep.
-std::string numberOfMember(const Launch& launch, const WrapperOptions& options) {
-    const std::optional<MemberId> member = MemberId::parse(launch.id);
-    if (!member && !launch.isArray()) return "";
-    std::string text = member ? fmt::format("gg_member={}\n", member->number) : "";
-    if (!options.arrayVariables.empty()) text += fmt::format("unset {}\n", join(options.arrayVariables, " "));
-    text += "export GRIDGATE_MEMBER=\"$gg_member\"";
-    return text + (options.indexVariable.empty() ? "\n" : fmt::format(" {}=\"$gg_member\"\n", options.indexVariable));
-}
-
 // The scheduler's command ran in "/", and a script's customary `cd` to one of these would take it there.
 std::string submitFolder(const WrapperOptions& options) {
     std::string text;
     for (const std::string& name : options.folderVariables) text += fmt::format("    export {}=\"$PWD\"\n", name);
     return text;
+}
+
+// All that is one job's own. `array` is null unless the job is a task.
+ProgramLines linesOf(const Launch& job, const Launch* array, const Settings& settings, const WrapperOptions& options) {
+    std::string start;
+    if (array != nullptr && !options.nameVariable.empty()) {
+        start = fmt::format("    export {}={}\n", options.nameVariable,
+                            quote(job.request.name.empty() ? "gridgate" : job.request.name));
+    }
+    // Single jobs count on an id of their own, for the names of their files.
+    const bool lacksOwnId = array != nullptr && options.tasksShareId && array->isMerged();
+    if (needsJobIds(job.request.program)) start += jobIdLines(job, lacksOwnId ? "" : options.idVariable);
+    ProgramLines lines = programLines(job, settings);
+    lines.enter = start + lines.enter + submitFolder(options) + dialectLines(job, options.idVariable);
+    return lines;
+}
+
+// Each task has the first task's functions, except where its own differ.
+std::string choiceOfTask(const Launch& array, const Settings& settings, const WrapperOptions& options) {
+    const ProgramLines first = linesOf(array.tasks.front(), &array, settings, options);
+    std::string text = functionsFor(first, {}) + fmt::format("gg_task={}\ncase $gg_task in\n", options.taskNumber);
+    int64_t number = 0;
+    for (const Launch& task : array.tasks) {
+        const std::optional<MemberId> member = MemberId::parse(task.id);
+        text += fmt::format("    {}) gg_folder={}{}\n{};;\n", ++number, quote(task.paths.root.native()),
+                            member ? fmt::format(" gg_member={}", member->number) : "",
+                            functionsFor(linesOf(task, &array, settings, options), first));
+    }
+    return text;
+}
+
+// Empty for a job that is neither a member of a sweep nor a task.
+std::string arrayVariablesOf(const Launch& launch, const WrapperOptions& options) {
+    const std::optional<MemberId> member = MemberId::parse(launch.id);
+    if (!member && !launch.isArray()) return "";
+    Strings hidden = options.arrayVariables;
+    if (launch.isMerged() && !options.indexVariable.empty()) hidden.push_back(options.indexVariable);
+    std::string text = hidden.empty() ? "" : fmt::format("unset {}\n", join(hidden, " "));
+    if (launch.isMerged()) return text;
+    if (member) text += fmt::format("gg_member={}\n", member->number);
+    text += "export GRIDGATE_MEMBER=\"$gg_member\"";
+    return text + (options.indexVariable.empty() ? "\n" : fmt::format(" {}=\"$gg_member\"\n", options.indexVariable));
 }
 
 // The prologue may go to another folder.
@@ -115,7 +134,7 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
     const bool isArray = launch.isArray();
     const bool hasPrologue = !settings.jobPrologue.empty();
     const ProgramLines lines = isArray ? ProgramLines{"    gg_enter\n", "    gg_choose\n", "    gg_start \"$@\"\n"}
-                                       : programLines(launch, settings);
+                                       : linesOf(launch, nullptr, settings, options);
     const std::map<std::string_view, bool> properties = {
         {"array", isArray},
         {"prologue", hasPrologue},
@@ -125,10 +144,9 @@ std::string wrapperScript(const Launch& launch, const Settings& settings, const 
         {"helpers", options.leavesSignsOfLife || launch.request.rerunnable}};
     const std::map<std::string_view, std::string> fillings = {
         {"variables", variablesOf(launch, settings, options)},
-        {"member", isArray ? choiceOfMember(launch, settings, options) : ""},
-        {"number", numberOfMember(launch, options) +
-                       (needsJobIds(launch.request.program) ? jobIdLines(launch, options.idVariable) : "")},
-        {"enter", lines.enter + submitFolder(options) + dialectLines(launch, options.idVariable)},
+        {"member", isArray ? choiceOfTask(launch, settings, options) : ""},
+        {"number", arrayVariablesOf(launch, options)},
+        {"enter", lines.enter},
         {"prologue", prologueOf(settings, options)},
         {"choose",
          (options.checksArchitecture ? architectureCheck(launch.request.resources.architecture) : "") + lines.choose},

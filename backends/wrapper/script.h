@@ -16,6 +16,8 @@ struct WrapperOptions {
     std::string sentToAll{};      // signals that the scheduler sends to every process at once, and so are not forwarded
     std::string indexVariable{};  // the scheduler's variable for an array's index, which gets a member's number
     Strings arrayVariables{};     // its others about arrays, which would mislead a member
+    std::string nameVariable{};   // the one with the job's name, which in an array would be the array's
+    bool tasksShareId = false;    // idVariable is the same for all the tasks of an array
     Strings folderVariables{};    // those that name the folder from which a job was submitted
     bool checksArchitecture = false;  // for a job that may get a host whose architecture nobody knows yet
 };

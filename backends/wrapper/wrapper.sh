@@ -31,21 +31,26 @@ if [ -z "${BASH_VERSION:-}" ] && [ -r "$gg_control/script" ] && gg_bash=$(comman
 fi
 #: end
 
-# The script of an array chooses its member by the task's number. The service makes no folder for a member, since that
-# would take longer than the submission, so the task makes its own, but only while the array's folder is there.
+# The script of an array chooses its job by the task's number. The service makes no folder for that job, since that would
+# take longer than the submission, so the task makes its own. A task is barred once the array's folder has gone, its job
+# has been deleted, or it has been withdrawn for a hold.
 #: fill member
-case $SLURM_ARRAY_TASK_ID in
+gg_task=$SLURM_ARRAY_TASK_ID
+case $gg_task in
     1) gg_folder=/jobs/ann/ID_8 gg_member=8 ;;
 #: end
 #: if array
     *) exit 75 ;;
 esac
-[ -d "$gg_work" ] || exit 75
+gg_arrays_work=$gg_work gg_bar=$gg_control/barred-$gg_task
 gg_work=$gg_folder/work gg_control=$gg_folder/control
+gg_is_barred() { [ -e "$gg_bar" ] || [ ! -d "$gg_arrays_work" ] || [ -e "$gg_control/withdrawn-${gg_self%%.*}" ]; }
+if gg_is_barred; then exit 75; fi
 (umask 077; mkdir -p "$gg_work" "$gg_control") || exit 75
 #: end
 
 # A sweep may be split among arrays, so the scheduler's index need not be the member's number. It is made so, or removed.
+# A single job sees none.
 #: fill number
 export GRIDGATE_MEMBER="$gg_member" SLURM_ARRAY_TASK_ID="$gg_member"
 #: end
@@ -80,6 +85,11 @@ if ! ln -s "$gg_self" "$gg_control/claim" 2>/dev/null; then
     if [ "$gg_rerunnable" = no ] && [ -f "$gg_control/started" ]; then gg_record restarted "$(gg_now)"; exit 75; fi
     (cd "$gg_control" && rm -f ended problem yield warned yielded)
 fi
+
+# The bar may have come since the first look.
+#: if array
+if gg_is_barred && [ ! -f "$gg_control/started" ]; then rm -f "$gg_control/claim"; exit 75; fi
+#: end
 
 # A winner that cannot write, as on a full share, gives the claim back so that the job can be submitted again. If it
 # cannot even do that, it waits.

@@ -3,6 +3,7 @@
 #include "service/auth/authenticator.h"
 #include "service/feeds/feeds.h"
 #include "service/jobs/drains.h"
+#include "service/jobs/job_walk.h"
 
 namespace gridgate::api {
 
@@ -27,7 +28,8 @@ FactoryAttributes Administration::attributes(Call& call, bool withActivities) co
         FactoryAttributes attributes{
             cluster_.capabilities(), drains_.now().isAccepting, jobs_.size(), {}, queries_.hosts().records};
         if (!withActivities) return attributes;
-        for (const JobPtr& job : jobs_.all(caller)) attributes.activities.push_back(job->id);
+        JobWalk walk(jobs_, JobSearch::seenBy(caller));
+        while (const JobPtr job = walk.next()) attributes.activities.push_back(job->id);
         return attributes;
     });
 }

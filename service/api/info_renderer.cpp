@@ -31,15 +31,60 @@ void keepTo(Edition edition, JobInfo& job) {
     });
 }
 
-JobStream keptTo(Edition edition, JobStream jobs) {
-    if (edition >= Edition::Third) return jobs;
-    jobs.records.forEach = [edition, each = std::move(jobs.records.forEach)](const Streamed<JobInfo>::Visit& visit) {
-        each([&](JobInfo job) {
-            keepTo(edition, job);
-            visit(job);
-        });
-    };
-    return jobs;
+ListText wholeText(std::string text) {
+    return {std::make_shared<const SharedText>(std::move(text))};
+}
+
+// The text of a list of jobs, in pieces.
+class JobListText {
+public:
+    JobListText(JobStream jobs, const ListRequest& request)
+        : jobs_(std::move(jobs)), format_(request.format), edition_(request.edition) {}
+
+    bool isAtEnd() const { return isAtEnd_; }
+
+    // At least that many bytes, unless it is the last piece. The jobs are the list's last member.
+    std::string next(size_t bytes) {
+        const std::string_view closing = format_ == InfoFormat::Json ? "]}\n" : "";
+        std::string text;
+        if (!std::exchange(hasBegun_, true)) {
+            text = textOf(jobs_.heading, format_);
+            text.resize(text.size() - closing.size());
+        }
+        while (text.size() < bytes && !isAtEnd_) {
+            std::optional<JobInfo> job = jobs_.next();
+            isAtEnd_ = !job;
+            if (job) add(text, std::move(*job));
+        }
+        if (isAtEnd_) text += closing;
+        return text;
+    }
+
+private:
+    void add(std::string& text, JobInfo job) {
+        keepTo(edition_, job);
+        if (format_ == InfoFormat::Json) return appendJson(text.append(std::exchange(hasJobs_, true) ? "," : ""), job);
+        xml::Writer out;
+        protocol::writeMember(out, JobInfo::kName, job);
+        text += out.finish();
+    }
+
+    JobStream jobs_;
+    InfoFormat format_;
+    Edition edition_;
+    bool hasBegun_ = false;
+    bool hasJobs_ = false;
+    bool isAtEnd_ = false;
+};
+
+ListText textOfJobs(JobStream jobs, const ListRequest& request) {
+    constexpr size_t kLongestHeld = 16 * kMiB;
+    constexpr size_t kPiece = 256 * kKiB;
+    const auto text = std::make_shared<JobListText>(std::move(jobs), request);
+    ListText list = wholeText(text->next(kLongestHeld));
+    if (!text->isAtEnd())
+        list.rest = [text] { return text->isAtEnd() ? std::nullopt : std::optional(text->next(kPiece)); };
+    return list;
 }
 
 }  // namespace
@@ -57,21 +102,21 @@ void keepTo(Edition edition, ReservationInfo& reservation) {
     });
 }
 
-std::string InfoRenderer::renderAfresh(const Caller& viewer, const ListRequest& request) const {
+ListText InfoRenderer::renderAfresh(const Caller& viewer, const ListRequest& request) const {
     const auto& [kind, format, filter, paging, edition] = request;
     switch (kind) {
     case InfoKind::hosts: {
         Listing<HostInfo> hosts = queries_.hosts(filter, viewer);
         for (HostInfo& host : hosts.records) keepTo(edition, host);
-        return textOf(hosts, format);
+        return wholeText(textOf(hosts, format));
     }
-    case InfoKind::jobs: return textOf(keptTo(edition, queries_.streamJobs(filter, viewer)), format);
-    case InfoKind::queues: return textOf(queries_.queues(filter, viewer), format);
+    case InfoKind::jobs: return textOfJobs(queries_.streamJobs(filter, viewer), request);
+    case InfoKind::queues: return wholeText(textOf(queries_.queues(filter, viewer), format));
     case InfoKind::reservations: break;
     }
     Listing<ReservationInfo> reservations = queries_.reservations(filter, viewer);
     for (ReservationInfo& each : reservations.records) keepTo(edition, each);
-    return textOf(reservations, format);
+    return wholeText(textOf(reservations, format));
 }
 
 std::shared_ptr<InfoRenderer::Rendering> InfoRenderer::renderingFor(const Caller& viewer, const ListRequest& request) {
@@ -86,11 +131,10 @@ std::shared_ptr<InfoRenderer::Rendering> InfoRenderer::renderingFor(const Caller
     return rendering;
 }
 
-SharedTextPtr InfoRenderer::render(const Caller& viewer, const ListRequest& request) {
-    if (request.paging.isAsked()) return render(queries_.jobPage(request.filter, request.paging, viewer), request);
-    const auto afresh = [&] { return std::make_shared<const SharedText>(renderAfresh(viewer, request)); };
+ListText InfoRenderer::render(const Caller& viewer, const ListRequest& request) {
+    if (request.paging.isAsked()) return {render(queries_.jobPage(request.filter, request.paging, viewer), request)};
     // Reservations change state with the clock alone, and are few.
-    if (request.filter != InfoFilter{} || request.kind == InfoKind::reservations) return afresh();
+    if (request.filter != InfoFilter{} || request.kind == InfoKind::reservations) return renderAfresh(viewer, request);
 
     const std::shared_ptr<Rendering> held = renderingFor(viewer, request);
     Rendering& rendering = *held;
@@ -98,10 +142,12 @@ SharedTextPtr InfoRenderer::render(const Caller& viewer, const ListRequest& requ
     std::string version = queries_.version(request.kind != InfoKind::hosts);
     if (!rendering.text || version != rendering.version) {
         rendering.text.reset();  // or the old and the new would be in memory together
-        rendering.text = afresh();
+        ListText list = renderAfresh(viewer, request);
+        if (list.rest) return list;
+        rendering.text = std::move(list.start);
         rendering.version = std::move(version);
     }
-    return rendering.text;
+    return {rendering.text};
 }
 
 }  // namespace gridgate::api

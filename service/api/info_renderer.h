@@ -37,12 +37,18 @@ struct ListRequest {
     Edition edition = Edition::Third;
 };
 
+// A list's text. One of jobs that is too long to be held in memory is made while it is sent.
+struct ListText {
+    SharedTextPtr start;                                 // all of it, unless there is a rest
+    std::function<std::optional<std::string>()> rest{};  // gives nothing at the end, and may throw Error
+};
+
 class InfoRenderer {
 public:
     explicit InfoRenderer(const InfoQueries& queries) : queries_(queries) {}
 
     // Throws Error as InfoQueries does.
-    SharedTextPtr render(const Caller& viewer, const ListRequest& request);
+    ListText render(const Caller& viewer, const ListRequest& request);
 
     // A page that has been read already.
     static SharedTextPtr render(JobPage page, const ListRequest& request);
@@ -58,7 +64,7 @@ private:
                            Edition>;  // with a user's identity and account
 
     std::shared_ptr<Rendering> renderingFor(const Caller& viewer, const ListRequest& request);
-    std::string renderAfresh(const Caller& viewer, const ListRequest& request) const;
+    ListText renderAfresh(const Caller& viewer, const ListRequest& request) const;
 
     const InfoQueries& queries_;
     Mutex mutex_;

@@ -5,7 +5,7 @@
 
 namespace gridgate::api {
 
-SharedTextPtr Monitoring::list(Call& call, const ListRequest& request) const {
+ListText Monitoring::list(Call& call, const ListRequest& request) const {
     constexpr std::pair<InfoKind, Operation> kOperations[] = {{InfoKind::hosts, Operation::GetHostInfo},
                                                               {InfoKind::jobs, Operation::GetJobInfo},
                                                               {InfoKind::queues, Operation::GetQueueInfo},

@@ -22,7 +22,7 @@ public:
         : store_(store), reporter_(reporter), drains_(drains), renderer_(queries) {}
 
     // One of the four Info lists. It comes as text, so that all who ask for the same list can share one copy.
-    SharedTextPtr list(Call& call, const ListRequest& request) const;
+    ListText list(Call& call, const ListRequest& request) const;
 
     UsagePage usage(Call& call, const UsageQuery& query) const;
 

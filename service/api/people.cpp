@@ -57,9 +57,8 @@ void People::checkChain(const Caller& caller, const std::string& chain) const {
 std::vector<Delegator> People::formerDelegatorsOf(const Caller& caller) const {
     const std::shared_ptr<const Vos> vos = settings_.vos.held();
     std::map<std::string, Delegator> byVo;
-    for (const JobPtr& job : jobs_.all()) {
-        if (job->owner != caller.identity || job->account != caller.account || job->isEnded() || job->delegation)
-            continue;
+    for (const auto& [job, count] : jobs_.unfinished()) {
+        if (job->owner != caller.identity || job->account != caller.account || job->delegation) continue;
         const Delegator former = Delegator::of(*job);
         if (former.vo == caller.membership.vo || byVo.contains(former.vo)) continue;
         if (membershipOf(submitterOf(former.identity, {former.vo, former.fqan}), *vos).vo == caller.membership.vo)

@@ -2,6 +2,7 @@
 
 #include "service/control/job_control.h"
 #include "service/intake/intake.h"
+#include "service/jobs/job_walk.h"
 #include "service/views/job_listing.h"
 
 namespace gridgate::api {
@@ -48,7 +49,8 @@ std::vector<OwnJob> Runs::list(Call& call) const {
     return call.perform(Operation::GetJobInfo, [&](const Caller& caller) {
         std::vector<OwnJob> own;
         std::unordered_map<std::string, size_t> places;
-        for (const JobPtr& job : jobs_.all({.identity = caller.identity})) {
+        JobWalk walk(jobs_, {.owner = caller.identity});
+        while (const JobPtr job = walk.next()) {
             if (job->isMember() || job->awaitsRemoval()) continue;
             const size_t place = places.try_emplace(job->firstRun(), own.size()).first->second;
             own.resize(places.size());

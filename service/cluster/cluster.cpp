@@ -7,10 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Polling the local backend costs nothing, so these two give it no minimum gap.
+// Polling the local backend costs only the time that it takes, so these two give it no minimum gap.
 Schedule scheduleForJobs(const Settings& settings, const Capabilities& capabilities) {
     if (capabilities.isEmbedded)
-        return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .idleFactor = 1};
+        return {.interval = std::min(settings.pollInterval, Milliseconds(2s)), .idleFactor = 9};
     return {.interval = settings.pollInterval, .shortestGap = 250ms, .idleFactor = 5, .followsUp = true};
 }
 

@@ -60,8 +60,8 @@ Strings JobControl::withMembers(const Strings& ids) const {
 
 std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string& reason) const {
     const std::vector<JobAnswer> before = look(ids);
-    // A few thousand at a time, since a sweep may have 100,000 members, and the first need not wait for the last.
-    constexpr size_t kAtOnce = 2000;
+    // A few hundred at a time, since a sweep may have 100,000 members, and the first need not wait for the last.
+    constexpr size_t kAtOnce = 500;
     inBatches(withMembers(ids), kAtOnce, [&](const Strings& batch) {
         std::vector<JobChange> changes;
         for (const std::string& id : batch) changes.push_back({id, event::CancelRequested{reason}});
@@ -126,6 +126,24 @@ void JobControl::moveUnsubmitted(JobAction action, const Strings& ids) const {
     if (action != JobAction::Release) waits_.await(ids, hasLeftGateway, kLongestWaitForPoll);
 }
 
+// A task that its scheduler cannot hold is barred, held here instead, and cancelled there. The wrapper looks for the
+// bar after it has taken the claim, and the claim is looked for here after the bar, so the two cannot miss each other.
+void JobControl::withdrawTasks(const Strings& ids) const {
+    std::vector<JobChange> changes;
+    std::vector<JobPtr> tasks;
+    for (const JobAnswer& each : look(ids)) {
+        const JobPtr& job = each.job;
+        if (!job || job->subState != SubState::Queued || cluster_.backend().canHold(job->nativeId)) continue;
+        folders_.writeFor(*job, [&] { folders_.of(*job).withdrawTask(job->nativeId); });
+        if (folders_.of(*job).read().claimant) continue;
+        changes.push_back({job->id, event::Withdrawn{}});
+        tasks.push_back(job);
+    }
+    if (tasks.empty()) return;
+    jobs_.apply(changes);
+    checkedControl(cluster_.backend(), JobAction::Cancel, tasks);  // one that stays runs nothing
+}
+
 std::vector<JobAnswer> JobControl::move(JobAction action, const Strings& ids) const {
     const Move& move = *std::ranges::find(kMoves, action, &Move::action);
     std::map<std::string, std::optional<Error>> errors;
@@ -150,6 +168,7 @@ std::vector<JobAnswer> JobControl::move(JobAction action, const Strings& ids) co
 std::vector<JobAnswer> JobControl::moveJobs(JobAction action, const Strings& ids) const {
     const Move& move = *std::ranges::find(kMoves, action, &Move::action);
     moveUnsubmitted(action, ids);
+    if (action == JobAction::Hold && !cluster_.capabilities().holdsTasks) withdrawTasks(ids);
     const auto mayHaveMovedOn = [&](const JobAnswer& each) {
         return each.job && !each.job->nativeId.empty() && !each.job->isPastScheduler() &&
                each.job->subState != move.from;

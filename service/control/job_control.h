@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "service/cluster/cluster.h"
+#include "service/folders/job_folders.h"
 #include "service/jobs/job_waits.h"
 
 namespace gridgate {
@@ -18,7 +19,8 @@ struct JobAnswer {
 
 class JobControl {
 public:
-    JobControl(JobTable& jobs, JobWaits& waits, Cluster& cluster) : jobs_(jobs), waits_(waits), cluster_(cluster) {}
+    JobControl(JobTable& jobs, JobWaits& waits, Cluster& cluster, JobFolders& folders)
+        : jobs_(jobs), waits_(waits), cluster_(cluster), folders_(folders) {}
 
     // Changes nothing.
     std::vector<JobAnswer> look(const Strings& ids) const;
@@ -45,10 +47,12 @@ private:
     Strings withMembers(const Strings& ids) const;
     std::vector<JobAnswer> moveJobs(JobAction action, const Strings& ids) const;
     void moveUnsubmitted(JobAction action, const Strings& ids) const;
+    void withdrawTasks(const Strings& ids) const;
 
     JobTable& jobs_;
     JobWaits& waits_;
     Cluster& cluster_;
+    JobFolders& folders_;
 };
 
 // "it is Queued"

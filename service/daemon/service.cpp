@@ -14,7 +14,7 @@ std::vector<PeriodicTask*> Service::tasks() {
             &uploads.task(),   &stager.task(),      &watcher.task(),
             &retention.task(), &remover.task(),     &changeFeed.task(),
             &sequencer.task(), &delegations.task(), &leases.task(),
-            &housekeeping,     &folders.task()};
+            &arrays.task(),    &housekeeping,       &folders.task()};
 }
 
 void Service::start() {
@@ -34,7 +34,7 @@ void Service::start() {
 
     // The dispatcher is among these because translating a job may need the list of hosts.
     for (PeriodicTask* task : {&checker.task(), &yielder.task(), &outbox.task(), &dispatcher.task(), &lapses.task(),
-                               &delegations.task(), &leases.task(), &apel.task()})
+                               &delegations.task(), &leases.task(), &apel.task(), &arrays.task()})
         task->start();
 }
 

@@ -57,16 +57,17 @@ public:
 
     JobFolders folders{settings, system, store, jobs};
     JobOutput output{settings, documents, folders};
-    JobRemover remover{settings, system, store, jobs, documents, folders};
+    MergedArrays arrays{settings, system, store, jobs, backend, folders};
+    JobRemover remover{settings, system, store, jobs, documents, folders, arrays};
     Retention retention{settings, system, store, jobs, remover};
     Delegations delegations{settings, system, store, jobs, folders};
 
     Sequencer sequencer{jobs};
-    Preparer preparer{settings, system, documents, cluster, folders};
+    Preparer preparer{settings, system, documents, cluster, folders, arrays};
     Dispatcher dispatcher{settings, system, jobs, deferrals, cluster, folders, preparer};
 
     Canceller canceller{system, jobs, cluster, folders};
-    JobControl control{jobs, waits, cluster};
+    JobControl control{jobs, waits, cluster, folders};
     Yielder yielder{settings, system, jobs, documents, cluster, folders, control};
 
     Concluder concluder{settings, system, jobs, cluster, folders, output, canceller};

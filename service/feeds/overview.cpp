@@ -12,11 +12,12 @@ void countListed(JobStatus status, JobCounts& counts) {
     if (status == JobStatus::Unknown) ++counts.unknown;
 }
 
-void countOwn(const Job& job, JobCounts& counts) {
+// Only a job that is not submitted stands for others.
+void countOwn(const Job& job, int64_t count, JobCounts& counts) {
     if (job.awaitsInputs() || job.subState == SubState::StagingOut) {
         ++counts.staging;
     } else if (job.nativeId.empty()) {
-        ++counts.unsubmitted;
+        counts.unsubmitted += count;
     } else {
         countListed(job.status, counts);
     }
@@ -39,11 +40,11 @@ std::map<std::string, QueueCounts> countJobs(const JobTable& jobs, const Snapsho
         const auto found = counts.find(queue.empty() ? usual : queue);
         return found == counts.end() ? counts[""] : found->second;
     };
-    for (const JobPtr& job : jobs.all()) {
-        if (job->isSweep() || job->isEnded()) continue;
+    for (const auto& [job, count] : jobs.unfinished()) {
+        if (job->isSweep()) continue;
         QueueCounts& queue = countsOf(job->queue);
-        countOwn(*job, queue.ours);
-        countOwn(*job, queue.byVo[job->vo()]);
+        countOwn(*job, count, queue.ours);
+        countOwn(*job, count, queue.byVo[job->vo()]);
         if (job->subState == SubState::Queued) countWait(now - job->lastMove(), queue);
         if (job->movesFiles() && !job->staging->note.empty()) ++queue.retryingTransfers;
     }

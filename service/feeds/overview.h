@@ -30,7 +30,7 @@ struct QueueCounts {
 };
 
 struct Overview {
-    // It walks the whole job table.
+    // It goes through all the unfinished jobs that are in memory.
     Overview(const Settings& settings, const Cluster& cluster, const JobTable& jobs, Time now);
 
     const Settings& settings;

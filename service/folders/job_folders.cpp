@@ -221,7 +221,7 @@ void JobFolders::watch() {
     if (!fault.empty() && before.empty()) log::error("the share of jobs_dir is failing: {}", fault);
     if (fault.empty() && !before.empty()) log::info("the share of jobs_dir works again");
     std::erase_if(failedFolders_, [&](const auto& each) {
-        const JobPtr job = jobs_.find(each.first);
+        const JobPtr job = jobs_.findInMemory(each.first);
         return (!job || !job->awaitsSite) && system_.steadyNow() - each.second > Seconds(5);
     });
     Strings accounts;
@@ -248,7 +248,7 @@ Troubles JobFolders::troubles() const {
     Troubles troubles;
     std::map<std::string, int64_t> folders;
     for (const auto& [id, when] : failedFolders_) {
-        if (const JobPtr job = jobs_.find(id); job && job->awaitsSite) ++folders[job->account];
+        if (const JobPtr job = jobs_.findInMemory(id); job && job->awaitsSite) ++folders[job->account];
     }
     for (const auto& [account, suspect] : suspects_) {
         if (suspect.fault.empty()) continue;

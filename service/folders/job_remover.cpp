@@ -10,8 +10,8 @@ namespace {
 // Removes one account's folders.
 class FolderRemover {
 public:
-    FolderRemover(JobFolders& folders, const std::atomic<bool>& isStopping)
-        : folders_(folders), isStopping_(isStopping) {}
+    FolderRemover(JobFolders& folders, const MergedArrays& arrays, const std::atomic<bool>& isStopping)
+        : folders_(folders), arrays_(arrays), isStopping_(isStopping) {}
 
     // Gives why it failed, if it did.
     std::optional<std::string> remove(const Leftover& leftover) {
@@ -22,6 +22,7 @@ public:
             folders_.confirm(job);
             UserAccess& owner = folders_.as(job.account);
             if (leftover.isSweep) removeParts(owner, job.folder);
+            arrays_.barTasksOf(Path(job.folder).filename(), owner);
             owner.remove(job.folder);
             return std::nullopt;
         } catch (const Error& error) {
@@ -48,6 +49,7 @@ private:
     }
 
     JobFolders& folders_;
+    const MergedArrays& arrays_;
     const std::atomic<bool>& isStopping_;
     std::map<Path, std::unordered_map<std::string, Strings>> partsBySweep_;  // so that a folder is listed once
 };
@@ -63,11 +65,17 @@ const Leftover& recordOf(const Leftover& leftover) {
 }  // namespace
 
 JobRemover::JobRemover(const Settings& settings, const TimeSource& clock, Store& store, JobTable& jobs,
-                       JobDocuments& documents, JobFolders& folders)
-    : settings_(settings), clock_(clock), store_(store), jobs_(jobs), documents_(documents), folders_(folders) {
+                       JobDocuments& documents, JobFolders& folders, const MergedArrays& arrays)
+    : settings_(settings),
+      clock_(clock),
+      store_(store),
+      jobs_(jobs),
+      documents_(documents),
+      folders_(folders),
+      arrays_(arrays) {
     jobs.subscribe(JobTopic::AwaitsRemoval, [this](const std::vector<JobPtr>& deleted) {
         const Lock lock(mutex_);
-        deleted_.insert(deleted.begin(), deleted.end());
+        keepForNextStep(deleted);
         task_.wake();
     });
     folders.whenRemade([this](const Leftover& leftover) {
@@ -77,10 +85,19 @@ JobRemover::JobRemover(const Settings& settings, const TimeSource& clock, Store&
     });
 }
 
+void JobRemover::keepForNextStep(const std::vector<JobPtr>& jobs) {
+    for (const JobPtr& job : jobs) deleted_[job->id] = job;
+}
+
+int64_t JobRemover::underWay() const {
+    const Lock lock(mutex_);
+    return std::ssize(underWay_);
+}
+
 void JobRemover::step() {
     Lock lock(mutex_);
-    std::vector<JobPtr> deleted(deleted_.begin(), deleted_.end());
-    deleted_.clear();
+    std::vector<JobPtr> deleted;
+    for (auto& [id, job] : std::exchange(deleted_, {})) deleted.push_back(std::move(job));
     // A removal that is under way may already have passed the folder, so its leftover waits for that to end.
     std::vector<Leftover> remade;
     for (Leftover& each : std::exchange(remade_, {})) {
@@ -101,7 +118,7 @@ void JobRemover::remove(const std::vector<JobPtr>& ended) {
     // Retention comes back to the others by itself.
     std::erase_if(needed, [](const JobPtr& job) { return !job->isDeleting; });
     const Lock lock(mutex_);
-    deleted_.insert(needed.begin(), needed.end());
+    keepForNextStep(needed);
 }
 
 void JobRemover::remove(const std::vector<Leftover>& leftovers) {
@@ -117,7 +134,7 @@ void JobRemover::postByAccount(const std::vector<Item>& items) {
             byAccount[recordOf(item).account].push_back(item);
         } else if constexpr (std::is_same_v<Item, JobPtr>) {
             // What is under way may be only a leftover's removal, which would not take the job's record with it.
-            if (item->isDeleting) deleted_.insert(item);
+            if (item->isDeleting) keepForNextStep({item});
         }
     }
     lock.unlock();
@@ -134,7 +151,7 @@ void JobRemover::postByAccount(const std::vector<Item>& items) {
             const Lock again(mutex_);
             for (const Item& item : own) underWay_.erase(recordOf(item).folder);
             if constexpr (std::is_same_v<Item, JobPtr>) {
-                if (hasFailed) deleted_.insert(own.begin(), own.end());
+                if (hasFailed) keepForNextStep(own);
             }
             if (!hasFailed && !remade_.empty()) task_.wake();
         });
@@ -162,7 +179,7 @@ void JobRemover::recordUsageOfOldJobs(const std::vector<JobPtr>& jobs) {
 
 void JobRemover::removeOfOneAccount(const std::vector<JobPtr>& jobs) {
     constexpr int64_t kRemovedTogether = 1000;
-    FolderRemover remover(folders_, isStopping_);
+    FolderRemover remover(folders_, arrays_, isStopping_);
     std::vector<JobPtr> done;
     std::vector<Leftover> left;
     int64_t records = 0;
@@ -190,7 +207,7 @@ void JobRemover::removeOfOneAccount(const std::vector<JobPtr>& jobs) {
 }
 
 void JobRemover::removeOfOneAccount(const std::vector<Leftover>& leftovers) {
-    FolderRemover remover(folders_, isStopping_);
+    FolderRemover remover(folders_, arrays_, isStopping_);
     Strings settled;
     for (const Leftover& leftover : leftovers) {
         const std::optional<std::string> failure = remover.remove(leftover);

@@ -5,7 +5,7 @@
 // leftover, and tried again until give_up_after.
 #pragma once
 
-#include "service/folders/job_folders.h"
+#include "service/folders/merged_arrays.h"
 #include "service/jobs/job_documents.h"
 
 namespace gridgate {
@@ -13,7 +13,7 @@ namespace gridgate {
 class JobRemover {
 public:
     JobRemover(const Settings& settings, const TimeSource& clock, Store& store, JobTable& jobs, JobDocuments& documents,
-               JobFolders& folders);
+               JobFolders& folders, const MergedArrays& arrays);
 
     // These work in the background, and pass over what is being removed already. The jobs may not be members. A job
     // that another depends on is kept until that one has its inputs, or has ended.
@@ -23,6 +23,9 @@ public:
     // A job from before format 4 got no usage record when it ended. This stores one for each such job in the list.
     void recordUsageOfOldJobs(const std::vector<JobPtr>& jobs);
 
+    // How many jobs and leftovers are being removed.
+    int64_t underWay() const;
+
     // Ends the removals that are under way, each after the folder that it has reached.
     void interrupt() { isStopping_ = true; }
 
@@ -30,6 +33,7 @@ public:
 
 private:
     void step();
+    void keepForNextStep(const std::vector<JobPtr>& jobs) REQUIRES(mutex_);
     void removeOfOneAccount(const std::vector<JobPtr>& jobs);
     void removeOfOneAccount(const std::vector<Leftover>& leftovers);
 
@@ -42,10 +46,11 @@ private:
     JobTable& jobs_;
     JobDocuments& documents_;
     JobFolders& folders_;
+    const MergedArrays& arrays_;
     std::atomic<bool> isStopping_ = false;
 
-    Mutex mutex_;
-    std::set<JobPtr> deleted_ GUARDED_BY(mutex_);  // for the next step
+    mutable Mutex mutex_;
+    std::map<std::string, JobPtr> deleted_ GUARDED_BY(mutex_);  // by id, for the next step
     std::vector<Leftover> remade_ GUARDED_BY(mutex_);
     std::set<std::string> underWay_ GUARDED_BY(mutex_);  // by folder
     PeriodicTask task_{"deleting jobs", {.interval = Seconds(5)}, [this] { step(); }};

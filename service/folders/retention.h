@@ -8,19 +8,21 @@ namespace gridgate {
 
 class Retention {
 public:
-    Retention(const Settings& settings, const TimeSource& clock, Store& store, const JobTable& jobs,
-              JobRemover& remover);
+    Retention(const Settings& settings, const TimeSource& clock, Store& store, JobTable& jobs, JobRemover& remover);
 
     PeriodicTask& task() { return task_; }
 
 private:
     void step();
+    void recordOldJobs();
+    std::vector<JobPtr> nextDue();
 
     const Settings& settings_;
     const TimeSource& clock_;
     Store& store_;
     const JobTable& jobs_;
     JobRemover& remover_;
+    std::atomic<int64_t> position_ = 0;  // a sequence number, while more jobs are due than one step takes
     PeriodicTask task_;
 };
 

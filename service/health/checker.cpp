@@ -1,14 +1,17 @@
 #include "service/health/checker.h"
 
 #include "model/batches.h"
+#include "service/jobs/job_walk.h"
 #include "service/notify/addresses.h"
 
 namespace gridgate::health {
 namespace {
 
 constexpr Seconds kLongestSecondLook(20);
+constexpr int64_t kEndingsRecalled = 10'000;  // after a start, to find hosts that keep failing
 
-void countIn(Findings& findings, const JobFacts& facts, const Assessment& assessment, bool isStuck, const Plan& plan) {
+void countIn(Findings& findings, const JobFacts& facts, int64_t count, const Assessment& assessment, bool isStuck,
+             const Plan& plan) {
     const Job& job = facts.job;
     JobGroup& group = findings.groups[{job.owner, facts.isOutside() ? job.account : ""}][assessment.diagnosis];
     if (group.count == 0 || (isStuck && group.stuck == 0)) {
@@ -20,8 +23,8 @@ void countIn(Findings& findings, const JobFacts& facts, const Assessment& assess
                  assessment.finding.advice,
                  plan.text};
     }
-    ++group.count;
-    if (isStuck) ++group.stuck;
+    group.count += count;
+    if (isStuck) group.stuck += count;
 }
 
 std::vector<Notice> alarmFor(const Strings& addresses, NoticeKind kind, const NewsItem& item) {
@@ -59,6 +62,7 @@ Checker::Checker(const Settings& settings, const TimeSource& clock, JobTable& jo
       cpu_(settings, clock, cluster),
       streaks_(settings),
       drainer_(settings, clock, store, cluster),
+      revisionSeen_(store.revisionBeforeEndings(kEndingsRecalled)),
       task_("examining jobs", {.interval = settings.pollInterval, .shortestGap = Milliseconds(250), .idleFactor = 20},
             [this] { step(); }) {
     cluster.afterJobPoll([this] { task_.wake(); });
@@ -84,39 +88,35 @@ JobFacts Checker::factsOf(const Job& job, const JobInfo& listed) const {
     return facts;
 }
 
-// Only what has changed is taken from the table, whose lock requests need.
-void Checker::catchUp() {
+void Checker::noteEndings() {
     const int64_t settled = jobs_.revisions().settled();
     const Time now = clock_.time();
-    for (const JobPtr& job : jobs_.changedAfter(revisionSeen_, SIZE_MAX)) {
-        if (job->isSweep()) continue;
-        if (!job->isEnded()) unfinished_[job->sequence] = job;
-        if (job->isEnded()) unfinished_.erase(job->sequence);
-        // A change beyond `settled` is read again by the next call, and must be counted only once.
-        if (job->isEnded() && job->revision <= settled) streaks_.noteEnding(*job, now);
+    JobWalk walk(jobs_, {.withActive = false, .withDormant = false}, JobOrder::Change, revisionSeen_);
+    // A change beyond `settled` is read again by the next call, and must be counted only once.
+    for (JobPtr job; (job = walk.next()) && job->revision <= settled; revisionSeen_ = job->revision) {
+        if (!job->isSweep()) streaks_.noteEnding(*job, now);
     }
     revisionSeen_ = settled;
-    // With a short retention, one may have ended and gone unseen. The table has then let go of it.
-    std::erase_if(unfinished_,
-                  [&](const auto& each) { return each.second.use_count() == 1 && !jobs_.find(each.second->id); });
 }
 
-void Checker::forEachJob(const Snapshot& snapshot, const std::function<void(const JobFacts&)>& visit) const {
+void Checker::forEachJob(const Snapshot& snapshot, const Visit& visit) const {
     const ListedJobs& listed = *snapshot.jobs.value;
-    for (const auto& [sequence, job] : unfinished_) visit(factsOf(*job, listed.listingOf(job->id)));
+    for (const auto& [job, count] : jobs_.unfinished()) {
+        if (!job->isSweep()) visit(factsOf(*job, listed.listingOf(job->id)), count);
+    }
     for (const OutsideJob& outside : listed.others) {
-        if (outside.phase != Phase::Ended) visit(factsOf(asJob(outside), outside.info));
+        if (outside.phase != Phase::Ended) visit(factsOf(asJob(outside), outside.info), 1);
     }
 }
 
 void Checker::step() {
-    catchUp();
+    noteEndings();
     if (cluster_.isStale(*cluster_.snapshot())) return;
     Round round{{clock_.time()}};
     examineHosts(round);
     ClusterView cluster(settings_, cluster_, clock_.time());
     if (settings_.health.mode != HealthMode::off) cpu_.sample(*cluster.snapshot->jobs.value);
-    forEachJob(*cluster.snapshot, [&](const JobFacts& facts) { examine(facts, cluster, round); });
+    forEachJob(*cluster.snapshot, [&](const JobFacts& facts, int64_t count) { examine(facts, count, cluster, round); });
     conclude(round);
     if (!round.toRepair.empty()) repair(round.toRepair);
 }
@@ -148,7 +148,7 @@ bool Checker::hasLasted(const std::string& key, const Assessment& assessment, Ro
     return now - found >= assessment.patience;
 }
 
-void Checker::examine(const JobFacts& facts, ClusterView& cluster, Round& round) {
+void Checker::examine(const JobFacts& facts, int64_t count, ClusterView& cluster, Round& round) {
     const Job& job = facts.job;
     const std::string key = facts.key();
     const bool isOff = settings_.health.mode == HealthMode::off;
@@ -158,7 +158,7 @@ void Checker::examine(const JobFacts& facts, ClusterView& cluster, Round& round)
     const Incident before = incidents_.find(key);
     const bool isStuck = isTrouble(diagnosis) && (before.raised == diagnosis || hasLasted(key, assessment, round));
     const Plan plan = repairer_.planFor(facts, assessment.remedy, before);
-    if (!isOff) countIn(round.findings, facts, assessment, isStuck, plan);
+    if (!isOff) countIn(round.findings, facts, count, assessment, isStuck, plan);
     if (diagnosis != Diagnosis::Healthy && !facts.listed.jobId.empty())
         round.diagnoses[key] = {diagnosis, {job.status, job.subState == SubState::Held}};
 
@@ -212,11 +212,10 @@ void Checker::conclude(Round& round) {
 // A person may have stepped in since the last poll, so the scheduler is read once more.
 void Checker::repair(const std::set<std::string>& keys) {
     cluster_.pollJobsNow(kLongestSecondLook);
-    catchUp();
     ClusterView cluster(settings_, cluster_, clock_.time());
     if (cluster_.isStale(*cluster.snapshot)) return;
     std::map<Remedy, std::vector<Job>> jobs;
-    forEachJob(*cluster.snapshot, [&](const JobFacts& facts) {
+    forEachJob(*cluster.snapshot, [&](const JobFacts& facts, int64_t /*count*/) {
         if (!keys.contains(facts.key())) return;
         const Assessment assessment = assess(facts, cluster);
         const Incident history = incidentOf(facts);

@@ -3,7 +3,7 @@
 // A round works from one snapshot, runs no command for a single job, and does nothing while the snapshot is stale. A
 // trouble makes a job stuck only once it has lasted for its rule's age. Before a repair the scheduler is polled again,
 // and the attempt is stored before it is made. After a round the thread pauses for twenty times as long as the round
-// took.
+// took. The jobs of a backlog that are only on disk are not examined, and count as one like them that is.
 #pragma once
 
 #include <unordered_set>
@@ -44,12 +44,13 @@ public:
 
 private:
     struct Round;
+    using Visit = std::function<void(const JobFacts&, int64_t count)>;  // with the number of jobs that it stands for
 
     void step();
-    void catchUp();
+    void noteEndings();
     void examineHosts(Round& round);
-    void forEachJob(const Snapshot& snapshot, const std::function<void(const JobFacts&)>& visit) const;
-    void examine(const JobFacts& facts, ClusterView& cluster, Round& round);
+    void forEachJob(const Snapshot& snapshot, const Visit& visit) const;
+    void examine(const JobFacts& facts, int64_t count, ClusterView& cluster, Round& round);
     bool hasLasted(const std::string& key, const Assessment& assessment, Round& round) const;
     void conclude(Round& round);
     void repair(const std::set<std::string>& keys);
@@ -69,8 +70,7 @@ private:
     FailureStreaks streaks_;
     HostDrainer drainer_;
 
-    int64_t revisionSeen_ = 0;
-    std::map<int64_t, JobPtr> unfinished_;                                    // in order of arrival
+    int64_t revisionSeen_;
     std::unordered_map<std::string, std::pair<Diagnosis, Moment>> suspects_;  // with when the trouble was first found
 
     mutable Mutex mutex_;

@@ -23,6 +23,18 @@ Response errorResponse(int status, const Error& error) {
     return {status, kJsonType, toJsonText(ErrorDocument::of(error))};
 }
 
+std::function<std::optional<std::string>()> piecesAround(std::string first,
+                                                         std::function<std::optional<std::string>()> middle,
+                                                         std::string last) {
+    return [before = std::optional(std::move(first)), middle = std::move(middle),
+            after = std::optional(std::move(last))]() mutable -> std::optional<std::string> {
+        if (before) return std::exchange(before, std::nullopt);
+        if (std::optional<std::string> piece = middle ? middle() : std::nullopt) return piece;
+        middle = nullptr;
+        return std::exchange(after, std::nullopt);
+    };
+}
+
 int statusFor(ErrorKind kind) {
     using enum ErrorKind;
     switch (kind) {

@@ -87,6 +87,11 @@ struct Response {
     bool isOpenEnded() const { return pieces || feed; }
 };
 
+// For Response::pieces: one text, then all that `middle` gives, then another.
+std::function<std::optional<std::string>()> piecesAround(std::string first,
+                                                         std::function<std::optional<std::string>()> middle,
+                                                         std::string last = "");
+
 int statusFor(ErrorKind kind);
 
 // A failure that is no Error is a fault in gridgate, and is logged as one.

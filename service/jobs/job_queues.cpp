@@ -14,9 +14,12 @@ JobsInOrder* JobQueues::queueFor(const Job& job, Owned& owned) {
     return nullptr;
 }
 
+void JobQueues::count(const Job& job, int64_t number) {
+    if (!job.isEnded() && !job.isSweep()) count(job.owner, job.vo(), number);
+}
+
 void JobQueues::enter(const JobPtr& job, int sign) {
-    if (job->isEnded() || job->isSweep()) return;
-    count(job->owner, job->vo(), sign);
+    if (job->isSweep()) return;
     JobsInOrder* queue = queueFor(*job, byOwner_[job->owner]);
     if (queue == &followed_) lines_.enterSubmitted(*job, sign);
     if (queue == nullptr && job->awaitsSubmission()) lines_.enterWaiting(job, sign);

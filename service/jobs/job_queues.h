@@ -18,7 +18,10 @@ public:
     WaitingLines& lines() { return lines_; }
     const WaitingLines& lines() const { return lines_; }
 
-    // `sign` is +1 for a job's new state, and -1 for the one that it replaces.
+    // Counts that many jobs like this one against the limits, whether or not they are in memory.
+    void count(const Job& job, int64_t number);
+
+    // For the jobs in memory. `sign` is +1 for a job's new state, and -1 for the one that it replaces.
     void enter(const JobPtr& job, int sign);
 
     // Counts jobs that are about to be added. Throws a LimitReached Error at a limit. A negative number gives the room

@@ -1,4 +1,8 @@
-// Every job, in memory: the one authority on what state each is in. Threads may share it.
+// Every job: the one authority on what state each is in. Threads may share it.
+//
+// The jobs that a worker may act on are in memory. Ended jobs, and the far end of a deep backlog, are read from the
+// store when they are asked for (shelves.h), so a read can throw the store's Error too. JobWalk searches among all the
+// jobs.
 //
 // A change goes through four steps. The writer takes a lease on the ids that it changes, so that writers of one job
 // take turns. It works out the new values with applied(). It writes them to the store, without the table's mutex, so
@@ -9,6 +13,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -18,6 +23,7 @@
 #include "service/jobs/job_ties.h"
 #include "service/jobs/job_topics.h"
 #include "service/jobs/revisions.h"
+#include "service/jobs/shelves.h"
 #include "service/jobs/tombstones.h"
 #include "service/records/job_event.h"
 #include "service/store/store.h"
@@ -27,7 +33,7 @@ namespace gridgate {
 struct JobChange {
     std::string id;
     JobEvent event;
-    JobPtr basis{};      // for compare-and-swap: if given, the event is dropped unless the job is still this one
+    JobPtr basis{};      // for compare-and-swap: if given, the event is dropped if the job has changed since
     std::string note{};  // a line for the job's log, if the event takes effect
 };
 
@@ -40,7 +46,7 @@ struct Arrival {
 
 class JobTable {
 public:
-    // Loads all the stored jobs. Throws Error if one is damaged.
+    // Loads the jobs that belong in memory, and counts the others. Throws Error if one is damaged.
     JobTable(Store& store, const TimeSource& clock, const Settings& settings);
 
     // See job_topics.h. Only before any thread has been started.
@@ -60,8 +66,11 @@ public:
     // or after the store has failed. It does not throw.
     void recountSweeps();
 
+    // Reads the next jobs of each backlog that is running short in memory. For one thread at a time.
+    void refill();
+
     // Removes jobs and sweeps that have ended, with the members of the sweeps. One that has gone already is passed
-    // over.
+    // over. After an Error, a sweep may have lost some of its members.
     void remove(const Strings& ids);
     Tombstones& tombstones() { return tombstones_; }
 
@@ -69,18 +78,20 @@ public:
     JobPtr find(const std::string& id) const;
     JobPtr findFor(const Caller& viewer, const std::string& id) const;
 
+    // Null unless the job is in memory. It never throws.
+    JobPtr findInMemory(const std::string& id) const;
+
     // The jobs and sweeps that are left of the request that had this idempotency key, in their order.
     std::vector<JobPtr> findByKey(const std::string& owner, const std::string& key) const;
 
     // For an activity, or a job that was submitted outside gridgate.
     bool isSeenBy(const Caller& viewer, const JobInfo& job) const;
 
-    // Those that the viewer may see, in order of arrival. It walks the whole table.
-    std::vector<JobPtr> all(const Caller& viewer = Caller::theService()) const;
-    size_t size() const;
+    // The unfinished jobs and sweeps that are in memory, in order of arrival. The last from each shelf also stands for
+    // the rest of it, so the counts add up to all the unfinished ones.
+    std::vector<JobsAlike> unfinished() const;
 
-    // Up to `most` jobs, in the order of their last change.
-    std::vector<JobPtr> changedAfter(int64_t revision, size_t most) const;
+    size_t size() const;
     Revisions& revisions() const { return revisions_; }
 
     // The jobs that each poll must account for: those in the scheduler, and those that are being cancelled.
@@ -116,27 +127,31 @@ public:
     // Says which other job, or which limit on submitted jobs, keeps this job waiting, if one does.
     std::optional<std::string> whyHeldBack(const Job& job) const;
 
-    // Grows by one with each call of add() that adds something.
-    int64_t arrivals() const;
-
     // Grows with every change.
     uint64_t version() const;
 
 private:
     class WriteLease;
+    friend class JobWalk;
 
-    using Key =
-        std::tuple<std::string, std::string, int64_t>;  // an owner, an idempotency key, and a place in the batch
-    static Key keyOf(const Job& job) { return {job.owner, job.key, job.batchPlace().place}; }
-
+    // Changing jobs, in job_table.cpp.
     std::vector<JobUpdate> commitNew(std::vector<Arrival>& arrivals, std::vector<JobPtr>& added);
     std::vector<JobUpdate> commitRemoval(const Strings& ids);
     std::vector<JobUpdate> commitChanges(std::span<const JobChange> changes, std::vector<JobPtr>& results);
-    void save(const std::vector<JobWrite>& writes, Time now);
-    JobPtr lookUp(const std::string& id) const REQUIRES(mutex_);
-    void index(const JobPtr& job, int sign) REQUIRES(mutex_);
-    JobUpdate publish(const JobPtr& job) REQUIRES(mutex_);
-    std::vector<JobUpdate> publish(const std::vector<JobWrite>& writes) REQUIRES(mutex_);
+    void bringIn(const Shelves::Refill& refill, int64_t& reached);
+
+    // Keeping them in memory, in job_table_memory.cpp.
+    void countMembersOnDisk(const Job& sweep, const std::vector<JobsAlike>& dormant);
+    void publish(const JobUpdate& update) REQUIRES(mutex_);
+    void count(const Job& job, int64_t number) REQUIRES(mutex_);
+    void enter(const JobPtr& job, int sign) REQUIRES(mutex_);
+    void rememberEnded(const JobPtr& job) REQUIRES(mutex_);
+
+    // Reading them, in job_table_reads.cpp. The last two give null for a job that is not there, or not yet.
+    JobPtr inMemory(const std::string& id) const REQUIRES(mutex_);
+    bool isArriving(int64_t sequence) const REQUIRES(mutex_);
+    std::vector<JobPtr> jobsNamed(const Strings& ids) const;
+    std::vector<JobPtr> jobsAt(std::span<const JobPlace> places) const;
 
     Store& store_;
     const TimeSource& clock_;
@@ -147,14 +162,17 @@ private:
     mutable Mutex mutex_;
     std::condition_variable leaseEnded_;
     std::set<std::string> leased_ GUARDED_BY(mutex_);  // ids, and owners with their idempotency keys
-    std::unordered_map<std::string, JobPtr> jobs_ GUARDED_BY(mutex_);
-    std::map<Key, std::string> idsByKey_ GUARDED_BY(mutex_);
-    std::map<int64_t, JobPtr> byRevision_ GUARDED_BY(mutex_);
+    std::unordered_map<std::string, JobPtr> live_ GUARDED_BY(mutex_);
+    // The last to end. Schedulers list those for a while, and their owners ask for them.
+    std::unordered_map<std::string, JobPtr> ended_ GUARDED_BY(mutex_);
+    std::deque<std::string> endedInOrder_ GUARDED_BY(mutex_);
+    std::map<int64_t, int64_t> arriving_ GUARDED_BY(mutex_);  // the first and last sequence numbers of each add()
+    Shelves shelves_ GUARDED_BY(mutex_);
     JobQueues queues_ GUARDED_BY(mutex_);
     JobTies ties_ GUARDED_BY(mutex_);
-    std::map<std::string, SweepTally> tallies_ GUARDED_BY(mutex_);
+    std::map<std::string, SweepTally> tallies_ GUARDED_BY(mutex_);  // of the unfinished sweeps
     std::set<std::string> sweepsToRecount_ GUARDED_BY(mutex_);
-    int64_t arrivals_ GUARDED_BY(mutex_) = 0;
+    int64_t size_ GUARDED_BY(mutex_) = 0;
     int64_t lastSequence_ GUARDED_BY(mutex_) = 0;
     uint64_t version_ GUARDED_BY(mutex_) = 0;
 };

@@ -16,26 +16,6 @@ void JobTies::note(const JobUpdate& update) {
         const std::string whole = MemberId::isOne(id) ? sweepOf(id) : id;
         if ((needs_[whole] += change) == 0) needs_.erase(whole);
     }
-
-    for (const auto& [runs, earlier] :
-         {std::tie(reruns_, job.ties->rerunOf), std::tie(byFirstRun_, job.ties->firstRun)}) {
-        if (earlier.empty() || (before && after)) continue;
-        if (after) runs[earlier][job.sequence] = job.id;
-        if (!after && runs[earlier].erase(job.sequence) > 0 && runs[earlier].empty()) runs.erase(earlier);
-    }
-}
-
-Strings JobTies::runsAfter(const std::string& first) const {
-    Strings ids;
-    if (const auto found = byFirstRun_.find(first); found != byFirstRun_.end()) {
-        for (const auto& [sequence, id] : found->second) ids.push_back(id);
-    }
-    return ids;
-}
-
-std::string JobTies::latestRerunOf(const std::string& id) const {
-    const auto found = reruns_.find(id);
-    return found == reruns_.end() ? "" : found->second.rbegin()->second;
 }
 
 std::string whyBlocked(const Job& job, const std::function<JobPtr(const std::string&)>& find) {

@@ -1,4 +1,4 @@
-// Looks up jobs' Ties backwards: from a job to those that depend on it or rerun it, and from a delegation to its jobs.
+// Looks up jobs' Ties backwards: from a job to those that depend on it, and from a delegation to its jobs.
 // JobTable guards it.
 #pragma once
 
@@ -16,22 +16,12 @@ public:
     // For a job or a sweep. A job that needs a member needs its sweep.
     bool isNeeded(const std::string& id) const { return needs_.contains(id); }
 
-    // Empty if there is none.
-    std::string latestRerunOf(const std::string& id) const;
-
-    // The reruns that go by that job's id, their reruns included, in order of arrival.
-    Strings runsAfter(const std::string& first) const;
-
     // Whether an unfinished job names the delegation.
     bool usesDelegation(const std::string& name) const { return delegations_.contains(name); }
 
 private:
-    using Runs = std::unordered_map<std::string, std::map<int64_t, std::string>>;  // each in order of arrival
-
     std::unordered_map<std::string, int64_t> needs_;
     std::unordered_map<std::string, int64_t> delegations_;
-    Runs reruns_;
-    Runs byFirstRun_;
 };
 
 // What a blocked job waits for just now. `find` gives a job by its id, or null.

@@ -27,7 +27,12 @@ JobWaits::JobWaits(JobTable& jobs) : jobs_(jobs) {
 // Files the wait under the first job that is not there yet, or ends it.
 void JobWaits::advance(Wait& wait) {
     for (; wait.next_ < wait.ids_.size() && !haveEnded_; ++wait.next_) {
-        const JobPtr job = jobs_.find(wait.ids_[wait.next_]);
+        JobPtr job;
+        try {
+            job = jobs_.find(wait.ids_[wait.next_]);
+        } catch (const Error&) {
+            break;  // the caller meets the store's failure when it reads the job
+        }
         if (!job || wait.condition_(*job)) continue;
         byJob_[job->id].insert(&wait);
         return;

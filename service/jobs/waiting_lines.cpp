@@ -12,6 +12,8 @@ namespace {
 
 constexpr int64_t kEndlessRoom = std::numeric_limits<int32_t>::max();
 constexpr int64_t kWindowAfterAProbe = 4;
+constexpr int64_t kArraysInATurn = 4;  // jobs that look alike here may be of several kinds in turn
+constexpr int64_t kFewestMerged = 4;
 
 template <class Map>
 void addTo(Map& counts, const typename Map::key_type& key, int64_t amount) {
@@ -134,6 +136,25 @@ bool WaitingLines::isReady(const Lines::value_type& line) const {
            roomFor(line.first).first > 0;
 }
 
+// Jobs that come faster than they can go one by one are left to gather for a moment, or each would be picked as it
+// comes and none would ever be merged.
+bool WaitingLines::isGathering(const Line& line, const PickTerms& terms) {
+    constexpr Milliseconds kBetweenArrays(100);
+    constexpr Milliseconds kLongestWaitForOthers(500);
+    const Job& first = *line.jobs.begin()->second;
+    if (first.isMember() || std::ssize(line.jobs) >= terms.largestArray(first)) return false;
+    return terms.now < line.lastMerge + kBetweenArrays ||
+           (countIn(line.picked, "") >= kFewestMerged && terms.now < line.lastPick + kLongestWaitForOthers);
+}
+
+void WaitingLines::take(Lines::value_type& line, JobsInOrder::iterator job, Pick& pick) {
+    const JobPtr& taken = pick.jobs.emplace_back(std::move(job->second));
+    line.second.jobs.erase(job);
+    absent_[taken->id] = {line.first, taken};
+    countPlace(line.first, +1);
+    ++line.second.picked[taken->sweepId()];
+}
+
 Pick WaitingLines::takeTurn(Lines::value_type& line, int64_t most, int64_t from) {
     Line& own = line.second;
     own.lastTurn = ++turns_;
@@ -141,12 +162,27 @@ Pick WaitingLines::takeTurn(Lines::value_type& line, int64_t most, int64_t from)
     const std::string sweep = next->second->sweepId();
     Pick pick;
     do {
-        const JobPtr& job = pick.jobs.emplace_back(std::move(next->second));
-        next = own.jobs.erase(next);
-        absent_[job->id] = {line.first, job};
-        countPlace(line.first, +1);
-        ++own.picked[sweep];
+        take(line, next++, pick);
     } while (--most > 0 && !sweep.empty() && next != own.jobs.end() && next->second->sweepId() == sweep);
+    return pick;
+}
+
+// The first job, with those of its shape that are not far behind it, if they are enough for an array.
+Pick WaitingLines::takeAlike(Lines::value_type& line, int64_t most) {
+    constexpr int kMostPassedInARow = 64;
+    Line& own = line.second;
+    const size_t shape = shapeOf(*own.jobs.begin()->second);
+    std::vector<JobsInOrder::iterator> alike;
+    int passed = 0;
+    for (auto at = own.jobs.begin(); at != own.jobs.end() && std::ssize(alike) < most && passed < kMostPassedInARow;
+         ++at) {
+        passed = shapeOf(*at->second) == shape ? 0 : passed + 1;
+        if (passed == 0) alike.push_back(at);
+    }
+    if (std::ssize(alike) < kFewestMerged) return takeTurn(line, 1);
+    own.lastTurn = ++turns_;
+    Pick pick;
+    for (const JobsInOrder::iterator& job : alike) take(line, job, pick);
     return pick;
 }
 
@@ -172,7 +208,8 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
     std::vector<Pick> picks;
     std::vector<Lines::value_type*> open;
     for (Lines::value_type* line : inTurn) {
-        const Passage passage = isReady(*line) ? terms.passageOf(line->first) : Passage::Closed;
+        const bool canGo = isReady(*line) && !isGathering(line->second, terms);
+        const Passage passage = canGo ? terms.passageOf(line->first) : Passage::Closed;
         if (passage == Passage::Open) open.push_back(line);
         if (passage == Passage::Probe || passage == Passage::ProbeAny) picks.push_back(takeProbe(*line, passage));
     }
@@ -188,9 +225,18 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
             open.erase(next);
             continue;
         }
-        const std::string sweep = (*next)->second.jobs.begin()->second->sweepId();
+        Line& own = (*next)->second;
+        const Job& first = *own.jobs.begin()->second;
+        const int64_t largest = terms.largestArray(first);
         const int64_t share = divideRoundingUp(roomFor((*next)->first).first, std::ssize(open));
-        picks.push_back(takeTurn(**next, std::min(terms.membersAtOnce(sweep), share)));
+        const int64_t most = largest == 1 ? 1 : std::min(kArraysInATurn * largest, share);
+        if (first.isMember()) {
+            picks.push_back(takeTurn(**next, most));
+            continue;
+        }
+        picks.push_back(takeAlike(**next, own.window < kWidestWindow ? std::min(most, own.window) : most));
+        own.lastPick = terms.now;
+        if (picks.back().jobs.size() > 1) own.lastMerge = terms.now;
     }
     return picks;
 }

@@ -35,17 +35,18 @@ struct Lane {
 // a trouble that may be the first job's alone: every other probe is then made with one of the jobs behind it.
 enum class Passage { Open, Probe, ProbeAny, Closed };
 
-// One job, or a run of one sweep's members.
+// One job, a run of one sweep's members, or single jobs of one shape.
 struct Pick {
     std::vector<JobPtr> jobs{};
     bool isProbe = false;
 };
 
 struct PickTerms {
-    std::function<Passage(const Lane&)> passageOf;  // asked only for a lane that can then be served
-    std::function<int64_t(const std::string& sweep)> membersAtOnce;
-    std::optional<int64_t> schedulersRoom;  // how many of our jobs it can hold in all, if it says
-    size_t mostTurns;                       // each gives one Pick
+    std::function<Passage(const Lane&)> passageOf;          // asked only for a lane that can then be served
+    std::function<int64_t(const Job& first)> largestArray;  // 1 if the job must go alone
+    std::optional<int64_t> schedulersRoom;                  // how many of our jobs it can hold in all, if it says
+    size_t mostTurns;                                       // each gives one Pick
+    Moment now;
 };
 
 class WaitingLines {
@@ -84,6 +85,8 @@ private:
         int64_t window = kWidestWindow;
         int64_t lastProbed = 0;  // the sequence number of the last probe from behind the first job
         bool probesBehind = false;
+        Moment lastPick{};
+        Moment lastMerge{};
     };
 
     struct Absent {
@@ -106,6 +109,9 @@ private:
     int64_t roomAmong(int64_t places, const Held& held) const;
     std::pair<int64_t, const char*> roomFor(const Lane& lane) const;  // with the limit that sets it
     bool isReady(const Lines::value_type& line) const;
+    static bool isGathering(const Line& line, const PickTerms& terms);
+    void take(Lines::value_type& line, JobsInOrder::iterator job, Pick& pick);
+    Pick takeAlike(Lines::value_type& line, int64_t most);
     Pick takeTurn(Lines::value_type& line, int64_t most, int64_t from = 0);  // from that sequence number on
     Pick takeProbe(Lines::value_type& line, Passage passage);
 

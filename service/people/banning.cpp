@@ -1,6 +1,7 @@
 #include "service/people/banning.h"
 
 #include "service/auth/membership.h"
+#include "service/jobs/job_walk.h"
 #include "system/log.h"
 
 namespace gridgate {
@@ -35,10 +36,17 @@ Ban Banning::ban(const BanOrder& order, const Caller& admin) const {
     };
     Strings ids;
     ban.cancelledJobs = 0;
-    for (const JobPtr& job : jobs_.all()) {
-        if (job->isEnded() || !isBanned(Delegator::of(*job))) continue;
-        if (!job->isMember()) ids.push_back(job->id);
-        if (!job->isSweep()) ++*ban.cancelledJobs;
+    std::set<std::string> owners;
+    for (const auto& [job, count] : jobs_.unfinished()) {
+        if (isBanned(Delegator::of(*job))) owners.insert(job->owner);
+    }
+    for (const std::string& owner : owners) {
+        JobWalk walk(jobs_, {.owner = owner, .outcomes = std::set<Outcome>()});
+        while (const JobPtr job = walk.next()) {
+            if (job->isEnded() || !isBanned(Delegator::of(*job))) continue;
+            if (!job->isMember()) ids.push_back(job->id);
+            if (!job->isSweep()) ++*ban.cancelledJobs;
+        }
     }
     control_.cancel(ids, "its owner was banned");
     delegations_.erase(isBanned);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "service/cluster/reservation_list.h"
+#include "service/jobs/job_walk.h"
 #include "system/log.h"
 
 namespace gridgate {
@@ -30,7 +31,7 @@ SiteAuthenticator& LeaseKeeper::site() const {
 LeaseList LeaseKeeper::list() const {
     LeaseList list{site().leases().all(), site().pools()};
     std::map<std::string, int64_t> unfinished;
-    for (const JobPtr& job : jobs_.all()) unfinished[job->account] += job->isEnded() || job->isSweep() ? 0 : 1;
+    for (const auto& [job, count] : jobs_.unfinished()) unfinished[job->account] += job->isSweep() ? 0 : count;
     for (Lease& lease : list.leases) lease.unfinishedJobs = unfinished[lease.account];
     return list;
 }
@@ -48,8 +49,11 @@ Lease LeaseKeeper::leaseNamed(const std::string& name) const {
 
 // Single jobs and sweeps.
 std::vector<JobPtr> LeaseKeeper::jobsOf(const std::string& account) const {
-    std::vector<JobPtr> jobs = jobs_.all();
-    std::erase_if(jobs, [&](const JobPtr& job) { return job->account != account || job->isMember(); });
+    std::vector<JobPtr> jobs;
+    JobWalk walk(jobs_, {.ownersOrAccounts = {account}});
+    while (JobPtr job = walk.next()) {
+        if (job->account == account && !job->isMember()) jobs.push_back(std::move(job));
+    }
     return jobs;
 }
 
@@ -58,8 +62,8 @@ void LeaseKeeper::requireIdle(const Lease& lease) const {
         fail(ErrorKind::WrongState, "{} cannot be freed, since it has {}; cancel that, or wait for its end",
              lease.account, what);
     };
-    for (const JobPtr& job : jobsOf(lease.account)) {
-        if (!job->isEnded()) refuseFor("the unfinished activity " + job->id);
+    for (const auto& [job, count] : jobs_.unfinished()) {
+        if (job->account == lease.account) refuseFor("the unfinished activity " + job->wholeId());
     }
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
     if (cluster_.isStale(snapshot->jobs))
@@ -141,11 +145,8 @@ void LeaseKeeper::step() {
     std::vector<Lease> unused = site().leases().all();
     std::erase_if(unused,
                   [&](const Lease& each) { return clock_.time() - each.lastUsed <= settings_.auth.leaseExpiry; });
-    if (unused.empty()) return;
-    std::set<std::string> withJobs;
-    for (const JobPtr& job : jobs_.all()) withJobs.insert(job->account);
     for (const Lease& lease : unused) {
-        if (withJobs.contains(lease.account)) continue;
+        if (JobWalk(jobs_, {.ownersOrAccounts = {lease.account}}).next()) continue;
         folders_.post(lease.account, "lease", [this, lease] {
             try {
                 requireIdle(lease);

@@ -31,6 +31,21 @@ std::string groupOf(const Job& job) {
     return job.isSweep() ? job.id : job.sweepId();
 }
 
+// A job that waits out a fault goes alone, since the fault may be its own.
+size_t shapeOf(const Job& job) {
+    if (job.isMember() || job.awaitsSite || !job.demand || job.demand->hasOwnOptions) return 0;
+    const Demand& demand = *job.demand;
+    size_t hash = 0;
+    const auto mix = [&]<class T>(const T& value) { hash = hash * 1'000'003 + std::hash<T>()(value); };
+    for (const int64_t number : {demand.cpus, demand.hosts.value_or(0), demand.totalMemory().value_or(Bytes{}).count,
+                                 demand.wallTime.value_or(Seconds(0)).count(), demand.gpus ? demand.gpus->count : 0})
+        mix(number);
+    for (const std::string& host : demand.candidates) mix(host);
+    mix(job.project);
+    mix(job.reservation);
+    return hash | 1U;
+}
+
 bool isCopiedFromUpload(const Job& job, const StagedFile& staged) {
     return staged.isUploaded && (job.isMember() || !job.rerunOf().empty());
 }
@@ -61,6 +76,7 @@ Demand demandOf(const JobRequest& request) {
             .namesQueue = !request.queue.empty(),
             .namesSeveralQueues = contains(request.queue, ","),
             .rerunnable = request.rerunnable,
+            .hasOwnOptions = !request.nativeSpecification.empty(),
             .program = static_cast<uint32_t>(std::hash<std::string>()(command))};
 }
 

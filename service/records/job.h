@@ -73,7 +73,8 @@ struct Demand {
     bool namesQueue = false;
     bool namesSeveralQueues = false;
     bool rerunnable = false;
-    uint32_t program = 0;  // the same for jobs with the same command line, and for the members of a sweep
+    bool hasOwnOptions = false;  // a NativeSpecification
+    uint32_t program = 0;        // the same for jobs with the same command line, and for the members of a sweep
     uint32_t category =
         0;  // a hash of the native options that the site gave it at its acceptance; 0 if there were none
 
@@ -89,6 +90,7 @@ struct Demand {
         visit("NamesQueue", self.namesQueue);
         visit("NamesSeveralQueues", self.namesSeveralQueues);
         visit("Rerunnable", self.rerunnable);
+        visit("OwnOptions", self.hasOwnOptions);
         visit("Program", self.program);
         visit("Category", self.category);
     }
@@ -222,6 +224,7 @@ struct Job {
     int64_t failedLaunches = 0;       // how often the scheduler has ended it without starting its wrapper
     BoxedOptional<JobInfo> lastWord;  // how the scheduler says it ended, kept while its folder cannot be read
     bool attempted = false;           // its submission has been begun at least once
+    bool isMerged = false;            // its latest submission was in an array with other single jobs
     bool awaitsSite = false;          // its reason is a fault of the site
     bool hasRun = false;
     bool isHeldOnRequest = false;
@@ -273,6 +276,7 @@ struct Job {
         visit("Blocked", self.isBlocked);
         visit("Since", self.since);
         visit("Attempted", self.attempted);
+        visit("Merged", self.isMerged);
         visit("Copies", self.copies);
         visit("FailedLaunches", self.failedLaunches);
         visit("AwaitsSite", self.awaitsSite);
@@ -341,7 +345,7 @@ struct Job {
     bool operator==(const Job&) const = default;
 };
 
-// A job is never changed in place, so threads may share it, and a different pointer means that it has moved on.
+// A job is never changed in place, so threads may share it. A different revision means that it has moved on.
 using JobPtr = std::shared_ptr<const Job>;
 
 MemberNumbers numbersOf(const Job& sweep);
@@ -351,6 +355,10 @@ Strings partsOf(const Job& job);
 
 // The job's group in a TaskPool. A sweep and its members are one group, and an account's single jobs another.
 std::string groupOf(const Job& job);
+
+// A hash of what a single job asks for, as far as its summary tells. Jobs of one lane that have the same shape can most
+// likely share an array. It is 0 for a job that must not be merged with others.
+size_t shapeOf(const Job& job);
 
 // Whether the file is copied from an upload to the job's sweep, or to an earlier run of the job.
 bool isCopiedFromUpload(const Job& job, const StagedFile& staged);

@@ -49,7 +49,8 @@ struct EventApplier {
     Job& job;
     Time now;
 
-    void operator()(const event::SubmitBegun&) const {
+    void operator()(const event::SubmitBegun& begun) const {
+        job.isMerged = begun.isMerged;
         job.subState = SubState::Submitting;
         job.attempted = true;
         ++job.copies;
@@ -138,6 +139,12 @@ struct EventApplier {
         } else {
             moveTo(SubState::Accepted);
         }
+    }
+
+    void operator()(const event::Withdrawn&) const {
+        job.nativeId.clear();
+        job.nativeState.clear();
+        holdOnRequest();
     }
 
     void operator()(const event::HoldDone&) const { holdOnRequest(); }

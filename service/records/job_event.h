@@ -51,6 +51,7 @@ struct LetGo {
 // doubt.
 struct SubmitBegun {
     static constexpr std::string_view kName = "SubmitBegun";
+    bool isMerged = false;
 };
 
 struct SubmitFailed {
@@ -90,6 +91,12 @@ struct SuspendDone {
 };
 struct ResumeDone {
     static constexpr std::string_view kName = "ResumeDone";
+};
+
+// The job is an array's task, which its scheduler cannot hold. The task has been barred from starting instead, and the
+// job is held in gridgate.
+struct Withdrawn {
+    static constexpr std::string_view kName = "Withdrawn";
 };
 
 // A person has asked to hold a job that was held already. No repair and no yield will release it from now on.
@@ -188,9 +195,9 @@ using AllEvents =
     EventList<event::FilesArrived, event::Unblocked, event::StagingNoted, event::InputFetched, event::StagedIn,
               event::HeldBack, event::LetGo, event::SubmitBegun, event::SubmitFailed, event::Deferred, event::Submitted,
               event::Observed, event::HoldDone, event::ReleaseDone, event::SuspendDone, event::ResumeDone,
-              event::HoldTakenOver, event::LaunchFailed, event::Stalled, event::CancelRequested, event::Ended,
-              event::OutputTried, event::StagedOut, event::Diagnosed, event::YieldAsked, event::YieldAdvanced,
-              event::DeleteRequested, event::Noted, event::Recounted>;
+              event::HoldTakenOver, event::Withdrawn, event::LaunchFailed, event::Stalled, event::CancelRequested,
+              event::Ended, event::OutputTried, event::StagedOut, event::Diagnosed, event::YieldAsked,
+              event::YieldAdvanced, event::DeleteRequested, event::Noted, event::Recounted>;
 
 template <class Event, class... Events>
 constexpr bool isListed(EventList<Events...> /*list*/) {

@@ -38,6 +38,7 @@ constexpr Transition kTransitions[] = {
     {event::Observed::kName,        kInScheduler,                             kInScheduler},
     {event::Observed::kName,        Cancelling},
     {event::HoldDone::kName,        Queued,                                   Held},
+    {event::Withdrawn::kName,       Queued,                                   Withheld},
     {event::ReleaseDone::kName,     Held,                                     Queued},
     {event::SuspendDone::kName,     Running,                                  Suspended},
     {event::ResumeDone::kName,      Suspended,                                Running},

@@ -10,16 +10,16 @@ constexpr SubState kBusiestFirst[] = {
     SubState::Submitting, SubState::StagingIn,  SubState::Accepted,   SubState::AwaitingFiles, SubState::Held};
 
 template <class Key>
-void addToCount(std::map<Key, int64_t>& counts, Key key, int sign) {
-    if ((counts[key] += sign) == 0) counts.erase(key);
+void addToCount(std::map<Key, int64_t>& counts, Key key, int64_t number) {
+    if ((counts[key] += number) == 0) counts.erase(key);
 }
 
 }  // namespace
 
-void SweepTally::count(const Job& member, int sign) {
+void SweepTally::count(const Job& member, int64_t number) {
     if (member.started) firstStart_ = std::min(firstStart_.value_or(*member.started), *member.started);
-    if (!member.isEnded()) return addToCount(unfinished_, member.subState, sign);
-    addToCount(ended_, member.outcome.value(), sign);
+    if (!member.isEnded()) return addToCount(unfinished_, member.subState, number);
+    addToCount(ended_, member.outcome.value(), number);
     lastEnd_ = std::max(lastEnd_, member.finished());
 }
 
@@ -34,8 +34,9 @@ void SweepTally::describe(Job& sweep) const {
     for (const auto& [state, number] : unfinished_) counts.push_back(fmt::format("{} {}", number, nameOf(state)));
     for (const auto& [outcome, number] : ended_) counts.push_back(fmt::format("{} {}", number, nameOf(outcome)));
     sweep.reason = fmt::format("a sweep of {}: {}", sweep.size, join(counts, ", "));
-    sweep.started = firstStart_;
-    sweep.hasRun = firstStart_.has_value();
+    // After a restart, the tally knows the times of only some of the members that had ended.
+    if (firstStart_) sweep.started = std::min(sweep.started.value_or(*firstStart_), *firstStart_);
+    sweep.hasRun = sweep.started.has_value();
 
     const auto* busiest =
         std::ranges::find_if(kBusiestFirst, [&](SubState state) { return unfinished_.contains(state); });

@@ -9,8 +9,8 @@ namespace gridgate {
 
 class SweepTally {
 public:
-    // `sign` is +1 for a member's new state, and -1 for the one that it replaces.
-    void count(const Job& member, int sign);
+    // Counts that many members like this one: +1 for a member's new state, and -1 for the one that it replaces.
+    void count(const Job& member, int64_t number);
 
     // Sets the sweep's state, reason and times. It has ended once all the members that were counted have.
     void describe(Job& sweep) const;

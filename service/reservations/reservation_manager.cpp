@@ -295,7 +295,7 @@ bool ReservationManager::hasLapsed(const std::string& tag) {
 
 std::vector<JobInfo> ReservationManager::jobsIn(const std::string& name) const {
     std::vector<JobInfo> found;
-    queries_.streamJobs({}, Caller::theService()).records.forEach([&](const JobInfo& job) {
+    queries_.forEachUnfinished([&](const JobInfo& job, int64_t /*count*/) {
         if (job.reservationId == name && !job.hasLeftQueue()) found.push_back(job);
     });
     return found;

@@ -40,7 +40,7 @@ std::set<Time> ReservationManager::likelyStarts(const ReservationRequest& reques
     for (const ReservationInfo& reservation : queries_.reservations().records) {
         if (reservation.endTime > from) starts.insert(*reservation.endTime);
     }
-    queries_.streamJobs({}, Caller::theService()).records.forEach([&](const JobInfo& job) {
+    queries_.forEachUnfinished([&](const JobInfo& job, int64_t /*count*/) {
         if (job.estEndTime >= from)
             starts.insert(*job.estEndTime + Seconds(1));  // its fraction of a second was dropped
     });

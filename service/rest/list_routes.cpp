@@ -4,8 +4,9 @@
 namespace gridgate::rest {
 namespace {
 
-http::Response listResponse(const SharedTextPtr& text) {
-    return {.contentType = http::kJsonType, .body = text, .version = fmt::format("{:x}", text->hash())};
+http::Response listResponse(const api::ListText& list) {
+    if (list.rest) return {.contentType = http::kJsonType, .pieces = http::piecesAround(list.start->text(), list.rest)};
+    return {.contentType = http::kJsonType, .body = list.start, .version = fmt::format("{:x}", list.start->hash())};
 }
 
 // Server-Sent Events. An event with an id but no data is not shown to a client's program, yet moves its cursor. So the
@@ -45,7 +46,7 @@ http::Step getJobList(const Message& message, const JobListQuery& query) {
     const api::ListRequest request{api::InfoKind::jobs, api::InfoFormat::Json, query.filter, query.paging};
     if (!query.paging.wait) return listResponse(message.api.monitoring.list(message.call, request));
     const api::PageWait wait = message.api.following.awaitPage(message.call, request, message.request.wake);
-    return http::Suspend{wait.longest, wait.isOver, [page = wait.page] { return listResponse(page()); }, true};
+    return http::Suspend{wait.longest, wait.isOver, [page = wait.page] { return listResponse({page()}); }, true};
 }
 
 // A browser that reconnects sends the same address again, so the header comes before the parameter.

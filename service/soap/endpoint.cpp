@@ -150,7 +150,14 @@ private:
         return http::errorResponse(415, error);
     }
 
-    http::Response reply() { return {200, http::kXmlType, std::move(message_->written.add(message_->out.finish()))}; }
+    http::Response reply() {
+        Message& message = message_.value();
+        if (!message.streamed) return {200, http::kXmlType, std::move(message.written.add(message.out.finish()))};
+        std::string start;
+        for (const std::string_view part : message.written.parts()) start += part;
+        return {.contentType = http::kXmlType,
+                .pieces = http::piecesAround(std::move(start), std::move(message.streamed), message.out.finish())};
+    }
 
     // SOAP 1.1 gives faults the status 500, but some HTTP clients send credentials only after a 401.
     http::Response faultFor(const Error& error) {

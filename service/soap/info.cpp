@@ -23,7 +23,11 @@ void getInfo(Message& message, api::InfoKind kind) {
     InfoFilter::members(request.filter, addRule);
     if (kind == api::InfoKind::jobs) Paging::members(request.paging, addRule);
     message.read(message.body, {{{protocol::kInfo}, rules}});
-    if (!request.paging.wait) return message.insert(message.api.monitoring.list(message.call, request));
+    if (!request.paging.wait) {
+        api::ListText list = message.api.monitoring.list(message.call, request);
+        message.streamed = std::move(list.rest);
+        return message.insert(list.start);
+    }
 
     const api::PageWait wait = message.api.following.awaitPage(message.call, request, message.request.wake);
     message.pause = {wait.longest, wait.isOver, [&message, page = wait.page] { message.insert(page()); }, true};

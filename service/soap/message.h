@@ -31,6 +31,8 @@ struct Message {
     xml::Writer out;
     http::Body written{};  // the part of the reply that comes before what `out` holds
     std::optional<Pause> pause{};
+    std::function<std::optional<std::string>()>
+        streamed{};  // what comes between those two, and is made while it is sent
 
     // Adds XML to the reply without copying it.
     void insert(const SharedTextPtr& text) { written.add(out.takeSoFar()).add(text); }

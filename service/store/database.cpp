@@ -13,9 +13,19 @@ void failAsDamaged(const std::string& path, std::string_view how) {
          "the store {} is damaged ({}); restore it from a backup, or move it away to start with no jobs", path, how);
 }
 
+std::string_view Database::Row::text(int column) const {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
+}
+
+int64_t Database::Row::number(int column) const {
+    return sqlite3_column_int64(statement_, column);
+}
+
 Database::Database(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
     sqlite3* connection = nullptr;
-    const int code = sqlite3_open_v2(path_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+    const int code = sqlite3_open_v2(path_.c_str(), &connection,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(connection);
     check(code);
     sqlite3_busy_timeout(connection, kPatienceInMs);
@@ -36,11 +46,11 @@ void Database::script(const std::string& sql) {
 
 Strings Database::run(const char* sql, Parameters parameters) {
     Strings column;
-    forEachRow(sql, parameters, [&](std::string_view value) { column.emplace_back(value); });
+    forEachRow(sql, parameters, [&](const Row& row) { column.emplace_back(row.text(0)); });
     return column;
 }
 
-void Database::forEachRow(const char* sql, Parameters parameters, const std::function<void(std::string_view)>& visit) {
+void Database::forEachRow(const char* sql, Parameters parameters, const std::function<void(const Row&)>& visit) {
     auto prepared = statements_.find(sql);
     if (prepared == statements_.end()) {
         sqlite3_stmt* fresh = nullptr;
@@ -58,10 +68,7 @@ void Database::forEachRow(const char* sql, Parameters parameters, const std::fun
                   : sqlite3_bind_int64(statement, ++position, std::get<int64_t>(parameter)));
     }
     int code = SQLITE_OK;
-    while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
-        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, 0));
-        visit({bytes, bytes + sqlite3_column_bytes(statement, 0)});
-    }
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
     check(code);
 }
 

@@ -21,6 +21,18 @@ class Database {
 public:
     using Parameters = std::initializer_list<std::variant<std::string_view, int64_t>>;
 
+    // It is valid only while it is being visited. Columns count from 0.
+    class Row {
+    public:
+        explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+
+        std::string_view text(int column) const;
+        int64_t number(int column) const;
+
+    private:
+        sqlite3_stmt* statement_;
+    };
+
     explicit Database(std::string path);
 
     // Runs several statements, which take no parameters.
@@ -29,8 +41,8 @@ public:
     // Runs one statement, and gives the first column of each row.
     Strings run(const char* sql, Parameters parameters = {});
 
-    // The same, without holding all the rows at once.
-    void forEachRow(const char* sql, Parameters parameters, const std::function<void(std::string_view)>& visit);
+    // The same with all the columns, and without holding all the rows at once.
+    void forEachRow(const char* sql, Parameters parameters, const std::function<void(const Row&)>& visit);
 
     // Commits what `work` did, or undoes it if it throws.
     void transaction(const std::function<void()>& work);

@@ -1,6 +1,9 @@
 #include "service/store/schema.h"
 
+#include <filesystem>
+
 #include "model/error.h"
+#include "model/size.h"
 
 namespace gridgate {
 namespace {
@@ -52,6 +55,47 @@ CREATE INDEX usage_to_publish ON usage (ended, job) WHERE NOT published;
 CREATE TABLE bans (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE delegations (id TEXT PRIMARY KEY, sealed TEXT NOT NULL);
 )sql",
+    // Store::fillJobColumns() completes this step.
+    R"sql(
+CREATE TABLE new_jobs (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, revision INTEGER NOT NULL DEFAULT 0,
+                       ended INTEGER NOT NULL DEFAULT 0, shelf INTEGER, owner TEXT, account TEXT, key TEXT, name TEXT,
+                       native TEXT, accepted INTEGER, removable INTEGER, rerun_of TEXT, first_run TEXT,
+                       is_old INTEGER, record TEXT NOT NULL);
+CREATE TABLE new_documents (job TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE, xml TEXT NOT NULL);
+CREATE TABLE new_credentials (job TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE, xml TEXT NOT NULL);
+CREATE TABLE new_events (job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE, time TEXT NOT NULL,
+                         text TEXT NOT NULL);
+INSERT INTO new_jobs (sequence, id, record) SELECT record ->> 'Sequence', id, record FROM jobs;
+INSERT INTO new_documents SELECT * FROM documents;
+INSERT INTO new_credentials SELECT * FROM credentials;
+INSERT INTO new_events SELECT * FROM events ORDER BY rowid;
+DROP TABLE documents;
+DROP TABLE credentials;
+DROP TABLE events;
+DROP TABLE jobs;
+ALTER TABLE new_jobs RENAME TO jobs;
+ALTER TABLE new_documents RENAME TO documents;
+ALTER TABLE new_credentials RENAME TO credentials;
+ALTER TABLE new_events RENAME TO events;
+CREATE INDEX events_by_job ON events (job);
+CREATE INDEX jobs_by_revision ON jobs (ended, revision);
+CREATE INDEX jobs_by_owner ON jobs (owner, ended, revision);
+CREATE INDEX jobs_by_shelf ON jobs (shelf);
+CREATE INDEX jobs_by_account ON jobs (account);
+CREATE INDEX jobs_by_acceptance ON jobs (accepted);
+CREATE INDEX jobs_by_key ON jobs (owner, key) WHERE key != '';
+CREATE INDEX jobs_by_name ON jobs (name) WHERE name != '';
+CREATE INDEX jobs_by_native ON jobs (native) WHERE native != '';
+CREATE INDEX jobs_by_rerun ON jobs (rerun_of) WHERE rerun_of != '';
+CREATE INDEX jobs_by_first_run ON jobs (first_run) WHERE first_run != '';
+CREATE INDEX jobs_to_remove ON jobs (removable) WHERE removable >= 0;
+CREATE INDEX old_jobs ON jobs (is_old) WHERE is_old = 1;
+CREATE TABLE labels (job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, label TEXT NOT NULL,
+                     PRIMARY KEY (job, label)) WITHOUT ROWID;
+CREATE INDEX labels_by_text ON labels (label);
+CREATE TABLE arrivals (first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
+CREATE TABLE arrays (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+)sql",
 };
 
 }  // namespace
@@ -63,21 +107,28 @@ int64_t checkFormat(Database& database) {
         fail(ErrorKind::Unavailable, "{} has format version {}, but this gridgate knows only up to {}; use a newer one",
              database.path(), found, latest);
     }
-    if (const std::string verdict = database.run("PRAGMA quick_check(1)").at(0); verdict != "ok")
-        failAsDamaged(database.path(), oneLine(verdict));
     return found;
 }
 
+void checkPages(Database& database) {
+    if (const std::string verdict = database.run("PRAGMA quick_check(1)").at(0); verdict != "ok")
+        failAsDamaged(database.path(), oneLine(verdict));
+}
+
 void migrate(Database& database) {
+    constexpr uintmax_t kLargestCheckedAtEachStart = 128 * kMiB;
     const int64_t found = checkFormat(database);
+    if (found < std::ssize(kMigrations) || std::filesystem::file_size(database.path()) <= kLargestCheckedAtEachStart)
+        checkPages(database);
     if (database.run("PRAGMA journal_mode = WAL") != Strings{"wal"})
         fail(ErrorKind::Unavailable, "{} cannot have a write-ahead log; put state_dir on a local disk",
              database.path());
-    database.script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+    database.script("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
     for (int64_t version = found; version < std::ssize(kMigrations); ++version) {
         database.transaction(
             [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });
     }
+    database.script("PRAGMA foreign_keys = ON");  // only now, or a step that drops a table would delete by cascade
 }
 
 }  // namespace gridgate

@@ -49,12 +49,15 @@ void checkBackend(Database& database, const std::string& backend) {
 Store::Store(const Path& file, const std::string& backend, const std::optional<Sealer>& sealer)
     : writer_(madeIfMissing(file)),
       sealer_(sealer ? *sealer : Sealer::withOwnKey(file.parent_path() / kCredentialKeyFile)),
-      reader_(file) {
+      reader_(file),
+      searcher_(file) {
     migrate(writer_);
     checkBackend(writer_, backend);
     id_ = value("id");
     if (value("backend") != backend) setValue("backend", backend);
     sealOldCredentials();
+    fillJobColumns();
+    for (const std::string& first : read("SELECT first FROM arrivals")) dropArrival(parseNumber(first).value());
 }
 
 // Before format 7 they were stored as plain XML.
@@ -72,9 +75,12 @@ void Store::sealOldCredentials() {
 bool Store::check(const Path& file, const std::string& backend) {
     if (!existsWhole(file)) return false;
     Database database(file);
-    if (checkFormat(database) == 0) return true;
+    const int64_t format = checkFormat(database);
+    checkPages(database);
+    if (format == 0) return true;
     checkBackend(database, backend);
-    database.forEachRow("SELECT record FROM jobs", {}, [&](std::string_view record) { decode<Job>(record, file); });
+    database.forEachRow("SELECT record FROM jobs", {},
+                        [&](const Database::Row& row) { decode<Job>(row.text(0), file); });
     decodeAll<Reservation>(database.run("SELECT record FROM reservations"), file);
     return true;
 }
@@ -98,57 +104,6 @@ Strings Store::read(const char* sql, Database::Parameters parameters) {
     return reader_.run(sql, parameters);
 }
 
-void Store::forEachJob(const std::function<void(Job)>& visit) {
-    const Lock lock(readerMutex_);
-    reader_.forEachRow("SELECT record FROM jobs", {},
-                       [&](std::string_view record) { visit(decode<Job>(record, writer_.path())); });
-}
-
-std::string Store::jobDocument(const std::string& id) {
-    Strings documents = read(
-        "SELECT coalesce(credentials.xml, documents.xml) FROM documents LEFT JOIN credentials USING (job) WHERE job = "
-        "?",
-        {id});
-    if (documents.empty()) fail(ErrorKind::UnknownActivity, "activity {} has been removed", id);
-    return documents.front().starts_with('<') ? std::move(documents.front()) : sealer_.open(documents.front(), id);
-}
-
-void Store::saveJobs(const std::vector<JobWrite>& writes, Time now) {
-    Strings records;
-    for (const JobWrite& each : writes) records.push_back(toJson(*each.job).dump());
-    const std::string time = formatTime(now);
-    bool erased = false;
-    write([&] {
-        for (size_t i = 0; i < writes.size(); ++i) {
-            const auto& [job, event, document, notices, notes] = writes[i];
-            if (document != nullptr) {
-                writer_.run("INSERT INTO jobs VALUES (?, ?)", {job->id, records[i]});
-                if (!job->isMember()) insertDocument(job->id, *document);
-            } else {
-                writer_.run("UPDATE jobs SET record = ? WHERE id = ?", {records[i], job->id});
-            }
-            if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(event)});
-            for (const std::string& note : notes)
-                writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(note)});
-            for (const Notice& notice : notices) insertNotice(notice, now);
-            if (job->isEnded() && !job->isSweep() && job->demand) insertUsage(usageOf(*job));
-            if (job->isEnded() && !job->isMember())
-                erased |= !writer_.run("DELETE FROM credentials WHERE job = ? RETURNING job", {job->id}).empty();
-        }
-    });
-    if (erased) logHasCredentials_ = true;
-}
-
-std::vector<LoggedEvent> Store::eventsOf(const std::string& id) {
-    constexpr int64_t kFromEachEnd = 500;
-    return decodeAll<LoggedEvent>(
-        read("SELECT json_object('Time', time, 'Text', text) FROM events WHERE rowid IN ("
-             "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid LIMIT ?2) UNION "
-             "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid DESC LIMIT ?2)) ORDER BY rowid",
-             {id, kFromEachEnd}),
-        writer_.path());
-}
-
 std::vector<Leftover> Store::loadLeftovers() {
     return decodeAll<Leftover>(read("SELECT record FROM leftovers"), writer_.path());
 }
@@ -161,10 +116,20 @@ void Store::saveLeftovers(const std::vector<Leftover>& come, const Strings& gone
     });
 }
 
-void Store::insertDocument(const std::string& id, const StoredDocument& document) {
-    writer_.run("INSERT INTO documents VALUES (?, ?)", {id, document.xml});
-    if (!document.withCredentials.empty())
-        writer_.run("INSERT INTO credentials VALUES (?, ?)", {id, sealer_.seal(document.withCredentials, id)});
+std::vector<MergedArray> Store::loadArrays() {
+    return decodeAll<MergedArray>(read("SELECT record FROM arrays"), writer_.path());
+}
+
+void Store::saveArray(const MergedArray& array) {
+    const std::string record = jsonTextOf(array);
+    write([&] { writer_.run("INSERT INTO arrays VALUES (?, ?)", {array.id, record}); });
+}
+
+void Store::replaceArray(const Tombstone& tombstone) {
+    write([&] {
+        writer_.run("DELETE FROM arrays WHERE id = ?", {tombstone.id});
+        writer_.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", {tombstone.id, jsonTextOf(tombstone)});
+    });
 }
 
 void Store::scrubLog() {
@@ -176,17 +141,6 @@ void Store::scrubLog() {
 
 void Store::insertRemoval(const Removal& removal, Time now) {
     writer_.run("INSERT INTO removals VALUES (?, ?, ?)", {removal.revision, formatTime(now), toJson(removal).dump()});
-}
-
-void Store::removeJobs(const std::vector<Removal>& removals, const std::vector<Tombstone>& tombstones, Time now) {
-    write([&] {
-        for (const Tombstone& each : tombstones)
-            writer_.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", {each.id, toJson(each).dump()});
-        for (const Removal& removal : removals) {
-            writer_.run("DELETE FROM jobs WHERE id = ?", {removal.job.activityId});
-            insertRemoval(removal, now);
-        }
-    });
 }
 
 std::vector<Tombstone> Store::loadTombstones() {

@@ -1,9 +1,11 @@
 // The service's state on disk, in one SQLite file. docs/state.md describes the tables.
 //
 // A function that writes returns once its change is durable, and makes all of the change or none. Threads may share the
-// store: writes go through a group commit, and reads use a connection of their own. A failure of the file is thrown as
+// store: writes go through a group commit, and reads use connections of their own. A failure of the file is thrown as
 // an Unavailable Error.
 #pragma once
+
+#include <span>
 
 #include "model/administration.h"
 #include "model/health.h"
@@ -12,7 +14,9 @@
 #include "service/records/notice.h"
 #include "service/records/removal.h"
 #include "service/records/reservation.h"
+#include "service/records/shelf.h"
 #include "service/store/group_commit.h"
+#include "service/store/job_search.h"
 #include "service/store/sealer.h"
 #include "system/mutex.h"
 
@@ -51,6 +55,21 @@ struct Leftover {
     }
 };
 
+// An array job that carries single jobs.
+struct MergedArray {
+    std::string id{};
+    std::string folder{};
+    std::string account{};
+    Strings jobs{};  // their ids, in the order of the tasks
+
+    static void members(auto& self, auto&& visit) {
+        visit("Id", self.id);
+        visit("Folder", self.folder);
+        visit("Account", self.account);
+        visit("Jobs", self.jobs);
+    }
+};
+
 class Store {
 public:
     // Makes or upgrades the file. Refuses one that is emptied or damaged, or whose unfinished jobs belong to another
@@ -63,10 +82,33 @@ public:
     // Throws if the file has a credential that was encrypted with another key.
     static void checkKey(const Path& file, const Sealer& sealer);
 
-    // Jobs. Only JobTable writes them.
+    // Finding jobs, in store_searches.cpp.
 
-    // `visit` must not call the store.
-    void forEachJob(const std::function<void(Job)>& visit);
+    // Up to `most` that come after that sequence number or revision.
+    std::vector<JobPlace> search(const JobSearch& search, JobOrder order, int64_t after, int64_t most);
+
+    // A job for each place or id, or null where there is none. `known` spares the decoding of a job that the caller
+    // has.
+    using Known = std::function<JobPtr(const std::string& id, int64_t revision)>;
+    std::vector<JobPtr> jobsAt(std::span<const JobPlace> places, const Known& known = {});
+    std::vector<JobPtr> jobsNamed(const Strings& ids);
+
+    std::vector<JobPlace> jobsWithKey(const std::string& owner, const std::string& key);
+
+    // The ids of up to `most`, by sequence number, from that one on.
+    std::map<int64_t, std::string> idsOnShelf(int64_t shelf, int64_t from, int64_t most);
+
+    // For each shelf that has any: the newest of its dormant jobs, or of that sweep's members, and their number.
+    std::vector<JobsAlike> countDormant();
+    std::vector<JobsAlike> countMembers(const Job& sweep, const std::vector<int64_t>& shelves);
+
+    int64_t jobCount();
+    JobPlace lastPlace();  // the highest of each number
+
+    // The revision after which only that many jobs have ended.
+    int64_t revisionBeforeEndings(int64_t count);
+
+    // Writing jobs, in store_jobs.cpp. Only JobTable does.
 
     // The JSDL, with its credentials until the job ends. Throws an UnknownActivity Error for a job that was removed.
     std::string jobDocument(const std::string& id);
@@ -74,6 +116,12 @@ public:
     // With each job go its log line and its notices. A job that has ended gets its usage record, and loses its
     // credentials.
     void saveJobs(const std::vector<JobWrite>& writes, Time now);
+
+    // The same for new jobs, whose sequence numbers follow each other. Many take several commits, so that other writers
+    // do not wait. Until it returns, and after a failure until dropArrival() has succeeded, some of them may be found.
+    // Opening the store drops what is left of an arrival that was not completed.
+    void addJobs(const std::vector<JobWrite>& writes, Time now);
+    void dropArrival(int64_t firstSequence);
 
     // Removes the jobs with their documents and logs, and records each removal and tombstone.
     void removeJobs(const std::vector<Removal>& removals, const std::vector<Tombstone>& tombstones, Time now);
@@ -89,6 +137,10 @@ public:
     // Saving adds the leftovers that have come, and drops those whose folders have gone.
     std::vector<Leftover> loadLeftovers();
     void saveLeftovers(const std::vector<Leftover>& come, const Strings& goneFolders);
+
+    std::vector<MergedArray> loadArrays();
+    void saveArray(const MergedArray& array);
+    void replaceArray(const Tombstone& tombstone);
 
     // Removals, for clients that follow changes.
 
@@ -185,7 +237,7 @@ public:
     void setValue(std::string_view name, std::string_view value);
 
     // Whether SQLite has found the file to be corrupt. It waits for no lock.
-    bool isDamaged() const { return reader_.isDamaged() || writer_.isDamaged(); }
+    bool isDamaged() const { return reader_.isDamaged() || searcher_.isDamaged() || writer_.isDamaged(); }
 
     // Whether writes succeed. After a failure, it tries one to find out. It never throws.
     bool isWorking();
@@ -195,6 +247,8 @@ private:
     Strings read(const char* sql, Database::Parameters parameters = {});
 
     // These run inside write().
+    void putJob(const JobWrite& write, const std::string& record, const std::string& time, Time now);
+    void insertJob(const Job& job, const std::string& record);
     void insertDocument(const std::string& id, const StoredDocument& document);
     void insertNotice(Notice notice, Time now);
     void insertUsage(const JobUsage& usage);
@@ -202,6 +256,9 @@ private:
     void putValue(std::string_view name, std::string_view value);
 
     void sealOldCredentials();
+    void fillJobColumns();
+    void saveJobs(std::span<const JobWrite> writes, Time now, const GroupCommit::Work& besides);
+    std::vector<JobsAlike> countAlike(const char* sql, Database::Parameters parameters);
 
     Database writer_;
     const Sealer sealer_;
@@ -210,6 +267,8 @@ private:
 
     Mutex readerMutex_;  // held for each statement on reader_
     Database reader_;
+    Mutex searcherMutex_;  // and this one on searcher_, whose statements may take long
+    Database searcher_;
     std::string id_;
 };
 

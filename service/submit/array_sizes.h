@@ -1,45 +1,70 @@
-// How large each sweep's arrays may be. Schedulers' limits are many and hard to read, so they are found by trial.
+// How large the arrays of a sweep, or of single jobs of one shape, may be. Schedulers' limits are many and hard to
+// read, so they are found by trial.
 #pragma once
 
 #include <map>
 
 #include "backends/result.h"
+#include "service/records/job.h"
 
 namespace gridgate {
 
 class ArraySizes {
 public:
-    explicit ArraySizes(int64_t largest) : largest_(largest) {}
+    ArraySizes(int64_t largest, bool mergesSingleJobs) : largest_(largest), merges_(mergesSingleJobs) {}
 
-    int64_t of(const std::string& sweep) const {
-        const auto found = bySweep_.find(sweep);
-        return found == bySweep_.end() ? largest_ : found->second.now;
+    // For an array that starts with this job.
+    int64_t of(const Job& first) const {
+        const Kind kind = kindOf(first);
+        if (kind.sweep.empty() && (!merges_ || kind.shape == 0)) return 1;
+        const auto found = sizes_.find(kind);
+        return found == sizes_.end() ? largest_ : found->second.now;
     }
 
     // A refusal lowers the size for good. A lack of room or an outage lowers it until submissions succeed again.
-    void noteFailure(const std::string& sweep, int64_t tasks, Verdict verdict) {
-        Size& size = bySweep_.try_emplace(sweep, Size{largest_, largest_}).first->second;
+    void noteFailure(const Job& first, int64_t tasks, Verdict verdict, Moment now) {
+        Size& size = sizes_.try_emplace(kindOf(first), Size{largest_, largest_}).first->second;
         size.now = std::min(size.now, tasks / 2);
+        size.failed = now;
         if (verdict == Verdict::Refused) size.ceiling = std::min(size.ceiling, tasks / 2);
     }
 
-    void noteSuccess(const std::string& sweep) {
-        const auto found = bySweep_.find(sweep);
-        if (found != bySweep_.end()) found->second.now = std::min(2 * found->second.now, found->second.ceiling);
+    void noteSuccess(const Job& first) {
+        const auto found = sizes_.find(kindOf(first));
+        if (found != sizes_.end()) found->second.now = std::min(2 * found->second.now, found->second.ceiling);
     }
 
-    void keepOnly(const auto& isUnfinished) {
-        std::erase_if(bySweep_, [&](const auto& each) { return !isUnfinished(each.first); });
+    // What was learnt of a sweep lasts until its end. For single jobs it lapses, since the site may have changed.
+    void forgetOld(Moment now, const auto& isUnfinished) {
+        constexpr std::chrono::minutes kKept(10);
+        std::erase_if(sizes_, [&](const auto& each) {
+            return each.first.sweep.empty() ? now - each.second.failed > kKept : !isUnfinished(each.first.sweep);
+        });
     }
 
 private:
+    struct Kind {
+        std::string sweep{};
+        size_t shape = 0;
+        std::string account{};
+        std::string queue{};
+
+        auto operator<=>(const Kind&) const = default;
+    };
+
     struct Size {
         int64_t now;
         int64_t ceiling;
+        Moment failed{};
     };
 
+    static Kind kindOf(const Job& job) {
+        return job.isMember() ? Kind{job.sweepId()} : Kind{"", shapeOf(job), job.account, job.queue};
+    }
+
     int64_t largest_;
-    std::map<std::string, Size> bySweep_;
+    bool merges_;
+    std::map<Kind, Size> sizes_;
 };
 
 }  // namespace gridgate

@@ -107,6 +107,7 @@ Result<Launch> Preparer::launchOf(const Job& job) const {
 }
 
 void Preparer::makeReady(Attempt& attempt, Launch launch) const {
+    const std::shared_ptr<const void> arrayInUse = launch.isMerged() ? arrays_.add(launch) : nullptr;
     try {
         attempt.submission = submissionOf(std::move(launch), cluster_.backend().translator());
     } catch (const Error& error) {
@@ -156,8 +157,7 @@ std::vector<Attempt> Preparer::prepare(const Pick& pick, int64_t largest, TagSea
     Attempt untried{.isProbe = pick.isProbe};
     ArrayPacker packer(cluster_.capabilities());
     std::unordered_map<std::string, JobPtr> packed;
-    std::vector<Launch> launches;
-    // A failure of the account or the scheduler would only be repeated for the other members.
+    // A failure of the account or the scheduler would only be repeated for the other jobs.
     const auto isStopped = [&] {
         return !attempts.empty() && attempts.back().failure && attempts.back().failure->scope != Scope::Job;
     };
@@ -172,8 +172,7 @@ std::vector<Attempt> Preparer::prepare(const Pick& pick, int64_t largest, TagSea
             Result<Launch> launch = launchOf(*job);
             if (launch.done()) {
                 packed[job->id] = job;
-                job->isMember() ? packer.add(job->member().value(), std::move(launch.value))
-                                : launches.push_back(std::move(launch.value));
+                packer.add(std::move(launch.value));
                 continue;
             }
             alone.failure = Status(launch);
@@ -182,7 +181,7 @@ std::vector<Attempt> Preparer::prepare(const Pick& pick, int64_t largest, TagSea
     }
 
     constexpr size_t kMostSubmissions = 64;
-    std::ranges::move(std::move(packer).pack(largest), std::back_inserter(launches));
+    std::vector<Launch> launches = std::move(packer).pack(largest);
     for (size_t i = 0; i < launches.size(); ++i) {
         Attempt attempt{.isProbe = pick.isProbe};
         for (const Launch& task : launches[i].tasks) attempt.jobs.push_back(packed.at(task.id));

@@ -1,8 +1,8 @@
-// One try at handing a job, or an array of a sweep's members, to the scheduler.
+// One try at handing a job, or an array of jobs, to the scheduler.
 #pragma once
 
 #include "service/cluster/cluster.h"
-#include "service/folders/job_folders.h"
+#include "service/folders/merged_arrays.h"
 #include "service/jobs/job_documents.h"
 #include "system/mutex.h"
 
@@ -43,10 +43,15 @@ private:
 class Preparer {
 public:
     Preparer(const Settings& settings, const TimeSource& clock, JobDocuments& documents, const Cluster& cluster,
-             JobFolders& folders)
-        : settings_(settings), clock_(clock), documents_(documents), cluster_(cluster), folders_(folders) {}
+             JobFolders& folders, MergedArrays& arrays)
+        : settings_(settings),
+          clock_(clock),
+          documents_(documents),
+          cluster_(cluster),
+          folders_(folders),
+          arrays_(arrays) {}
 
-    // Looks for what earlier attempts have left, translates the jobs, packs members into arrays of up to `largest`, and
+    // Looks for what earlier attempts have left, translates the jobs, packs them into arrays of up to `largest`, and
     // writes the scripts. Each job of the pick is in exactly one of the attempts. Only some may have a submission.
     std::vector<Attempt> prepare(const Pick& pick, int64_t largest, TagSearch& search) const;
 
@@ -68,6 +73,7 @@ private:
     JobDocuments& documents_;
     const Cluster& cluster_;
     JobFolders& folders_;
+    MergedArrays& arrays_;
 };
 
 }  // namespace gridgate

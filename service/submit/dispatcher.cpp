@@ -3,10 +3,8 @@
 namespace gridgate {
 namespace {
 
-constexpr int64_t kArraysInATurn = 4;  // a sweep's members may be of several kinds in turn
 constexpr int64_t kBacklog = 64;
 constexpr size_t kTurnsInAStep = 512;
-constexpr size_t kTurnsInAFlood = 32;
 constexpr Seconds kGathering(3);
 constexpr Seconds kLongestWaitForOrder(1);
 
@@ -28,7 +26,7 @@ Dispatcher::Dispatcher(const Settings& settings, const TimeSource& clock, JobTab
       folders_(folders),
       preparer_(preparer),
       largestArray_(cluster.capabilities().hasArrays ? settings.limits.arraySize : 1),
-      sizes_(largestArray_),
+      sizes_(largestArray_, settings.limits.mergesBacklog),
       submitting_("submitting", submitLimits(settings, cluster.capabilities())) {
     jobs.subscribe(JobTopic::AwaitsSubmission, [this](const auto&) { task_.wake(); });
     jobs.subscribe(JobTopic::LeftScheduler, [this](const auto&) {
@@ -45,6 +43,7 @@ Status Dispatcher::internalFault(const std::exception& error) {
 void Dispatcher::step() {
     storeResults();
     tidy();
+    jobs_.refill();
     pickSome();
     submitPrepared();
     confirmRefusals();
@@ -64,32 +63,15 @@ void Dispatcher::tidy() {
         return lines.busyLanes();
     });
     std::erase_if(gatheringUntil_, [&](const auto& each) { return each.second <= now; });
-    const auto has = [&](const std::string& id, auto property) {
+    deferrals_.tidy(busy, [&](const std::string& id) {
         const JobPtr job = jobs_.find(id);
-        return job && std::invoke(property, *job);
-    };
-    deferrals_.tidy(busy, [&](const std::string& id) { return has(id, &Job::awaitsSubmission); });
+        return job && job->awaitsSubmission();
+    });
     const Lock lock(mutex_);
-    sizes_.keepOnly([&](const std::string& id) { return has(id, std::not_fn(&Job::isEnded)); });
-}
-
-// Callers wait for acceptance, while a job loses little by reaching a full queue later. So while jobs pour in far
-// faster than any scheduler takes them, some are picked once a second and the processors are left to the callers.
-bool Dispatcher::pausesForFlood() {
-    constexpr Milliseconds kSampleEvery(50);
-    constexpr Milliseconds kGapInAFlood(2);
-    const Moment now = clock_.steadyNow();
-    const int64_t arrivals = jobs_.arrivals();
-    if (std::exchange(arrivalsAtStep_, arrivals) != arrivals) lastArrival_ = now;
-    const bool isQuiet = now - lastArrival_ >= kSampleEvery;
-    if (const Milliseconds elapsed = now - lastSample_; elapsed >= kSampleEvery) {
-        isFlooded_ = (arrivals - std::exchange(arrivalsAtSample_, arrivals)) * kGapInAFlood >= elapsed;
-        lastSample_ = now;
-    }
-    isFlooded_ = isFlooded_ && !isQuiet;
-    if (isFlooded_ && now - lastPick_ < Seconds(1)) return true;
-    lastPick_ = now;
-    return false;
+    sizes_.forgetOld(now, [&](const std::string& id) {
+        const JobPtr sweep = jobs_.findInMemory(id);
+        return sweep && !sweep->isEnded();
+    });
 }
 
 // Members whose inputs are fetched become ready one by one, and would make an array of every few.
@@ -97,10 +79,9 @@ bool Dispatcher::isLeftToGather(const Pick& pick) {
     const Job& first = *pick.jobs.front();
     if (pick.isProbe || largestArray_ == 1 || !first.isMember() || !first.staging || !first.staging->fetches)
         return false;
-    const std::string sweep = first.sweepId();
     const Lock lock(mutex_);
-    return std::ssize(pick.jobs) < sizes_.of(sweep) &&
-           !gatheringUntil_.try_emplace(sweep, clock_.steadyNow() + kGathering).second;
+    return std::ssize(pick.jobs) < sizes_.of(first) &&
+           !gatheringUntil_.try_emplace(first.sweepId(), clock_.steadyNow() + kGathering).second;
 }
 
 std::shared_ptr<TagSearch> Dispatcher::searchFor(const Job& job, Searches& searches) const {
@@ -110,14 +91,12 @@ std::shared_ptr<TagSearch> Dispatcher::searchFor(const Job& job, Searches& searc
 }
 
 void Dispatcher::pickSome() {
-    if (pausesForFlood()) return;
     Lock lock(mutex_);
     const ArraySizes sizes = sizes_;
     lock.unlock();
-    const PickTerms terms{
-        [&](const Lane& lane) { return deferrals_.passageOf(lane); },
-        [&](const std::string& sweep) { return sizes.of(sweep) > 1 ? kArraysInATurn * sizes.of(sweep) : 1; },
-        cluster_.snapshot()->roomForOurJobs(), isFlooded_ ? kTurnsInAFlood : kTurnsInAStep};
+    const PickTerms terms{[&](const Lane& lane) { return deferrals_.passageOf(lane); },
+                          [&](const Job& first) { return sizes.of(first); }, cluster_.snapshot()->roomForOurJobs(),
+                          kTurnsInAStep, clock_.steadyNow()};
     Searches searches;
     for (Pick& pick : jobs_.withLines([&](WaitingLines& lines) { return lines.pick(terms); })) {
         if (isLeftToGather(pick)) {
@@ -131,7 +110,7 @@ void Dispatcher::pickSome() {
         lock.lock();
         const auto preparation = preparations_.insert(preparations_.end(), {Lane::of(*first), clock_.steadyNow()});
         lock.unlock();
-        const int64_t largest = sizes.of(first->sweepId());
+        const int64_t largest = sizes.of(*first);
 
         folders_.post(*first, [=, this, pick = std::move(pick), search = searchFor(*first, searches)] {
             std::vector<Attempt> attempts = prepare(pick, largest, *search);
@@ -178,7 +157,8 @@ void Dispatcher::submitPrepared() {
     std::vector<Attempt> attempts = takePrepared();
     std::vector<JobChange> intents;
     for (const Attempt& attempt : attempts) {
-        for (const JobPtr& job : attempt.jobs) intents.push_back({job->id, event::SubmitBegun{}});
+        const event::SubmitBegun intent{attempt.submission.value().launch.isMerged()};
+        for (const JobPtr& job : attempt.jobs) intents.push_back({job->id, intent});
     }
     std::vector<JobPtr> begun;
     try {

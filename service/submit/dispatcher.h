@@ -3,7 +3,7 @@
 // The dispatcher's own thread only picks jobs, and stores what happens to them, many in one commit. Whatever can wait
 // for the share or the scheduler runs in a pool, which reports back. An attempt goes through these stages:
 //
-//   1. Picked from its lane in WaitingLines.
+//   1. Picked from its lane in WaitingLines, alone or with others that can share an array.
 //   2. Prepared, in the folders' pool: translated, and its script written.
 //   3. Its intent is stored. From here on the job is Submitting, and counts as possibly being in the scheduler.
 //   4. Submitted, in the dispatcher's pool, with the job's id as its tag.
@@ -49,7 +49,6 @@ private:
     // Stages 1 to 3, in dispatcher.cpp.
     void step();
     void tidy();
-    bool pausesForFlood();
     bool isLeftToGather(const Pick& pick);
     void pickSome();
     std::vector<Attempt> prepare(const Pick& pick, int64_t largest, TagSearch& search);  // in a pool
@@ -79,12 +78,6 @@ private:
     // Only the dispatcher's own thread uses these.
     std::map<std::string, Moment> gatheringUntil_;  // by sweep
     Moment nextTidying_{};
-    Moment lastPick_{};
-    Moment lastSample_{};
-    Moment lastArrival_{};
-    int64_t arrivalsAtSample_ = 0;
-    int64_t arrivalsAtStep_ = 0;
-    bool isFlooded_ = false;
     int64_t underWay_ = 0;  // jobs that are picked
     bool owesPoll_ = false;
 
@@ -95,7 +88,7 @@ private:
     std::vector<Attempt> finished_ GUARDED_BY(mutex_);
 
     TaskPool submitting_;
-    PeriodicTask task_{"the dispatcher", {.interval = Milliseconds(250)}, [this] { step(); }};
+    PeriodicTask task_{"the dispatcher", {.interval = Milliseconds(100)}, [this] { step(); }};
 };
 
 }  // namespace gridgate

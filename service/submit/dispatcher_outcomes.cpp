@@ -9,13 +9,12 @@ namespace gridgate {
 void Dispatcher::submit(Attempt attempt) {
     const JobPtr first = attempt.jobs.front();
     assert(first->subState == SubState::Submitting && first->copies > 0);  // the intent is on disk
-    const std::string sweep = first->sweepId();
     const auto isStillWanted = [&](const JobPtr& job) {
-        const JobPtr latest = jobs_.find(job->id);
+        const JobPtr latest = jobs_.findInMemory(job->id);
         return latest && latest->subState == SubState::Submitting;
     };
     Lock lock(mutex_);
-    const bool hasShrunk = std::ssize(attempt.jobs) > sizes_.of(sweep);
+    const bool hasShrunk = std::ssize(attempt.jobs) > sizes_.of(*first);
     lock.unlock();
     if (hasShrunk || (!attempt.isProbe && deferrals_.causeFor(*first)) ||
         !std::ranges::all_of(attempt.jobs, isStillWanted)) {
@@ -31,7 +30,7 @@ void Dispatcher::submit(Attempt attempt) {
     }
 
     lock.lock();
-    if (result.done()) sizes_.noteSuccess(sweep);
+    if (result.done()) sizes_.noteSuccess(*first);
     if (result.verdict == Verdict::Refused && attempt.jobs.size() == 1) {
         refusals_.push_back({std::move(attempt), result.reason});
         return task_.wake();
@@ -47,14 +46,14 @@ void Dispatcher::submit(Attempt attempt) {
     finish(std::move(attempt));
 }
 
-// An array may be refused, or find no room, for its size alone. So it is halved until a member goes by itself.
+// An array may be refused, or find no room, for its size alone. So it is halved until a job goes by itself.
 void Dispatcher::noteRefusedOrFailed(Attempt& attempt, const Status& result) {
     const Job& first = *attempt.jobs.front();
     attempt.record(event::SubmitFailed{result.verdict != Verdict::TryAgain});
     if (attempt.jobs.size() > 1 &&
         (result.verdict != Verdict::TryAgain || result.isLackOfRoom || result.scope == Scope::Job)) {
         const Lock lock(mutex_);
-        sizes_.noteFailure(first.sweepId(), std::ssize(attempt.jobs), result.verdict);
+        sizes_.noteFailure(first, std::ssize(attempt.jobs), result.verdict, clock_.steadyNow());
         if (result.verdict != Verdict::Unknown || result.isLackOfRoom) return;
     }
     attempt.failure = result;

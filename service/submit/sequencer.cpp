@@ -16,9 +16,9 @@ Sequencer::Sequencer(JobTable& jobs) : jobs_(jobs) {
                              [](const JobPtr& job) { return job->isBlocked || job->isEnded(); });
         if (hasWaiters_ || std::ranges::any_of(changed, &Job::isBlocked)) task_.wake();
     };
-    std::vector<JobPtr> unfinished = jobs.all();
-    std::erase_if(unfinished, [](const JobPtr& job) { return job->isEnded(); });
-    for (const JobPtr& job : unfinished) {
+    std::vector<JobPtr> unfinished;
+    for (const auto& [job, count] : jobs.unfinished()) {
+        unfinished.push_back(job);
         if (hasCap(*job) && !job->isBlocked) places_[job->sweepId()].taken.insert(job->id);
     }
     hear(unfinished);
@@ -30,12 +30,13 @@ void Sequencer::step() {
     constexpr int kMostRounds = 100;  // so that the service can stop
     for (int round = 0; round < kMostRounds; ++round) {
         Lock lock(mutex_);
-        const std::vector<JobPtr> news = std::exchange(news_, {});
+        std::ranges::move(std::exchange(news_, {}), std::back_inserter(unread_));
         lock.unlock();
-        if (news.empty() && changes_.empty()) return;
+        if (unread_.empty() && changes_.empty()) return;
 
-        for (const JobPtr& heard : news) {
-            const JobPtr job = heard->isEnded() ? heard : jobs_.find(heard->id);
+        for (; !unread_.empty(); unread_.pop_front()) {
+            const JobPtr& heard = unread_.front();
+            const JobPtr job = heard->isEnded() ? heard : jobs_.findInMemory(heard->id);
             if (job && job->isEnded()) noteEnd(*job);
             if (job && job->isBlocked) noteBlocked(*job);
         }
@@ -67,11 +68,14 @@ void Sequencer::noteBlocked(const Job& job) {
         return;
     }
     const Ties& ties = *job.ties;
+    // They are all read first, since a read may fail, and this is then done again.
+    std::unordered_map<std::string, JobPtr> earlierJobs;
+    for (const std::string& id : ties.dependencies()) earlierJobs[id] = jobs_.find(id);
     if ((endsLeft_[job.id] = std::ssize(ties.after) + std::ssize(ties.afterAny)) == 0) return offer(job);
     for (const Strings* ids : {&ties.after, &ties.afterAny}) {
         for (const std::string& id : *ids) {
             const Waiter waiter{job.id, ids == &ties.after};
-            const JobPtr earlier = jobs_.find(id);
+            const JobPtr& earlier = earlierJobs.at(id);
             if (earlier && !earlier->isEnded()) {
                 waiters_[id].push_back(waiter);
             } else {
@@ -93,7 +97,7 @@ void Sequencer::judge(const Waiter& waiter, const std::string& earlierId, const 
                                               fmt::format("{} {}{}, which {}", kDependsOn, earlierId, name, fate)});
     }
     if (--left->second > 0) return;
-    if (const JobPtr job = jobs_.find(waiter.id)) offer(*job);
+    if (const JobPtr job = jobs_.findInMemory(waiter.id)) offer(*job);
 }
 
 void Sequencer::offer(const Job& job) {
@@ -109,7 +113,7 @@ void Sequencer::fillPlaces(const std::string& sweep) {
     if (found == places_.end()) return;
     auto& [most, taken, wanted] = found->second;
     while (!wanted.empty() && std::ssize(taken) < most) {
-        const JobPtr member = jobs_.find(wanted.extract(wanted.begin()).mapped());
+        const JobPtr member = jobs_.findInMemory(wanted.extract(wanted.begin()).mapped());
         if (!member || !member->isBlocked || member->subState != SubState::Accepted) continue;
         if (taken.insert(member->id).second) settle(member->id, event::Unblocked{});
     }

@@ -43,7 +43,8 @@ private:
     Mutex mutex_;
     std::vector<JobPtr> news_ GUARDED_BY(mutex_);
 
-    // Only the task's thread uses these.
+    // Only the task's thread uses these. A blocked job is always in memory.
+    std::deque<JobPtr> unread_;
     std::unordered_map<std::string, int64_t> endsLeft_;             // by blocked job
     std::unordered_map<std::string, std::vector<Waiter>> waiters_;  // by the job that they wait for
     std::unordered_map<std::string, Places> places_;                // by sweep

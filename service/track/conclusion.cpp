@@ -142,7 +142,8 @@ void nameLimit(const Job& job, const EndingFacts& facts, event::Ended& end) {
         end.reason = "it reached its CPU time limit of " + readable(job.demand->cpuTime.value());
         return;
     }
-    const bool neverStarted = end.outcome == Outcome::Lost && !facts.wrapper.claimant && facts.wrapper.hasScript;
+    const bool neverStarted =
+        end.outcome == Outcome::Lost && !facts.wrapper.claimant && (facts.wrapper.hasScript || job.isMerged);
     if (!(wasStopped || neverStarted) || !facts.reservation || !isStoppedByReservation(job, end, *facts.reservation))
         return;
     if (neverStarted) end.outcome = Outcome::NotRun;
@@ -217,7 +218,8 @@ std::optional<event::Ended> concludeByScheduler(const Job& job, const JobInfo& s
 bool hasFailedToLaunch(const Job& job, const EndingFacts& facts) {
     const WrapperRecord& wrapper = facts.wrapper;
     if (!facts.scheduler || job.subState == SubState::Cancelling || job.restarts > 0) return false;
-    if (wrapper.claimant || wrapper.claimedByService || wrapper.isSpoilt || !(wrapper.hasScript || job.isMember()))
+    if (wrapper.claimant || wrapper.claimedByService || wrapper.isSpoilt ||
+        !(wrapper.hasScript || job.isMember() || job.isMerged))
         return false;
     const JobInfo& scheduler = *facts.scheduler;
     if (scheduler.outcome == Outcome::Cancelled) return false;

@@ -54,6 +54,9 @@ std::optional<JobEvent> Inquiry::withFolder() {
         return event::Submitted{report_.twins.front()};
     }
     if (isListedAlive()) return event::Observed{*report_.listed};
+    const bool isUnclaimed = !record.claimant && !record.claimedByService;
+    if (isUnclaimed && job_.subState != SubState::Cancelling && record.hasWithdrawn(job_.nativeId))
+        return event::LaunchFailed{"its task was withdrawn for a hold; it will be submitted again"};
 
     if (facts_.scheduler && facts_.scheduler->cause == Cause::Moved) {
         if (isAliveElsewhere()) return event::Observed{asItsFolderShows()};

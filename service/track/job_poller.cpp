@@ -52,7 +52,10 @@ void JobPoller::step() {
         return cluster_.cache().publish(&Snapshot::jobs, "jobs", asked, Result<ListedJobs>(Status(listing)));
     }
     dropRepeats(cluster_.backend(), listing.value);
-    publish(listing.value, asked);
+    std::vector<JobPtr> activities;
+    activities.reserve(listing.value.size());
+    for (const SchedulerJob& listed : listing.value) activities.push_back(activityOf(listed));
+    publish(listing.value, activities, asked);
 
     std::unordered_multimap<std::string_view, const SchedulerJob*> aliveByTag;
     std::map<std::string, JobStatus> statuses;
@@ -81,7 +84,7 @@ void JobPoller::step() {
     }
     concluder_.lookInto(std::move(inDoubt));
     jobs_.apply(changes);
-    tidyEnded(listing.value);
+    tidyEnded(listing.value, activities);
 }
 
 // The activity that a listed job's tag names. One that has been removed is made up from its tombstone.
@@ -99,10 +102,11 @@ JobPtr JobPoller::activityOf(const SchedulerJob& listed) const {
 
 // Sorts the listing into our jobs and the others, and puts it in the cache. A job that has the tag of one of ours, but
 // another owner, has only copied the tag. The tag is cleared in `listing`, so that the job is not taken for a twin.
-void JobPoller::publish(Backend::Jobs& listing, const Asked& asked) {
+void JobPoller::publish(Backend::Jobs& listing, const std::vector<JobPtr>& activities, const Asked& asked) {
     ListedJobs sorted;
-    for (SchedulerJob& listed : listing) {
-        const JobPtr job = activityOf(listed);
+    for (size_t i = 0; i < listing.size(); ++i) {
+        SchedulerJob& listed = listing[i];
+        const JobPtr& job = activities[i];
         if (job && !job->isSweep() && listed.isActivity(job->id, job->account)) {
             if (isAlive(&listed) || !sorted.ours.contains(job->id)) sorted.ours[job->id] = listed.info;
             if (!isAlive(&listed)) ++sorted.ourEnded;
@@ -118,12 +122,13 @@ void JobPoller::publish(Backend::Jobs& listing, const Asked& asked) {
 }
 
 // What the scheduler still has of activities that have ended is either history, or a submission that landed late.
-void JobPoller::tidyEnded(const Backend::Jobs& listing) {
+void JobPoller::tidyEnded(const Backend::Jobs& listing, const std::vector<JobPtr>& activities) {
     std::vector<JobHandle> finished;
     Strings stillListed;
-    for (const SchedulerJob& listed : listing) {
-        const JobPtr job = activityOf(listed);
-        if (!job || !job->isPastScheduler()) continue;
+    for (size_t i = 0; i < listing.size(); ++i) {
+        const SchedulerJob& listed = listing[i];
+        const JobPtr& job = activities[i];
+        if (!job || listed.tag.empty() || !job->isPastScheduler()) continue;
         stillListed.push_back(job->id);
         if (isAlive(&listed)) canceller_.cancelCopy(*job, listed.info.jobId);
         if (!isAlive(&listed)) finished.push_back({listed.info.jobId, job->account});

@@ -18,8 +18,8 @@ public:
 private:
     void step();
     JobPtr activityOf(const SchedulerJob& listed) const;
-    void publish(Backend::Jobs& listing, const Asked& asked);
-    void tidyEnded(const Backend::Jobs& listing);
+    void publish(Backend::Jobs& listing, const std::vector<JobPtr>& activities, const Asked& asked);
+    void tidyEnded(const Backend::Jobs& listing, const std::vector<JobPtr>& activities);
 
     const TimeSource& clock_;
     JobTable& jobs_;

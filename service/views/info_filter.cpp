@@ -96,6 +96,29 @@ bool isActivityId(std::string_view name) {
     return split(name, "_").front().size() == kLength && name.find_first_not_of("0123456789abcdef_") == name.npos;
 }
 
+// A job that never ran may keep the status Pending for as long as its scheduler lists it.
+std::set<Outcome> outcomesAdmittedBy(const Strings& states) {
+    std::set<Outcome> outcomes;
+    for (const std::string& name : namesOf(Outcome{})) {
+        Job job;
+        job.subState = SubState::Ended;
+        job.outcome = parseName<Outcome>(name);
+        for (const JobStatus status : {JobStatus::Done, JobStatus::Pending}) {
+            job.status = job.outcome == Outcome::NotRun ? status : JobStatus::Done;
+            if (admitsStateOf(states, infoOf(job))) outcomes.insert(job.outcome.value());
+        }
+    }
+    return outcomes;
+}
+
+bool admitsDormantJobs(const Strings& states) {
+    return std::ranges::any_of(std::array{SubState::Accepted, SubState::Held}, [&](SubState state) {
+        Job job;
+        job.subState = state;
+        return admitsStateOf(states, infoOf(job));
+    });
+}
+
 Marks hashesOf(const Strings& texts) {
     Marks marks(texts.size());
     std::ranges::transform(texts, marks.begin(), std::hash<std::string>());
@@ -134,6 +157,25 @@ Matcher<JobInfo> jobMatcher(const InfoFilter& filter) {
         return couldMatch(job) && admits(filter.names, {job.activityId, job.jobId, job.jobName}) &&
                admits(filter.queues, {job.queueName}) && admitsStateOf(filter.states, job);
     };
+}
+
+JobSearch searchFor(const InfoFilter& filter, const Caller& viewer) {
+    JobSearch search = JobSearch::seenBy(viewer);
+    if (!filter.states.empty()) {
+        search.withDormant = admitsDormantJobs(filter.states);
+        search.outcomes = outcomesAdmittedBy(filter.states);
+    }
+    search.names = filter.names;
+    for (const std::string& sweep : filter.sweeps) search.idPrefixes.push_back(MemberId::prefixIn(sweep));
+    if (search.idPrefixes.empty()) search.idPrefixes = filter.prefixes;
+    for (const auto& [name, values] : wantedLabels(filter.labels)) {
+        for (const std::optional<std::string>& value : values) search.labels.emplace_back(name, value);
+    }
+    if (filter.since || filter.until)
+        search.accepted = {filter.since.value_or(Time::min()), filter.until.value_or(Time::max())};
+    if (!search.owner && filter.identities.size() == 1) search.owner = filter.identities.front();
+    if (!search.owner) search.ownersOrAccounts = filter.identities.empty() ? filter.owners : filter.identities;
+    return search;
 }
 
 Marks marksOf(const JobInfo& job) {

@@ -123,21 +123,21 @@ Listing<HostInfo> InfoQueries::hosts(const InfoFilter& filter, const Caller& vie
 
 JobStream InfoQueries::streamJobs(const InfoFilter& filter, const Caller& viewer) const {
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
-    const auto each = [this, snapshot, viewer, filter,
-                       matches = jobMatcher(filter)](const Streamed<JobInfo>::Visit& visit) {
-        lister_.forEachJob(*snapshot, viewer, filter, [&](JobInfo job) {
-            if (matches(job)) visit(viewer.shown(std::move(job)));
-        });
+    const Matcher<JobInfo> matches = jobMatcher(filter);
+    const auto next = [viewer, matches,
+                       source = lister_.jobsFor(snapshot, viewer, filter)]() -> std::optional<JobInfo> {
+        while (std::optional<JobInfo> job = source()) {
+            if (matches(*job)) return viewer.shown(std::move(*job));
+        }
+        return std::nullopt;
     };
-    const Listing<JobInfo> heading = listing(snapshot->jobs, std::vector<JobInfo>());
-    return {heading.timestamp, heading.stale, {each}};
+    return {listing(snapshot->jobs, std::vector<JobInfo>()), next};
 }
 
 Listing<JobInfo> InfoQueries::jobs(const InfoFilter& filter, const Caller& viewer) const {
-    const JobStream stream = streamJobs(filter, viewer);
-    Listing<JobInfo> all{stream.timestamp, stream.stale};
-    stream.records.forEach([&](const JobInfo& job) { all.records.push_back(job); });
-    return all;
+    JobStream stream = streamJobs(filter, viewer);
+    while (std::optional<JobInfo> job = stream.next()) stream.heading.records.push_back(std::move(*job));
+    return std::move(stream.heading);
 }
 
 JobPage InfoQueries::jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const {
@@ -156,13 +156,13 @@ Listing<QueueInfo> InfoQueries::queues(const InfoFilter& filter, const Caller& v
         queue.pendingJobs = queue.runningJobs = 0;
         showDraining(draining, settings_, queue);
     }
-    lister_.forEachJob(*snapshot, Caller::theService(), {}, [&](const JobInfo& job) {
+    lister_.forEachUnfinished(*snapshot, [&](const JobInfo& job, int64_t count) {
         const auto queue = std::ranges::find_if(queues, [&](const QueueInfo& each) {
             return job.queueName.empty() ? each.isDefault.value_or(false) : each.queueName == job.queueName;
         });
         if (queue == queues.end() || job.hasLeftQueue() || job.isSweep()) return;
-        if (job.jobStatus == JobStatus::Pending) ++*queue->pendingJobs;
-        if (job.jobStatus == JobStatus::Running) ++*queue->runningJobs;
+        if (job.jobStatus == JobStatus::Pending) *queue->pendingJobs += count;
+        if (job.jobStatus == JobStatus::Running) *queue->runningJobs += count;
         if (!job.jobId.empty() && jobs_.isSeenBy(viewer, job)) queue->jobIds.push_back(job.jobId);
     });
     return listing(snapshot->queues, std::move(queues), queueMatcher(filter));

@@ -12,7 +12,10 @@
 
 namespace gridgate {
 
-using JobStream = Listing<JobInfo, Streamed<JobInfo>>;
+struct JobStream {
+    Listing<JobInfo> heading;  // without records
+    JobSource next;
+};
 
 // The queues that the site offers to anyone, without their jobs.
 std::vector<QueueInfo> offeredQueues(const Snapshot& snapshot, const Settings& settings);
@@ -43,8 +46,13 @@ public:
     Listing<ReservationInfo> reservations(const InfoFilter& filter = {},
                                           const Caller& viewer = Caller::theService()) const;
 
-    // The same as jobs(), but each record is made only when it is visited.
+    // The same as jobs(), but each record is made only when it is asked for.
     JobStream streamJobs(const InfoFilter& filter, const Caller& viewer) const;
+
+    // See JobLister::forEachUnfinished().
+    void forEachUnfinished(const std::function<void(const JobInfo&, int64_t)>& visit) const {
+        lister_.forEachUnfinished(*cluster_.snapshot(), visit);
+    }
 
     // See JobChanges::page().
     JobPage jobPage(const InfoFilter& filter, const Paging& paging, const Caller& viewer) const;

@@ -1,9 +1,9 @@
 #include "service/views/job_changes.h"
 
-#include <deque>
 #include <unordered_set>
 
 #include "model/error.h"
+#include "service/jobs/job_walk.h"
 
 namespace gridgate {
 namespace {
@@ -21,17 +21,21 @@ struct Entry {
 // The changes after a position, in order. Activities are fetched a few at a time, so a page costs only what it reads.
 class ChangeReader {
 public:
-    ChangeReader(const JobTable& jobs, const Caller& viewer, int64_t position, std::vector<Entry> others)
-        : jobs_(jobs), viewer_(viewer), position_(position), others_(std::move(others)) {
+    ChangeReader(const JobTable& jobs, const Caller& viewer, const InfoFilter& filter, const Cursor& from,
+                 std::vector<Entry> others)
+        : began_(from.began),
+          later_(jobs, JobSearch::seenBy(viewer), JobOrder::Change, std::max(from.position, from.began)),
+          others_(std::move(others)) {
+        if (from.position < from.began)
+            earlier_.emplace(jobs, searchFor(filter, viewer), JobOrder::Change, from.position);
         std::ranges::make_heap(others_, std::greater(), &Entry::revision);
     }
 
     std::optional<Entry> next() {
-        fetchActivities();
-        if (!activities_.empty() && (others_.empty() || activities_.front()->revision < others_.front().revision)) {
-            Entry change{activities_.front()->revision, activities_.front()};
-            activities_.pop_front();
-            return change;
+        if (!activity_) activity_ = nextActivity();
+        if (activity_ && (others_.empty() || activity_->revision < others_.front().revision)) {
+            const int64_t revision = activity_->revision;
+            return Entry{revision, std::exchange(activity_, nullptr)};
         }
         if (others_.empty()) return std::nullopt;
         std::ranges::pop_heap(others_, std::greater(), &Entry::revision);
@@ -42,23 +46,21 @@ public:
 
 private:
     // One that changes meanwhile would come twice, and is left for the next page.
-    void fetchActivities() {
-        constexpr size_t kAtOnce = 500;
-        while (activities_.empty() && !isAtEnd_) {
-            const std::vector<JobPtr> some = jobs_.changedAfter(position_, kAtOnce);
-            isAtEnd_ = some.size() < kAtOnce;
-            for (const JobPtr& job : some) {
-                position_ = job->revision;
-                if (viewer_.sees(*job) && fetched_.insert(job->sequence).second) activities_.push_back(job);
+    JobPtr nextActivity() {
+        while (true) {
+            JobPtr job = earlier_ ? earlier_->next() : nullptr;
+            if (!job || job->revision > began_) {
+                earlier_.reset();
+                job = later_.next();
             }
+            if (!job || fetched_.insert(job->sequence).second) return job;
         }
     }
 
-    const JobTable& jobs_;
-    const Caller& viewer_;
-    int64_t position_;
-    bool isAtEnd_ = false;
-    std::deque<JobPtr> activities_;
+    const int64_t began_;
+    std::optional<JobWalk> earlier_;  // the changes up to began_, of the jobs that the filter may let through
+    JobWalk later_;
+    JobPtr activity_;
     std::unordered_set<int64_t> fetched_;  // their sequence numbers
     std::vector<Entry> others_;            // a heap, with the earliest on top
 };
@@ -115,13 +117,13 @@ void JobChanges::checkRemovalsAreKnown(const Cursor& cursor) const {
 }
 
 int64_t JobChanges::read(const Caller& viewer, const Cursor& from, int64_t mostRemovals,
-                         const std::function<bool(const Change&)>& take) const {
+                         const std::function<bool(const Change&)>& take, const InfoFilter& filter) const {
     const std::shared_ptr<const Snapshot> snapshot = cluster_.snapshot();
     std::vector<Entry> entries = outsideChangesAfter(from.position, *snapshot, viewer);
     const std::vector<Removal> removals = store_.removalsAfter(from.removalsAfter(), mostRemovals + 1, viewer);
     checkRemovalsAreKnown(from);  // after they are read, since old ones may be forgotten at any time
     for (const Removal& removal : removals) entries.push_back({.revision = removal.revision, .removal = &removal});
-    ChangeReader reader(jobs_, viewer, from.position, std::move(entries));
+    ChangeReader reader(jobs_, viewer, filter, from, std::move(entries));
 
     int64_t removalsLeft = mostRemovals;
     while (const std::optional<Entry> next = reader.next()) {
@@ -151,7 +153,7 @@ JobPage JobChanges::page(const Caller& viewer, const InfoFilter& filter, const P
     // Before the lists are read, so that nothing at or below it can appear afterwards.
     const int64_t settled = jobs_.revisions().settled();
     JobPage page;
-    const int64_t reached = read(viewer, from, limit, [&](const Change& change) {
+    const auto take = [&](const Change& change) {
         if (std::ssize(page.listing.records) + std::ssize(page.removed) == limit) return false;
         JobInfo job = change.info();
         if (!change.isRemoval && matches(job)) {
@@ -160,7 +162,8 @@ JobPage JobChanges::page(const Caller& viewer, const InfoFilter& filter, const P
             page.removed.push_back(asRemoved(job));  // it may have matched before this change
         }
         return true;
-    });
+    };
+    const int64_t reached = read(viewer, from, limit, take, filter);
     page.more = reached != INT64_MAX;
     page.cursor = textOf({std::min(reached, settled), from.began});
     return page;

@@ -34,8 +34,9 @@ public:
     // Visits the changes that the viewer may see, until `take` gives false, or `mostRemovals` removals have been taken.
     // Gives the revision up to which all were taken, which is INT64_MAX if there are no more. A caller must not move a
     // cursor past what Revisions::settled() was before the call.
+    // Activities that `filter` rules out may be left out, unless they have changed since the cursor began.
     int64_t read(const Caller& viewer, const Cursor& from, int64_t mostRemovals,
-                 const std::function<bool(const Change&)>& take) const;
+                 const std::function<bool(const Change&)>& take, const InfoFilter& filter = {}) const;
 
     // One page of the jobs in the order of their last change, so that paging and following changes are one thing. The
     // listing's time and staleness are left to the caller.

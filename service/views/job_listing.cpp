@@ -1,5 +1,7 @@
 #include "service/views/job_listing.h"
 
+#include "service/jobs/job_walk.h"
+
 namespace gridgate {
 
 namespace {
@@ -23,15 +25,6 @@ std::string latestDiagnosis(const Snapshot& snapshot, const std::string& key, Ex
 }
 
 }  // namespace
-
-Strings JobLister::membersOf(const Caller& viewer, const Strings& sweeps) const {
-    Strings members;
-    for (const std::string& id : std::set(sweeps.begin(), sweeps.end())) {
-        const JobPtr sweep = jobs_.findFor(viewer, id);
-        if (sweep && sweep->isSweep()) std::ranges::move(partsOf(*sweep), std::back_inserter(members));
-    }
-    return members;
-}
 
 std::optional<Deferrals::Cause> JobLister::deferralOf(const Job& job) const {
     return job.awaitsSubmission() ? deferrals_.causeFor(job) : std::nullopt;
@@ -71,19 +64,36 @@ JobInfo JobLister::liveInfoOf(const Snapshot& snapshot, const OutsideJob& job) {
     return info;
 }
 
-void JobLister::forEachJob(const Snapshot& snapshot, const Caller& viewer, const InfoFilter& filter,
-                           const std::function<void(JobInfo)>& visit) const {
-    const Strings names = filter.sweeps.empty() ? filter.names : membersOf(viewer, filter.sweeps);
-    std::vector<JobPtr> jobs;
-    for (const std::string& name : std::set(names.begin(), names.end())) jobs.push_back(jobs_.findFor(viewer, name));
-    const bool byId = (!jobs.empty() || !filter.sweeps.empty()) && !isAmong(nullptr, jobs);
-    if (byId) std::ranges::sort(jobs, {}, &Job::sequence);
-    if (!byId) jobs = jobs_.all(viewer);
+// Activities that are all named by their ids need no search.
+JobSource JobLister::jobsFor(std::shared_ptr<const Snapshot> snapshot, const Caller& viewer,
+                             const InfoFilter& filter) const {
+    const auto infoFor = [this, snapshot](const Job& job) {
+        return withListedStatus(liveInfoOf(*snapshot, job), lastSeen(*snapshot, job));
+    };
+    std::vector<JobPtr> named;
+    for (const std::string& name : std::set(filter.names.begin(), filter.names.end()))
+        named.push_back(jobs_.findFor(viewer, name));
+    if (!named.empty() && !isAmong(nullptr, named)) {
+        std::ranges::sort(named, {}, &Job::sequence);
+        return [=, next = size_t{0}]() mutable {
+            return next < named.size() ? std::optional(infoFor(*named[next++])) : std::nullopt;
+        };
+    }
+    return [=, walk = JobWalk(jobs_, searchFor(filter, viewer)), next = size_t{0}]() mutable -> std::optional<JobInfo> {
+        if (const JobPtr job = walk.next()) return infoFor(*job);
+        const std::vector<OutsideJob>& others = snapshot->jobs.value->others;
+        while (next < others.size()) {
+            if (const OutsideJob& job = others[next++]; viewer.seesOutside(job.info)) return liveInfoOf(*snapshot, job);
+        }
+        return std::nullopt;
+    };
+}
 
-    for (const JobPtr& job : jobs) visit(withListedStatus(liveInfoOf(snapshot, *job), lastSeen(snapshot, *job)));
-    if (byId) return;
+void JobLister::forEachUnfinished(const Snapshot& snapshot,
+                                  const std::function<void(const JobInfo&, int64_t)>& visit) const {
+    for (const auto& [job, count] : jobs_.unfinished()) visit(liveInfoOf(snapshot, *job), count);
     for (const OutsideJob& job : snapshot.jobs.value->others) {
-        if (viewer.seesOutside(job.info)) visit(liveInfoOf(snapshot, job));
+        if (!job.info.hasLeftQueue()) visit(liveInfoOf(snapshot, job), 1);
     }
 }
 

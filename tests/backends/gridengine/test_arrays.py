@@ -18,7 +18,7 @@ def remove(cell):
 
 
 class TestArrays(arrays.ArrayTests):
-    pass
+    name_variable = "JOB_NAME"
 
 
 def test_arrays_shrink_to_grid_engines_own_limit(cell, service, gate, folder, queued):

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from harness import arrays
@@ -16,6 +18,8 @@ def remove(slurm):
 
 
 class TestArrays(arrays.ArrayTests):
+    name_variable = "SLURM_JOB_NAME"
+
     @pytest.mark.slow  # Slurm's shortest limit is a minute
     def test_a_time_out_is_that_members_alone(self, service):
         super().test_a_time_out_is_that_members_alone(service)
@@ -31,3 +35,15 @@ def test_an_array_size_of_one_turns_arrays_off(slurm, service_with, gate, queued
     assert arrays.arrays_of(service, service.submit(numbered(gate.job(), 2)), queued) == [1, 1]
     assert slurm.run("squeue", "--noheader", "--format=%K").split() == ["N/A"] * 2
     gate.open()
+
+
+def test_a_task_that_starts_after_its_job_was_deleted_runs_nothing(service, folder):
+    wait = f"until [ -e {folder}/go ]; do sleep 0.1; done"
+    first, *others = arrays.backlog(service, [f"echo >>{folder}/runs", wait, wait, wait])
+    service.finish(first)
+    service.run("clean", first)
+    script, = service.state.glob("jobs/*/*_1_1_4/control/script")
+    late = subprocess.run(["sh", script], env={"SLURM_ARRAY_JOB_ID": "1", "SLURM_ARRAY_TASK_ID": "1"})
+    assert late.returncode == 75 and (folder / "runs").read_text() == "\n"
+    assert not (script.parents[2] / first).exists()
+    (folder / "go").touch()

@@ -9,6 +9,8 @@ import pytest
 
 from clusters import CLUSTERS
 from harness.documents import script
+from harness.rest import shell, submit_all
+from harness.sweeps import numbers_in
 from harness.waiting import eventually
 
 
@@ -54,3 +56,23 @@ def test_every_acknowledged_job_runs_once_and_ends_in_its_true_state(cluster, st
     assert endings == {activity: ("Failed" if number % 3 else "Succeeded", number % 3)
                        for number, activity in activities.items()}
     assert collections.Counter(map(int, runs.read_text().split())) == collections.Counter(range(jobs))
+
+
+@pytest.mark.parametrize("batches, crashes", [(4, 6), pytest.param(60, 50, marks=pytest.mark.slow)])
+def test_merged_jobs_and_a_backlog_on_disk_run_once_each(start_on_slurm, folder, batches, crashes):
+    chance = random.Random(os.environ.get("CRASH_SEED", "1"))
+    service = start_on_slurm("limits.array_size = 5\nlimits.max_submitted = 12\nlimits.backlog_in_memory = 16")
+    count, activities = 8 * batches, []
+    for first in range(0, count, 8):
+        activities += submit_all(service, [shell(f"echo {number} >>{folder}/runs; exit {number % 3}")
+                                           for number in range(first, first + 8)])
+    for mark in [0, *sorted(chance.randrange(count) for _ in range(crashes - 1))]:
+        eventually(lambda: len(numbers_in(folder / "runs")) >= mark, patience=300)
+        time.sleep(chance.uniform(0, 0.05))
+        service.crash()
+        service.start()
+
+    endings = [service.finish(each, 600) for each in activities]
+    assert [job["ExitCode"] for job in endings] == [number % 3 for number in range(count)]
+    assert numbers_in(folder / "runs") == list(range(count))
+    assert any("_" in job["JobID"] for job in endings)

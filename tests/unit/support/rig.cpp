@@ -20,8 +20,13 @@ Status ScriptedBackend::answer(const std::function<void()>& effect) {
 }
 
 Result<std::string> ScriptedBackend::submit(const Submission& submission) {
-    const Status status = answer([&] { enqueue(submission.launch.id); });
-    return status.done() ? Result(jobs.back().info.jobId) : Result<std::string>(status);
+    const Launch& launch = launches.emplace_back(submission.launch);
+    const std::string id = std::to_string(lastId_ + 1);
+    const Status status = answer([&] {
+        for (int64_t task = 1; task <= std::max<int64_t>(std::ssize(launch.tasks), 1); ++task)
+            enqueue(activityOfTask(launch.id, task));
+    });
+    return status.done() ? Result(id) : Result<std::string>(status);
 }
 
 std::vector<Status> ScriptedBackend::control(JobAction action, const std::vector<JobHandle>& handles) {

@@ -29,9 +29,14 @@ public:
     std::vector<ChangeCommand> changeCommands(const Alteration& /*alteration*/) const override { return {}; }
     ReservationAbility& ability() { return capabilities_.reservations.value(); }
 
+    void offerArrays() { capabilities_.hasArrays = true; }
+
     const Translator& translator() const override { return *this; }
     Result<std::string> submit(const Submission& submission) override;
-    Result<Jobs> poll() override { return whenUp(jobs); }
+    Result<Jobs> poll() override { return renamed(whenUp(jobs)); }
+    std::string taskId(const std::string& array, int64_t task) const override {
+        return std::to_string(parseNumber(array).value() + task - 1);
+    }
     std::vector<Status> control(JobAction action, const std::vector<JobHandle>& handles) override;
     Result<std::vector<HostInfo>> hosts() override { return whenUp(hostList); }
     Result<std::vector<QueueInfo>> queues() override { return whenUp(queueList); }
@@ -49,6 +54,7 @@ public:
     bool failsToResize = false;        // in the next change, whose new time takes effect all the same
     std::deque<Answer> answers;        // for the next submissions and reservations; after these, they succeed
     Jobs jobs;
+    std::vector<Launch> launches;  // all that have been submitted
     std::vector<HostInfo> hostList;
     std::vector<QueueInfo> queueList;
     Reservations reservationList;

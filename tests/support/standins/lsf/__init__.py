@@ -45,7 +45,7 @@ class Lsf(Installation):
 
     def terminate(self, job, reason):
         """Kills the job with SIGKILL, for a reason such as TERM_MEMLIMIT."""
-        self._control("terminate", job=int(job), reason=reason)
+        self._control("terminate", job=job if "[" in str(job) else int(job), reason=reason)
 
     def fail_host_of(self, job):
         """Kills the job with SIGKILL, and queues it again if it is rerunnable."""

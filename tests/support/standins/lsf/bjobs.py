@@ -23,7 +23,7 @@ def _fields(job, settings):
     waits = {"PEND": job.pending_reason, "PSUSP": "Job was suspended by the user while pending"}.get(job.state)
     memory = job.memory_used and f"{job.memory_used:.0f} Mbytes"
     return {
-        "jobid": job.id, "jobindex": "0", "stat": job.state, "user": job.user, "queue": job.queue,
+        "jobid": job.number, "jobindex": str(job.index), "stat": job.state, "user": job.user, "queue": job.queue,
         "job_name": job.name, "job_description": job.options.get("-Jd"), "proj_name": job.options.get("-P", "default"),
         "rsvid": job.reservation, "pend_reason": waits and f"{waits};", "exit_code": job.exit_code,
         "exit_reason": job.finished and job.exit_reason and

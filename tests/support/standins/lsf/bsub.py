@@ -1,5 +1,6 @@
 """bsub [option ...] <script, or bsub [option ...] command. The #BSUB lines of a command's file are not read."""
 import os
+import re
 import shlex
 
 from .job import Job
@@ -55,13 +56,18 @@ def submit(cluster, call):
     if not call.input.strip():
         raise ValueError("No command is specified")
     number = next(cluster.numbers)
-    job = Job(number, _options(_embedded(call.input)) | _options(arguments), cluster.spool / f"job.{number}",
-              call, cluster.settings)
+    options = _options(_embedded(call.input)) | _options(arguments)
+    array = re.fullmatch(r"[^][]+\[1-(\d+)\]", options.get("-J", ""))
+    if array and int(array[1]) > cluster.settings.max_job_array_size:
+        raise ValueError("Job array index too large")
+    jobs = [Job(number, options, cluster.spool / f"job.{number}", call, cluster.settings, index)
+            for index in (range(1, int(array[1]) + 1) if array else [0])]
+    job = jobs[0]
     if job.reservation:
         _check_reservation(cluster, job)
     job.path.write_bytes(os.fsencode(call.input))
     job.path.chmod(0o700)
-    cluster.jobs[number] = job
+    cluster.jobs |= {each.id: each for each in jobs}
     return job
 
 
@@ -75,4 +81,4 @@ def bsub(cluster, call):
         job = submit(cluster, call)
     except ValueError as error:
         return refuse(cluster, call, error)
-    call.say(f"Job <{job.id}> is submitted to {'' if '-q' in job.options else 'default '}queue <{job.queue}>.")
+    call.say(f"Job <{job.number}> is submitted to {'' if '-q' in job.options else 'default '}queue <{job.queue}>.")

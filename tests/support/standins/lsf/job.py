@@ -23,12 +23,15 @@ def _minutes(text, limit):
 class Job:
     """Raises ValueError for a job that LSF refuses."""
 
-    def __init__(self, number, options, path, call, settings):
-        self.id, self.options, self.path = number, options, path
+    def __init__(self, number, options, path, call, settings, index=0):
+        self.number, self.index, self.options, self.path = number, index, options, path
+        self.id = f"{number}[{index}]" if index else number
         self.user, self.umask, self.environment = call.user, call.umask, call.environment
         self.directory = os.path.join(call.directory, options.get("-cwd", ""))
         self.name = options.get("-J", call.input.strip().replace("\n", ";"))
-        if "[" in options.get("-J", ""):
+        if index:
+            self.name = f"{self.name.partition('[')[0]}[{index}]"
+        elif "[" in options.get("-J", ""):
             raise ValueError("Bad job name")
         self.reservation = options.get("-U")
         self.exclusive = "-x" in options
@@ -105,10 +108,12 @@ class Job:
         output = self.options.get("-o", "/dev/null").replace("%J", str(self.id))
         error = self.options.get("-e", output).replace("%J", str(self.id))
         environment = {
-            **self.environment, "HOME": _ACCOUNT.pw_dir, "USER": self.user, "LSB_JOBID": str(self.id),
-            "LSB_JOBINDEX": "0", "LSB_JOBNAME": self.name, "LSB_QUEUE": self.queue,
+            **self.environment, "HOME": _ACCOUNT.pw_dir, "USER": self.user, "LSB_JOBID": str(self.number),
+            "LSB_JOBINDEX": str(self.index), "LSB_JOBNAME": self.name, "LSB_QUEUE": self.queue,
             "LSB_DJOB_NUMPROC": str(self.slots),
             "LSB_MCPU_HOSTS": "".join(f"{host} {slots} " for host, slots in self.placement.items())}
+        if self.index:
+            environment |= {"LSB_JOBINDEX_END": self.options["-J"].rpartition("-")[2][:-1], "LSB_JOBINDEX_STEP": "1"}
         limits = {resource.RLIMIT_CPU: (self.cpu_limit * 60,) * 2} if self.cpu_limit else {}
         program = [str(self.path)] if self.path.read_bytes().startswith(b"#!") else ["/bin/sh", str(self.path)]
         return Launch(program, environment, directory, self.umask, "/dev/null", output, error, True, limits)

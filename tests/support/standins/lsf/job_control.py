@@ -1,4 +1,6 @@
 """bkill, bstop, bresume and brequeue [-H]: job_ID ..."""
+import re
+
 from ..machinery.flags import NOTHING
 from . import sbatchd
 from .syntax import Failure, complain, options
@@ -10,11 +12,11 @@ def _jobs(cluster, call, switches=()):
     if not ids:
         raise Failure("Job ID or one of '-m', '-u' '-q' '-J' and '-g' is required.")
     for word in ids:
-        if not word.isdigit():
+        if not re.fullmatch(r"\d+(\[\d+\])?", word):
             raise Failure(f"{word}: Illegal job ID.")
-    listed = {job.id: job for job in cluster.listed()}
-    own = [job.id for job in listed.values() if job.user == call.user and not job.finished]
-    for number in own if "0" in ids else map(int, ids):
+    listed = {str(job.id): job for job in cluster.listed()}
+    own = [str(job.id) for job in listed.values() if job.user == call.user and not job.finished]
+    for number in own if "0" in ids else ids:
         if not (job := listed.get(number)):
             complain(call, f"Job <{number}>: No matching job found")
         elif job.user != call.user and not cluster.settings.administrator:

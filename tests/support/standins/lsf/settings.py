@@ -48,6 +48,7 @@ class Settings:
     memory_per: str = "host"  # how rusage[mem] is counted. -M is for each slot if it is, and else for the job.
     display_year: bool = False
     clean_period: float = 3600
+    max_job_array_size: int = 1000
     minute: float = 60  # seconds of a run limit's minute, which spares a test the wait
     terminate_interval: float = 0.5  # seconds between the signals that end a job
     administrator: bool = True  # whether the caller is one

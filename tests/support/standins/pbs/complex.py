@@ -52,6 +52,8 @@ class Job(Placed):
     lost: bool = False
     moved: bool = False
     exit_status: int = None
+    array: str = None  # the id of the array whose subjob it is
+    index: int = None
 
     @property
     def planned_seconds(self):
@@ -93,8 +95,13 @@ class Complex:
     def running(self):
         return [job for job in self.jobs if job.state == "R"]
 
+    def subjobs(self, array):
+        """Nothing once all of them have finished."""
+        own = [job for job in self.jobs if array and job.array == array]
+        return own if any(job.state != "F" for job in own) else []
+
     def job(self, name, historical=False, if_finished="Job has finished {}"):
-        if not (match := re.fullmatch(r"(\d+)(?:\.([\w.-]+))?", name)):
+        if not (match := re.fullmatch(r"(\d+(?:\[\d*\])?)(?:\.([\w.-]+))?", name)):
             raise PbsError(f"illegally formed job identifier: {name}", 1)
         if match[2] not in (None, SERVER, SERVER.partition(".")[0]):
             raise PbsError(f"cannot connect to server {match[2]} (errno=15008)", 255)

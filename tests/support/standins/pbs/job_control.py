@@ -45,6 +45,8 @@ def _change_holds(pbs, call, change):
         raise PbsError("illegal -h value")
 
     def apply(job):
+        if job.array:
+            raise PbsError(f"Invalid request {job.id}", 15004)
         if "s" in kinds and not pbs.settings.manager:
             raise PbsError(f"Unauthorized Request  {job.id}", 15007)
         _require_state(job, "QHRS")

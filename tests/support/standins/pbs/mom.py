@@ -26,6 +26,8 @@ def _launch(pbs, job):
         "HOME": account.pw_dir, "USER": job.owner, "LOGNAME": job.owner, "PATH": "/bin:/usr/bin", "PBS_JOBID": job.id,
         "PBS_JOBNAME": job.options["N"], "PBS_QUEUE": job.queue, "PBS_NODEFILE": str(nodes), "NCPUS": threads,
         "OMP_NUM_THREADS": threads, "PBS_ENVIRONMENT": "PBS_BATCH"}
+    if job.array:
+        environment |= {"PBS_ARRAY_ID": job.array, "PBS_ARRAY_INDEX": str(job.index)}
     cpu = min((limit for limit in map(job.request.seconds, ("cput", "pcput")) if limit is not None), default=None)
     error = output if job.options.get("j") == "oe" else "/dev/null"
     return Launch([job.options.get("S", "/bin/sh"), str(script)], environment, "/", 0o077, "/dev/null", output, error,

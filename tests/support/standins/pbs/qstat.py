@@ -1,5 +1,6 @@
 """qstat, in its long form only."""
 import time
+from dataclasses import replace
 
 from .errors import PbsError, options_of
 from .resources import clock_time
@@ -79,21 +80,52 @@ def _server(settings, user):
             "pbs_version": "23.06.06"}
 
 
-def _jobs(pbs, call, names, historical):
+def _record(job):
+    return f"Job Id: {job.id}", attributes_of(job)
+
+
+def _subjob(job):
+    """Until its whole array has finished, one that has ended is listed as expired, with nothing of its run."""
+    if job.state != "F":
+        return _record(job)
+    kept = attributes_of(replace(job, started=None, exit_status=None, vnodes=[], comment=None))
+    return f"Job Id: {job.id}", kept | {"job_state": "X", "substate": _substate(job)}
+
+
+def _array(subjobs, with_subjobs):
+    first = subjobs[0]
+    whole = attributes_of(replace(first, state="Q", started=None, exit_status=None, vnodes=[], comment=None))
+    has_begun = any(job.started for job in subjobs)
+    yield f"Job Id: {first.array}", whole | {"job_state": "B" if has_begun else "Q", "array": True}
+    yield from map(_subjob, subjobs if with_subjobs else [])
+
+
+def _jobs(pbs, call, names, historical, with_subjobs):
     if historical and not pbs.settings.job_history_enable:
         ids = [f" {name.partition('.')[0]}.{SERVER}" for name in names]
         return call.warn(*(f"PBS is not configured to maintain job history{each}" for each in ids or [""]))
     if not names:
-        yield from pbs.jobs if historical else (job for job in pbs.unfinished() if not job.moved)
+        listed = pbs.jobs if historical else [job for job in pbs.unfinished() if not job.moved]
+        yield from (_record(job) for job in listed if not job.array)
+        for array in sorted({job.array for job in pbs.unfinished() if job.array}):
+            yield from _array(pbs.subjobs(array), with_subjobs)
     for name in names:
+        number, bracket, rest = name.partition(".")[0].partition("[")
+        subjobs = pbs.subjobs(f"{number}[].{SERVER}") if bracket else []
         try:
-            yield pbs.job(name, historical, "{} Job has finished, use -x or -H to obtain historical job information")
+            if subjobs and rest == "]":
+                yield from _array(subjobs, with_subjobs)
+            elif subjobs and not historical:
+                yield _subjob(subjobs[int(rest[:-1]) - 1])
+            else:
+                yield _record(pbs.job(name, historical,
+                                      "{} Job has finished, use -x or -H to obtain historical job information"))
         except PbsError as error:
             error.report(call)
 
 
 def qstat(pbs, call):
-    options, names = options_of(call.arguments, "BfQwx")
+    options, names = options_of(call.arguments, "BfQtwx")
     flags = set(dict(options))
     if "f" not in flags or len(flags & set("BQx")) > 1 or (names and flags & set("BQ")):
         raise PbsError("conflicting options.")
@@ -102,7 +134,7 @@ def qstat(pbs, call):
     elif "Q" in flags:
         records = [(f"Queue: {name}", {"queue_type": "Execution", **rest}) for name, rest in _queues(pbs)]
     else:
-        records = [(f"Job Id: {job.id}", attributes_of(job)) for job in _jobs(pbs, call, names, "x" in flags)]
+        records = list(_jobs(pbs, call, names, "x" in flags, "t" in flags))
     for heading, attributes in records:
         call.say(heading)
         for name, value in attributes.items():

@@ -1,6 +1,7 @@
 """qsub."""
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from .complex import Job
@@ -8,8 +9,9 @@ from .errors import PbsError, options_of
 from .resources import Request, clock_time
 from .settings import SERVER
 
-_LETTERS = "A:fhj:l:m:N:o:p:P:q:r:S:v:W:"
-_FORMS = {"N": r"[A-Za-z0-9+_.-]{1,236}", "j": "oe|eo|n", "m": "n|[abe]+", "r": "y|n", "p": r"[+-]?\d{1,4}",
+_LETTERS = "A:fhJ:j:l:m:N:o:p:P:q:r:S:v:W:"
+_FORMS = {"J": r"1-([2-9]|[1-9]\d+)",
+          "N": r"[A-Za-z0-9+_.-]{1,236}", "j": "oe|eo|n", "m": "n|[abe]+", "r": "y|n", "p": r"[+-]?\d{1,4}",
           "S": "/[^,@]+", "o": "/[^:]+", "P": r"[^/\[\]\";:|<>+,?*]+", "q": r"[A-Za-z][\w-]{0,14}",
           "W": r"(depend|group_list|umask)=.+"}
 _PASSED_ON = ("HOME", "LANG", "LOGNAME", "PATH", "MAIL", "SHELL", "TZ")
@@ -72,6 +74,10 @@ def submit(pbs, call):
             raise PbsError(f"illegal -{letter} value")
     request = Request([value for letter, value in pairs if letter == "l"], pbs.settings)
     options = {"N": "STDIN", "q": pbs.settings.queues[0].name} | dict(pairs)
+    if "J" in options and options.get("r") == "n":
+        raise PbsError("cannot submit non-rerunable Array Job")
+    if int(options.get("J", "1-1")[2:]) > pbs.settings.max_array_size:
+        raise PbsError("Array job exceeds server or queue size limit", 15132)
     _admit(pbs, call.user, options["q"], request)
 
     number = next(pbs.numbers)
@@ -82,7 +88,12 @@ def submit(pbs, call):
     job = Job(f"{number}.{SERVER}", call.user, request, options["q"], options, variables, script)
     job.holds = {"u"} if "h" in options else {"s"} if options.get("W", "").startswith("depend") else set()
     job.state = "H" if job.holds else "Q"
-    pbs.jobs.append(job)
+    if "J" not in options:
+        pbs.jobs.append(job)
+        return job
+    job.id = f"{number}[].{SERVER}"
+    pbs.jobs += [replace(job, id=f"{number}[{index}].{SERVER}", array=job.id, index=index, holds=set(job.holds))
+                 for index in range(1, int(options["J"][2:]) + 1)]
     return job
 
 

@@ -38,6 +38,7 @@ class Settings:
     scheduling: bool = True
     kill_delay: float = 1.0  # seconds from SIGTERM to SIGKILL; 0 sends only SIGKILL. Each qdel starts it anew.
     max_queued: int = None
+    max_array_size: int = 10000
     operator: bool = True  # whether the caller is one
     manager: bool = True  # likewise, if it is an operator
     query_other_jobs: bool = True

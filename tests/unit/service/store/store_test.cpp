@@ -4,7 +4,8 @@ namespace gridgate::test {
 
 static std::vector<Job> jobsIn(Store& store) {
     std::vector<Job> jobs;
-    store.forEachJob([&](Job job) { jobs.push_back(std::move(job)); });
+    for (const JobPtr& job : store.jobsAt(store.search({}, JobOrder::Arrival, 0, 1000))) jobs.push_back(*job);
+    std::ranges::sort(jobs, {}, &Job::id);
     return jobs;
 }
 
@@ -38,7 +39,7 @@ TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
     for (const auto& [version, backend] : {std::pair(1, "local"), std::pair(2, "slurm")}) {
         const TestSystem system;
         Database original(storeOfVersion(version, system.folder / "state.db"));
-        const Strings jobs = original.run("SELECT record FROM jobs");
+        const Strings jobs = original.run("SELECT record FROM jobs ORDER BY id");
         const Strings reservations = original.run("SELECT record FROM reservations");
         CHECK(jobs.size() == 4 && reservations.size() == 1);
 
@@ -72,7 +73,7 @@ TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
     Rig rig;
     Database original(storeOfVersion(3, rig.system.folder / "old.db"));
     Store store(original.path(), "local");
-    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
     JobDocuments documents(store, rig.settings);
     Strings found;
     for (const Job& job : jobsIn(store)) {
@@ -88,7 +89,7 @@ TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
     Database original(storeOfVersion(4, system.folder / "state.db"));
     Store store(original.path(), "slurm");
     const Time later = at("2031-01-01T00:00:00Z");
-    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
     checkReadWhole(original.run("SELECT record FROM cases"), std::vector{store.loadIncidents().begin()->second});
     checkReadWhole(original.run("SELECT record FROM closures"), std::vector{store.loadDrainedHosts().begin()->second});
     checkReadWhole(original.run("SELECT record FROM messages"), store.dueMessages(later));
@@ -111,7 +112,7 @@ TEST(theDeferralsMarksAndLeftoversOfVersion5OpenWhole) {
     Rig rig;
     Database original(storeOfVersion(5, rig.system.folder / "old.db"));
     Store store(original.path(), "local");
-    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
     checkReadWhole(original.run("SELECT record FROM leftovers"), store.loadLeftovers());
 
     Job waiting = jobsIn(store).back();
@@ -128,7 +129,7 @@ TEST(theLabelsBatchesDeletionsAndTombstonesOfVersion6OpenWhole) {
     Rig rig;
     Database original(storeOfVersion(6, rig.system.folder / "old.db"));
     Store store(original.path(), "local");
-    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
     checkReadWhole(original.run("SELECT record FROM tombstones"), store.loadTombstones());
 
     JobTable jobs(store, rig.system, rig.settings);
@@ -142,7 +143,7 @@ TEST(theVosBansLeasesAndSealedCredentialsOfVersion7OpenWhole) {
     const TestSystem system;
     Database original(storeOfVersion(7, system.folder / "state.db"));
     Store store(original.path(), "local", Sealer(std::string(32, 'a'), "key"));
-    checkReadWhole(original.run("SELECT record FROM jobs"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
     checkReadWhole(original.run("SELECT record FROM bans"), store.loadBans());
     checkReadWhole(original.run("SELECT record FROM usage"), store.usage({}, Caller::theService()).records);
     CHECK(store.unpublishedUsage(10).empty());
@@ -183,7 +184,7 @@ TEST(aFailingStoreAcknowledgesNothingAndRecovers) {
     Database saboteur(rig.system.folder / "state.db");
     saboteur.script("CREATE TRIGGER full BEFORE INSERT ON documents BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
     CHECK_FAILS(rig.accept(), Unavailable, "disk is full");
-    CHECK(rig.service->jobs.all().empty() && jobsIn(*rig.store).empty());
+    CHECK(rig.service->jobs.size() == 0 && jobsIn(*rig.store).empty());
     saboteur.script("DROP TRIGGER full");
     CHECK_EQUAL(rig.job(rig.accept()).subState, SubState::Accepted);
 }

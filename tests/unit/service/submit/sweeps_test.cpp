@@ -14,7 +14,7 @@ static std::vector<Launch> packed(std::string_view kinds, int64_t largest) {
         const MemberId id{"s", static_cast<int64_t>(i) + 1};
         Launch member{id.text()};
         member.request.queue = kinds[i];
-        packer.add(id, member);
+        packer.add(member);
     }
     return std::move(packer).pack(largest);
 }
@@ -64,9 +64,23 @@ TEST(aSweepThatCannotBeStoredWholeLeavesNoMember) {
         "CREATE TRIGGER full BEFORE INSERT ON jobs WHEN NEW.id GLOB '*_4' BEGIN SELECT RAISE(ABORT, 'disk is full'); "
         "END");
     CHECK_FAILS(acceptSweep(rig, 5), Unavailable, "disk is full");
-    CHECK(rig.service->jobs.all().empty() && saboteur.run("SELECT id FROM jobs").empty());
+    CHECK(rig.service->jobs.size() == 0 && saboteur.run("SELECT id FROM jobs").empty());
     saboteur.script("DROP TRIGGER full");
     CHECK_EQUAL(rig.job(acceptSweep(rig, 5)).size, 5);
+}
+
+TEST(aSweepThatFailsAfterItsFirstCommitsIsNeverSeenAndGoesAtTheNextStart) {
+    Rig rig;
+    Database saboteur(rig.system.folder / "state.db");
+    saboteur.script(
+        "CREATE TRIGGER full BEFORE INSERT ON jobs WHEN NEW.id GLOB '*_2001' BEGIN SELECT RAISE(ABORT, 'full'); END;"
+        "CREATE TRIGGER stuck BEFORE DELETE ON jobs BEGIN SELECT RAISE(ABORT, 'full'); END");
+    CHECK_FAILS(acceptSweep(rig, 2001), Unavailable, "full");
+    const Strings written = saboteur.run("SELECT id FROM jobs");
+    CHECK(!written.empty() && !rig.service->jobs.find(written[0]) && rig.service->queries.jobs().records.empty());
+    saboteur.script("DROP TRIGGER stuck");
+    rig.restart();
+    CHECK(saboteur.run("SELECT id FROM jobs UNION SELECT job FROM documents").empty());
 }
 
 TEST(aSweepCatchesUpWithItsMembersAfterACrashBetweenTheTwoWrites) {

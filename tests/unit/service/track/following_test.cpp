@@ -166,7 +166,7 @@ TEST(endedJobsAndTheirFoldersGoAfterTheRetention) {
     rig.system.advance(rig.settings.retention);
     rig.service->retention.task().runNow();
     rig.restart();
-    CHECK_EQUAL(rig.service->jobs.all().size(), 1);
+    CHECK_EQUAL(rig.service->jobs.size(), 1);
     CHECK(!std::filesystem::exists(ended.folder) && std::filesystem::exists(rig.job(running).folder));
 }
 

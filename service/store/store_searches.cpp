@@ -1,0 +1,237 @@
+// Finding and counting jobs. Each statement names its index, so that none can come to read the whole table unnoticed.
+#include "service/store/decoding.h"
+#include "service/store/job_columns.h"
+#include "service/store/store.h"
+
+namespace gridgate {
+namespace {
+
+// A query for the sequence numbers of some jobs. ?1 is a JSON array of the values.
+struct Candidates {
+    const char* sql;
+    std::string values;
+};
+
+std::optional<Candidates> candidatesOf(const JobSearch& search) {
+    if (!search.names.empty()) {
+        Strings names = search.names;
+        for (const std::string& name : search.names) names.push_back(indexedName(name));
+        return {
+            {"SELECT sequence FROM jobs WHERE id IN wanted "
+             "UNION ALL SELECT sequence FROM jobs INDEXED BY jobs_by_native WHERE native != '' AND native IN wanted "
+             "UNION ALL SELECT sequence FROM jobs INDEXED BY jobs_by_name WHERE name != '' AND name IN wanted",
+             jsonTextOf(names)}};
+    }
+    if (!search.idPrefixes.empty()) {
+        return {{"SELECT sequence FROM wanted CROSS JOIN jobs ON id >= value AND id < value || '~'",
+                 jsonTextOf(search.idPrefixes)}};
+    }
+    if (!search.labels.empty()) {
+        Strings starts;
+        for (const auto& [name, value] : search.labels) starts.push_back(indexedLabel(name, value));
+        return {
+            {"SELECT job FROM wanted CROSS JOIN labels INDEXED BY labels_by_text "
+             "ON label >= value AND label < value || char(0x10FFFF)",
+             jsonTextOf(starts)}};
+    }
+    if (!search.rerunOf.empty()) {
+        return {{"SELECT sequence FROM jobs INDEXED BY jobs_by_rerun WHERE rerun_of != '' AND rerun_of IN wanted",
+                 jsonTextOf(Strings{search.rerunOf})}};
+    }
+    if (!search.firstRun.empty()) {
+        return {{"SELECT sequence FROM jobs INDEXED BY jobs_by_first_run WHERE first_run != '' AND first_run IN wanted",
+                 jsonTextOf(Strings{search.firstRun})}};
+    }
+    if (search.removableBy) {
+        return {{"SELECT sequence FROM jobs INDEXED BY jobs_to_remove WHERE removable >= 0 AND removable <= ?1 ->> 0",
+                 fmt::format("[{}]", std::max<int64_t>(indexedTime(*search.removableBy), 0))}};
+    }
+    if (search.isOld) return {{"SELECT sequence FROM jobs INDEXED BY old_jobs WHERE is_old = 1", "[]"}};
+    if (search.accepted) {
+        return {{"SELECT sequence FROM jobs INDEXED BY jobs_by_acceptance WHERE accepted BETWEEN ?1 ->> 0 AND ?1 ->> 1",
+                 fmt::format("[{},{}]", indexedTime(search.accepted->start), indexedTime(search.accepted->end))}};
+    }
+    if (search.ownersOrAccounts.empty()) return std::nullopt;
+    return {
+        {"SELECT sequence FROM jobs INDEXED BY jobs_by_owner WHERE owner IN wanted "
+         "UNION ALL SELECT sequence FROM jobs INDEXED BY jobs_by_account WHERE account IN wanted",
+         jsonTextOf(search.ownersOrAccounts)}};
+}
+
+// A condition on the state, with the index that serves it best. ?2 is a JSON array of the outcomes' shelves.
+struct Part {
+    std::string condition;
+    const char* index;
+};
+
+// The unfinished jobs and the ended ones are apart in the indexes, so that neither need be read to find the others.
+std::vector<Part> statesOf(const JobSearch& search) {
+    std::vector<Part> parts;
+    if (search.withDormant) {
+        parts.push_back({search.withActive ? "ended = 0" : "ended = 0 AND shelf > 0", "jobs_by_revision"});
+    } else if (search.withActive) {
+        parts.push_back({"ended = 0 AND shelf = 0", "jobs_by_shelf"});
+    }
+    if (!search.outcomes) {
+        parts.push_back({"ended = 1", "jobs_by_revision"});
+    } else if (!search.outcomes->empty()) {
+        const bool isMost = search.outcomes->contains(Outcome::Succeeded);
+        parts.push_back({"ended = 1 AND shelf IN (SELECT value FROM json_each(?2))",
+                         isMost ? "jobs_by_revision" : "jobs_by_shelf"});
+    }
+    return parts;
+}
+
+// ?3 is the owner, ?4 the place to go on from, and ?5 the limit. Empty if no job can match.
+std::string statementFor(const JobSearch& search, JobOrder order, const std::optional<Candidates>& candidates) {
+    const std::vector<Part> parts = statesOf(search);
+    if (parts.empty()) return "";
+    const auto select = [&](const std::string& access, const std::string& condition) {
+        return fmt::format("SELECT {0}, sequence FROM jobs {1} WHERE {0} > ?4 AND ({2}){3}",
+                           order == JobOrder::Change ? "revision" : "sequence", access, condition,
+                           search.owner ? " AND owner = ?3" : "");
+    };
+    Strings conditions;
+    Strings selects;
+    for (const Part& part : parts) {
+        conditions.push_back(fmt::format("({})", part.condition));
+        selects.push_back(
+            select(fmt::format("INDEXED BY {}", search.owner ? "jobs_by_owner" : part.index), part.condition));
+    }
+    const bool isEverything = !search.owner && search.withActive && search.withDormant && !search.outcomes;
+    if (candidates) {
+        selects = {
+            select("NOT INDEXED", fmt::format("sequence IN ({}) AND ({})", candidates->sql, join(conditions, " OR ")))};
+    } else if (isEverything && order == JobOrder::Arrival) {
+        selects = {select("NOT INDEXED", "1")};
+    }
+    return fmt::format("WITH wanted AS NOT MATERIALIZED (SELECT value FROM json_each(?1)) {} ORDER BY 1 LIMIT ?5",
+                       join(selects, " UNION ALL "));
+}
+
+}  // namespace
+
+// A search without candidates, in the order of change, reads no more than it gives. So it need not queue behind others.
+std::vector<JobPlace> Store::search(const JobSearch& search, JobOrder order, int64_t after, int64_t most) {
+    const std::optional<Candidates> candidates = candidatesOf(search);
+    const std::string sql = statementFor(search, order, candidates);
+    if (sql.empty()) return {};
+    std::vector<int64_t> shelves;
+    for (const Outcome outcome : search.outcomes.value_or(std::set<Outcome>())) shelves.push_back(shelfOf(outcome));
+    const bool isQuick = !candidates && order == JobOrder::Change && !search.outcomes && most <= 10'000;
+
+    std::vector<JobPlace> places;
+    const Lock lock(isQuick ? readerMutex_ : searcherMutex_);
+    (isQuick ? reader_ : searcher_)
+        .forEachRow(
+            sql.c_str(),
+            {candidates ? candidates->values : "[]", jsonTextOf(shelves), search.owner.value_or(""), after, most},
+            [&](const Database::Row& row) {
+                places.push_back({row.number(1), order == JobOrder::Change ? row.number(0) : 0});
+            });
+    return places;
+}
+
+std::vector<JobPtr> Store::jobsAt(std::span<const JobPlace> places, const Known& known) {
+    struct Found {
+        size_t place;
+        std::string id;
+        int64_t revision;
+        std::string record;
+    };
+    if (places.empty()) return {};
+    std::vector<int64_t> sequences;
+    for (const JobPlace& place : places) sequences.push_back(place.sequence);
+    std::vector<Found> rows;
+    Lock lock(readerMutex_);
+    reader_.forEachRow(
+        "SELECT wanted.key, jobs.id, revision, record FROM json_each(?) AS wanted "
+        "CROSS JOIN jobs ON sequence = wanted.value",
+        {jsonTextOf(sequences)}, [&](const Database::Row& row) {
+            rows.push_back({static_cast<size_t>(row.number(0)), std::string(row.text(1)), row.number(2),
+                            std::string(row.text(3))});
+        });
+    lock.unlock();
+
+    std::vector<JobPtr> jobs(places.size());
+    for (const auto& [place, id, revision, record] : rows) {
+        if (known) jobs[place] = known(id, revision);
+        if (!jobs[place]) jobs[place] = std::make_shared<const Job>(decode<Job>(record, writer_.path()));
+    }
+    return jobs;
+}
+
+std::vector<JobPtr> Store::jobsNamed(const Strings& ids) {
+    std::vector<JobPtr> jobs;
+    jobs.reserve(ids.size());
+    for (const std::string& id : ids) {
+        const Strings record = read("SELECT record FROM jobs WHERE id = ?", {id});
+        jobs.push_back(record.empty() ? nullptr : std::make_shared<const Job>(decode<Job>(record[0], writer_.path())));
+    }
+    return jobs;
+}
+
+std::vector<JobPlace> Store::jobsWithKey(const std::string& owner, const std::string& key) {
+    std::vector<JobPlace> places;
+    const Lock lock(readerMutex_);
+    reader_.forEachRow(
+        "SELECT sequence FROM jobs INDEXED BY jobs_by_key WHERE key != '' AND owner = ? AND key = ? ORDER BY sequence",
+        {owner, key}, [&](const Database::Row& row) { places.push_back({row.number(0)}); });
+    return places;
+}
+
+std::map<int64_t, std::string> Store::idsOnShelf(int64_t shelf, int64_t from, int64_t most) {
+    std::map<int64_t, std::string> ids;
+    const Lock lock(readerMutex_);
+    reader_.forEachRow(
+        "SELECT sequence, id FROM jobs INDEXED BY jobs_by_shelf WHERE shelf = ? AND sequence >= ? "
+        "ORDER BY sequence LIMIT ?",
+        {shelf, from, most}, [&](const Database::Row& row) { ids.emplace(row.number(0), row.text(1)); });
+    return ids;
+}
+
+std::vector<JobsAlike> Store::countAlike(const char* sql, Database::Parameters parameters) {
+    std::vector<JobPlace> newest;
+    std::vector<JobsAlike> groups;
+    Lock lock(searcherMutex_);
+    searcher_.forEachRow(sql, parameters, [&](const Database::Row& row) {
+        newest.push_back({row.number(0)});
+        groups.push_back({nullptr, row.number(1)});
+    });
+    lock.unlock();
+    const std::vector<JobPtr> jobs = jobsAt(newest);
+    for (size_t i = 0; i < groups.size(); ++i) groups[i].job = jobs[i];
+    return groups;
+}
+
+std::vector<JobsAlike> Store::countDormant() {
+    return countAlike(
+        "SELECT max(sequence), count(*) FROM jobs INDEXED BY jobs_by_shelf WHERE shelf > 0 GROUP BY shelf", {});
+}
+
+// A sweep's members have the sequence numbers that follow its own.
+std::vector<JobsAlike> Store::countMembers(const Job& sweep, const std::vector<int64_t>& shelves) {
+    return countAlike(
+        "SELECT max(sequence), count(*) FROM jobs INDEXED BY jobs_by_shelf "
+        "WHERE shelf IN (SELECT value FROM json_each(?)) AND sequence BETWEEN ? AND ? GROUP BY shelf",
+        {jsonTextOf(shelves), sweep.sequence + 1, sweep.sequence + sweep.size});
+}
+
+int64_t Store::jobCount() {
+    return parseNumber(read("SELECT count(*) FROM jobs").at(0)).value();
+}
+
+JobPlace Store::lastPlace() {
+    const auto highest = [&](const char* sql) { return parseNumber(read(sql).at(0)).value_or(0); };
+    return {highest("SELECT max(sequence) FROM jobs"),
+            std::max(highest("SELECT max(revision) FROM jobs WHERE ended = 0"),
+                     highest("SELECT max(revision) FROM jobs WHERE ended = 1"))};
+}
+
+int64_t Store::revisionBeforeEndings(int64_t count) {
+    const Strings found =
+        read("SELECT revision FROM jobs WHERE ended = 1 ORDER BY revision DESC LIMIT 1 OFFSET ?", {count});
+    return found.empty() ? 0 : parseNumber(found[0]).value();
+}
+
+}  // namespace gridgate
