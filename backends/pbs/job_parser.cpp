@@ -105,6 +105,11 @@ SchedulerJob jobFrom(const Attributes& attributes, const Settings& settings) {
     }
     // A reservation's queue is started when the reservation begins.
     if (info.cause == Cause::QueueClosed && !info.reservationId.empty()) info.cause = Cause::Unstated;
+    // Without history, a subjob that has ended is listed with its array's times, and nothing of its own run.
+    if (info.nativeState == "X" && !attributes.has("Exit_status")) {
+        if (standing.substate == kTerminated) info.outcome = Outcome::Cancelled;
+        return job;
+    }
     if (info.jobStatus == JobStatus::Pending) {
         info.reason = reasonToWait(attributes, job);
         info.estStartTime = attributes.time(info.nativeState == "W" ? "Execution_Time" : "estimated.start_time");

@@ -49,7 +49,7 @@ public:
         std::string text;
         if (!std::exchange(hasBegun_, true)) {
             text = textOf(jobs_.heading, format_);
-            text.resize(text.size() - closing.size());
+            text.erase(text.rfind(closing));
         }
         while (text.size() < bytes && !isAtEnd_) {
             std::optional<JobInfo> job = jobs_.next();

@@ -213,7 +213,6 @@ Arrival Intake::admit(Admission& admission, const std::string& id, const jsdl::S
     Arrival arrival;
     std::vector<Job>& jobs = arrival.jobs;
     jobs.reserve(sweep.size() + 1);
-    std::optional<JobRequest> checked;
     sweep.forEachRequest([&](int64_t number, JobRequest request) {
         const std::string own = isSweep ? MemberId{id, number}.text() : id;
         const JobPaths paths = JobPaths::of(settings_.jobsDir, caller.account, own);
@@ -232,9 +231,9 @@ Arrival Intake::admit(Admission& admission, const std::string& id, const jsdl::S
         const Strings earlierRuns =
             runsUpTo(jobs_, isSweep && !rerunOf.empty() ? MemberId{rerunOf, number}.text() : rerunOf);
         jobs.push_back(newJob(caller, launch, earlierRuns, admission.now));
-        if (checked && askTheSame(*checked, launch.request)) return;
+        if (admission.checked && askTheSame(*admission.checked, launch.request)) return;
         checkAskedFor(admission, launch);
-        checked = std::move(launch.request);
+        admission.checked = std::move(launch.request);
     });
     if (isSweep) jobs.insert(jobs.begin(), sweepFor(jobs, sweep.numbers()));
     notify::checkUsersAddresses(jobs.front().notify, settings_.notify);

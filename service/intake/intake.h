@@ -67,6 +67,8 @@ private:
         bool isEstimate = false;
         std::optional<Launch> first{};  // of its first job, for an estimate or a job with a StartTime
         Strings programs{};
+        std::optional<JobRequest>
+            checked{};     // the last whose demands were checked; others that ask the same need not be
         int64_t jobs = 0;  // that the documents so far stand for
     };
 

@@ -27,5 +27,5 @@ def test_arrays_shrink_to_lsfs_limit(lsf, service, gate, folder, queued):
 
 
 def test_single_jobs_that_may_span_hosts_go_alone(service, queued):
-    arrays.backlog(service, ["sleep 600"] * 4, Cpus=2)
+    arrays.backlog(service, ["sleep 600"] * 4, Cpus=2, Hosts=2)
     assert len(set(queued())) == 4

@@ -85,7 +85,7 @@ def _record(job):
 
 
 def _subjob(job):
-    """Until its whole array has finished, one that has ended is listed as expired, with nothing of its run."""
+    """Until its whole array has finished, one that has ended is listed as expired, with nothing of its own run."""
     if job.state != "F":
         return _record(job)
     kept = attributes_of(replace(job, started=None, exit_status=None, vnodes=[], comment=None))
