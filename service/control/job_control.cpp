@@ -61,7 +61,7 @@ Strings JobControl::withMembers(const Strings& ids) const {
 std::vector<JobAnswer> JobControl::cancel(const Strings& ids, const std::string& reason) const {
     const std::vector<JobAnswer> before = look(ids);
     // A few hundred at a time, since a sweep may have 100,000 members, and the first need not wait for the last.
-    constexpr size_t kAtOnce = 500;
+    constexpr size_t kAtOnce = 200;
     inBatches(withMembers(ids), kAtOnce, [&](const Strings& batch) {
         std::vector<JobChange> changes;
         for (const std::string& id : batch) changes.push_back({id, event::CancelRequested{reason}});

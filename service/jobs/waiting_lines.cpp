@@ -13,6 +13,7 @@ namespace {
 constexpr int64_t kEndlessRoom = std::numeric_limits<int32_t>::max();
 constexpr int64_t kWindowAfterAProbe = 4;
 constexpr int64_t kArraysInATurn = 4;  // jobs that look alike here may be of several kinds in turn
+constexpr int64_t kArraysUnderWay = 3;
 constexpr int64_t kFewestMerged = 4;
 
 template <class Map>
@@ -131,9 +132,7 @@ std::pair<int64_t, const char*> WaitingLines::roomFor(const Lane& lane) const {
 }
 
 bool WaitingLines::isReady(const Lines::value_type& line) const {
-    const Line& own = line.second;
-    return !own.jobs.empty() && countIn(own.picked, own.jobs.begin()->second->sweepId()) < own.window &&
-           roomFor(line.first).first > 0;
+    return !line.second.jobs.empty() && roomFor(line.first).first > 0;
 }
 
 // Jobs that come faster than they can go one by one are left to gather for a moment, or each would be picked as it
@@ -205,11 +204,23 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
     for (Lines::value_type& line : lines_) inTurn.push_back(&line);
     std::ranges::stable_sort(inTurn, {}, [](const auto* line) { return line->second.lastTurn; });
 
+    // A few full arrays may be under way beyond the window, so that one is prepared while another is stored.
+    const auto canGo = [&](const Lines::value_type& line) {
+        if (!isReady(line)) return false;
+        const Line& own = line.second;
+        const Job& first = *own.jobs.begin()->second;
+        const int64_t picked = countIn(own.picked, first.sweepId());
+        if (picked < own.window) return true;
+        const int64_t largest = terms.largestArray(first);
+        return own.window == kWidestWindow && (first.isMember() || own.lastMerge == own.lastPick) &&
+               std::ssize(own.jobs) >= largest && picked < kArraysUnderWay * largest;
+    };
+
     std::vector<Pick> picks;
     std::vector<Lines::value_type*> open;
     for (Lines::value_type* line : inTurn) {
-        const bool canGo = isReady(*line) && !isGathering(line->second, terms);
-        const Passage passage = canGo ? terms.passageOf(line->first) : Passage::Closed;
+        const bool isDue = canGo(*line) && !isGathering(line->second, terms);
+        const Passage passage = isDue ? terms.passageOf(line->first) : Passage::Closed;
         if (passage == Passage::Open) open.push_back(line);
         if (passage == Passage::Probe || passage == Passage::ProbeAny) picks.push_back(takeProbe(*line, passage));
     }
@@ -221,7 +232,7 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
     };
     while (!open.empty() && picks.size() < terms.mostTurns) {
         const auto next = std::ranges::min_element(open, {}, rank);
-        if (!isReady(**next)) {
+        if (!canGo(**next)) {
             open.erase(next);
             continue;
         }
@@ -229,7 +240,7 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
         const Job& first = *own.jobs.begin()->second;
         const int64_t largest = terms.largestArray(first);
         const int64_t share = divideRoundingUp(roomFor((*next)->first).first, std::ssize(open));
-        const int64_t most = largest == 1 ? 1 : std::min(kArraysInATurn * largest, share);
+        const int64_t most = largest == 1 ? 1 : std::min({kArraysInATurn * largest, kLargestArray, share});
         if (first.isMember()) {
             picks.push_back(takeTurn(**next, most));
             continue;
@@ -237,6 +248,7 @@ std::vector<Pick> WaitingLines::pick(const PickTerms& terms) {
         picks.push_back(takeAlike(**next, own.window < kWidestWindow ? std::min(most, own.window) : most));
         own.lastPick = terms.now;
         if (picks.back().jobs.size() > 1) own.lastMerge = terms.now;
+        if (picks.back().jobs.size() == 1 && countIn(own.picked, "") >= own.window) open.erase(next);
     }
     return picks;
 }

@@ -128,7 +128,9 @@ void migrate(Database& database) {
         database.transaction(
             [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });
     }
-    database.script("PRAGMA foreign_keys = ON");  // only now, or a step that drops a table would delete by cascade
+    // Only now, or a step that drops a table would delete by cascade, and one that builds an index would sort in
+    // memory.
+    database.script("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
 }
 
 }  // namespace gridgate

@@ -26,13 +26,24 @@ size_t bytesOf(const Launch& launch, const Launch* first) {
     return bytes + 2 * program.script.size();
 }
 
+// A job that cancels or changes itself does so by the id in its variables, and that may be the whole array's.
+bool mayControlItself(const Launch& launch) {
+    static const Strings commands = words("scancel scontrol qdel qalter qmod qhold bkill bmod brequeue bstop");
+    const Program& program = launch.request.program;
+    return !MemberId::isOne(launch.id) && std::ranges::any_of(commands, [&](const std::string& command) {
+        const auto names = [&](const Word& word) { return contains(word.text, command); };
+        return contains(program.script, command) || std::ranges::any_of(program.arguments, names);
+    });
+}
+
 // An array's own folder vouches only for the share that it is on.
 bool mayShareArray(const Launch& left, const Launch& right) {
     const auto folderAbove = [](const Launch& launch) {
         const std::string_view root = launch.paths.root.native();
         return root.substr(0, root.rfind('/'));
     };
-    return askTheSame(left.request, right.request) && folderAbove(left) == folderAbove(right);
+    return askTheSame(left.request, right.request) && folderAbove(left) == folderAbove(right) &&
+           mayControlItself(left) == mayControlItself(right);
 }
 
 struct Progression {
@@ -78,7 +89,8 @@ bool ArrayPacker::needsIndex(const Launch& job) const {
 
 // A single job may see no index, so it cannot be a task that needs one.
 bool ArrayPacker::goesAlone(const Launch& job) const {
-    return (job.request.rerunnable && !capabilities_.holdsTasks) || (!MemberId::isOne(job.id) && needsIndex(job));
+    return mayControlItself(job) || (job.request.rerunnable && !capabilities_.holdsTasks) ||
+           (!MemberId::isOne(job.id) && needsIndex(job));
 }
 
 // Members that need their index make an array only if each task's index is its member's number.

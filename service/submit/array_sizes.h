@@ -25,8 +25,13 @@ public:
     void noteFailure(const Job& first, int64_t tasks, Verdict verdict, Moment now) {
         Size& size = sizes_.try_emplace(kindOf(first), Size{largest_, largest_}).first->second;
         size.now = std::min(size.now, tasks / 2);
-        size.failed = now;
+        size.lapses = now + std::chrono::minutes(10);
         if (verdict == Verdict::Refused) size.ceiling = std::min(size.ceiling, tasks / 2);
+    }
+
+    // Then size was not why its arrays were refused. The size stays only while more such refusals come.
+    void noteRefusedAlone(const Job& job, Moment now) {
+        if (const auto found = sizes_.find(kindOf(job)); found != sizes_.end()) found->second.lapses = now + Seconds(2);
     }
 
     void noteSuccess(const Job& first) {
@@ -36,9 +41,8 @@ public:
 
     // What was learnt of a sweep lasts until its end. For single jobs it lapses, since the site may have changed.
     void forgetOld(Moment now, const auto& isUnfinished) {
-        constexpr std::chrono::minutes kKept(10);
         std::erase_if(sizes_, [&](const auto& each) {
-            return each.first.sweep.empty() ? now - each.second.failed > kKept : !isUnfinished(each.first.sweep);
+            return each.first.sweep.empty() ? now > each.second.lapses : !isUnfinished(each.first.sweep);
         });
     }
 
@@ -55,7 +59,7 @@ private:
     struct Size {
         int64_t now;
         int64_t ceiling;
-        Moment failed{};
+        Moment lapses{};
     };
 
     static Kind kindOf(const Job& job) {

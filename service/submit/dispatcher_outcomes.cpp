@@ -32,6 +32,7 @@ void Dispatcher::submit(Attempt attempt) {
     lock.lock();
     if (result.done()) sizes_.noteSuccess(*first);
     if (result.verdict == Verdict::Refused && attempt.jobs.size() == 1) {
+        sizes_.noteRefusedAlone(*first, clock_.steadyNow());
         refusals_.push_back({std::move(attempt), result.reason});
         return task_.wake();
     }

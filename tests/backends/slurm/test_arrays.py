@@ -47,3 +47,11 @@ def test_a_task_that_starts_after_its_job_was_deleted_runs_nothing(service, fold
     assert late.returncode == 75 and (folder / "runs").read_text() == "\n"
     assert not (script.parents[2] / first).exists()
     (folder / "go").touch()
+
+
+def test_a_job_that_cancels_itself_takes_no_other_with_it(service, folder):
+    wait = f"until [ -e {folder}/go ]; do sleep 0.1; done"
+    *others, last = arrays.backlog(service, [wait, wait, wait, "scancel $SLURM_JOB_ID; sleep 600"])
+    assert service.finish(last)["Outcome"] == "Cancelled"
+    (folder / "go").touch()
+    assert [service.finish(each)["Outcome"] for each in others] == ["Succeeded"] * 3

@@ -158,6 +158,26 @@ TEST(theVosBansLeasesAndSealedCredentialsOfVersion7OpenWhole) {
     CHECK_EQUAL(JobDocuments(store, settings).requestOf(waiting).staging.at(1).source.value().token, "staging-token");
 }
 
+TEST(theShelvesAndArraysOfVersion8OpenWhole) {
+    Rig rig;
+    Database original(storeOfVersion(8, rig.system.folder / "old.db"));
+    Store store(original.path(), "slurm");
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
+    checkReadWhole(original.run("SELECT record FROM arrays"), store.loadArrays());
+    CHECK_EQUAL(store.loadArrays().at(0).jobs.size(), 4);
+    for (const Job& job : jobsIn(store))
+        CHECK_EQUAL(original.run("SELECT shelf FROM jobs WHERE id = ?", {job.id}), {std::to_string(shelfOf(job))});
+    CHECK_EQUAL(store.search({.labels = {{"run", "7"}}}, JobOrder::Arrival, 0, 10).size(), 1);
+}
+
+TEST(jobsFromBeforeVersion8AreFoundByTheirIndexes) {
+    const TestSystem system;
+    Store store(storeOfVersion(6, system.folder / "state.db"), "local");
+    CHECK_EQUAL(store.search({.labels = {{"run", "7"}}}, JobOrder::Change, 0, 10).size(), 1);
+    for (const Job& job : jobsIn(store))
+        CHECK(!store.search({.owner = job.owner, .names = {job.id}}, JobOrder::Change, 0, 10).empty());
+}
+
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
     Rig rig;
     Database original(storeOfVersion(2, rig.system.folder / "old.db"));

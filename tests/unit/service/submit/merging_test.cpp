@@ -77,6 +77,17 @@ TEST(aRefusedArrayIsHalvedAndEndsNoJob) {
     for (const std::string& id : rig.ids) CHECK_EQUAL(rig.job(id).subState, SubState::Queued);
 }
 
+TEST(jobsThatAreRefusedAloneTooLeaveMergingOnForOthers) {
+    ArrayRig rig(4);
+    rig.backend.answers.assign(20, {Verdict::Refused, false});
+    rig.dispatchAll();
+    for (const std::string& id : rig.ids) CHECK_EQUAL(rig.job(id).outcome, Outcome::Refused);
+    rig.backend.answers.clear();
+    for (int i = 0; i < 4; ++i) rig.accept();
+    rig.dispatchAll();
+    CHECK_EQUAL(rig.sizes().back(), 4);
+}
+
 TEST(aDeletedJobsTaskIsBarredAndTheArrayGoesWithItsLastJob) {
     ArrayRig rig(4);
     rig.dispatch();
