@@ -63,10 +63,13 @@ class Rest:
     def __init__(self, port: int, version: str, token: str):
         url = f"http://127.0.0.1:{port}/slurm/{version}"
         headers = {"X-SLURM-USER-NAME": places.ACCOUNT, "X-SLURM-USER-TOKEN": token}
-        script = {"script": "#!/bin/sh\n/bin/true NUMBER\n"}
-        job = {"name": "bench", "current_working_directory": str(places.scratch_folder())}
-        body = ({**script, "job": {**job, "environment": {"PATH": "/usr/bin:/bin"}}} if version == OLD_API
-                else {"job": {**job, **script, "environment": ["PATH=/usr/bin:/bin"]}})
+        script = "#!/bin/sh\n/bin/true NUMBER\n"
+        job: dict[str, object] = {"name": "bench", "current_working_directory": str(places.scratch_folder())}
+        body: dict[str, object] = {"job": job}
+        if version == OLD_API:
+            body["script"], job["environment"] = script, {"PATH": "/usr/bin:/bin"}
+        else:
+            job["script"], job["environment"] = script, ["PATH=/usr/bin:/bin"]
         self.nodes = Request(f"{url}/nodes", headers)
         self.submit = Request(f"{url}/job/submit", {**headers, "Content-Type": "application/json"}, json.dumps(body))
 

@@ -28,7 +28,7 @@ def latencies(service: Gateway, sweep: str, members: int) -> dict[str, float]:
 def restart(service: Gateway) -> float:
     service.process.kill()
     service.process.communicate()
-    return seconds_taken(lambda: (service.start(), service.jobs("limit=1")))
+    return seconds_taken(service.start) + seconds_taken(lambda: service.jobs("limit=1"))
 
 
 def longest_wait_during_cancel(service: Gateway, sweep: str) -> float:

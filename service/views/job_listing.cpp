@@ -79,7 +79,8 @@ JobSource JobLister::jobsFor(std::shared_ptr<const Snapshot> snapshot, const Cal
             return next < named.size() ? std::optional(infoFor(*named[next++])) : std::nullopt;
         };
     }
-    return [=, walk = JobWalk(jobs_, searchFor(filter, viewer)), next = size_t{0}]() mutable -> std::optional<JobInfo> {
+    return [=, snapshot = std::move(snapshot), walk = JobWalk(jobs_, searchFor(filter, viewer)),
+            next = size_t{0}]() mutable -> std::optional<JobInfo> {
         if (const JobPtr job = walk.next()) return infoFor(*job);
         const std::vector<OutsideJob>& others = snapshot->jobs.value->others;
         while (next < others.size()) {

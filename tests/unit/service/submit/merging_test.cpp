@@ -19,6 +19,7 @@ struct ArrayRig : Rig {
 
     std::vector<size_t> sizes() const {
         std::vector<size_t> all;
+        all.reserve(backend.launches.size());
         for (const Launch& each : backend.launches) all.push_back(std::max<size_t>(each.tasks.size(), 1));
         return all;
     }
