@@ -24,7 +24,7 @@ CREATE_ACTIVITY = """<CreateActivity xmlns="http://schemas.ggf.org/bes/2006/08/b
 
 def copy_programs(folder: Path) -> None:
     """The accounts may not be able to reach the checkout."""
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name in ("gridgate", "gridgated", "gridgate-runner", "gridgate-transfer"):
         shutil.copy(places.ROOT / "build" / name, folder)
 
