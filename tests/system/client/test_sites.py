@@ -10,7 +10,7 @@ from harness.records import HOUR, stamp, tomorrow, window
 from harness.rest import ok
 from harness.sites import Sites
 from harness.terminal import on_terminal
-from harness.waiting import eventually
+from harness.waiting import PATIENCE, eventually
 
 BOOKING = ("reserve", "--site", "north,south", "--slots", "2", "--duration", "1h")
 
@@ -145,8 +145,11 @@ def test_the_key_of_a_booking_that_has_lapsed_is_no_success(sites):
 
 
 def die_before_confirming(sites, names, *flags):
-    """Kills the client once it has asked each site to confirm. The named sites never hear that."""
-    asked, due = set(), threading.Event()
+    """Kills the client once it has asked each site to confirm. The named sites never hear that.
+
+    The proxies hang up only when the client is dead, or it would have time to undo the bookings.
+    """
+    asked, due, dead = set(), threading.Event(), threading.Event()
 
     def hears(name):
         def note(body):
@@ -155,6 +158,7 @@ def die_before_confirming(sites, names, *flags):
             asked.add(name)
             if len(asked) == 2:
                 due.set()
+            dead.wait(PATIENCE)
             return True
         return (lambda _: False, note) if name in names else (note,)
 
@@ -162,6 +166,7 @@ def die_before_confirming(sites, names, *flags):
             lossy_proxy(sites.services["south"], *hears("south")) as south:
         sites.write(north=north, south=south)
         sites.kill_when(due, *BOOKING, *flags)
+        dead.set()
     sites.write()
     booked = sites.records("reservations")
     assert [each["Site"] for each in booked if "LapseTime" in each] == names
