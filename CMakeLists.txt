@@ -9,7 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(GRIDGATE_VERSION="${PROJECT_VERSION}")
 
 option(GRIDGATE_TESTS "Build the tests" OFF)
-option(GRIDGATE_CLIENT_ONLY "Build only the client, which needs no SQLite, VOMS or libsystemd" OFF)
+option(GRIDGATE_CLIENT_ONLY "Build only the client, which needs no SQLite, libpq, VOMS or libsystemd" OFF)
 if(GRIDGATE_CLIENT_ONLY AND GRIDGATE_TESTS)
   message(FATAL_ERROR "The tests need the service; turn off GRIDGATE_TESTS or GRIDGATE_CLIENT_ONLY")
 endif()

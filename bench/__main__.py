@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from bench import (brokering, examining, listening, monitoring, pipelines, planning, scale, small_work, submitting,
-                   troubles)
+from bench import (brokering, examining, failover, listening, monitoring, pipelines, planning, scale, small_work,
+                   submitting, troubles)
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -20,6 +20,8 @@ MEASUREMENTS = {
     "availability": planning.availability,
     "unfinished": scale.unfinished,
     "ended": scale.ended,
+    "takeover": failover.takeover,
+    "postgres": failover.acceptance,
     "health": examining.health,
     "hang": troubles.hang,
     "cancels": troubles.cancels,

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gridgate/bes/error.h"
 
@@ -21,7 +22,7 @@ struct Credentials {
 };
 
 struct Endpoint {
-    std::string url{};  // http:// or https://
+    std::string url{};  // http:// or https://; for a service with standbys, each gateway's, parted by commas
     Credentials credentials{};
 
     // The hashed folder of the CAs that may vouch for the server. If it is empty, $X509_CERT_DIR is used, and without
@@ -44,10 +45,15 @@ struct HttpReply {
     bool isBusy = false;  // a ServiceUnavailableFault, with the status 503 and Retry-After
 };
 
-// Whether a password may be sent there: the URL has TLS, or is on this machine's loopback.
+// The addresses in an Endpoint's url.
+std::vector<std::string> addressesIn(std::string_view url);
+
+// Whether a password may be sent there: each address has TLS, or is on this machine's loopback.
 bool isSafeForPassword(std::string_view url);
 
 class Transport;
+
+enum class JsonMethod { Post, Put, Delete };
 
 // One connection, which is opened when it is first needed and then kept alive. It is for one thread at a time.
 //
@@ -55,9 +61,11 @@ class Transport;
 // gone, since it may be restarting. A service that was never reached is not waited for. When TimeLimits::retry is up
 // they give the busy reply, or throw the last error.
 //
+// Where the service has standbys, every request goes on to the next address when a gateway does not lead or cannot be
+// reached, or is silent while another leads. If none leads, it waits as for a restart, unless a gateway that is cut off
+// from its database has answered from memory.
+//
 // Requests throw ConnectionError or TrustError. Whatever status the server sends is a result, not an error.
-enum class JsonMethod { Post, Put, Delete };
-
 class Connection {
 public:
     // Is called at the start, and before each attempt to reach a service that has gone, which may come back elsewhere.
@@ -79,6 +87,7 @@ public:
     Connection& operator=(Connection&&) noexcept;
     ~Connection();
 
+    // The one address that is in use.
     const std::string& url() const;
 
     // Sends a SOAP envelope, which must be safe to repeat. One that waits is not repeated when the service is busy.
@@ -86,18 +95,26 @@ public:
 
     // These two are for a job's files, which do not travel in SOAP. `route` is percent-encoded, such as
     // "/v1/jobs/ID/stdout", and `header` is one line or empty; they throw ArgumentError if either has a control
-    // character. get() gives the status, and is never repeated, because the sink may have had part of the body.
+    // character. get() gives the status, and is repeated only for a failover, and only until the sink has had a piece.
     HttpReply put(const std::string& route, const std::string& header, std::string_view body);
     int get(const std::string& route, const std::string& header, const Sink& sink);
 
-    // For the JSON routes that SOAP has no operation for, such as an administrator's. It is never repeated.
+    // For the JSON routes that SOAP has no operation for, such as an administrator's. It is never delivered twice.
     HttpReply sendJson(JsonMethod method, const std::string& route, std::string_view body);
 
 private:
-    HttpReply untilAnswered(const std::function<int(const Sink&)>& request, bool repeatIfBusy);
+    struct Request;
+
+    HttpReply untilAnswered(const Request& request);
+    HttpReply attempt(const Request& request, bool& hasDelivered);
+    void locate();
+    bool mayHaveStandbys() const { return addresses_ > 1 || hasMetGateway_; }
 
     Locator locate_;
     TimeLimits limits_;
+    size_t addresses_ = 0;
+    size_t turn_ = 0;             // counts the moves to the next address
+    bool hasMetGateway_ = false;  // a reply has named its role
     std::unique_ptr<Transport> transport_;
 };
 

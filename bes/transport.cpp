@@ -45,7 +45,8 @@ Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
       defaultOpen_(soap_->fopen),
       defaultPostHeader_(soap_->fposthdr),
       defaultParse_(soap_->fparse),
-      defaultParseHeader_(soap_->fparsehdr) {
+      defaultParseHeader_(soap_->fparsehdr),
+      defaultRead_(soap_->frecv) {
     if (hasTls()) {
         soap_->ctx = clientTls(endpoint_, untrusted_).release();
         soap_->ssl_flags = SOAP_SSL_SKIP_HOST_CHECK;  // OpenSSL has been told the name
@@ -75,8 +76,10 @@ Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
     };
     soap_->fparsehdr = [](soap* context, const char* name, const char* value) {
         if (::strcasecmp(name, "Retry-After") == 0) of(context).wasToldToRetry_ = true;
+        if (::strcasecmp(name, "Gridgate-Role") == 0) of(context).role_ = value;
         return of(context).defaultParseHeader_(context, name, value);
     };
+    soap_->frecv = [](soap* context, char* buffer, size_t size) { return of(context).read(buffer, size); };
 }
 
 // Closing a TLS connection writes to it.
@@ -93,6 +96,8 @@ void Transport::prepare(std::chrono::seconds patience, const std::string& header
     soap_->passwd = given(endpoint_.credentials.password);
     soap_->http_extra_header = given(header);
     untrusted_.clear();
+    role_.clear();
+    hasSent_ = false;
     soap_->recv_timeout = static_cast<int>(patience.count());
 }
 
@@ -137,8 +142,28 @@ int Transport::sendJson(JsonMethod method, const std::string& route, std::string
     return finish(body, sink);
 }
 
+// The engine gives 0 both for a closed connection and for a silent one, so only the time tells them apart.
+size_t Transport::read(char* buffer, size_t size) {
+    using Clock = std::chrono::steady_clock;
+    constexpr int kSliceInSeconds = 2;
+    const int patience = soap_->recv_timeout;
+    if (!isPointless_ || (patience > 0 && patience <= kSliceInSeconds)) return defaultRead_(soap_.get(), buffer, size);
+    const Clock::time_point began = Clock::now();
+    while (true) {
+        const Clock::time_point asked = Clock::now();
+        soap_->recv_timeout = kSliceInSeconds;
+        const size_t count = defaultRead_(soap_.get(), buffer, size);
+        soap_->recv_timeout = patience;
+        const bool wasSilent =
+            count == 0 && soap_->errnum == 0 && Clock::now() - asked >= std::chrono::seconds(kSliceInSeconds);
+        const bool isOverdue = patience > 0 && Clock::now() - began >= std::chrono::seconds(patience);
+        if (!wasSilent || isOverdue || isPointless_()) return count;
+    }
+}
+
 int Transport::finish(std::string_view body, const Sink& sink) {
     hasConnected_ = true;
+    hasSent_ = true;
     if (soap_send_raw(soap_.get(), body.data(), body.size()) != SOAP_OK || soap_end_send(soap_.get()) != SOAP_OK)
         failed();
     return receive(sink);
@@ -146,6 +171,7 @@ int Transport::finish(std::string_view body, const Sink& sink) {
 
 int Transport::receive(const Sink& sink) {
     soap* context = soap_.get();
+    hasSent_ = true;
     status_ = 0;
     wasToldToRetry_ = false;
     const int code = soap_begin_recv(context);

@@ -28,6 +28,15 @@ public:
     // Whether a POST or a PUT has ever got as far as a connection.
     bool hasConnected() const { return hasConnected_; }
 
+    // Whether the last request got so far that it may have been delivered.
+    bool hasSent() const { return hasSent_; }
+
+    // The Gridgate-Role of the last reply. Only a gateway that may have standbys gives one.
+    const std::string& role() const { return role_; }
+
+    // Every few seconds that a reply keeps it waiting, it asks this whether to give up.
+    void giveUpWhen(std::function<bool()> isPointless) { isPointless_ = std::move(isPointless); }
+
     // Whether the last reply had a Retry-After header.
     bool wasToldToRetry() const { return wasToldToRetry_; }
 
@@ -37,6 +46,7 @@ private:
     bool hasTls() const { return url().starts_with("https://"); }
     void prepare(std::chrono::seconds patience, const std::string& header);
     std::string urlOf(const std::string& route) const;
+    size_t read(char* buffer, size_t size);
     int finish(std::string_view body, const Sink& sink);
     int receive(const Sink& sink);
     [[noreturn]] void failed() const;
@@ -48,7 +58,11 @@ private:
     decltype(soap::fposthdr) defaultPostHeader_;
     decltype(soap::fparse) defaultParse_;
     decltype(soap::fparsehdr) defaultParseHeader_;
+    decltype(soap::frecv) defaultRead_;
+    std::function<bool()> isPointless_;
+    std::string role_;
     int status_ = 0;
+    bool hasSent_ = false;
     bool hasConnected_ = false;
     bool wasToldToRetry_ = false;
 };

@@ -36,7 +36,7 @@ std::string fromStateDir(const char* file, std::string_view flag, std::string_vi
 
 bool isPersonalService(const std::string& url) {
     try {
-        return fromStateDir("url", "", "") == url;
+        return isAmong(fromStateDir("url", "", ""), bes::addressesIn(url));
     } catch (const Error&) {
         return false;
     }
@@ -100,8 +100,13 @@ std::string urlFor(const ServiceAddress& address) {
     if (url.empty()) return fromStateDir("url", "--url", "GRIDGATE_URL");
     if (contains(url, "@"))
         fail(ErrorKind::Invalid, "the service's URL may not hold a name or password, which ps would show; give --user");
-    if (!contains(url, "://"))
-        fail(ErrorKind::Invalid, "the service's URL, {0}, needs a scheme; for a site write https://{0}", excerpt(url));
+    for (const std::string& each : bes::addressesIn(url)) {
+        if (!contains(each, "://"))
+            fail(ErrorKind::Invalid, "the service's URL, {0}, needs a scheme; for a site write https://{0}",
+                 excerpt(each));
+        if (contains(split(each, "/").at(2), ",") || contains(each, "/,"))
+            fail(ErrorKind::Invalid, "each address in {} needs its own scheme, such as https://", excerpt(url));
+    }
     return url;
 }
 

@@ -24,9 +24,16 @@ struct Tail {
             writeTo(stream)(bytes);
             printed += std::ssize(bytes);
         };
-        if (!service.download(route, print, printed)) {
-            note("gridgate: the file has become shorter; following it from its start");
-            service.download(route, print, printed = 0);
+        // A download that breaks off, as in a failover, goes on for as long as it gains.
+        for (int64_t before = printed;; before = printed) {
+            try {
+                if (service.download(route, print, printed)) break;
+                note("gridgate: the file has become shorter; following it from its start");
+                service.download(route, print, printed = 0);
+                break;
+            } catch (const Error& error) {
+                if (error.kind() != ErrorKind::Unavailable || printed <= before || std::ferror(stream) != 0) throw;
+            }
         }
         if (std::fflush(stream) != 0) failOnFile("write", "the output");
     }

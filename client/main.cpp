@@ -36,7 +36,7 @@ void refuseEmptyValuesBelow(CLI::App& parent) {
 class CommandLine {
 public:
     CommandLine() {
-        app_.add_option("--url", address_.url, "The service (default: $GRIDGATE_URL, then the state folder's)")
+        app_.add_option("--url", address_.url, "The service; several addresses are parted by commas (default: $GRIDGATE_URL, then the state folder's)")
             ->type_name("URL");
         app_.add_option("--token-file", address_.tokenFile,
                         "Its token (default: $GRIDGATE_TOKEN, then the state folder's)")

@@ -23,7 +23,7 @@ install(TARGETS gridgate)
 install(FILES etc/man/gridgate.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES etc/completion/gridgate.bash DESTINATION ${completions} RENAME gridgate)
 install(DIRECTORY wsdl DESTINATION ${data} FILES_MATCHING PATTERN *.wsdl PATTERN *.xsd)
-install(DIRECTORY etc/prometheus DESTINATION ${data})
+install(DIRECTORY etc/haproxy etc/prometheus DESTINATION ${data})
 
 # The documentation is laid out as in the source, so that its links hold.
 install(FILES README.md TYPE DOC)
@@ -32,6 +32,7 @@ install(FILES etc/gridgate.toml DESTINATION ${CMAKE_INSTALL_DOCDIR}/etc)
 install(DIRECTORY etc/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/etc
   USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 gridgate_install_link(${CMAKE_INSTALL_DOCDIR}/wsdl ${data}/wsdl)
+gridgate_install_link(${CMAKE_INSTALL_DOCDIR}/etc/haproxy ${data}/haproxy)
 gridgate_install_link(${CMAKE_INSTALL_DOCDIR}/etc/prometheus ${data}/prometheus)
 
 if(GRIDGATE_CLIENT_ONLY)

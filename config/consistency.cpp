@@ -87,6 +87,7 @@ void checkConsistent(const Settings& settings, const std::filesystem::path& file
     require(settings.publicUrl.empty() || settings.publicUrl.starts_with("http://") ||
                 settings.publicUrl.starts_with("https://"),
             "public_url must start with http:// or https://");
+    require(settings.hasDatabase() || settings.databasePasswordFile.empty(), "database_password_file needs database");
     require(!settings.log.syslog || settings.log.file.empty(), "log.file and log.syslog exclude each other");
     require(settings.limits.nesting <= 1000, "limits.nesting must be at most 1000");
     require(settings.limits.arraySize <= kLargestArray, "limits.array_size must be at most 1000");

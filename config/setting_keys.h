@@ -12,6 +12,8 @@ void forEachSetting(Settings& s, auto&& visit) {
     visit("public_url", s.publicUrl);
     visit("state_dir", s.stateDir);
     visit("jobs_dir", s.jobsDir);
+    visit("database", s.database);
+    visit("database_password_file", s.databasePasswordFile);
     visit("credential_key_file", s.credentialKeyFile);
     visit("bin_dir", s.binDir);
     visit("timezone", s.timezone);

@@ -243,6 +243,8 @@ struct Settings {
     std::string publicUrl;
     std::filesystem::path stateDir;
     std::filesystem::path jobsDir;
+    std::string database;  // a URL, which may hold a password
+    std::filesystem::path databasePasswordFile;
     std::filesystem::path credentialKeyFile;
     std::filesystem::path binDir;
     std::string timezone;
@@ -290,6 +292,7 @@ struct Settings {
     LsfSettings lsf;
     PbsSettings pbs;
 
+    bool hasDatabase() const { return !database.empty(); }
     bool isSite() const { return !serviceUser.empty(); }
     bool hasOperator() const { return !isSite() || !operatorUser.empty(); }
 

@@ -35,7 +35,8 @@ Descriptor openRootsFile(const path& name, Secrecy secrecy) {
 
 Descriptor openSiteFile(const Settings& settings, const path& name) {
     if (name == settings.tls.key || name == settings.auth.passwords || name == settings.notify.secretFile ||
-        name == settings.notify.smtpPasswordFile || name == settings.credentialKeyFile) {
+        name == settings.notify.smtpPasswordFile || name == settings.credentialKeyFile ||
+        name == settings.databasePasswordFile) {
         return openRootsFile(name, Secrecy::Secret);
     }
     if (name == settings.tls.certificate || name == settings.auth.gridmap || name == settings.auth.bans ||

@@ -38,7 +38,12 @@ void makeWritable(const Path& path) {
 
 }  // namespace
 
-PosixSystem::PosixSystem() : account_(ownAccount()), abandon_(::eventfd(0, EFD_CLOEXEC)) {}
+PosixSystem::PosixSystem() : account_(ownAccount()), abandon_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
+
+void PosixSystem::allowCommands() {
+    eventfd_t count = 0;
+    ::eventfd_read(abandon_.get(), &count);
+}
 
 void PosixSystem::abandonCommands() {
     ::eventfd_write(abandon_.get(), 1);

@@ -14,6 +14,9 @@ public:
     // scheduler nor a hung share can delay a stop.
     void abandonCommands();
 
+    // Undoes that, once all who were using the system have stopped.
+    void allowCommands();
+
     // False once it has lost a part that it cannot work without.
     virtual bool isWhole() const { return true; }
 

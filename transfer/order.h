@@ -58,6 +58,7 @@ struct Order {
     std::vector<Place> from{};
     std::map<std::string, std::string> tokens{};  // to replace in an input, with their values
     Policy policy{};
+    bool takesTurns = false;  // an earlier leader's helper may still be at work on this job
 
     static void members(auto& self, auto&& visit) {
         visit("Task", self.task);
@@ -71,6 +72,7 @@ struct Order {
         visit("From", self.from);
         visit("Tokens", self.tokens);
         visit("Policy", self.policy);
+        visit("TakesTurns", self.takesTurns);
     }
 };
 

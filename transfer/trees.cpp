@@ -1,6 +1,8 @@
 #include "transfer/trees.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "model/json.h"
 #include "model/path_patterns.h"
@@ -213,6 +215,10 @@ void remove(const Order& order) {
 }  // namespace
 
 void carryOut(const Order& order) {
+    // Where the job has no folder there is nothing to share, and where the share has no locks nothing can be done.
+    const Descriptor turn(
+        order.takesTurns ? ::open((order.journal + "-lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1);
+    if (turn) TEMP_FAILURE_RETRY(::flock(turn.get(), LOCK_EX));
     switch (order.task) {
     case Task::Fetch: return fetch(order);
     case Task::Take: return take(order);

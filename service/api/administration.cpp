@@ -62,7 +62,7 @@ Draining Administration::setAccepting(Call& call, bool accepting, const DrainSco
 }
 
 Descriptor Administration::backUp(Call& call) const {
-    return call.perform(Operation::BackUp, [&](const Caller&) { return store_.backUp(); });
+    return call.perform(Operation::BackUp, [&](const Caller&) { return store_.backUp(settings_.stateDir); });
 }
 
 ReloadReport Administration::reload(Call& call) const {

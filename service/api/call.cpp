@@ -4,12 +4,13 @@
 
 #include "model/json.h"
 #include "service/auth/authenticator.h"
+#include "system/fenced_system.h"
 #include "system/log.h"
 
 namespace gridgate::api {
 
-Gate::Gate(Authenticator& authenticator, const TimeSource& clock, Path auditFile)
-    : authenticator_(authenticator), clock_(clock), auditPath_(std::move(auditFile)) {
+Gate::Gate(Authenticator& authenticator, const TimeSource& clock, Path auditFile, std::function<bool()> isCutOff)
+    : authenticator_(authenticator), clock_(clock), isCutOff_(std::move(isCutOff)), auditPath_(std::move(auditFile)) {
     if (auditPath_.empty()) return;
     auditFile_ = Descriptor(::open(auditPath_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640));
     if (!auditFile_) failWithErrno("write the audit log", auditPath_.native());
@@ -57,6 +58,7 @@ void Call::authenticateIfPossible(const Secrets& secrets) {
 const Caller& Call::authorise(Operation operation) const {
     if (!caller_) fail(ErrorKind::NotAuthorized, "the caller has not been authenticated");
     requireRightsFor(operation, *caller_);
+    if (needsTheLead(operation) && gate_.isCutOff()) fail(ErrorKind::Unavailable, "{}", kCutOff);
     return *caller_;
 }
 

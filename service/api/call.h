@@ -23,7 +23,10 @@ namespace gridgate::api {
 class Gate {
 public:
     // With an empty `auditFile` nothing is audited. Throws Error if the file cannot be written.
-    Gate(Authenticator& authenticator, const TimeSource& clock, Path auditFile);
+    Gate(Authenticator& authenticator, const TimeSource& clock, Path auditFile, std::function<bool()> isCutOff);
+
+    // Whether this gateway has lost the lead. It then takes only the operations that read, and do not wait.
+    bool isCutOff() const { return isCutOff_(); }
 
     // How long the requests took, by their labels.
     Histograms latencies() const { return latencies_.soFar(); }
@@ -38,6 +41,7 @@ private:
 
     Authenticator& authenticator_;
     const TimeSource& clock_;
+    const std::function<bool()> isCutOff_;
     const Path auditPath_;
     Descriptor auditFile_;
     std::atomic<bool> isAuditFailing_ = false;

@@ -83,4 +83,9 @@ bool hasRightsFor(Operation operation, const Caller& caller) {
     return !caller.withheld.contains(row.right) && !(row.further && caller.withheld.contains(*row.further));
 }
 
+bool needsTheLead(Operation operation) {
+    return requirementFor(operation).right != Right::Read || operation == Operation::WaitForActivities ||
+           operation == Operation::FollowJobs;
+}
+
 }  // namespace gridgate::api

@@ -6,6 +6,8 @@
 
 namespace gridgate {
 
+constexpr const char* kTokenFile = "token";  // in state_dir
+
 class TokenAuthenticator : public Authenticator {
 public:
     // Makes the token if there is none.

@@ -22,10 +22,11 @@ Schedule scheduleForCluster(const Settings& settings, const Capabilities& capabi
 
 }  // namespace
 
-Cluster::Cluster(const Settings& settings, const TimeSource& clock, Backend& backend)
+Cluster::Cluster(const Settings& settings, const TimeSource& clock, Backend& backend, std::function<bool()> isCutOff)
     : settings_(settings),
       clock_(clock),
       backend_(backend),
+      isCutOff_(std::move(isCutOff)),
       commands_("asking the scheduler", {.widthPerAccount = 2, .width = 8, .mostPerAccount = 8}),
       jobPolling_("polling jobs", scheduleForJobs(settings, backend.capabilities()), [this] { pollJobs(); }),
       clusterPolling_("polling the cluster", scheduleForCluster(settings, backend.capabilities()),

@@ -17,7 +17,8 @@ constexpr Milliseconds kLongestWaitForPoll(3000);
 
 class Cluster {
 public:
-    Cluster(const Settings& settings, const TimeSource& clock, Backend& backend);
+    // Once `isCutOff` holds, the service has stopped following the scheduler, and every list is stale.
+    Cluster(const Settings& settings, const TimeSource& clock, Backend& backend, std::function<bool()> isCutOff);
     ~Cluster() { backend_.announceChangesTo({}); }
 
     Backend& backend() { return backend_; }
@@ -50,7 +51,8 @@ public:
     // Whether the last attempt to read the list has failed, or a new one is overdue.
     template <class T>
     bool isStale(const Reading<T>& reading) const {
-        return !reading.failure.empty() || !reading.begun || ageOf(reading) > 2 * settings_.pollInterval + Seconds(10);
+        return !reading.failure.empty() || !reading.begun ||
+               ageOf(reading) > 2 * settings_.pollInterval + Seconds(10) || isCutOff_();
     }
 
     bool isStale(const Snapshot& known) const {
@@ -85,6 +87,7 @@ private:
     const Settings& settings_;
     const TimeSource& clock_;
     Backend& backend_;
+    const std::function<bool()> isCutOff_;
     ClusterCache cache_;
     std::function<void()> jobPollStep_;
     std::vector<std::function<void()>> afterJobPoll_;

@@ -10,10 +10,13 @@
 #include "service/auth/site_authenticator.h"
 #include "service/daemon/privileges.h"
 #include "service/daemon/scheduler_checks.h"
+#include "service/daemon/shared_state.h"
 #include "service/http/listener.h"
 #include "service/http/tls.h"
 #include "service/notify/sender.h"
 #include "service/store/location.h"
+#include "service/store/postgres_database.h"
+#include "service/store/schema.h"
 #include "service/store/store.h"
 #include "system/checklist.h"
 #include "system/random.h"
@@ -66,19 +69,34 @@ std::string checkAccountFolders(const Strings& accounts, const Settings& setting
     return fmt::format("{} can use jobs_dir", accounts.size());
 }
 
-std::string checkStore(const Settings& settings) {
-    const Path file = settings.stateDir / kStoreFile;
-    if (const std::optional<std::string> fault = whyUnfitForStore(settings.stateDir))
+// Null if there is none yet.
+std::unique_ptr<Database> checkedStore(const Settings& settings, System& system) {
+    std::unique_ptr<Database> database;
+    if (const Path file = settings.stateDir / kStoreFile; settings.hasDatabase()) {
+        checkNoOwnStore(settings);
+        database = std::make_unique<PostgresDatabase>(databaseOf(settings, system), PostgresDatabase::Watch{});
+    } else if (const std::optional<std::string> fault = whyUnfitForStore(settings.stateDir)) {
         fail(ErrorKind::Invalid, "{}", *fault);
-    return Store::check(file, settings.backend) ? file.native() : "none yet";
+    } else if (existsWhole(file)) {
+        auto opened = std::make_unique<SqliteDatabase>(file);
+        checkFormat(*opened);
+        checkPages(*opened);
+        database = std::move(opened);
+    }
+    if (database) Store::check(*database, settings.backend);
+    return database;
 }
 
-std::string checkKey(const Settings& settings, System& system) {
+std::string checkKey(const Settings& settings, System& system, Database* store) {
     const bool isOwn = settings.credentialKeyFile.empty();
     const Path file = isOwn ? settings.stateDir / kCredentialKeyFile : settings.credentialKeyFile;
-    const std::optional<std::string> secret = isOwn ? readFileIfAny(file) : system.readSiteFile(file);
+    std::optional<std::string> secret = isOwn ? readFileIfAny(file) : system.readSiteFile(file);
+    if (isOwn && settings.hasDatabase()) {
+        if (const std::optional<std::string> shared = sharedSecret(*store, kCredentialKeyFile)) secret = shared;
+    }
     // In place of a missing key the service makes a new one, which opens nothing.
-    Store::checkKey(settings.stateDir / kStoreFile, Sealer(secret.value_or(randomHex(32)), file));
+    const Sealer sealer(secret.value_or(randomHex(32)), file);
+    if (store != nullptr) Store::checkKey(*store, sealer);
     return secret ? file.native() : "none yet";
 }
 
@@ -190,13 +208,24 @@ bool runChecks(const Settings& settings) {
         });
         if (settings.scriptAsFile && !haveFolders) accounts.clear();
     }
-    const bool hasStore = checks.run("store", [&] { return checkStore(settings); });
     PosixSystem& system = *owned;
+    if (settings.hasDatabase()) {
+        checks.run("database", [&]() -> std::string {
+            if (const Strings warnings = checkSharing(settings); !warnings.empty())
+                throw Checklist::Warning{join(warnings, ". Also, ")};
+            return "may be shared with standbys";
+        });
+    }
+    std::unique_ptr<Database> store;
+    const bool hasStore = checks.run("store", [&] {
+        store = checkedStore(settings, system);
+        return store ? store->name() : "none yet";
+    });
     if (settings.tls.isOn()) checks.run("tls", [&] { return checkTls(settings, system); });
     if (!settings.jobPrologue.empty()) checks.run("job_prologue", [&] { return checkPrologue(settings); });
 
     if (hasStore || !settings.credentialKeyFile.empty())
-        checks.run("credential_key_file", [&] { return checkKey(settings, system); });
+        checks.run("credential_key_file", [&] { return checkKey(settings, system, store.get()); });
     if (const Path& folder = settings.apel.outgoing; !folder.empty()) {
         checks.run("apel.outgoing", [&] {
             if (::access(folder.c_str(), W_OK | X_OK) != 0) failWithErrno("write in", folder.native());

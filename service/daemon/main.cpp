@@ -37,7 +37,7 @@ Settings loadSettings(const std::string& name) {
 }
 
 int run(int argc, char** argv) {
-    std::string config, backend, listen, stateDir, logCommands, setPassword, removePassword;
+    std::string config, backend, listen, stateDir, logCommands, setPassword, removePassword, copy;
     bool check = false;
     CLI::App app("gridgate's service: JSDL jobs and ARDL reservations over SOAP, in front of a batch scheduler.",
                  "gridgated");
@@ -50,6 +50,10 @@ int run(int argc, char** argv) {
     app.add_option("--log-commands", logCommands, "Add each scheduler command and its output to this file")
         ->type_name("FILE");
     app.add_flag("--check", check, "Test the configuration and the scheduler, and exit");
+    app.add_option("--copy-state", copy, "Copy the state from SQLite to PostgreSQL, or back, and exit")
+        ->check(CLI::IsMember({"to-database", "from-database"}))
+        ->option_text("to-database|from-database")
+        ->excludes("--check");
     app.add_option("--set-password", setPassword, "Ask for that name's password, put it in auth.passwords, and exit")
         ->type_name("NAME");
     app.add_option("--remove-password", removePassword, "Take that name out of auth.passwords, and exit")
@@ -84,7 +88,11 @@ int run(int argc, char** argv) {
     if (settings.jobsDir.empty()) settings.jobsDir = settings.stateDir / "jobs";
 
     if (check) return runChecks(settings) ? 0 : 1;
-    runDaemon(settings);
+    if (copy.empty()) {
+        runDaemon(settings);
+    } else {
+        runCopy(settings, copy == "to-database" ? CopyTo::Database : CopyTo::StateDir);
+    }
     return 0;
 }
 

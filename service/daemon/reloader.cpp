@@ -42,7 +42,7 @@ std::string Reloader::stampOfAuthorities() const {
     return stamps;
 }
 
-ReloadReport Reloader::readAll(Authenticator& authenticator) {
+ReloadReport Reloader::readAll(SiteAuthenticator* site) {
     Settings fresh =
         settings_.file.empty() ? settings_ : parseSettings(system_.readSiteFile(settings_.file), settings_.file);
     transfer::policyOf(fresh);
@@ -51,15 +51,15 @@ ReloadReport Reloader::readAll(Authenticator& authenticator) {
     adoptSettings(afterwards, fresh);
     checkVosTranslate(afterwards);
     http::TlsContext context = http::loadTls(settings_.tls, system_);
-    if (SiteAuthenticator* site = authenticator.site()) site->reload();
+    if (site != nullptr) site->reload();
     tls_.set(std::move(context));
     return adoptSettings(settings_, std::move(fresh));
 }
 
-ReloadReport Reloader::reload(Authenticator& authenticator) {
+ReloadReport Reloader::reload(SiteAuthenticator* site) {
     const Lock lock(mutex_);
     try {
-        const ReloadReport report = readAll(authenticator);
+        const ReloadReport report = readAll(site);
         std::string outcome = "reloaded the certificates and maps";
         if (!report.applied.empty()) outcome += ", and " + join(report.applied, ", ");
         if (!report.needsRestart.empty())
@@ -75,7 +75,7 @@ ReloadReport Reloader::reload(Authenticator& authenticator) {
     }
 }
 
-void Reloader::lookForNewCertificates(Authenticator& authenticator) {
+void Reloader::lookForNewCertificates(SiteAuthenticator* site) {
     const Lock lock(mutex_);
     const auto takeUp = [](std::string_view what, std::string& known, const std::string& stamp, const auto& read) {
         if (std::exchange(known, stamp) == stamp) return;
@@ -87,8 +87,7 @@ void Reloader::lookForNewCertificates(Authenticator& authenticator) {
         }
     };
     takeUp("the host's certificate", host_, stampOfHost(), [&] { tls_.set(http::loadTls(settings_.tls, system_)); });
-    if (SiteAuthenticator* site = authenticator.site())
-        takeUp("tls.ca_dir", authorities_, stampOfAuthorities(), [&] { site->reloadAuthorities(); });
+    if (site != nullptr) takeUp("tls.ca_dir", authorities_, stampOfAuthorities(), [&] { site->reloadAuthorities(); });
 }
 
 }  // namespace gridgate

@@ -15,15 +15,15 @@ public:
     Reloader(Settings& settings, System& system, http::CurrentTls& tls);
 
     // Reads the configuration, the certificates and the maps. If any is bad it throws, and nothing has changed. Either
-    // way it logs the outcome.
-    ReloadReport reload(Authenticator& authenticator);
+    // way it logs the outcome. `site` is null in personal mode, and at a standby.
+    ReloadReport reload(SiteAuthenticator* site);
 
     // Takes up a new host certificate, and new CAs, CRLs and signing policies, which other programs write without
     // telling anyone. To be called every second or so. It only logs a failure, and tries again at the next change.
-    void lookForNewCertificates(Authenticator& authenticator);
+    void lookForNewCertificates(SiteAuthenticator* site);
 
 private:
-    ReloadReport readAll(Authenticator& authenticator) REQUIRES(mutex_);
+    ReloadReport readAll(SiteAuthenticator* site) REQUIRES(mutex_);
     std::string stampOfHost() const;
     std::string stampOfAuthorities() const;
 

@@ -39,7 +39,7 @@ void Service::start() {
 }
 
 // Every thread that can change a job must have ended before any part is destroyed, since the job table calls the parts.
-Service::~Service() {
+void Service::stop() {
     remover.interrupt();
     apel.task().stop();  // it is not among the tasks, since its failure holds up no job
     for (PeriodicTask* task : tasks()) task->stop();
@@ -62,6 +62,7 @@ ServiceStatus Service::status() {
 
 Troubles Service::troubles(bool isStoreWritable) {
     Troubles troubles;
+    if (store.isCutOff()) return {{TroubledPart::store, kCutOff}};
     if (store.isDamaged()) {
         troubles.push_back({TroubledPart::store, "the store is damaged; restore state.db from a backup"});
     } else if (!isStoreWritable) {

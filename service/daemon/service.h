@@ -20,6 +20,7 @@
 #include "service/track/job_poller.h"
 #include "service/track/record_watcher.h"
 #include "service/views/change_feed.h"
+#include "system/fenced_system.h"
 
 namespace gridgate {
 
@@ -29,11 +30,13 @@ public:
     // part's task takes one step of that part.
     Service(const Settings& settings, System& system, Backend& backend, Store& store, Authenticator& authenticator);
 
-    // Stops every thread, and waits for the steps that are under way.
-    ~Service();
+    ~Service() { stop(); }
 
     // Returns after the first polls of the scheduler, or after a short wait for them.
     void start();
+
+    // Stops every thread for good, and waits for the steps that are under way.
+    void stop();
 
     // It waits for nothing, except for a trial write to a store that has failed.
     ServiceStatus status();
@@ -48,14 +51,17 @@ public:
     Store& store;
     Authenticator& authenticator;
 
+    const std::function<bool()> isCutOff = [this] { return store.isCutOff(); };
+    FencedSystem fenced{system, isCutOff};
+
     JobTable jobs{store, system, settings};
     Drains drains{store};
     JobWaits waits{jobs};
     JobDocuments documents{store, settings};
     Deferrals deferrals{settings, system, store};
-    Cluster cluster{settings, system, backend};
+    Cluster cluster{settings, system, backend, isCutOff};
 
-    JobFolders folders{settings, system, store, jobs};
+    JobFolders folders{settings, fenced, store, jobs};
     JobOutput output{settings, documents, folders};
     MergedArrays arrays{settings, system, store, jobs, backend, folders};
     JobRemover remover{settings, system, store, jobs, documents, folders, arrays};
@@ -106,7 +112,7 @@ public:
                                   store.scrubLog();
                               }};
 
-    api::Gate gate{authenticator, system, settings.log.audit};
+    api::Gate gate{authenticator, system, settings.log.audit, isCutOff};
     api::Activities activityApi{settings, jobs, documents, waits, cluster, lister, intake, control, yielder};
     api::Runs runApi{jobs, documents, cluster, lister, intake, control, delegations};
     api::Files fileApi{settings, jobs, folders, output, intake, uploads};

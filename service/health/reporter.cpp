@@ -148,7 +148,7 @@ HealthSummary Reporter::summary(const Caller& viewer) const {
     }
     for (auto& [diagnosis, group] : merged) summary.groups.push_back(std::move(group));
     std::ranges::stable_sort(summary.groups, std::greater(), &JobGroup::stuck);
-    if (viewer.seesAll()) {
+    if (viewer.seesAll() && !store_.isCutOff()) {
         summary.undelivered = store_.undeliveredMessages();
         summary.deliveryFailure = store_.lastDeliveryFailure();
     }

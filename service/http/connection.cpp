@@ -223,6 +223,11 @@ void Connection::refuse(const std::exception& error) {
 }
 
 void Connection::respond(Response response) {
+    exchange_->amend(response);
+    if (response.hangsUp) {
+        stage_ = nullptr;
+        return;
+    }
     if (response.feed && request_.method != "HEAD") {
         becomeListener();
         feed_ = response.feed;
@@ -244,7 +249,7 @@ void Connection::respond(Response response) {
     const bool isInputLeft = isFramingLost_ || !parser_.isBodyComplete();
     const bool canSkipIt = !isFramingLost_ && !owesContinue_ &&
                            parser_.bodySize().value_or(0) <= static_cast<uint64_t>(shared_.limits.requestSize.count);
-    const bool endsWithBody = feed_ || (response.pieces && !request_.isHttp11);
+    const bool endsWithBody = feed_ || response.isLast || (response.pieces && !request_.isHttp11);
     const bool keepsAlive = (!isInputLeft || canSkipIt) && parser_.keepsAlive() && !shared_.isStopping && !endsWithBody;
     afterSending_ = keepsAlive ? &Connection::discardBody : nullptr;
     if (!keepsAlive && !feed_ && (isInputLeft || parser_.hasInput())) afterSending_ = &Connection::linger;

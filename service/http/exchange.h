@@ -52,6 +52,9 @@ public:
     // Words the response when a step has thrown, or the request has proved malformed or too large. If the head itself
     // was at fault, this is called instead of begin().
     virtual Response refuse(const std::exception& error) = 0;
+
+    // Has the last word on the response, whichever way that has come.
+    virtual void amend(Response& /*response*/) {}
 };
 
 // Called from many threads at once.

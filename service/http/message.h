@@ -83,6 +83,8 @@ struct Response {
 
     std::string reason{};  // for the status line, in place of the usual phrase
     bool mayCompress = true;
+    bool isLast = false;   // the connection is closed after it
+    bool hangsUp = false;  // the connection is closed, and nothing is sent
 
     bool isOpenEnded() const { return pieces || feed; }
 };

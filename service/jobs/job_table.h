@@ -91,6 +91,9 @@ public:
     // the rest of it, so the counts add up to all the unfinished ones.
     std::vector<JobsAlike> unfinished() const;
 
+    // See Store::isCutOff(). Only the jobs that are in memory can then be read.
+    bool isCutOff() const { return store_.isCutOff(); }
+
     size_t size() const;
     Revisions& revisions() const { return revisions_; }
 
@@ -150,6 +153,7 @@ private:
     // Reading them, in job_table_reads.cpp. The last two give null for a job that is not there, or not yet.
     JobPtr inMemory(const std::string& id) const REQUIRES(mutex_);
     bool isArriving(int64_t sequence) const REQUIRES(mutex_);
+    std::vector<JobPtr> remembered(bool needsAll) const;
     std::vector<JobPtr> jobsNamed(const Strings& ids) const;
     std::vector<JobPtr> jobsAt(std::span<const JobPlace> places) const;
 

@@ -14,7 +14,8 @@ JobTable::JobTable(Store& store, const TimeSource& clock, const Settings& settin
       shelves_(settings.limits.backlogInMemory),
       queues_(settings) {
     const JobPlace last = store.lastPlace();
-    revisions_.pass(std::max({last.revision, store.lastRemoval(), store.removalsKnownAfter()}));
+    revisions_.pass(store.beginRevisions(
+        std::max({revisions_.settled(), last.revision, store.lastRemoval(), store.removalsKnownAfter()})));
     const std::vector<JobPtr> active = JobWalk(*this, {.withDormant = false, .outcomes = std::set<Outcome>()}).rest();
     const std::vector<JobsAlike> dormant = store.countDormant();
     const int64_t size = store.jobCount();

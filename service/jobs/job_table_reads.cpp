@@ -106,6 +106,21 @@ std::vector<JobsAlike> JobTable::unfinished() const {
     return jobs;
 }
 
+std::vector<JobPtr> JobTable::remembered(bool needsAll) const {
+    std::vector<JobPtr> jobs;
+    Lock lock(mutex_);
+    for (const auto* some : {&live_, &ended_}) {
+        for (const auto& [id, job] : *some) jobs.push_back(job);
+    }
+    if (!shelves_.onDisk().empty() || (needsAll && std::ssize(jobs) < size_))
+        fail(ErrorKind::Unavailable,
+             "this gateway has lost its database, and has only some of the jobs in memory; try again, or ask another "
+             "gateway");
+    lock.unlock();
+    std::ranges::sort(jobs, {}, &Job::sequence);
+    return jobs;
+}
+
 size_t JobTable::size() const {
     const Lock lock(mutex_);
     return size_;

@@ -16,6 +16,15 @@ JobWalk::JobWalk(const JobTable& jobs, JobSearch search, JobOrder order, int64_t
       after_(after),
       placesAtOnce_(order == JobOrder::Change ? 128 : kMostPlaces) {}
 
+JobWalk JobWalk::inMemory(const JobTable& jobs, const Caller& viewer, bool needsAll) {
+    JobWalk walk(jobs, {});
+    walk.hasLastPlaces_ = true;
+    for (const JobPtr& job : jobs.remembered(needsAll)) {
+        if (viewer.sees(*job)) walk.jobs_.push_back(job);
+    }
+    return walk;
+}
+
 bool JobWalk::readMore() {
     if (nextPlace_ == places_.size()) {
         if (hasLastPlaces_) return false;

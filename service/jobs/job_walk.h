@@ -13,6 +13,10 @@ public:
     // `after` is a sequence number or a revision.
     JobWalk(const JobTable& jobs, JobSearch search, JobOrder order = JobOrder::Arrival, int64_t after = 0);
 
+    // For when the store is cut off: the jobs in memory that the viewer may see, in order of arrival. Throws an
+    // Unavailable Error if that would leave out an unfinished job, or with `needsAll` any job.
+    static JobWalk inMemory(const JobTable& jobs, const Caller& viewer, bool needsAll);
+
     // Null at the end. Throws Error if the store fails.
     JobPtr next();
 

@@ -31,9 +31,8 @@ std::string signingKey(const Settings& settings, System& system) {
     if (!notify.secretFile.empty()) return keyIn(system.readSiteFile(notify.secretFile), notify.secretFile);
     const auto isWebhook = [](const std::string& address) { return mailboxIn(address).empty(); };
     if (notify.allow->empty() && std::ranges::none_of(notify.admins, isWebhook)) return "";
-    const Path file = settings.stateDir / "webhook-secret";
-    if (!system.asService().read(file))
-        system.asService().write(file, fmt::format("{}{}\n", kKeyPrefix, toBase64(randomHex(24))));
+    const Path file = settings.stateDir / kSecretFile;
+    if (!system.asService().read(file)) system.asService().write(file, newSecret());
     return keyIn(system.asService().read(file).value_or(""), file);
 }
 
@@ -55,6 +54,10 @@ int stopIfSet(void* flag, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
 }
 
 }  // namespace
+
+std::string newSecret() {
+    return fmt::format("{}{}\n", kKeyPrefix, toBase64(randomHex(24)));
+}
 
 // One request. No redirect is followed, since it could lead past the allow-list.
 class Sender::Exchange : public transfer::CurlRequest {

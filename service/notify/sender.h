@@ -10,6 +10,11 @@
 
 namespace gridgate::notify {
 
+constexpr const char* kSecretFile = "webhook-secret";  // in state_dir, unless the site names another
+
+// The text of such a file.
+std::string newSecret();
+
 class Sender {
 public:
     // Checks the settings, and reads the secrets. One for signing is made if a webhook may need it.

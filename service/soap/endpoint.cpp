@@ -165,7 +165,8 @@ private:
         xml::Writer out = startEnvelope(faultAddressing_);
         writeFault(out, "soap:Fault", error, endpoint_.dialect);
         const bool challenges = error.kind() == ErrorKind::NotAuthorized && !hasSecurityHeader_;
-        return {challenges ? 401 : 500, http::kXmlType, out.finish()};
+        const bool isForAnother = error.kind() == ErrorKind::Unavailable && endpoint_.api.gate.isCutOff();
+        return {challenges ? 401 : isForAnother ? 503 : 500, http::kXmlType, out.finish()};
     }
 
     const Endpoint& endpoint_;
@@ -192,6 +193,12 @@ private:
 };
 
 }  // namespace
+
+std::string envelopeWith(const Error& error) {
+    xml::Writer out = startEnvelope({});
+    writeFault(out, "soap:Fault", error, kFinalDialect);
+    return out.finish();
+}
 
 std::vector<http::Route> routes(const Settings& settings, const api::Api& api, const std::string& url) {
     const auto at = [&](const std::string& path, const Dialect& dialect) {

@@ -14,4 +14,7 @@ namespace gridgate::soap {
 // `url` is the service's public address, and ends in a slash. The settings and the API must outlive the routes.
 std::vector<http::Route> routes(const Settings& settings, const api::Api& api, const std::string& url);
 
+// A fault, for a request that is refused before it has been read.
+std::string envelopeWith(const Error& error);
+
 }  // namespace gridgate::soap

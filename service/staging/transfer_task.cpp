@@ -241,7 +241,8 @@ transfer::Order TransferTask::orderFor(Task task, int64_t index) const {
                           .isFolder = staged.isFolder,
                           .creation = staged.creation,
                           .tokens = staged.tokens,
-                          .policy = policy_};
+                          .policy = policy_,
+                          .takesTurns = settings_.hasDatabase()};
     if (task == Task::Fetch) order.remote = *staged.source;
     if (task == Task::Send) order.remote = staged.target.value_or(Remote{});
     if (task == Task::Copy) order.from = uploadsOf(staged);

@@ -1,70 +1,78 @@
-// A connection to an SQLite file. For one thread at a time. Failures are thrown as an Unavailable Error.
+// A connection to an SQL database. For one thread at a time. Failures are thrown as an Unavailable Error.
+//
+// Statements are written as for SQLite, with ? or ?N for their parameters. They keep to the SQL that PostgreSQL has
+// too, or else ask for the dialect. They may name their index with INDEXED BY, which PostgreSQL is not told.
 #pragma once
 
-#include <atomic>
 #include <functional>
-#include <map>
-#include <memory>
-#include <optional>
+#include <span>
 #include <variant>
 
 #include "model/text.h"
 
-struct sqlite3;       // NOLINT(readability-identifier-naming): the library's name
-struct sqlite3_stmt;  // NOLINT(readability-identifier-naming)
-
 namespace gridgate {
 
-[[noreturn]] void failAsDamaged(const std::string& path, std::string_view how);
+enum class SqlDialect { Sqlite, Postgres };
 
 class Database {
 public:
-    using Parameters = std::initializer_list<std::variant<std::string_view, int64_t>>;
+    using Parameter = std::variant<std::string_view, int64_t>;
+
+    // A view, which is valid only during the call that it is written in.
+    struct Parameters : std::span<const Parameter> {
+        using span::span;
+        Parameters(std::initializer_list<Parameter> list) : span(list.begin(), list.size()) {}
+    };
 
     // It is valid only while it is being visited. Columns count from 0.
     class Row {
     public:
-        explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+        virtual ~Row() = default;
 
-        std::string_view text(int column) const;
-        int64_t number(int column) const;
-
-    private:
-        sqlite3_stmt* statement_;
+        virtual std::string_view text(int column) const = 0;
+        virtual int64_t number(int column) const = 0;
     };
+    using Visit = std::function<void(const Row&)>;
 
-    explicit Database(std::string path);
+    virtual ~Database() = default;
+
+    virtual SqlDialect dialect() const = 0;
+
+    // For messages. It holds no password.
+    virtual const std::string& name() const = 0;
 
     // Runs several statements, which take no parameters.
-    void script(const std::string& sql);
+    virtual void script(const std::string& sql) = 0;
 
-    // Runs one statement, and gives the first column of each row.
-    Strings run(const char* sql, Parameters parameters = {});
+    // Runs one statement, and visits its rows.
+    virtual void forEachRow(const char* sql, Parameters parameters, const Visit& visit) = 0;
 
-    // The same with all the columns, and without holding all the rows at once.
-    void forEachRow(const char* sql, Parameters parameters, const std::function<void(const Row&)>& visit);
+    // The same, but gives the first column of each row.
+    Strings run(const char* sql, Parameters parameters = {}) {
+        Strings column;
+        forEachRow(sql, parameters, [&](const Row& row) { column.emplace_back(row.text(0)); });
+        return column;
+    }
 
-    // Commits what `work` did, or undoes it if it throws.
-    void transaction(const std::function<void()>& work);
+    // For a query whose rows may not all fit in memory.
+    virtual void scan(const std::string& sql, const Visit& visit) { forEachRow(sql.c_str(), {}, visit); }
 
-    // Inside a transaction: undoes `work` alone if it throws, and gives why. Throws if the whole transaction is lost.
-    std::optional<std::string> attempt(const std::function<void()>& work);
+    // Runs a statement that gives no rows. Inside a transaction it need not wait for the result, and then a later call
+    // throws its failure. False if it is known to have changed nothing.
+    virtual bool execute(const char* sql, Parameters parameters = {}) = 0;
 
-    // Whether SQLite has found the file to be corrupt. Any thread may ask.
-    bool isDamaged() const { return isDamaged_; }
+    // Commits what `work` did, or undoes it if it throws. If the connection breaks, the outcome is not known, and the
+    // Error says so.
+    virtual void transaction(const std::function<void()>& work) = 0;
 
-    // Moves the write-ahead log into the file. False, without waiting, if a reader is in the way or the disk fails.
-    bool emptyLog();
+    virtual bool isConnected() const { return true; }
 
-    const std::string& path() const { return path_; }
+    // Whether the data has been found to be corrupt. Any thread may ask.
+    virtual bool isDamaged() const { return false; }
 
-private:
-    void check(int code) const;
-
-    std::string path_;
-    mutable std::atomic<bool> isDamaged_ = false;
-    std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
-    std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
+    // Erases the copies of deleted rows that a log still has, where that can be done. False if it should be tried
+    // again.
+    virtual bool emptyLog() { return true; }
 };
 
 }  // namespace gridgate

@@ -26,17 +26,26 @@ void GroupCommit::write(const Work& work) {
     if (group->failures.contains(&work)) fail(ErrorKind::Unavailable, "{}", group->failures.at(&work));
 }
 
+// If the group fails after it has begun, one piece of work may be to blame, so each is tried again alone.
 void GroupCommit::commit(Group& group) {
-    try {
-        database_.transaction([&] {
-            if (group.work.size() == 1) return (*group.work.front())();
-            for (const Work* each : group.work) {
-                if (const std::optional<std::string> failure = database_.attempt(*each))
-                    group.failures[each] = *failure;
-            }
-        });
-    } catch (const std::exception& error) {
-        for (const Work* each : group.work) group.failures[each] = error.what();
+    bool hasBegun = false;
+    const auto failureOf = [&](std::span<const Work* const> work) -> std::optional<std::string> {
+        try {
+            database_.transaction([&] {
+                hasBegun = true;
+                for (const Work* each : work) (*each)();
+            });
+            return std::nullopt;
+        } catch (const std::exception& error) {
+            return error.what();
+        }
+    };
+    const std::optional<std::string> together = failureOf(group.work);
+    if (!together) return;
+    const bool mayRepeat = hasBegun && group.work.size() > 1 && database_.isConnected();
+    for (const Work* const& each : group.work) {
+        if (const std::optional<std::string> failure = mayRepeat ? failureOf({&each, 1}) : together)
+            group.failures[each] = *failure;
     }
 }
 

@@ -4,7 +4,10 @@
 // The other writers wait for it. Threads may share this.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
+#include <map>
+#include <memory>
 
 #include "service/store/database.h"
 #include "system/mutex.h"
@@ -18,8 +21,8 @@ public:
     explicit GroupCommit(Database& database) : database_(database) {}
 
     // Has `work` run in a transaction, perhaps on another thread, and returns once that is on disk. Throws an
-    // Unavailable Error, with nothing of `work` written, if `work` throws or the commit fails. Work that throws does
-    // not spoil the rest of its group.
+    // Unavailable Error if `work` throws or the commit fails; see Database::transaction(). Work that fails does not
+    // spoil the rest of its group, which is run again. So `work` must be safe to repeat after it has been undone.
     void write(const Work& work);
 
     // Runs `work`, which must not throw, while no transaction is open.

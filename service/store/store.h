@@ -1,8 +1,8 @@
-// The service's state on disk, in one SQLite file. docs/state.md describes the tables.
+// The service's state on disk, in one SQLite file or in a PostgreSQL database. docs/state.md describes the tables.
 //
 // A function that writes returns once its change is durable, and makes all of the change or none. Threads may share the
-// store: writes go through a group commit, and reads use connections of their own. A failure of the file is thrown as
-// an Unavailable Error.
+// store: writes go through a group commit, and reads use connections of their own. A failure is thrown as an
+// Unavailable Error. After a write has failed nothing of it is stored, unless isCutOff() holds; then that is not known.
 #pragma once
 
 #include <span>
@@ -21,6 +21,8 @@
 #include "system/mutex.h"
 
 namespace gridgate {
+
+class Lead;
 
 constexpr const char* kStoreFile = "state.db";  // in state_dir
 
@@ -76,11 +78,14 @@ public:
     // backend. Without a Sealer, the key for credentials is in kCredentialKeyFile beside it.
     Store(const Path& file, const std::string& backend, const std::optional<Sealer>& sealer = {});
 
-    // Throws what opening the file and loading its jobs would, but changes nothing. False if there is no file.
-    static bool check(const Path& file, const std::string& backend);
+    // The same in the database of a Lead that has been taken, and that outlives the store.
+    Store(const Lead& lead, const std::string& backend, Sealer sealer);
 
-    // Throws if the file has a credential that was encrypted with another key.
-    static void checkKey(const Path& file, const Sealer& sealer);
+    // Throws what opening the store and loading its jobs would, but changes nothing.
+    static void check(Database& database, const std::string& backend);
+
+    // Throws if there is a credential that was encrypted with another key.
+    static void checkKey(Database& database, const Sealer& sealer);
 
     // Finding jobs, in store_searches.cpp.
 
@@ -107,6 +112,9 @@ public:
 
     // The revision after which only that many jobs have ended.
     int64_t revisionBeforeEndings(int64_t count);
+
+    // Gives a revision, at least that high, above any that an earlier leader may have handed out.
+    int64_t beginRevisions(int64_t least);
 
     // Writing jobs, in store_jobs.cpp. Only JobTable does.
 
@@ -229,20 +237,29 @@ public:
     Draining draining();
     void saveDraining(const Draining& draining);
 
-    // A whole copy of the store as it is now, in a file that has no name. No other call waits for it.
-    Descriptor backUp() const;
+    // A whole copy of the store as it is now, as an SQLite file that has no name. It takes room in `folder`. No other
+    // call waits for it.
+    Descriptor backUp(const Path& folder) const;
 
     // Small things that outlast a restart, by name. One that was never set is empty.
     std::string value(std::string_view name);
     void setValue(std::string_view name, std::string_view value);
 
     // Whether SQLite has found the file to be corrupt. It waits for no lock.
-    bool isDamaged() const { return reader_.isDamaged() || searcher_.isDamaged() || writer_.isDamaged(); }
+    bool isDamaged() const { return reader_->isDamaged() || searcher_->isDamaged() || writer_->isDamaged(); }
+
+    // Whether other gateways may share the database.
+    bool isShared() const { return lead_ != nullptr; }
+
+    // Whether this gateway has lost the lead, after which every call fails. It waits for nothing.
+    bool isCutOff() const;
 
     // Whether writes succeed. After a failure, it tries one to find out. It never throws.
     bool isWorking();
 
 private:
+    const std::string& name() const { return writer_->name(); }
+    void open(const std::string& backend);
     void write(const GroupCommit::Work& work) { commits_.write(work); }
     Strings read(const char* sql, Database::Parameters parameters = {});
 
@@ -253,6 +270,7 @@ private:
     void insertNotice(Notice notice, Time now);
     void insertUsage(const JobUsage& usage);
     void insertRemoval(const Removal& removal, Time now);
+    void putRecord(std::string_view table, std::string_view keyColumn, std::string_view key, std::string_view record);
     void putValue(std::string_view name, std::string_view value);
 
     void sealOldCredentials();
@@ -260,15 +278,16 @@ private:
     void saveJobs(std::span<const JobWrite> writes, Time now, const GroupCommit::Work& besides);
     std::vector<JobsAlike> countAlike(const char* sql, Database::Parameters parameters);
 
-    Database writer_;
+    const Lead* lead_ = nullptr;
+    const std::shared_ptr<Database> writer_;
     const Sealer sealer_;
-    GroupCommit commits_{writer_};
+    GroupCommit commits_{*writer_};
     std::atomic<bool> logHasCredentials_ = true;
 
     Mutex readerMutex_;  // held for each statement on reader_
-    Database reader_;
+    const std::shared_ptr<Database> reader_;
     Mutex searcherMutex_;  // and this one on searcher_, whose statements may take long
-    Database searcher_;
+    const std::shared_ptr<Database> searcher_;
     std::string id_;
 };
 

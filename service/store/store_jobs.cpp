@@ -20,7 +20,7 @@ int64_t removableSince(const Job& job) {
 void Store::fillJobColumns() {
     const char* unfilled = "SELECT record FROM jobs WHERE ended = 0 AND revision = 0 AND shelf IS NULL LIMIT 2000";
     for (Strings records; !(records = read(unfilled)).empty();) {
-        const std::vector<Job> jobs = decodeAll<Job>(records, writer_.path());
+        const std::vector<Job> jobs = decodeAll<Job>(records, name());
         write([&] {
             for (size_t i = 0; i < jobs.size(); ++i) insertJob(jobs[i], records[i]);
         });
@@ -28,7 +28,7 @@ void Store::fillJobColumns() {
 }
 
 void Store::insertJob(const Job& job, const std::string& record) {
-    writer_.run(
+    writer_->execute(
         "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16) "
         "ON CONFLICT (sequence) DO UPDATE SET (revision, ended, shelf, owner, account, key, name, native, accepted, "
         "removable, rerun_of, first_run, is_old) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
@@ -36,13 +36,14 @@ void Store::insertJob(const Job& job, const std::string& record) {
          indexedName(job.name), job.nativeId, indexedTime(job.accepted), removableSince(job), job.rerunOf(),
          job.ties ? job.ties->firstRun : "", int64_t{!job.demand}, record});
     for (const auto& [name, value] : job.labels)
-        writer_.run("INSERT OR IGNORE INTO labels VALUES (?, ?)", {job.sequence, indexedLabel(name, value)});
+        writer_->execute("INSERT INTO labels VALUES (?, ?) ON CONFLICT DO NOTHING",
+                         {job.sequence, indexedLabel(name, value)});
 }
 
 void Store::insertDocument(const std::string& id, const StoredDocument& document) {
-    writer_.run("INSERT INTO documents VALUES (?, ?)", {id, document.xml});
+    writer_->execute("INSERT INTO documents VALUES (?, ?)", {id, document.xml});
     if (!document.withCredentials.empty())
-        writer_.run("INSERT INTO credentials VALUES (?, ?)", {id, sealer_.seal(document.withCredentials, id)});
+        writer_->execute("INSERT INTO credentials VALUES (?, ?)", {id, sealer_.seal(document.withCredentials, id)});
 }
 
 std::string Store::jobDocument(const std::string& id) {
@@ -60,15 +61,15 @@ void Store::putJob(const JobWrite& write, const std::string& record, const std::
         insertJob(*job, record);
         if (!job->isMember()) insertDocument(job->id, *document);
     } else {
-        writer_.run(
+        writer_->execute(
             "UPDATE jobs SET revision = ?, ended = ?, shelf = ?, native = ?, removable = ?, record = ? "
             "WHERE sequence = ?",
             {job->revision, int64_t{job->isEnded()}, shelfOf(*job), job->nativeId, removableSince(*job), record,
              job->sequence});
     }
-    if (!event.empty()) writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(event)});
+    if (!event.empty()) writer_->execute("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(event)});
     for (const std::string& note : notes)
-        writer_.run("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(note)});
+        writer_->execute("INSERT INTO events VALUES (?, ?, ?)", {job->id, time, oneLine(note)});
     for (const Notice& notice : notices) insertNotice(notice, now);
     if (job->isEnded() && !job->isSweep() && job->demand) insertUsage(usageOf(*job));
 }
@@ -83,7 +84,7 @@ void Store::saveJobs(std::span<const JobWrite> writes, Time now, const GroupComm
         for (size_t i = 0; i < writes.size(); ++i) {
             putJob(writes[i], records[i], time, now);
             if (const Job& job = *writes[i].job; job.isEnded() && !job.isMember())
-                erased |= !writer_.run("DELETE FROM credentials WHERE job = ? RETURNING job", {job.id}).empty();
+                erased |= writer_->execute("DELETE FROM credentials WHERE job = ?", {job.id});
         }
         besides();
     });
@@ -102,8 +103,8 @@ void Store::addJobs(const std::vector<JobWrite>& writes, Time now) {
         const bool isLast = done + some.size() == writes.size();
         saveJobs(some, now, [&] {
             if (done == 0 && !isLast)
-                writer_.run("INSERT INTO arrivals VALUES (?, ?)", {first, writes.back().job->sequence});
-            if (done > 0 && isLast) writer_.run("DELETE FROM arrivals WHERE first = ?", {first});
+                writer_->execute("INSERT INTO arrivals VALUES (?, ?)", {first, writes.back().job->sequence});
+            if (done > 0 && isLast) writer_->execute("DELETE FROM arrivals WHERE first = ?", {first});
         });
     }
 }
@@ -113,29 +114,32 @@ void Store::dropArrival(int64_t firstSequence) {
         const int64_t last = parseNumber(text).value();
         for (int64_t from = firstSequence; from <= last; from += kMostInACommit) {
             const int64_t to = std::min(from + int64_t{kMostInACommit} - 1, last);
-            write([&] { writer_.run("DELETE FROM jobs WHERE sequence BETWEEN ? AND ?", {from, to}); });
+            write([&] { writer_->execute("DELETE FROM jobs WHERE sequence BETWEEN ? AND ?", {from, to}); });
         }
-        write([&] { writer_.run("DELETE FROM arrivals WHERE first = ?", {firstSequence}); });
+        write([&] { writer_->execute("DELETE FROM arrivals WHERE first = ?", {firstSequence}); });
         logHasCredentials_ = true;
     }
 }
 
 std::vector<LoggedEvent> Store::eventsOf(const std::string& id) {
     constexpr int64_t kFromEachEnd = 500;
-    return decodeAll<LoggedEvent>(
-        read("SELECT json_object('Time', time, 'Text', text) FROM events WHERE rowid IN ("
-             "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid LIMIT ?2) UNION "
-             "SELECT * FROM (SELECT rowid FROM events WHERE job = ?1 ORDER BY rowid DESC LIMIT ?2)) ORDER BY rowid",
-             {id, kFromEachEnd}),
-        writer_.path());
+    std::vector<LoggedEvent> events;
+    const Lock lock(readerMutex_);
+    reader_->forEachRow(
+        "SELECT * FROM (SELECT rowid, time, text FROM events WHERE job = ?1 ORDER BY rowid LIMIT ?2) AS first UNION "
+        "SELECT * FROM (SELECT rowid, time, text FROM events WHERE job = ?1 ORDER BY rowid DESC LIMIT ?2) AS last "
+        "ORDER BY 1",
+        {id, kFromEachEnd}, [&](const Database::Row& row) {
+            events.push_back({parseTime(row.text(1)).value_or(Time{}), std::string(row.text(2))});
+        });
+    return events;
 }
 
 void Store::removeJobs(const std::vector<Removal>& removals, const std::vector<Tombstone>& tombstones, Time now) {
     write([&] {
-        for (const Tombstone& each : tombstones)
-            writer_.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", {each.id, toJson(each).dump()});
+        for (const Tombstone& each : tombstones) putRecord("tombstones", "id", each.id, toJson(each).dump());
         for (const Removal& removal : removals) {
-            writer_.run("DELETE FROM jobs WHERE id = ?", {removal.job.activityId});
+            writer_->execute("DELETE FROM jobs WHERE id = ?", {removal.job.activityId});
             insertRemoval(removal, now);
         }
     });

@@ -29,10 +29,11 @@ void Store::insertNotice(Notice notice, Time now) {
     NewsItem& item = notice.item;
     item.time = now;
     const std::string gathering = join({nameOf(notice.kind), notice.cause, notice.address}, " ");
-    writer_.run(
-        "INSERT OR REPLACE INTO notices VALUES (?, ?, ?, ?, ?)",
-        {gathering, item.activityId.empty() ? item.jobId + item.hostName : item.activityId,
-         notice.kind == NoticeKind::StateChanged ? notice.address : gathering, formatTime(now), toJson(notice).dump()});
+    const std::string subject = item.activityId.empty() ? item.jobId + item.hostName : item.activityId;
+    writer_->execute("DELETE FROM notices WHERE gathering = ? AND subject = ?", {gathering, subject});
+    writer_->execute("INSERT INTO notices VALUES (?, ?, ?, ?, ?)",
+                     {gathering, subject, notice.kind == NoticeKind::StateChanged ? notice.address : gathering,
+                      formatTime(now), toJson(notice).dump()});
 }
 
 // Endings go last, so that nothing is told of a job after its end. They are read and removed in one transaction,
@@ -41,24 +42,27 @@ void Store::closeDueBatches(Time quietSince, Time begunBy, Time now) {
     constexpr int64_t kMostInAMessage = 2000;
     const Strings gatherings = read(
         "SELECT gathering FROM notices WHERE batch IN "
-        "(SELECT batch FROM notices GROUP BY gathering HAVING max(time) <= ? OR min(time) <= ?) "
+        "(SELECT batch FROM notices GROUP BY gathering, batch HAVING max(time) <= ? OR min(time) <= ?) "
         "GROUP BY gathering "
-        "ORDER BY max(iif(json_valid(record), record ->> '$.Item.Outcome', NULL) IS NOT NULL), max(rowid)",
+        "ORDER BY max(CASE WHEN record LIKE '%\"Outcome\":\"%' THEN 1 ELSE 0 END), max(rowid)",
         {formatTime(quietSince), formatTime(begunBy)});
     for (const std::string& gathering : gatherings) {
         for (bool isFull = true; isFull;) {
             write([&] {
-                const Strings records = writer_.run(
+                const Strings records =
+                    writer_->run("SELECT record FROM notices WHERE gathering = ? ORDER BY rowid LIMIT ?",
+                                 {gathering, kMostInAMessage});
+                writer_->execute(
                     "DELETE FROM notices WHERE rowid IN (SELECT rowid FROM notices WHERE "
-                    "gathering = ? ORDER BY rowid LIMIT ?) RETURNING record",
+                    "gathering = ? ORDER BY rowid LIMIT ?)",
                     {gathering, kMostInAMessage});
                 isFull = std::ssize(records) == kMostInAMessage;
-                const std::vector<Notice> notices = soundNoticesIn(records, writer_.path());
+                const std::vector<Notice> notices = soundNoticesIn(records, name());
                 if (notices.empty()) return;
                 OutgoingMessage message{randomHex(16), notices[0].address, notices[0].kind, notices[0].cause, now};
                 for (const Notice& notice : notices) message.items.push_back(notice.item);
-                writer_.run("INSERT INTO messages VALUES (?, ?, ?, '', ?)",
-                            {message.id, message.address, formatTime(now), toJson(message).dump()});
+                writer_->execute("INSERT INTO messages VALUES (?, ?, ?, '', ?)",
+                                 {message.id, message.address, formatTime(now), toJson(message).dump()});
             });
         }
     }
@@ -67,23 +71,23 @@ void Store::closeDueBatches(Time quietSince, Time begunBy, Time now) {
 std::vector<OutgoingMessage> Store::dueMessages(Time now) {
     return decodeAll<OutgoingMessage>(
         read("SELECT record FROM messages WHERE rowid IN (SELECT min(rowid) FROM messages WHERE "
-             "due <= ? GROUP BY address)",
+             "due <= ? GROUP BY address) ORDER BY rowid",
              {formatTime(now)}),
-        writer_.path());
+        name());
 }
 
 void Store::postponeMessage(const OutgoingMessage& message, Time due, Time othersDue) {
     const std::string record = toJson(message).dump();
     write([&] {
-        writer_.run("UPDATE messages SET due = ?1 WHERE address = ?2 AND due < ?1",
-                    {formatTime(othersDue), message.address});
-        writer_.run("UPDATE messages SET due = ?, failure = ?, record = ? WHERE id = ?",
-                    {formatTime(due), message.failure, record, message.id});
+        writer_->execute("UPDATE messages SET due = ?1 WHERE address = ?2 AND due < ?1",
+                         {formatTime(othersDue), message.address});
+        writer_->execute("UPDATE messages SET due = ?, failure = ?, record = ? WHERE id = ?",
+                         {formatTime(due), message.failure, record, message.id});
     });
 }
 
 void Store::removeMessage(const std::string& id) {
-    write([&] { writer_.run("DELETE FROM messages WHERE id = ?", {id}); });
+    write([&] { writer_->execute("DELETE FROM messages WHERE id = ?", {id}); });
 }
 
 int64_t Store::undeliveredMessages() {

@@ -6,56 +6,93 @@
 namespace gridgate {
 namespace {
 
-// A query for the sequence numbers of some jobs. ?1 is a JSON array of the values.
+// How each dialect says what has no common form. A list is given as one parameter, which is a JSON array.
+class Phrases {
+public:
+    explicit Phrases(const Database& database) : isSqlite_(database.dialect() == SqlDialect::Sqlite) {}
+
+    // Each is a query with the one column `value`.
+    std::string texts(std::string_view list) const {
+        return isSqlite_ ? fmt::format("SELECT value FROM json_each({})", list)
+                         : fmt::format("SELECT value FROM json_array_elements_text({}::json)", list);
+    }
+    std::string numbers(std::string_view list) const {
+        return isSqlite_ ? texts(list)
+                         : fmt::format("SELECT value::bigint FROM json_array_elements_text({}::json)", list);
+    }
+
+    // A condition for which the query runs first, and the column's index is then searched.
+    std::string among(std::string_view column, std::string_view query) const {
+        return isSqlite_ ? fmt::format("{} IN ({})", column, query) : fmt::format("{} = ANY(ARRAY({}))", column, query);
+    }
+
+    // A part of a union that has this ending as a whole. SQLite merges the parts; PostgreSQL would read each to its
+    // end.
+    std::string partOfUnion(const std::string& query, std::string_view ending) const {
+        return isSqlite_ ? query : fmt::format("({} {})", query, ending);
+    }
+
+private:
+    bool isSqlite_;
+};
+
+// A query for the sequence numbers of some jobs. ?1 is the list of values.
 struct Candidates {
-    const char* sql;
+    std::string sql;
     std::string values;
 };
 
-std::optional<Candidates> candidatesOf(const JobSearch& search) {
+// PostgreSQL cannot read a NUL even as an escape.
+std::string listOf(Strings texts) {
+    for (std::string& text : texts) text = wellFormed(text);
+    return jsonTextOf(texts);
+}
+
+std::optional<Candidates> candidatesOf(const JobSearch& search, const Phrases& say) {
+    const auto with = [&](std::string_view column, std::string_view index, bool isPartial = true) {
+        return fmt::format("SELECT sequence FROM jobs INDEXED BY {} WHERE {}{}", index,
+                           isPartial ? fmt::format("{} != '' AND ", column) : "", say.among(column, say.texts("?1")));
+    };
     if (!search.names.empty()) {
         Strings names = search.names;
         for (const std::string& name : search.names) names.push_back(indexedName(name));
-        return {
-            {"SELECT sequence FROM jobs WHERE id IN wanted "
-             "UNION ALL SELECT sequence FROM jobs INDEXED BY jobs_by_native WHERE native != '' AND native IN wanted "
-             "UNION ALL SELECT sequence FROM jobs INDEXED BY jobs_by_name WHERE name != '' AND name IN wanted",
-             jsonTextOf(names)}};
+        const std::string withId = "SELECT sequence FROM jobs WHERE " + say.among("id", say.texts("?1"));
+        return {{join({withId, with("native", "jobs_by_native"), with("name", "jobs_by_name")}, " UNION ALL "),
+                 listOf(names)}};
     }
     if (!search.idPrefixes.empty()) {
-        return {{"SELECT sequence FROM wanted CROSS JOIN jobs ON id >= value AND id < value || '~'",
-                 jsonTextOf(search.idPrefixes)}};
+        return {
+            {fmt::format("SELECT sequence FROM ({}) AS wanted CROSS JOIN jobs WHERE id >= value AND id < value || '~'",
+                         say.texts("?1")),
+             listOf(search.idPrefixes)}};
     }
     if (!search.labels.empty()) {
         Strings starts;
         for (const auto& [name, value] : search.labels) starts.push_back(indexedLabel(name, value));
-        return {
-            {"SELECT job FROM wanted CROSS JOIN labels INDEXED BY labels_by_text "
-             "ON label >= value AND label < value || char(0x10FFFF)",
-             jsonTextOf(starts)}};
+        return {{fmt::format("SELECT job FROM ({}) AS wanted CROSS JOIN labels INDEXED BY labels_by_text "
+                             "WHERE label >= value AND label < value || '\U0010FFFF'",
+                             say.texts("?1")),
+                 listOf(starts)}};
     }
-    if (!search.rerunOf.empty()) {
-        return {{"SELECT sequence FROM jobs INDEXED BY jobs_by_rerun WHERE rerun_of != '' AND rerun_of IN wanted",
-                 jsonTextOf(Strings{search.rerunOf})}};
-    }
-    if (!search.firstRun.empty()) {
-        return {{"SELECT sequence FROM jobs INDEXED BY jobs_by_first_run WHERE first_run != '' AND first_run IN wanted",
-                 jsonTextOf(Strings{search.firstRun})}};
-    }
+    if (!search.rerunOf.empty()) return {{with("rerun_of", "jobs_by_rerun"), listOf({search.rerunOf})}};
+    if (!search.firstRun.empty()) return {{with("first_run", "jobs_by_first_run"), listOf({search.firstRun})}};
+    const auto extreme = [&](std::string_view which) {
+        return fmt::format("(SELECT {}(value) FROM ({}) AS bounds)", which, say.numbers("?1"));
+    };
     if (search.removableBy) {
-        return {{"SELECT sequence FROM jobs INDEXED BY jobs_to_remove WHERE removable >= 0 AND removable <= ?1 ->> 0",
+        return {{"SELECT sequence FROM jobs INDEXED BY jobs_to_remove WHERE removable >= 0 AND removable <= " +
+                     extreme("max"),
                  fmt::format("[{}]", std::max<int64_t>(indexedTime(*search.removableBy), 0))}};
     }
     if (search.isOld) return {{"SELECT sequence FROM jobs INDEXED BY old_jobs WHERE is_old = 1", "[]"}};
-    if (search.accepted) {
-        return {{"SELECT sequence FROM jobs INDEXED BY jobs_by_acceptance WHERE accepted BETWEEN ?1 ->> 0 AND ?1 ->> 1",
+    if (search.accepted) {  // a span that ends before it starts matches loosely
+        return {{fmt::format("SELECT sequence FROM jobs INDEXED BY jobs_by_acceptance WHERE accepted BETWEEN {} AND {}",
+                             extreme("min"), extreme("max")),
                  fmt::format("[{},{}]", indexedTime(search.accepted->start), indexedTime(search.accepted->end))}};
     }
     if (search.ownersOrAccounts.empty()) return std::nullopt;
-    return {
-        {"SELECT sequence FROM jobs INDEXED BY jobs_by_owner WHERE owner IN wanted "
-         "UNION ALL SELECT sequence FROM jobs INDEXED BY jobs_by_account WHERE account IN wanted",
-         jsonTextOf(search.ownersOrAccounts)}};
+    return {{with("owner", "jobs_by_owner", false) + " UNION ALL " + with("account", "jobs_by_account", false),
+             listOf(search.ownersOrAccounts)}};
 }
 
 // A condition on the state, with the index that serves it best. ?2 is a JSON array of the outcomes' shelves.
@@ -65,7 +102,7 @@ struct Part {
 };
 
 // The unfinished jobs and the ended ones are apart in the indexes, so that neither need be read to find the others.
-std::vector<Part> statesOf(const JobSearch& search) {
+std::vector<Part> statesOf(const JobSearch& search, const Phrases& say) {
     std::vector<Part> parts;
     if (search.withDormant) {
         parts.push_back({search.withActive ? "ended = 0" : "ended = 0 AND shelf > 0", "jobs_by_revision"});
@@ -76,15 +113,17 @@ std::vector<Part> statesOf(const JobSearch& search) {
         parts.push_back({"ended = 1", "jobs_by_revision"});
     } else if (!search.outcomes->empty()) {
         const bool isMost = search.outcomes->contains(Outcome::Succeeded);
-        parts.push_back({"ended = 1 AND shelf IN (SELECT value FROM json_each(?2))",
-                         isMost ? "jobs_by_revision" : "jobs_by_shelf"});
+        parts.push_back(
+            {"ended = 1 AND " + say.among("shelf", say.numbers("?2")), isMost ? "jobs_by_revision" : "jobs_by_shelf"});
     }
     return parts;
 }
 
 // ?3 is the owner, ?4 the place to go on from, and ?5 the limit. Empty if no job can match.
-std::string statementFor(const JobSearch& search, JobOrder order, const std::optional<Candidates>& candidates) {
-    const std::vector<Part> parts = statesOf(search);
+std::string statementFor(const JobSearch& search, JobOrder order, const std::optional<Candidates>& candidates,
+                         const Phrases& say) {
+    constexpr std::string_view kEnding = "ORDER BY 1 LIMIT ?5";
+    const std::vector<Part> parts = statesOf(search, say);
     if (parts.empty()) return "";
     const auto select = [&](const std::string& access, const std::string& condition) {
         return fmt::format("SELECT {0}, sequence FROM jobs {1} WHERE {0} > ?4 AND ({2}){3}",
@@ -100,21 +139,24 @@ std::string statementFor(const JobSearch& search, JobOrder order, const std::opt
     }
     const bool isEverything = !search.owner && search.withActive && search.withDormant && !search.outcomes;
     if (candidates) {
-        selects = {
-            select("NOT INDEXED", fmt::format("sequence IN ({}) AND ({})", candidates->sql, join(conditions, " OR ")))};
+        selects = {select("NOT INDEXED", fmt::format("{} AND ({})", say.among("sequence", candidates->sql),
+                                                     join(conditions, " OR ")))};
     } else if (isEverything && order == JobOrder::Arrival) {
-        selects = {select("NOT INDEXED", "1")};
+        selects = {select("NOT INDEXED", "true")};
     }
-    return fmt::format("WITH wanted AS NOT MATERIALIZED (SELECT value FROM json_each(?1)) {} ORDER BY 1 LIMIT ?5",
-                       join(selects, " UNION ALL "));
+    if (selects.size() > 1) {
+        for (std::string& each : selects) each = say.partOfUnion(each, kEnding);
+    }
+    return fmt::format("{} {}", join(selects, " UNION ALL "), kEnding);
 }
 
 }  // namespace
 
 // A search without candidates, in the order of change, reads no more than it gives. So it need not queue behind others.
 std::vector<JobPlace> Store::search(const JobSearch& search, JobOrder order, int64_t after, int64_t most) {
-    const std::optional<Candidates> candidates = candidatesOf(search);
-    const std::string sql = statementFor(search, order, candidates);
+    const Phrases say(*reader_);
+    const std::optional<Candidates> candidates = candidatesOf(search, say);
+    const std::string sql = statementFor(search, order, candidates, say);
     if (sql.empty()) return {};
     std::vector<int64_t> shelves;
     for (const Outcome outcome : search.outcomes.value_or(std::set<Outcome>())) shelves.push_back(shelfOf(outcome));
@@ -123,7 +165,7 @@ std::vector<JobPlace> Store::search(const JobSearch& search, JobOrder order, int
     std::vector<JobPlace> places;
     const Lock lock(isQuick ? readerMutex_ : searcherMutex_);
     (isQuick ? reader_ : searcher_)
-        .forEachRow(
+        ->forEachRow(
             sql.c_str(),
             {candidates ? candidates->values : "[]", jsonTextOf(shelves), search.owner.value_or(""), after, most},
             [&](const Database::Row& row) {
@@ -134,7 +176,7 @@ std::vector<JobPlace> Store::search(const JobSearch& search, JobOrder order, int
 
 std::vector<JobPtr> Store::jobsAt(std::span<const JobPlace> places, const Known& known) {
     struct Found {
-        size_t place;
+        int64_t sequence;
         std::string id;
         int64_t revision;
         std::string record;
@@ -142,21 +184,24 @@ std::vector<JobPtr> Store::jobsAt(std::span<const JobPlace> places, const Known&
     if (places.empty()) return {};
     std::vector<int64_t> sequences;
     for (const JobPlace& place : places) sequences.push_back(place.sequence);
+    const Phrases say(*reader_);
+    const std::string sql =
+        "SELECT sequence, id, revision, record FROM jobs WHERE " + say.among("sequence", say.numbers("?"));
     std::vector<Found> rows;
     Lock lock(readerMutex_);
-    reader_.forEachRow(
-        "SELECT wanted.key, jobs.id, revision, record FROM json_each(?) AS wanted "
-        "CROSS JOIN jobs ON sequence = wanted.value",
-        {jsonTextOf(sequences)}, [&](const Database::Row& row) {
-            rows.push_back({static_cast<size_t>(row.number(0)), std::string(row.text(1)), row.number(2),
-                            std::string(row.text(3))});
-        });
+    reader_->forEachRow(sql.c_str(), {jsonTextOf(sequences)}, [&](const Database::Row& row) {
+        rows.push_back({row.number(0), std::string(row.text(1)), row.number(2), std::string(row.text(3))});
+    });
     lock.unlock();
 
-    std::vector<JobPtr> jobs(places.size());
-    for (const auto& [place, id, revision, record] : rows) {
-        if (known) jobs[place] = known(id, revision);
-        if (!jobs[place]) jobs[place] = std::make_shared<const Job>(decode<Job>(record, writer_.path()));
+    std::ranges::sort(rows, {}, &Found::sequence);
+    std::vector<JobPtr> jobs;
+    for (const int64_t sequence : sequences) {
+        JobPtr& job = jobs.emplace_back();
+        const auto row = std::ranges::lower_bound(rows, sequence, {}, &Found::sequence);
+        if (row == rows.end() || row->sequence != sequence) continue;
+        if (known) job = known(row->id, row->revision);
+        if (!job) job = std::make_shared<const Job>(decode<Job>(row->record, name()));
     }
     return jobs;
 }
@@ -166,7 +211,7 @@ std::vector<JobPtr> Store::jobsNamed(const Strings& ids) {
     jobs.reserve(ids.size());
     for (const std::string& id : ids) {
         const Strings record = read("SELECT record FROM jobs WHERE id = ?", {id});
-        jobs.push_back(record.empty() ? nullptr : std::make_shared<const Job>(decode<Job>(record[0], writer_.path())));
+        jobs.push_back(record.empty() ? nullptr : std::make_shared<const Job>(decode<Job>(record[0], name())));
     }
     return jobs;
 }
@@ -174,7 +219,7 @@ std::vector<JobPtr> Store::jobsNamed(const Strings& ids) {
 std::vector<JobPlace> Store::jobsWithKey(const std::string& owner, const std::string& key) {
     std::vector<JobPlace> places;
     const Lock lock(readerMutex_);
-    reader_.forEachRow(
+    reader_->forEachRow(
         "SELECT sequence FROM jobs INDEXED BY jobs_by_key WHERE key != '' AND owner = ? AND key = ? ORDER BY sequence",
         {owner, key}, [&](const Database::Row& row) { places.push_back({row.number(0)}); });
     return places;
@@ -183,7 +228,7 @@ std::vector<JobPlace> Store::jobsWithKey(const std::string& owner, const std::st
 std::map<int64_t, std::string> Store::idsOnShelf(int64_t shelf, int64_t from, int64_t most) {
     std::map<int64_t, std::string> ids;
     const Lock lock(readerMutex_);
-    reader_.forEachRow(
+    reader_->forEachRow(
         "SELECT sequence, id FROM jobs INDEXED BY jobs_by_shelf WHERE shelf = ? AND sequence >= ? "
         "ORDER BY sequence LIMIT ?",
         {shelf, from, most}, [&](const Database::Row& row) { ids.emplace(row.number(0), row.text(1)); });
@@ -194,7 +239,7 @@ std::vector<JobsAlike> Store::countAlike(const char* sql, Database::Parameters p
     std::vector<JobPlace> newest;
     std::vector<JobsAlike> groups;
     Lock lock(searcherMutex_);
-    searcher_.forEachRow(sql, parameters, [&](const Database::Row& row) {
+    searcher_->forEachRow(sql, parameters, [&](const Database::Row& row) {
         newest.push_back({row.number(0)});
         groups.push_back({nullptr, row.number(1)});
     });
@@ -211,10 +256,12 @@ std::vector<JobsAlike> Store::countDormant() {
 
 // A sweep's members have the sequence numbers that follow its own.
 std::vector<JobsAlike> Store::countMembers(const Job& sweep, const std::vector<int64_t>& shelves) {
-    return countAlike(
+    const Phrases say(*searcher_);
+    const std::string sql = fmt::format(
         "SELECT max(sequence), count(*) FROM jobs INDEXED BY jobs_by_shelf "
-        "WHERE shelf IN (SELECT value FROM json_each(?)) AND sequence BETWEEN ? AND ? GROUP BY shelf",
-        {jsonTextOf(shelves), sweep.sequence + 1, sweep.sequence + sweep.size});
+        "WHERE {} AND sequence BETWEEN ? AND ? GROUP BY shelf",
+        say.among("shelf", say.numbers("?")));
+    return countAlike(sql.c_str(), {jsonTextOf(shelves), sweep.sequence + 1, sweep.sequence + sweep.size});
 }
 
 int64_t Store::jobCount() {

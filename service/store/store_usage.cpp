@@ -5,8 +5,8 @@
 namespace gridgate {
 
 void Store::insertUsage(const JobUsage& usage) {
-    writer_.run("INSERT OR IGNORE INTO usage (ended, job, owner, record) VALUES (?, ?, ?, ?)",
-                {formatTime(usage.endTime), usage.activityId, usage.identity, toJson(usage).dump()});
+    writer_->execute("INSERT INTO usage (ended, job, owner, record) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                     {formatTime(usage.endTime), usage.activityId, usage.identity, toJson(usage).dump()});
 }
 
 bool Store::hasUsage(const Job& job) {
@@ -20,15 +20,18 @@ void Store::saveUsage(const std::vector<JobUsage>& records) {
 }
 
 std::vector<JobUsage> Store::unpublishedUsage(int64_t most) {
-    return decodeAll<JobUsage>(read("SELECT record FROM usage WHERE NOT published ORDER BY ended, job LIMIT ?", {most}),
-                               writer_.path());
+    // Each must have the very words of its partial index.
+    const char* sql = writer_->dialect() == SqlDialect::Sqlite
+                          ? "SELECT record FROM usage WHERE NOT published ORDER BY ended, job LIMIT ?"
+                          : "SELECT record FROM usage WHERE published = 0 ORDER BY ended, job LIMIT ?";
+    return decodeAll<JobUsage>(read(sql, {most}), name());
 }
 
 void Store::markPublished(const std::vector<JobUsage>& records, const std::map<std::string, std::string>& values) {
     write([&] {
         for (const JobUsage& usage : records)
-            writer_.run("UPDATE usage SET published = 1 WHERE ended = ? AND job = ?",
-                        {formatTime(usage.endTime), usage.activityId});
+            writer_->execute("UPDATE usage SET published = 1 WHERE ended = ? AND job = ?",
+                             {formatTime(usage.endTime), usage.activityId});
         for (const auto& [name, text] : values) putValue(name, text);
     });
 }
@@ -51,7 +54,7 @@ UsagePage Store::usage(const UsageQuery& query, const Caller& viewer) {
                   "SELECT record FROM usage WHERE owner = ? AND (ended, job) > (?, ?) AND ended < ? ORDER BY ended, "
                   "job LIMIT ?",
                   {viewer.identity, from, last.back(), until, kLargestPage});
-    UsagePage page{decodeAll<JobUsage>(records, writer_.path())};
+    UsagePage page{decodeAll<JobUsage>(records, name())};
     if (std::ssize(records) == kLargestPage)
         page.cursor = formatTime(page.records.back().endTime) + "/" + page.records.back().activityId;
     return page;

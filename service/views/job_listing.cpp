@@ -72,14 +72,19 @@ JobSource JobLister::jobsFor(std::shared_ptr<const Snapshot> snapshot, const Cal
     };
     std::vector<JobPtr> named;
     for (const std::string& name : std::set(filter.names.begin(), filter.names.end()))
-        named.push_back(jobs_.findFor(viewer, name));
-    if (!named.empty() && !isAmong(nullptr, named)) {
+        named.push_back(jobs_.isCutOff() ? jobs_.findInMemory(name) : jobs_.find(name));
+    const auto isHidden = [&](const JobPtr& job) { return !job || !viewer.sees(*job); };
+    if (!named.empty() && std::ranges::none_of(named, isHidden)) {
         std::ranges::sort(named, {}, &Job::sequence);
         return [=, next = size_t{0}]() mutable {
             return next < named.size() ? std::optional(infoFor(*named[next++])) : std::nullopt;
         };
     }
-    return [=, snapshot = std::move(snapshot), walk = JobWalk(jobs_, searchFor(filter, viewer)),
+    // A job that is asked for must never seem to be gone only because it is not in memory.
+    const bool asksForSome = !named.empty() || !filter.prefixes.empty() || !filter.sweeps.empty();
+    JobWalk walk =
+        jobs_.isCutOff() ? JobWalk::inMemory(jobs_, viewer, asksForSome) : JobWalk(jobs_, searchFor(filter, viewer));
+    return [=, snapshot = std::move(snapshot), walk = std::move(walk),
             next = size_t{0}]() mutable -> std::optional<JobInfo> {
         if (const JobPtr job = walk.next()) return infoFor(*job);
         const std::vector<OutsideJob>& others = snapshot->jobs.value->others;

@@ -1,4 +1,6 @@
 """Where things are, and who runs the service."""
+import contextlib
+import itertools
 import os
 import pwd
 import shutil
@@ -29,6 +31,18 @@ def as_account(*command):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         return taken.getsockname()[1]
+
+
+_steady_ports = itertools.count()
+
+
+def steady_port():
+    """For a server that restarts. It lies below the ephemeral ports, so no other test takes it meanwhile."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    while True:
+        port = 30000 + 100 * worker + next(_steady_ports) % 100
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def scratch_folder(inside=None):

@@ -15,6 +15,8 @@ _XML_DECLARATION = re.compile(r"\A<\?xml [^>]*>")
 class Service:
     """Starting the client costs more than most requests, so the usual steps of a test go straight over HTTP."""
 
+    listen = "127.0.0.1:0"
+
     def __init__(self, programs, folder, config="", environment=None):
         self.programs = programs
         self.folder = folder
@@ -35,7 +37,7 @@ class Service:
         (self.folder / "gridgate.toml").write_text(self.config)
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
-                as_account(self.programs / "gridgated", "--config", "gridgate.toml", "--listen", "127.0.0.1:0"),
+                as_account(self.programs / "gridgated", "--config", "gridgate.toml", "--listen", self.listen),
                 cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log,
                 text=True)
         with self.process.stdout as announcements:

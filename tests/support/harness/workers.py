@@ -5,13 +5,12 @@ from clusters.lifetimes import stop_shared_clusters
 
 # The tests of each of these folders share something that is slow to start, so one worker runs them all. That is also so
 # for each backend's contract suite. Elsewhere a worker takes one file at a time.
-KEPT_TOGETHER = ("slurm", "gridengine", "htcondor")
+KEPT_TOGETHER = ("slurm", "gridengine", "htcondor", "failover")
 
 # Workers take groups in this order, and then all others, whose quick files fill the gaps at the end.
-LONGEST_FIRST = ("slurm", "gridengine", "slurm-contract", "loadleveler-contract", "gridengine-contract",
+LONGEST_FIRST = ("slurm", "gridengine", "failover", "slurm-contract", "loadleveler-contract", "gridengine-contract",
                  "htcondor-contract", "lsf-contract", "htcondor", "bad_days", "endurance", "arc", "site_mode",
-                 "pbs-contract",
-                 "local-contract", "dashboard", "loadleveler", "json_api", "api")
+                 "pbs-contract", "local-contract", "dashboard", "loadleveler", "json_api", "api")
 
 
 def group_of(test):

@@ -93,7 +93,8 @@ Rig::Rig() {
 void Rig::restart() {
     service.reset();
     system.advance(Milliseconds(1));
-    store.emplace(system.folder / "state.db", "scripted");
+    store.reset();
+    store = openStore(system.folder / "state.db", "scripted");
     service = std::make_unique<Service>(settings, system, backend, *store, authenticator);
 }
 

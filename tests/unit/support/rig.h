@@ -5,6 +5,7 @@
 
 #include "service/daemon/service.h"
 #include "support/documents.h"
+#include "support/stores.h"
 #include "support/test_system.h"
 
 namespace gridgate::test {
@@ -116,7 +117,7 @@ struct Rig {
     Settings settings;
     ScriptedBackend backend;
     FixedAuthenticator authenticator;
-    std::optional<Store> store;
+    std::shared_ptr<Store> store;
     std::unique_ptr<Service> service;
 };
 

@@ -1,3 +1,4 @@
+#include "service/store/sqlite_database.h"
 #include "support/rig.h"
 
 namespace gridgate::test {
@@ -12,7 +13,7 @@ static std::vector<Job> jobsIn(Store& store) {
 TEST(aNewerStoreIsRefusedUntouched) {
     const TestSystem system;
     const Path file = system.folder / "state.db";
-    Database(file).script("CREATE TABLE future (x); PRAGMA user_version = 999");
+    SqliteDatabase(file).script("CREATE TABLE future (x); PRAGMA user_version = 999");
     const std::string before = readFile(file);
     CHECK_FAILS(Store(file, "local"), Unavailable, "format version 999");
     CHECK(readFile(file) == before);
@@ -30,7 +31,7 @@ static void checkReadWhole(const Strings& stored, const std::vector<T>& loaded) 
 }
 
 static Path storeOfVersion(int version, const Path& file) {
-    Database(file).script(
+    SqliteDatabase(file).script(
         readFile(fmt::format(GRIDGATE_SOURCE_DIR "/tests/unit/service/states/version-{}.sql", version)));
     return file;
 }
@@ -38,17 +39,17 @@ static Path storeOfVersion(int version, const Path& file) {
 TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
     for (const auto& [version, backend] : {std::pair(1, "local"), std::pair(2, "slurm")}) {
         const TestSystem system;
-        Database original(storeOfVersion(version, system.folder / "state.db"));
+        SqliteDatabase original(storeOfVersion(version, system.folder / "state.db"));
         const Strings jobs = original.run("SELECT record FROM jobs ORDER BY id");
         const Strings reservations = original.run("SELECT record FROM reservations");
         CHECK(jobs.size() == 4 && reservations.size() == 1);
 
-        Store store(original.path(), backend);
-        checkReadWhole(jobs, jobsIn(store));
-        checkReadWhole(reservations, store.loadReservations());
+        const std::shared_ptr<Store> store = openStore(original.name(), backend);
+        checkReadWhole(jobs, jobsIn(*store));
+        checkReadWhole(reservations, store->loadReservations());
         std::set<int64_t> revisions;
-        for (const Job& job : jobsIn(store)) {
-            CHECK_EQUAL(jsdl::read(xml::parse(store.jobDocument(job.id))).name, job.name);
+        for (const Job& job : jobsIn(*store)) {
+            CHECK_EQUAL(jsdl::read(xml::parse(store->jobDocument(job.id))).name, job.name);
             CHECK(job.revision > 0 && revisions.insert(job.revision).second);
         }
     }
@@ -56,27 +57,27 @@ TEST(theJobsAndReservationsOfEachVersionOpenWhole) {
 
 TEST(theRemovalsOutsideJobsAndLeasesOfVersion2OpenWhole) {
     const TestSystem system;
-    Database original(storeOfVersion(2, system.folder / "state.db"));
+    SqliteDatabase original(storeOfVersion(2, system.folder / "state.db"));
     const Strings removals = original.run("SELECT record FROM removals");
     const Strings outside = original.run("SELECT record FROM outside_jobs");
     CHECK(!removals.empty() && !outside.empty());
 
-    Store store(original.path(), "slurm");
-    checkReadWhole(removals, store.removalsAfter(store.removalsKnownAfter(), 100, Caller::theService()));
-    checkReadWhole(outside, store.loadOutsideJobs());
-    const std::vector<Lease> leases = store.loadLeases();
+    const std::shared_ptr<Store> store = openStore(original.name(), "slurm");
+    checkReadWhole(removals, store->removalsAfter(store->removalsKnownAfter(), 100, Caller::theService()));
+    checkReadWhole(outside, store->loadOutsideJobs());
+    const std::vector<Lease> leases = store->loadLeases();
     CHECK(leases.size() == 1 && leases[0].account == "gridgate-pool1" && leases[0].identity == "user:guest");
     CHECK(leases[0].lastUsed > at("2025-01-01T00:00:00Z"));  // so an upgrade lets none expire
 }
 
 TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
     Rig rig;
-    Database original(storeOfVersion(3, rig.system.folder / "old.db"));
-    Store store(original.path(), "local");
-    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
-    JobDocuments documents(store, rig.settings);
+    SqliteDatabase original(storeOfVersion(3, rig.system.folder / "old.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(*store));
+    JobDocuments documents(*store, rig.settings);
     Strings found;
-    for (const Job& job : jobsIn(store)) {
+    for (const Job& job : jobsIn(*store)) {
         if (job.isMember()) found.push_back(documents.requestOf(job).program.arguments.at(0).text);
         if (job.staging) found.push_back(documents.requestOf(job).staging.at(0).target.value().url);
     }
@@ -86,23 +87,23 @@ TEST(theSweepsStagingAndCredentialsOfVersion3OpenWhole) {
 
 TEST(theCasesClosuresMessagesAndUsageOfVersion4OpenWhole) {
     const TestSystem system;
-    Database original(storeOfVersion(4, system.folder / "state.db"));
-    Store store(original.path(), "slurm");
+    SqliteDatabase original(storeOfVersion(4, system.folder / "state.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "slurm");
     const Time later = at("2031-01-01T00:00:00Z");
-    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
-    checkReadWhole(original.run("SELECT record FROM cases"), std::vector{store.loadIncidents().begin()->second});
-    checkReadWhole(original.run("SELECT record FROM closures"), std::vector{store.loadDrainedHosts().begin()->second});
-    checkReadWhole(original.run("SELECT record FROM messages"), store.dueMessages(later));
-    checkReadWhole(original.run("SELECT record FROM usage"), store.usage({}, Caller::theService()).records);
-    store.closeDueBatches(later, later, later);
-    CHECK_EQUAL(store.dueMessages(later).at(1).cause, "Running");
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(*store));
+    checkReadWhole(original.run("SELECT record FROM cases"), std::vector{store->loadIncidents().begin()->second});
+    checkReadWhole(original.run("SELECT record FROM closures"), std::vector{store->loadDrainedHosts().begin()->second});
+    checkReadWhole(original.run("SELECT record FROM messages"), store->dueMessages(later));
+    checkReadWhole(original.run("SELECT record FROM usage"), store->usage({}, Caller::theService()).records);
+    store->closeDueBatches(later, later, later);
+    CHECK_EQUAL(store->dueMessages(later).at(1).cause, "Running");
 }
 
 TEST(aJobThatWasSubmittedBeforeVersion5MayHaveATwin) {
     const TestSystem system;
-    Store store(storeOfVersion(4, system.folder / "state.db"), "slurm");
+    const std::shared_ptr<Store> store = openStore(storeOfVersion(4, system.folder / "state.db"), "slurm");
     std::multiset<int64_t> copies;
-    for (const Job& job : jobsIn(store)) {
+    for (const Job& job : jobsIn(*store)) {
         if (!job.isEnded()) copies.insert(job.copies);
     }
     CHECK(copies == std::multiset<int64_t>{2, 2, 2});
@@ -110,102 +111,107 @@ TEST(aJobThatWasSubmittedBeforeVersion5MayHaveATwin) {
 
 TEST(theDeferralsMarksAndLeftoversOfVersion5OpenWhole) {
     Rig rig;
-    Database original(storeOfVersion(5, rig.system.folder / "old.db"));
-    Store store(original.path(), "local");
-    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
-    checkReadWhole(original.run("SELECT record FROM leftovers"), store.loadLeftovers());
+    SqliteDatabase original(storeOfVersion(5, rig.system.folder / "old.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(*store));
+    checkReadWhole(original.run("SELECT record FROM leftovers"), store->loadLeftovers());
 
-    Job waiting = jobsIn(store).back();
-    Deferrals deferrals(rig.settings, rig.system, store);
+    Job waiting = jobsIn(*store).back();
+    Deferrals deferrals(rig.settings, rig.system, *store);
     CHECK(deferrals.noteFailure(waiting, {Verdict::TryAgain, "still failing", Scope::Account}) == Seconds(7));
 
     waiting.account = rig.system.account().name;
     rig.settings.jobsDir = JobPaths{waiting.folder}.jobsDir();
-    Service service(rig.settings, rig.system, rig.backend, store, rig.authenticator);
+    Service service(rig.settings, rig.system, rig.backend, *store, rig.authenticator);
     CHECK_FAILS(service.folders.confirm(waiting), Unavailable, "does not seem to be mounted");
 }
 
 TEST(theLabelsBatchesDeletionsAndTombstonesOfVersion6OpenWhole) {
     Rig rig;
-    Database original(storeOfVersion(6, rig.system.folder / "old.db"));
-    Store store(original.path(), "local");
-    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
-    checkReadWhole(original.run("SELECT record FROM tombstones"), store.loadTombstones());
+    SqliteDatabase original(storeOfVersion(6, rig.system.folder / "old.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "local");
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(*store));
+    checkReadWhole(original.run("SELECT record FROM tombstones"), store->loadTombstones());
 
-    JobTable jobs(store, rig.system, rig.settings);
+    JobTable jobs(*store, rig.system, rig.settings);
     const std::vector<JobPtr> left = jobs.findByKey("account:ann", "k");
     CHECK(left.size() == 1 && left[0]->isDeleting && left[0]->batchPlace() == BatchPlace{1, 2});
     CHECK_EQUAL(left[0]->labels, {{"run", "7"}});
-    CHECK_EQUAL(jobs.tombstones().accountOf(store.loadTombstones().at(0).id).value(), "ann");
+    CHECK_EQUAL(jobs.tombstones().accountOf(store->loadTombstones().at(0).id).value(), "ann");
 }
 
 TEST(theVosBansLeasesAndSealedCredentialsOfVersion7OpenWhole) {
     const TestSystem system;
-    Database original(storeOfVersion(7, system.folder / "state.db"));
-    Store store(original.path(), "local", Sealer(std::string(32, 'a'), "key"));
-    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
-    checkReadWhole(original.run("SELECT record FROM bans"), store.loadBans());
-    checkReadWhole(original.run("SELECT record FROM usage"), store.usage({}, Caller::theService()).records);
-    CHECK(store.unpublishedUsage(10).empty());
-    CHECK_EQUAL(store.draining().vos, {"locals"});
-    CHECK_EQUAL(store.loadLeases().at(0).identity, "/O=Grid/CN=Guest");
-    CHECK_CONTAINS(join(original.run("SELECT id FROM delegations"), ""), store.loadDelegations().begin()->first);
-    CHECK_CONTAINS(store.loadDelegations().begin()->second, "delegated-token");
+    SqliteDatabase original(storeOfVersion(7, system.folder / "state.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "local", Sealer(std::string(32, 'a'), "key"));
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(*store));
+    checkReadWhole(original.run("SELECT record FROM bans"), store->loadBans());
+    checkReadWhole(original.run("SELECT record FROM usage"), store->usage({}, Caller::theService()).records);
+    CHECK(store->unpublishedUsage(10).empty());
+    CHECK_EQUAL(store->draining().vos, {"locals"});
+    CHECK_EQUAL(store->loadLeases().at(0).identity, "/O=Grid/CN=Guest");
+    CHECK_CONTAINS(join(original.run("SELECT id FROM delegations"), ""), store->loadDelegations().begin()->first);
+    CHECK_CONTAINS(store->loadDelegations().begin()->second, "delegated-token");
 
-    const Job waiting = jobsIn(store).back();
+    const Job waiting = jobsIn(*store).back();
     CHECK_EQUAL(waiting.vo(), "locals");
     const Settings settings;
-    CHECK_EQUAL(JobDocuments(store, settings).requestOf(waiting).staging.at(1).source.value().token, "staging-token");
+    CHECK_EQUAL(JobDocuments(*store, settings).requestOf(waiting).staging.at(1).source.value().token, "staging-token");
 }
 
 TEST(theShelvesAndArraysOfVersion8OpenWhole) {
     Rig rig;
-    Database original(storeOfVersion(8, rig.system.folder / "old.db"));
-    Store store(original.path(), "slurm");
-    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(store));
-    checkReadWhole(original.run("SELECT record FROM arrays"), store.loadArrays());
-    CHECK_EQUAL(store.loadArrays().at(0).jobs.size(), 4);
-    for (const Job& job : jobsIn(store))
+    SqliteDatabase original(storeOfVersion(8, rig.system.folder / "old.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "slurm");
+    checkReadWhole(original.run("SELECT record FROM jobs ORDER BY id"), jobsIn(*store));
+    checkReadWhole(original.run("SELECT record FROM arrays"), store->loadArrays());
+    CHECK_EQUAL(store->loadArrays().at(0).jobs.size(), 4);
+    for (const Job& job : jobsIn(*store))
         CHECK_EQUAL(original.run("SELECT shelf FROM jobs WHERE id = ?", {job.id}), {std::to_string(shelfOf(job))});
-    CHECK_EQUAL(store.search({.labels = {{"run", "7"}}}, JobOrder::Arrival, 0, 10).size(), 1);
+    CHECK_EQUAL(store->search({.labels = {{"run", "7"}}}, JobOrder::Arrival, 0, 10).size(), 1);
 }
 
 TEST(jobsFromBeforeVersion8AreFoundByTheirIndexes) {
     const TestSystem system;
-    Store store(storeOfVersion(6, system.folder / "state.db"), "local");
-    CHECK_EQUAL(store.search({.labels = {{"run", "7"}}}, JobOrder::Change, 0, 10).size(), 1);
-    for (const Job& job : jobsIn(store))
-        CHECK(!store.search({.owner = job.owner, .names = {job.id}}, JobOrder::Change, 0, 10).empty());
+    const std::shared_ptr<Store> store = openStore(storeOfVersion(6, system.folder / "state.db"), "local");
+    CHECK_EQUAL(store->search({.labels = {{"run", "7"}}}, JobOrder::Change, 0, 10).size(), 1);
+    for (const Job& job : jobsIn(*store))
+        CHECK(!store->search({.owner = job.owner, .names = {job.id}}, JobOrder::Change, 0, 10).empty());
 }
 
 TEST(jobsThatEndedBeforeVersion4GetTheirUsageRecordsBeforeTheyAreRemoved) {
     Rig rig;
-    Database original(storeOfVersion(2, rig.system.folder / "old.db"));
+    SqliteDatabase original(storeOfVersion(2, rig.system.folder / "old.db"));
     const size_t ended = original.run("SELECT id FROM jobs WHERE record ->> 'SubState' = 'Ended'").size();
-    Store store(original.path(), "slurm");
+    const std::shared_ptr<Store> store = openStore(original.name(), "slurm");
     rig.settings.retention = kLongestDuration;
-    Service service(rig.settings, rig.system, rig.backend, store, rig.authenticator);
+    Service service(rig.settings, rig.system, rig.backend, *store, rig.authenticator);
     for (int step = 0; step < 2; ++step) service.retention.task().runNow();
-    CHECK(ended > 0 && store.usage({}, Caller::theService()).records.size() == ended);
+    CHECK(ended > 0 && store->usage({}, Caller::theService()).records.size() == ended);
 }
 
 TEST(unfinishedJobsTieAStoreToItsBackend) {
     Rig rig;
     const std::string id = rig.accept();
-    CHECK_FAILS(Store(rig.system.folder / "state.db", "other"), Invalid, "unfinished jobs of the scripted backend");
+    const auto reopenAs = [&](const std::string& backend) {
+        rig.service.reset();
+        rig.store.reset();
+        return openStore(rig.system.folder / "state.db", backend);
+    };
+    CHECK_FAILS(reopenAs("other"), Invalid, "unfinished jobs of the scripted backend");
+    rig.restart();
     rig.service->control.cancel({id}, "");
-    Store reopened(rig.system.folder / "state.db", "other");
-    CHECK_EQUAL(jobsIn(reopened).size(), 1);
+    CHECK_EQUAL(jobsIn(*reopenAs("other")).size(), 1);
 }
 
 TEST(aFailingStoreAcknowledgesNothingAndRecovers) {
     Rig rig;
     rig.settings.limits.maxUnfinished = 1;
-    Database saboteur(rig.system.folder / "state.db");
-    saboteur.script("CREATE TRIGGER full BEFORE INSERT ON documents BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
+    const Saboteur saboteur(rig.system.folder / "state.db");
+    saboteur.refuse("INSERT ON documents");
     CHECK_FAILS(rig.accept(), Unavailable, "disk is full");
     CHECK(rig.service->jobs.size() == 0 && jobsIn(*rig.store).empty());
-    saboteur.script("DROP TRIGGER full");
+    saboteur.allow("INSERT ON documents");
     CHECK_EQUAL(rig.job(rig.accept()).subState, SubState::Accepted);
 }
 
@@ -227,10 +233,49 @@ TEST(concurrentCallersAreAllStoredAndCannotPassTheLimitTogether) {
     CHECK_EQUAL(refused.load(), 12);
 }
 
+TEST(workThatFailsDoesNotSpoilItsGroup) {
+    Rig rig;
+    Saboteur(rig.system.folder / "state.db").refuse("INSERT ON jobs", "NEW.owner = 'bob'");
+    std::atomic<int> refused = 0;
+    std::vector<std::jthread> callers;
+    for (int i = 0; i < 32; ++i) {
+        callers.emplace_back([&, i] {
+            try {
+                rig.accept(i % 4 == 0 ? "bob" : "ann");
+            } catch (const Error&) {
+                ++refused;
+            }
+        });
+    }
+    callers.clear();
+    CHECK(jobsIn(*rig.store).size() == 24 && refused == 8);
+}
+
+TEST(eachKindOfSearchFindsItsJobInBothOrders) {
+    Rig rig;
+    const Job job = rig.job(rig.submitted());
+    rig.system.advance(Seconds(100));
+    rig.accept("bob");
+    const std::vector<JobSearch> searches = {{.owner = "ann"},
+                                             {.names = {job.id}},
+                                             {.names = {job.nativeId, std::string("\0\xff", 2)}},
+                                             {.idPrefixes = {job.id.substr(0, 12)}},
+                                             {.accepted = Interval{Time::min(), job.accepted}},
+                                             {.ownersOrAccounts = {"ann"}},
+                                             {.withDormant = false}};
+    for (const JobSearch& search : searches) {
+        for (const JobOrder order : {JobOrder::Arrival, JobOrder::Change}) {
+            const std::vector<JobPlace> found = rig.store->search(search, order, 0, 10);
+            CHECK(found.size() == 1 && found[0].sequence == job.sequence);
+        }
+    }
+    CHECK(!rig.service->jobs.find(std::string("\0\xff", 2)));
+}
+
 TEST(eachChangeOfStateIsInTheJobsLogOfEvents) {
     Rig rig;
     rig.submitted();
-    CHECK_EQUAL(Database(rig.system.folder / "state.db").run("SELECT text FROM events ORDER BY rowid"),
+    CHECK_EQUAL(Saboteur(rig.system.folder / "state.db").database->run("SELECT text FROM events ORDER BY rowid"),
                 {"Accepted for ann", "Submitting", "Queued (job 1)"});
 }
 

@@ -59,39 +59,35 @@ static std::string acceptSweep(const Rig& rig, int members) {
 TEST(aSweepThatCannotBeStoredWholeLeavesNoMember) {
     Rig rig;
     rig.settings.limits.maxUnfinished = 5;
-    Database saboteur(rig.system.folder / "state.db");
-    saboteur.script(
-        "CREATE TRIGGER full BEFORE INSERT ON jobs WHEN NEW.id GLOB '*_4' BEGIN SELECT RAISE(ABORT, 'disk is full'); "
-        "END");
+    const Saboteur saboteur(rig.system.folder / "state.db");
+    saboteur.refuse("INSERT ON jobs", "NEW.sequence = 5");
     CHECK_FAILS(acceptSweep(rig, 5), Unavailable, "disk is full");
-    CHECK(rig.service->jobs.size() == 0 && saboteur.run("SELECT id FROM jobs").empty());
-    saboteur.script("DROP TRIGGER full");
+    CHECK(rig.service->jobs.size() == 0 && saboteur.database->run("SELECT id FROM jobs").empty());
+    saboteur.allow("INSERT ON jobs");
     CHECK_EQUAL(rig.job(acceptSweep(rig, 5)).size, 5);
 }
 
 TEST(aSweepThatFailsAfterItsFirstCommitsIsNeverSeenAndGoesAtTheNextStart) {
     Rig rig;
-    Database saboteur(rig.system.folder / "state.db");
-    saboteur.script(
-        "CREATE TRIGGER full BEFORE INSERT ON jobs WHEN NEW.id GLOB '*_2001' BEGIN SELECT RAISE(ABORT, 'full'); END;"
-        "CREATE TRIGGER stuck BEFORE DELETE ON jobs BEGIN SELECT RAISE(ABORT, 'full'); END");
+    const Saboteur saboteur(rig.system.folder / "state.db");
+    saboteur.refuse("INSERT ON jobs", "NEW.sequence = 2002");
+    saboteur.refuse("DELETE ON jobs");
     CHECK_FAILS(acceptSweep(rig, 2001), Unavailable, "full");
-    const Strings written = saboteur.run("SELECT id FROM jobs");
+    const Strings written = saboteur.database->run("SELECT id FROM jobs");
     CHECK(!written.empty() && !rig.service->jobs.find(written[0]) && rig.service->queries.jobs().records.empty());
-    saboteur.script("DROP TRIGGER stuck");
+    saboteur.allow("DELETE ON jobs");
     rig.restart();
-    CHECK(saboteur.run("SELECT id FROM jobs UNION SELECT job FROM documents").empty());
+    CHECK(saboteur.database->run("SELECT id FROM jobs UNION SELECT job FROM documents").empty());
 }
 
 TEST(aSweepCatchesUpWithItsMembersAfterACrashBetweenTheTwoWrites) {
     Rig rig;
     const std::string id = acceptSweep(rig, 2);
-    Database saboteur(rig.system.folder / "state.db");
-    saboteur.script(fmt::format(
-        "CREATE TRIGGER full BEFORE UPDATE ON jobs WHEN NEW.id = '{}' BEGIN SELECT RAISE(ABORT, 'x'); END", id));
+    const Saboteur saboteur(rig.system.folder / "state.db");
+    saboteur.refuse("UPDATE ON jobs", fmt::format("NEW.id = '{}'", id));
     rig.service->control.cancel({id}, "");
     CHECK(rig.job(MemberId{id, 2}.text()).isEnded() && !rig.job(id).isEnded());
-    saboteur.script("DROP TRIGGER full");
+    saboteur.allow("UPDATE ON jobs");
     rig.restart();
     rig.service->housekeeping.runNow();
     CHECK_EQUAL(rig.job(id).outcome, Outcome::Cancelled);

@@ -1,9 +1,10 @@
-#include "service/store/schema.h"
-
-#include <filesystem>
+// The store's tables in SQLite.
+#include <fcntl.h>
 
 #include "model/error.h"
 #include "model/size.h"
+#include "service/store/schema.h"
+#include "system/descriptor.h"
 
 namespace gridgate {
 namespace {
@@ -97,40 +98,77 @@ CREATE TABLE arrivals (first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
 CREATE TABLE arrays (id TEXT PRIMARY KEY, record TEXT NOT NULL);
 )sql",
 };
+static_assert(std::ssize(kMigrations) == kFormat);
 
-}  // namespace
-
-int64_t checkFormat(Database& database) {
-    const int64_t latest = std::ssize(kMigrations);
-    const int64_t found = parseNumber(database.run("PRAGMA user_version").at(0)).value();
-    if (found > latest) {
-        fail(ErrorKind::Unavailable, "{} has format version {}, but this gridgate knows only up to {}; use a newer one",
-             database.path(), found, latest);
-    }
-    return found;
+const Path& madeIfMissing(const Path& file) {
+    if (existsWhole(file)) return file;
+    makeStoreFile(file, [](SqliteDatabase&) {});
+    return file;
 }
 
-void checkPages(Database& database) {
-    if (const std::string verdict = database.run("PRAGMA quick_check(1)").at(0); verdict != "ok")
-        failAsDamaged(database.path(), oneLine(verdict));
-}
-
-void migrate(Database& database) {
+void migrate(SqliteDatabase& database) {
     constexpr uintmax_t kLargestCheckedAtEachStart = 128 * kMiB;
     const int64_t found = checkFormat(database);
-    if (found < std::ssize(kMigrations) || std::filesystem::file_size(database.path()) <= kLargestCheckedAtEachStart)
+    if (found < kFormat || std::filesystem::file_size(database.name()) <= kLargestCheckedAtEachStart)
         checkPages(database);
     if (database.run("PRAGMA journal_mode = WAL") != Strings{"wal"})
         fail(ErrorKind::Unavailable, "{} cannot have a write-ahead log; put state_dir on a local disk",
-             database.path());
+             database.name());
     database.script("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
-    for (int64_t version = found; version < std::ssize(kMigrations); ++version) {
+    for (int64_t version = found; version < kFormat; ++version) {
         database.transaction(
             [&] { database.script(fmt::format("{} PRAGMA user_version = {}", kMigrations[version], version + 1)); });
     }
     // Only now, or a step that drops a table would delete by cascade, and one that builds an index would sort in
     // memory.
     database.script("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
+}
+
+}  // namespace
+
+int64_t checkFormat(Database& database) {
+    const bool isFile = database.dialect() == SqlDialect::Sqlite;
+    if (!isFile && database.run("SELECT to_regclass('format')").at(0).empty()) return 0;
+    const int64_t found =
+        parseNumber(database.run(isFile ? "PRAGMA user_version" : "SELECT version FROM format").at(0)).value();
+    if (found > kFormat) {
+        fail(ErrorKind::Unavailable, "{} has format version {}, but this gridgate knows only up to {}; use a newer one",
+             database.name(), found, kFormat);
+    }
+    return found;
+}
+
+void checkPages(SqliteDatabase& database) {
+    if (const std::string verdict = database.run("PRAGMA quick_check(1)").at(0); verdict != "ok")
+        failAsDamaged(database.name(), oneLine(verdict));
+}
+
+// SQLite takes an empty file for a new database, which would forget every job without a word.
+bool existsWhole(const Path& file) {
+    if (!exists(file)) return false;
+    constexpr uintmax_t kSmallestPage = 512;
+    if (file_size(file) < kSmallestPage) failAsDamaged(file, "the file is empty, or cut short");
+    return true;
+}
+
+// So a crash never leaves a store that looks emptied.
+void makeStoreFile(const Path& file, const std::function<void(SqliteDatabase&)>& fill) {
+    const Path draft = file.native() + ".new";
+    for (const char* suffix : {"", "-journal", "-wal", "-shm"}) std::filesystem::remove(draft.native() + suffix);
+    if (!Descriptor(::open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600))) failWithErrno("make", file.native());
+    {
+        SqliteDatabase database(draft);
+        migrate(database);
+        fill(database);
+    }
+    for (const char* suffix : {"-wal", "-shm"}) std::filesystem::remove(file.native() + suffix);
+    std::filesystem::rename(draft, file);
+}
+
+std::shared_ptr<SqliteDatabase> openStoreFile(const Path& file) {
+    const auto database = std::make_shared<SqliteDatabase>(madeIfMissing(file));
+    migrate(*database);
+    return database;
 }
 
 }  // namespace gridgate

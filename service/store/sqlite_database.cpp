@@ -1,28 +1,36 @@
-#include "service/store/database.h"
+#include "service/store/sqlite_database.h"
 
 #include <sqlite3.h>
 
 #include "model/error.h"
 
 namespace gridgate {
+namespace {
 
 constexpr int kPatienceInMs = 5000;
+
+class StatementRow : public Database::Row {
+public:
+    explicit StatementRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+    std::string_view text(int column) const override {
+        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+        return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
+    }
+    int64_t number(int column) const override { return sqlite3_column_int64(statement_, column); }
+
+private:
+    sqlite3_stmt* statement_;
+};
+
+}  // namespace
 
 void failAsDamaged(const std::string& path, std::string_view how) {
     fail(ErrorKind::Unavailable,
          "the store {} is damaged ({}); restore it from a backup, or move it away to start with no jobs", path, how);
 }
 
-std::string_view Database::Row::text(int column) const {
-    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
-    return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
-}
-
-int64_t Database::Row::number(int column) const {
-    return sqlite3_column_int64(statement_, column);
-}
-
-Database::Database(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
+SqliteDatabase::SqliteDatabase(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
     sqlite3* connection = nullptr;
     const int code = sqlite3_open_v2(path_.c_str(), &connection,
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -31,7 +39,7 @@ Database::Database(std::string path) : path_(std::move(path)), connection_(nullp
     sqlite3_busy_timeout(connection, kPatienceInMs);
 }
 
-void Database::check(int code) const {
+void SqliteDatabase::check(int code) const {
     if (code == SQLITE_OK || code == SQLITE_DONE) return;
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         isDamaged_ = true;
@@ -40,17 +48,16 @@ void Database::check(int code) const {
     fail(ErrorKind::Unavailable, "the store {} failed: {}", path_, sqlite3_errmsg(connection_.get()));
 }
 
-void Database::script(const std::string& sql) {
+void SqliteDatabase::script(const std::string& sql) {
     check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-Strings Database::run(const char* sql, Parameters parameters) {
-    Strings column;
-    forEachRow(sql, parameters, [&](const Row& row) { column.emplace_back(row.text(0)); });
-    return column;
+bool SqliteDatabase::execute(const char* sql, Parameters parameters) {
+    run(sql, parameters);
+    return sqlite3_changes(connection_.get()) > 0;
 }
 
-void Database::forEachRow(const char* sql, Parameters parameters, const std::function<void(const Row&)>& visit) {
+void SqliteDatabase::forEachRow(const char* sql, Parameters parameters, const Visit& visit) {
     auto prepared = statements_.find(sql);
     if (prepared == statements_.end()) {
         sqlite3_stmt* fresh = nullptr;
@@ -68,11 +75,11 @@ void Database::forEachRow(const char* sql, Parameters parameters, const std::fun
                   : sqlite3_bind_int64(statement, ++position, std::get<int64_t>(parameter)));
     }
     int code = SQLITE_OK;
-    while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(StatementRow(statement));
     check(code);
 }
 
-bool Database::emptyLog() {
+bool SqliteDatabase::emptyLog() {
     sqlite3_busy_timeout(connection_.get(), 0);
     const int code =
         sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
@@ -80,21 +87,7 @@ bool Database::emptyLog() {
     return code == SQLITE_OK;
 }
 
-std::optional<std::string> Database::attempt(const std::function<void()>& work) {
-    std::optional<std::string> failure;
-    run("SAVEPOINT attempt");
-    try {
-        work();
-    } catch (const std::exception& error) {
-        if (sqlite3_get_autocommit(connection_.get()) != 0) throw;
-        failure = error.what();
-        run("ROLLBACK TO attempt");
-    }
-    run("RELEASE attempt");
-    return failure;
-}
-
-void Database::transaction(const std::function<void()>& work) {
+void SqliteDatabase::transaction(const std::function<void()>& work) {
     run("BEGIN IMMEDIATE");
     try {
         work();
