@@ -89,6 +89,7 @@ struct Connection::Request {
     std::function<int(const Sink&)> send;
     Repeats repeats = Repeats::Always;  // after the connection has failed
     bool repeatsIfBusy = false;
+    bool mayWrite = false;
     const Sink* sink = nullptr;  // gets the body, in place of the reply
 };
 
@@ -113,14 +114,16 @@ HttpReply Connection::post(std::string_view envelope, const SoapOptions& options
         waits && limits_.reply.count() > 0 ? std::max(limits_.reply, options.wait + kLateness) : limits_.reply;
     return untilAnswered(
         {.send = [&](const Sink& sink) { return transport_->post(options.action, envelope, patience, sink); },
-         .repeatsIfBusy = !waits});
+         .repeatsIfBusy = !waits,
+         .mayWrite = !waits});
 }
 
 HttpReply Connection::put(const std::string& route, const std::string& header, std::string_view body) {
     checkFitsInHeader(route + header, "the route or header");
     return untilAnswered(
         {.send = [&](const Sink& sink) { return transport_->put(route, header, body, limits_.reply, sink); },
-         .repeatsIfBusy = true});
+         .repeatsIfBusy = true,
+         .mayWrite = true});
 }
 
 int Connection::get(const std::string& route, const std::string& header, const Sink& sink) {
@@ -136,7 +139,11 @@ int Connection::get(const std::string& route, const std::string& header, const S
 // The leader is found first, since a request that a frozen gateway has been sent may not be sent to another.
 HttpReply Connection::sendJson(JsonMethod method, const std::string& route, std::string_view body) {
     checkFitsInHeader(route, "the route");
-    if (addresses_ > 1) get("/healthz", "", [](int, std::string_view) {});
+    if (addresses_ > 1) {
+        HttpReply health;
+        health.status = get("/healthz", "", [&](int, std::string_view bytes) { health.body += bytes; });
+        if (transport_->role() != kLeader && hasMetGateway_) return health;
+    }
     return untilAnswered(
         {.send = [&](const Sink& sink) { return transport_->sendJson(method, route, body, limits_.reply, sink); },
          .repeats = Request::Repeats::IfUnsent});
@@ -179,7 +186,7 @@ HttpReply Connection::untilAnswered(const Request& request) {
     const Clock::time_point busyUntil = Clock::now() + limits_.retry;
     std::optional<Clock::time_point> goneUntil;
     std::optional<HttpReply> fallback;  // from a gateway that does not lead
-    std::exception_ptr lostReply;       // a refusal must not hide that an earlier attempt may have been carried out
+    bool mayHaveActed = false;          // a refusal must not hide that an earlier attempt may have been carried out
     bool wasReached = false;
     bool hasDelivered = false;
     bool mustMove = false;
@@ -203,16 +210,21 @@ HttpReply Connection::untilAnswered(const Request& request) {
                                     (request.repeats == Repeats::ForFailover || !transport_->hasSent()));
             if (!mayRepeat) throw;
             failure = std::current_exception();
-            if (mayHaveStandbys() && transport_->hasSent()) lostReply = failure;
+            mayHaveActed = mayHaveActed || (request.mayWrite && transport_->hasSent());
         }
         mustMove = true;
         wasReached = wasReached || hasMetGateway_ || transport_->hasConnected();
         if (!goneUntil) goneUntil = Clock::now() + limits_.retry;
         if (++misses % addresses_ != 0) continue;
 
-        if (fallback && fallback->status != 503) return *fallback;
+        if (fallback && fallback->status != 503) {
+            hasGivenStaleReply_ = true;
+            return *fallback;
+        }
         if (!wasReached || Clock::now() >= *goneUntil) {
-            if (lostReply) std::rethrow_exception(lostReply);
+            if (mayHaveActed && mayHaveStandbys())
+                throw ConnectionError("no gateway of the service leads, and an answer was lost, so " +
+                                      std::string(kOutcomeIsUnknown));
             if (fallback) return *fallback;
             std::rethrow_exception(failure);
         }

@@ -90,6 +90,9 @@ public:
     // The one address that is in use.
     const std::string& url() const;
 
+    // Whether any reply has come from a gateway that has lost its database, and so may be out of date.
+    bool hasGivenStaleReply() const { return hasGivenStaleReply_; }
+
     // Sends a SOAP envelope, which must be safe to repeat. One that waits is not repeated when the service is busy.
     HttpReply post(std::string_view envelope, const SoapOptions& options);
 
@@ -113,7 +116,8 @@ private:
     Locator locate_;
     TimeLimits limits_;
     size_t addresses_ = 0;
-    size_t turn_ = 0;             // counts the moves to the next address
+    size_t turn_ = 0;  // counts the moves to the next address
+    bool hasGivenStaleReply_ = false;
     bool hasMetGateway_ = false;  // a reply has named its role
     std::unique_ptr<Transport> transport_;
 };

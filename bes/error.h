@@ -31,6 +31,9 @@ public:
     using Error::Error;
 };
 
+// Ends the message of a ConnectionError for a request that was sent to a service with standbys.
+constexpr const char* kOutcomeIsUnknown = "it is not known whether the request took effect";
+
 // The reply was not SOAP: the URL's path is wrong, a proxy answered, or the service had no room for a connection.
 class HttpError : public Error {
 public:

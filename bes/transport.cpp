@@ -1,6 +1,7 @@
 #include "gridgate/bes/transport.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <strings.h>
 
 #include <csignal>
@@ -11,6 +12,8 @@
 
 namespace gridgate::bes {
 namespace {
+
+constexpr int kSliceInSeconds = 2;  // of a wait that may be given up
 
 // OpenSSL's writes to a closed socket raise SIGPIPE, and a library may not change how its program handles a signal.
 // So this thread blocks it for a while, and discards any that came meanwhile.
@@ -46,7 +49,8 @@ Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
       defaultPostHeader_(soap_->fposthdr),
       defaultParse_(soap_->fparse),
       defaultParseHeader_(soap_->fparsehdr),
-      defaultRead_(soap_->frecv) {
+      defaultRead_(soap_->frecv),
+      defaultWrite_(soap_->fsend) {
     if (hasTls()) {
         soap_->ctx = clientTls(endpoint_, untrusted_).release();
         soap_->ssl_flags = SOAP_SSL_SKIP_HOST_CHECK;  // OpenSSL has been told the name
@@ -55,12 +59,10 @@ Transport::Transport(Endpoint endpoint, const TimeLimits& limits)
     soap_->send_timeout = static_cast<int>(limits.send.count());
     soap_->socket_flags = MSG_NOSIGNAL;
     soap_->user = this;
-    // The engine's sockets would be inherited by the programs that a broker starts.
     soap_->fopen = [](soap* context, const char* url, const char* host, int port) {
-        const SOAP_SOCKET socket = of(context).defaultOpen_(context, url, host, port);
-        if (soap_valid_socket(socket)) ::fcntl(socket, F_SETFD, FD_CLOEXEC);
-        return socket;
+        return of(context).open(url, host, port);
     };
+    soap_->fsend = [](soap* context, const char* bytes, size_t size) { return of(context).write(bytes, size); };
     // The engine cuts a token short at 2 KiB, and one with many scopes or groups is longer.
     soap_->fposthdr = [](soap* context, const char* name, const char* value) {
         const Transport& self = of(context);
@@ -142,10 +144,36 @@ int Transport::sendJson(JsonMethod method, const std::string& route, std::string
     return finish(body, sink);
 }
 
+// The engine lets the TLS handshake take as long as a reply may, which is too long where there is another address to
+// try.
+SOAP_SOCKET Transport::open(const char* url, const char* host, int port) {
+    const std::pair usual(soap_->recv_timeout, soap_->send_timeout);
+    if (isPointless_) soap_->recv_timeout = soap_->send_timeout = soap_->connect_timeout;
+    const SOAP_SOCKET socket = defaultOpen_(soap_.get(), url, host, port);
+    std::tie(soap_->recv_timeout, soap_->send_timeout) = usual;
+    if (soap_valid_socket(socket)) ::fcntl(socket, F_SETFD, FD_CLOEXEC);  // or a broker's programs would inherit it
+    return socket;
+}
+
+// In pieces that a writable socket takes at once, so that all the waiting is done here.
+int Transport::write(const char* bytes, size_t size) {
+    constexpr size_t kPiece = 16384;
+    if (!isPointless_) return defaultWrite_(soap_.get(), bytes, size);
+    for (size_t done = 0; done < size; done += kPiece) {
+        pollfd watched{soap_->socket, POLLOUT, 0};
+        for (int waited = kSliceInSeconds; ::poll(&watched, 1, 1000 * kSliceInSeconds) == 0;
+             waited += kSliceInSeconds) {
+            if ((soap_->send_timeout > 0 && waited >= soap_->send_timeout) || isPointless_()) return SOAP_EOF;
+        }
+        if (const int code = defaultWrite_(soap_.get(), bytes + done, std::min(kPiece, size - done)); code != SOAP_OK)
+            return code;
+    }
+    return SOAP_OK;
+}
+
 // The engine gives 0 both for a closed connection and for a silent one, so only the time tells them apart.
 size_t Transport::read(char* buffer, size_t size) {
     using Clock = std::chrono::steady_clock;
-    constexpr int kSliceInSeconds = 2;
     const int patience = soap_->recv_timeout;
     if (!isPointless_ || (patience > 0 && patience <= kSliceInSeconds)) return defaultRead_(soap_.get(), buffer, size);
     const Clock::time_point began = Clock::now();

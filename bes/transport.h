@@ -34,7 +34,7 @@ public:
     // The Gridgate-Role of the last reply. Only a gateway that may have standbys gives one.
     const std::string& role() const { return role_; }
 
-    // Every few seconds that a reply keeps it waiting, it asks this whether to give up.
+    // Every few seconds that the server keeps it waiting, it asks this whether to give up.
     void giveUpWhen(std::function<bool()> isPointless) { isPointless_ = std::move(isPointless); }
 
     // Whether the last reply had a Retry-After header.
@@ -46,6 +46,8 @@ private:
     bool hasTls() const { return url().starts_with("https://"); }
     void prepare(std::chrono::seconds patience, const std::string& header);
     std::string urlOf(const std::string& route) const;
+    SOAP_SOCKET open(const char* url, const char* host, int port);
+    int write(const char* bytes, size_t size);
     size_t read(char* buffer, size_t size);
     int finish(std::string_view body, const Sink& sink);
     int receive(const Sink& sink);
@@ -59,6 +61,7 @@ private:
     decltype(soap::fparse) defaultParse_;
     decltype(soap::fparsehdr) defaultParseHeader_;
     decltype(soap::frecv) defaultRead_;
+    decltype(soap::fsend) defaultWrite_;
     std::function<bool()> isPointless_;
     std::string role_;
     int status_ = 0;

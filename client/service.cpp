@@ -77,7 +77,10 @@ Service::Service(const ServiceAddress& address) {
     if (url().starts_with("https://")) std::signal(SIGPIPE, SIG_IGN);
 }
 
-Service::~Service() = default;
+Service::~Service() {
+    if (connection().hasGivenStaleReply())
+        std::fputs("gridgate: a gateway that has lost its database answered; it does not ask the scheduler\n", stderr);
+}
 
 bes::Connection& Service::connection() const {
     return client_->connection();

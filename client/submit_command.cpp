@@ -137,9 +137,9 @@ int submit(const Addresses& sites, const SubmitOptions& options) {
     Strings ids;
     int exitStatus = 0;
     for (const JobSource& source : sources) {
+        Attempt attempt{options.key.empty() ? randomHex(16) : options.key, !options.key.empty()};
         try {
             source.printNotes();
-            Attempt attempt{options.key.empty() ? randomHex(16) : options.key, !options.key.empty()};
             keepTrying(options.retry, [&] {
                 if (!options.retry.empty()) service = std::make_unique<Service>(address);  // it may have moved
                 jobs.push_back(submitOne(*service, source, inputs.with(source.uploads()), attempt));
@@ -148,6 +148,10 @@ int submit(const Addresses& sites, const SubmitOptions& options) {
             if (!options.wait) fmt::print("{}\n", address.qualified(ids.back()));
         } catch (const Error& error) {
             report(error);
+            if (contains(error.what(), bes::kOutcomeIsUnknown))
+                note(
+                    "gridgate: the job may have been accepted; to get it exactly once, repeat the command with --key " +
+                    attempt.key);
             exitStatus = 1;
         }
     }

@@ -140,6 +140,7 @@ void Activities::documents(Call& call, const Strings& ids,
 ActivityWait Activities::wait(Call& call, const Strings& ids, Seconds longest, std::function<void()> onOver) const {
     return call.perform(Operation::WaitForActivities, [&](const Caller& caller) {
         checkWait(longest);
+        if (longest > Seconds(0)) call.requireLead();
 
         // Waiting for another person's job would show that it exists.
         Strings visible = ids;

@@ -58,8 +58,12 @@ void Call::authenticateIfPossible(const Secrets& secrets) {
 const Caller& Call::authorise(Operation operation) const {
     if (!caller_) fail(ErrorKind::NotAuthorized, "the caller has not been authenticated");
     requireRightsFor(operation, *caller_);
-    if (needsTheLead(operation) && gate_.isCutOff()) fail(ErrorKind::Unavailable, "{}", kCutOff);
+    if (needsTheLead(operation)) requireLead();
     return *caller_;
+}
+
+void Call::requireLead() const {
+    if (gate_.isCutOff()) fail(ErrorKind::Unavailable, "{}", kCutOff);
 }
 
 void checkIdempotencyKey(const std::string& key) {

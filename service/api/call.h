@@ -96,6 +96,9 @@ public:
         }
     }
 
+    // For an operation that reads, but is about to wait for a change. Throws an Unavailable Error if none can come.
+    void requireLead() const;
+
     // Only inside perform(), or after it.
     const Caller& caller() const { return caller_.value(); }
 

@@ -84,8 +84,7 @@ bool hasRightsFor(Operation operation, const Caller& caller) {
 }
 
 bool needsTheLead(Operation operation) {
-    return requirementFor(operation).right != Right::Read || operation == Operation::WaitForActivities ||
-           operation == Operation::FollowJobs;
+    return requirementFor(operation).right != Right::Read || operation == Operation::FollowJobs;
 }
 
 }  // namespace gridgate::api

@@ -21,7 +21,7 @@ GRIDGATE_NAMED_ENUM(Operation, CreateActivity, RerunActivity, Translate, Estimat
 void requireRightsFor(Operation operation, const Caller& caller);
 bool hasRightsFor(Operation operation, const Caller& caller);
 
-// Whether the operation changes something, or waits for a change, which only the leading gateway can do.
+// Whether the operation changes something, or follows changes, which only the leading gateway can do.
 bool needsTheLead(Operation operation);
 
 }  // namespace gridgate::api

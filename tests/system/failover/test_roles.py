@@ -1,6 +1,7 @@
 """What a standby and a leader without its database answer, and what the next leader knows."""
 import http.client
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -92,7 +93,9 @@ def test_a_leader_without_its_database_serves_stale_reads_and_leads_again(new_ga
                   send(gateway, "POST", f"jobs/{running}/cancel"), send(gateway, "GET", "jobs/0123456789abcdef")):
         assert is_told_to_retry(reply, "cut-off")
     assert all(ok(gateway, "GET", route)["Stale"] for route in ("jobs", "hosts", "queues", "reservations", "health"))
-    assert activities(gateway) == [running, waiting] and "Running" in gateway.run("status", running).stdout
+    assert activities(gateway) == [running, waiting]
+    assert ok(gateway, "GET", f"jobs/{running}")["SubState"] == "Running"
+    assert "lost its database" in gateway.run("status", running).stderr
 
     gate.open()
     eventually(lambda: gate.departures)
@@ -123,6 +126,24 @@ def test_a_commit_of_unknown_outcome_gets_no_answer(pair, is_stored):
     assert "in-doubt" in pair.run("jobs").stdout  # from the leader, though the first address answers too
     first.link.mend()
     first.becomes("standby")
+
+
+@pytest.mark.slow
+def test_the_client_says_when_an_outcome_is_unknown_and_a_wait_outlasts_the_outage(new_gateway, gate):
+    gateway = new_gateway().start()
+    running = gate.enter(gateway)
+    command = ("submit", "--name", "in-doubt", "--", "true")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(gateway.run, "wait", running)
+        gateway.link.cut_at(b"in-doubt", delivers=True)
+        said = gateway.refusal(*command)
+        time.sleep(35)
+        gateway.link.mend()
+        gate.open()
+        waiting.result()
+    assert "it is not known whether" in said
+    assert [gateway.run("submit", "--key", said.split()[-1], *command[1:]).stdout.strip()] == activities(
+        gateway, "name=in-doubt")
 
 
 def test_a_handover_fails_no_request(pair):

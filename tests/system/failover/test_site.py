@@ -1,5 +1,6 @@
 """Two gateways of a site, behind the HAProxy example."""
 import contextlib
+import signal
 import subprocess
 
 import pytest
@@ -53,6 +54,12 @@ def test_haproxy_finds_the_leader_which_has_the_leases_bans_and_delegations(site
     first, second = sites
     guest = first.pki.proxy(first.pki.user("Guest"))
     assert send(second.one, "GET", "me").status == second.one.get("/arex/rest/1.0/jobs").status == 503
+
+    second.process.send_signal(signal.SIGSTOP)  # so that its TLS handshake never ends
+    try:
+        first.client(guest, "--url", f"{second.url},{first.url}", "queues")
+    finally:
+        second.process.send_signal(signal.SIGCONT)
 
     with haproxy(sites, folder) as port:
         def client(*arguments):
