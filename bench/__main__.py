@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from bench import (brokering, examining, failover, listening, monitoring, pipelines, planning, scale, small_work,
-                   submitting, troubles)
+from bench import (brokering, browsing, examining, failover, listening, monitoring, pipelines, planning, scale,
+                   small_work, submitting, troubles)
 
 MEASUREMENTS = {
     "hosts": monitoring.hosts,
@@ -20,6 +20,7 @@ MEASUREMENTS = {
     "availability": planning.availability,
     "unfinished": scale.unfinished,
     "ended": scale.ended,
+    "dashboard": browsing.dashboard,
     "takeover": failover.takeover,
     "postgres": failover.acceptance,
     "health": examining.health,

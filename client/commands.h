@@ -122,7 +122,7 @@ int listQueues(const Addresses& sites, const InfoFilter& filter, ListFormat form
 int listReservations(const Addresses& sites, const InfoFilter& filter, ListFormat format);
 
 int usage(const ServiceAddress& address, const UsageOptions& options, ListFormat format);
-int dashboard(const ServiceAddress& address);
+int dashboard(const ServiceAddress& address, bool isReadOnly);
 
 int delegate(const ServiceAddress& address, const DelegateOptions& options, ListFormat format);
 

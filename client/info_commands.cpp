@@ -221,20 +221,24 @@ int listReservations(const Addresses& sites, const InfoFilter& filter, ListForma
                                   {"LAPSES", "LapseTime"}});
 }
 
-int dashboard(const ServiceAddress& address) {
+// The link is in the fragment, which no server, log or preview of the address is sent.
+int dashboard(const ServiceAddress& address, bool isReadOnly) {
     Service service(address);
-    std::string reply;
-    service.download("/v1/dashboard", [&](std::string_view bytes) { reply += bytes; });
-    const Json way = Json::parse(reply);
-    const std::string url = service.url() + (service.url().ends_with('/') ? "" : "/");
-    if (!way.contains("Pass")) {
-        note("Open this in a browser that has your certificate, or give your name and password when it asks:");
-        fmt::print("{}\n", url);
-        return 0;
+    const Json way = service.read("/v1/dashboard");
+    std::string url = service.url() + (service.url().ends_with('/') ? "" : "/");
+    const auto timeIn = [](const Json& reply) { return localTime(fromJson<Time>(reply.at("Expires"))); };
+    if (way.contains("Pass")) url += "?pass=" + percentEncoded(way.value("Pass", ""));
+    if (!isReadOnly) {
+        const Json link = service.send(bes::JsonMethod::Post, "/v1/session/link");
+        url += "#link=" + percentEncoded(link.value("Ticket", ""));
+        note(fmt::format("Whoever opens this first, by {}, can act as you; --read-only gives an address to share:",
+                         timeIn(link)));
+    } else if (way.contains("Pass")) {
+        note(fmt::format("Whoever opens this can see all of your jobs until {}:", timeIn(way)));
+    } else {
+        note("A site has no passes, so whoever opens this is asked to sign in:");
     }
-    note(fmt::format("Whoever opens this can see all of your jobs until {}:",
-                     localTime(fromJson<Time>(way.at("Expires")))));
-    fmt::print("{}?pass={}\n", url, percentEncoded(way.value("Pass", "")));
+    fmt::print("{}\n", url);
     return 0;
 }
 

@@ -36,7 +36,9 @@ void refuseEmptyValuesBelow(CLI::App& parent) {
 class CommandLine {
 public:
     CommandLine() {
-        app_.add_option("--url", address_.url, "The service; several addresses are parted by commas (default: $GRIDGATE_URL, then the state folder's)")
+        app_.add_option(
+                "--url", address_.url,
+                "The service; several addresses are parted by commas (default: $GRIDGATE_URL, then the state folder's)")
             ->type_name("URL");
         app_.add_option("--token-file", address_.tokenFile,
                         "Its token (default: $GRIDGATE_TOKEN, then the state folder's)")
@@ -478,8 +480,10 @@ private:
     }
 
     void addReports() {
-        add("Monitoring", "dashboard", "Print the address at which a browser opens the dashboard",
-            [this] { return forEachSite(impatient(sites_->chosen()), dashboard); });
+        add("Monitoring", "dashboard", "Print the address at which a browser opens the dashboard", [this] {
+            return forEachSite(impatient(sites_->chosen()),
+                               [&](const ServiceAddress& site) { return dashboard(site, isReadOnly_); });
+        }).add_flag("--read-only", isReadOnly_, "Leave out the link that signs the browser in as you");
         CLI::App& command =
             add("Monitoring", "usage", "Print the usage records of finished jobs, or their totals", [this] {
                 return forEachSite(impatient(sites_->chosen()),
@@ -634,6 +638,7 @@ private:
     Paging paging_;
     ListFormat format_ = ListFormat::Table;
     Strings ids_;
+    bool isReadOnly_ = false;
     Strings files_;
     std::string id_;
     std::string folder_;

@@ -1,6 +1,7 @@
 # gridgate_embedded_folder(PATTERN...)
 #
-# Makes the current folder a library whose files(), declared in its files.h, has the text of the matching files.
+# Makes the current folder a library whose files(), declared in its files.h, has the text of the matching files. A
+# pattern may be the whole path of a file elsewhere.
 function(gridgate_embedded_folder)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME FOLDER)
   file(GLOB documents CONFIGURE_DEPENDS ${ARGN})

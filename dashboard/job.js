@@ -1,43 +1,122 @@
-// One job's page.
-import {stateTag} from "./jobs.js";
-import {duration, element, show, size, table, tag, time} from "./page.js";
-import {getJson, getText, idOf} from "./service.js";
+// The page of one job or sweep.
+import {actionButtons} from "./actions.js";
+import {may} from "./caller.js";
+import {clearFiles, updateFiles} from "./files.js";
+import {clearJobs, stateTag, updateJobs} from "./jobs.js";
+import {element, faint, show, table, tag, terms} from "./page.js";
+import {jobLink, link, place} from "./place.js";
+import {Refusal, getJson, jobRoute, query, request} from "./service.js";
+import {counted, duration, idOf, number, size, spaced, stateOf, time, withLocalTimes} from "./words.js";
+
+export const pause = 2000;
 
 const OUTSIDE = "gridgate did not submit this job.";
+const PRINTED = "it printed: ";
+const DEPENDENTS_ARE_KEPT_FOR = 60e3;
 
-function wordsFor(name, value) {
-  if (name === "CpuTime") return duration(value);
-  if (name === "MemUsage") return size(value);
-  return name.endsWith("Time") ? time(value) : [value].flat().join(", ");
+let isDrawn;
+let dependents;  // a search that reads all later jobs, and so is seldom repeated
+let script;
+
+const drawTrail = (sweep) => show("trail", link({}, "All jobs"), sweep && [" › sweep ", jobLink(sweep)]);
+
+export function enter() {
+  [isDrawn, dependents, script] = [false, undefined, undefined];
+  drawTrail();
+  show("job-title", place().job);
+  show("why", faint("Loading…"));
+  for (const part of ["job-actions", "relations"]) show(part);
+  clearJobs();
+  clearFiles();
 }
 
-export function clearJob(id) {
-  show("job-title", id);
-  for (const part of ["why", "details", "events", "script"]) show(part);
+export function fail(error) {
+  if (!isDrawn) show("why", faint(`This job cannot be shown: ${error instanceof Refusal ? error.message : "gridgate is not answering"}.`));
 }
 
-// Gives the listing, for its time. Nothing is drawn if the reader has moved on meanwhile.
-export async function updateJob(id, isStillWanted) {
-  const route = (part) => `jobs/${encodeURIComponent(id)}/${part}`;
-  const why = await getJson(route("why"));
+function drawWhy(why) {
+  const [finding, ...more] = [...why.Evidence, why.Repair].filter(Boolean);
+  const printed = more.filter((line) => line.startsWith(PRINTED)).map((line) => line.slice(PRINTED.length));
+  const notes = more.filter((line) => !line.startsWith(PRINTED)).map((line) => element("li", {}, withLocalTimes(line)));
+  const isBad = why.Stuck || ["Failed", "OutOfMemory", "OutOfTime", "MissingProgram"].includes(why.Diagnosis);
+  show("why", element("p", {}, tag(spaced(why.Diagnosis) + (why.Stuck ? ", stuck" : ""), isBad ? "bad" : ""), " ", withLocalTimes(finding)),
+    notes.length > 0 && element("ul", {}, notes),
+    printed.length > 0 && element("pre", {class: "wraps"}, printed.join("\n")),
+    element("p", {}, element("strong", {}, withLocalTimes(why.Advice))));
+}
+
+function drawRelations(job) {
+  const links = (ids) => ids?.length > 0 && ids.flatMap((id) => [jobLink(id), " "]);
+  const later = dependents?.found;
+  const more = later?.Total > later?.JobInfo.length ? `and ${number(later.Total - later.JobInfo.length)} more` : "";
+  // A sweep's Reason counts its members by state, as in "a sweep of 9: 7 Running, 2 Failed".
+  const states = job.Members && [...job.Reason?.matchAll(/(\d+) ([A-Z]\w+)/g) ?? []].flatMap(([, count, name]) => {
+    const [words, tone] = stateOf({SubState: name});
+    return [link({job: idOf(job), q: name}, tag(`${words}: ${number(Number(count))}`, tone)), " "];
+  });
+  show("relations", terms([
+    ["Members", states], ["Starts after the success of", links(job.After)], ["Starts after the end of", links(job.AfterAny)],
+    ["Needed by", later?.Total > 0 && [...links(later.JobInfo.map(idOf)), more]], ["A rerun of", job.RerunOf && jobLink(job.RerunOf)],
+  ]));
+}
+
+function drawDetails(job) {
+  const asked = [job.RequestedCpus && counted(job.RequestedCpus, "CPU"), job.RequestedHosts && counted(job.RequestedHosts, "host"),
+    job.RequestedGpus && counted(job.RequestedGpus, `${job.RequestedGpuModel ?? ""} GPU`.trim()), size(job.RequestedMemory),
+    duration(job.RequestedWallTime)];
+  show("details", terms([
+    ["State", stateOf(job)[0]], ["Because", !job.Members && withLocalTimes(job.Reason)], ["Exit code", job.ExitCode], ["Signal", job.Signal],
+    ["Description", job.Description], ["Id in the scheduler", job.JobID], ["Account", job.OwnerName], ["Identity", job.Identity],
+    ["VO", job.Vo], ["Project", job.Project], ["Queue", job.QueueName], ["Reservation", job.ReservationID],
+    ["Asked for", asked.filter(Boolean).join(", ")], ["Hosts", job.ExecutionHosts?.join(", ")],
+    ["Submitted", time(job.SubmissionTime)], ["Started", time(job.StartTime)], ["Ended", time(job.EndTime)],
+    ["Expected to start", !job.StartTime && time(job.EstStartTime)], ["Expected to end", time(job.EstEndTime)],
+    ["CPU time used", duration(job.CpuTime)], ["Memory used", size(job.MemUsage)], ["Kept until", time(job.ExpiryTime)],
+    ["Labels", Object.entries(job.Labels ?? {}).map((pair) => pair.join("=")).join(", ")],
+  ]));
+}
+
+// The rest of the page does not wait for these two.
+function fetchSlowParts(job, signal) {
+  const id = job.ActivityID;
+  if (!(Date.now() - dependents?.asked < DEPENDENTS_ARE_KEPT_FOR)) {
+    const mine = dependents = {asked: Date.now(), found: dependents?.found};
+    getJson(`search?${query({dependson: id, ascending: true, limit: 10})}`).then((found) => {
+      mine.found = found;
+      if (mine === dependents) drawRelations(job);
+    }, () => mine.asked = 0);
+  }
+  if (script === job.SubState) return;
+  request(jobRoute(id, "script"), {signal}).then((reply) => reply.text()).then((text) => {
+    script = job.SubState;
+    show("script", text);
+  }, (error) => signal.aborted || show("script", error.message));
+}
+
+export async function update(signal) {
+  const why = await getJson(jobRoute(place().job, "why"), signal);
+  const id = idOf(why);  // the address may have had the scheduler's
   const isOurs = "ActivityID" in why;
-  id = idOf(why);  // the address may have had the scheduler's
-  const [listing, log, script] = await Promise.all([
-    getJson(`jobs?name=${encodeURIComponent(id)}`),
-    isOurs ? getJson(route("events")) : {Event: []},
-    isOurs ? getText(route("script")).catch((error) => error.message) : OUTSIDE,
+  const [listing, log] = await Promise.all([
+    getJson(`jobs?${query({name: id})}`, signal), isOurs ? getJson(jobRoute(id, "events"), signal) : {Event: []},
   ]);
-  if (!isStillWanted()) return listing;
-  const job = listing.JobInfo.find((each) => idOf(each) === id) ?? {};
+  const job = listing.JobInfo.find((each) => idOf(each) === id) ?? why;
 
-  show("job-title", job.JobName ? `${job.JobName} ` : "", element("span", {className: "id faint"}, id), " ", stateTag(job));
-  show("why", element("p", {}, tag(why.Diagnosis + (why.Stuck ? ", stuck" : ""), why.Stuck ? "bad" : ""), " ", why.Evidence[0]),
-    element("ul", {}, ...[...why.Evidence.slice(1), why.Repair].filter(Boolean).map((line) => element("li", {}, line))),
-    element("p", {}, element("strong", {}, why.Advice)));
-  show("details", ...Object.entries(job).flatMap(([name, value]) =>
-    [element("dt", {}, name), element("dd", {}, wordsFor(name, value))]));
-  show("events", table(log.Event, {"Time": (event) => time(event.Time), "What": (event) => event.Text},
-    isOurs ? "A member's own events begin when it is submitted." : OUTSIDE));
-  show("script", script);
-  return listing;
+  if (!isDrawn) show("script", isOurs ? "Loading…" : OUTSIDE);
+  isDrawn = true;
+  drawTrail(isOurs && id.includes("_") && id.split("_")[0]);
+  show("job-title", job.JobName, " ", element("span", {class: "id faint"}, id), " ", stateTag(job));
+  show("job-actions", actionButtons([job]));
+  drawWhy(why);
+  drawRelations(job);
+  drawDetails(job);
+  show("events", table(log.Event, [
+    {name: "Time", cell: (event) => time(event.Time)}, {name: "What", class: "wraps", cell: (event) => withLocalTimes(event.Text)},
+  ], {empty: isOurs ? "A member's own events begin when it is submitted." : OUTSIDE}));
+  if (isOurs) fetchSlowParts(job, signal);
+
+  const hasFiles = isOurs && !job.Members && may("ReadFiles");
+  if (hasFiles) await updateFiles(id, signal);
+  if (job.Members) await updateJobs(signal, id);
+  return {listings: [listing], parts: ["details", hasFiles && "files", job.Members && "sweep"]};
 }

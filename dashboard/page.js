@@ -1,61 +1,103 @@
-// Building elements and wording values. Text only ever becomes a text node, so nothing that a user wrote is markup.
+// Building the page, and changing it in place. Text only ever becomes a text node, so nothing that a user wrote is markup.
+
+// Everything else that element() is given becomes an attribute.
+const PROPERTIES = ["onclick", "onchange", "checked"];
 
 export const byId = (id) => document.getElementById(id);
 
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.map((child) => child ?? ""));
+// Children that are false, null or undefined are left out. A `key` tells show() which element this is among its siblings.
+export function element(tag, {key, style, ...attributes}, ...children) {
+  const made = document.createElement(tag);
+  if (key !== undefined) made.dataset.key = key;
+  Object.assign(made.style, style);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (PROPERTIES.includes(name)) made[name] = value;
+    else if (value !== undefined && value !== false) made.setAttribute(name, value);
+  }
+  made.append(...children.flat().filter((child) => (child ?? false) !== false));
   return made;
 }
 
-// What has not changed is left alone, so that a selection or the focus outlasts an update.
+function patch(node, fresh) {
+  if (node.nodeType === Node.TEXT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return;
+  }
+  for (const {name} of [...node.attributes]) {
+    if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+  }
+  for (const {name, value} of fresh.attributes) {
+    if (node.getAttribute(name) === value) continue;
+    if (name === "style") node.style.cssText = value;  // the page's policy forbids setting the attribute
+    else node.setAttribute(name, value);
+  }
+  for (const name of PROPERTIES.filter((each) => each in fresh)) node[name] = fresh[name];
+  patchChildren(node, [...fresh.childNodes]);
+}
+
+function patchChildren(parent, wanted) {
+  const kindOf = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
+  const spare = new Map();
+  for (const node of parent.childNodes) spare.set(kindOf(node), [...spare.get(kindOf(node)) ?? [], node]);
+  const nodes = wanted.map((fresh) => {
+    const node = spare.get(kindOf(fresh))?.shift();
+    if (node) patch(node, fresh);
+    return node ?? fresh;
+  });
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+// Elements that are still wanted are kept, so the focus, a selection and a scroll position outlast an update.
 export function show(id, ...children) {
-  const place = byId(id);
-  const fresh = element("div", {}, ...children);
-  const isSame = fresh.childNodes.length === place.childNodes.length &&
-    [...fresh.childNodes].every((node, i) => node.isEqualNode(place.childNodes[i]));
-  if (!isSame) place.replaceChildren(...fresh.childNodes);
+  const focused = document.activeElement;
+  patchChildren(byId(id), [...element("div", {}, ...children).childNodes]);
+  if (focused.isConnected && document.activeElement !== focused) focused.focus({preventScroll: true});  // it was moved
 }
 
-// Each column is a heading and a function from a record to its cell.
-export function table(records, columns, whenEmpty) {
-  if (records.length === 0) return element("p", {className: "faint"}, whenEmpty);
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  return element("table", {},
-    element("thead", {}, row("th", Object.keys(columns))),
-    element("tbody", {}, ...records.map((record) => row("td", Object.values(columns).map((cell) => cell(record))))));
+export const faint = (text) => element("p", {class: "faint"}, text);
+
+export const tag = (text, tone = "") => Boolean(text) && element("span", {class: `tag ${tone}`}, text);
+
+export const button = (text, onclick, attributes = {}) =>
+  element("button", {type: "button", key: text, onclick, ...attributes}, text);
+
+// Each column has a `name` and a `cell`, which is a function of a record. It may have a `heading` to show for the name,
+// `attributes` for that heading, and a `class`. In a narrow window each row becomes a block, whose cells show their names.
+export function table(records, columns, {empty, keyOf}) {
+  if (records.length === 0) return faint(empty);
+  const headings = columns.map((column) =>
+    element("th", {scope: "col", class: column.class, ...column.attributes}, column.heading ?? column.name));
+  const rows = records.map((record) => element("tr", {key: keyOf?.(record)}, columns.map((column) =>
+    element("td", {"data-name": column.name, class: column.class}, column.cell(record)))));
+  return element("table", {}, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, rows));
 }
 
-export const tag = (text, tone) => text ? element("span", {className: `tag ${tone}`}, text) : "";
+// For a <dl>. A pair without a value is left out.
+export const terms = (pairs) => pairs.filter(([, value]) => ![undefined, "", false].includes(value))
+  .flatMap(([name, value]) => [element("dt", {key: name}, name), element("dd", {key: name}, value)]);
 
-export const jobLink = (id) => element("a", {href: `#job=${encodeURIComponent(id)}`, className: "id"}, id);
-
-export const number = (value) => value?.toLocaleString();
-
-export const counted = (value, thing) => `${number(value)} ${thing}${value === 1 ? "" : "s"}`;
-
-export const inNaturalOrder = new Intl.Collator(undefined, {numeric: true}).compare;
-
-export const time = (value, style = "medium") =>
-  value && new Date(value).toLocaleString([], {dateStyle: "medium", timeStyle: style});
-
-export function duration(seconds) {
-  if (seconds === undefined) return "";
-  const parts = [[86400, Infinity, "d"], [3600, 24, "h"], [60, 60, "m"], [1, 60, "s"]]
-    .map(([size, most, unit]) => [Math.floor(seconds / size) % most, unit]).filter(([count]) => count > 0);
-  return parts.slice(0, 2).map((part) => part.join("")).join(" ") || "0s";
+// Lets the arrow keys move among the buttons of a grid. Tab then need stop at only one of them.
+export function moveByArrows(grid) {
+  grid.addEventListener("keydown", (event) => {
+    const cells = [...grid.children];
+    const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
+    const step = {ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns}[event.key];
+    if (!step) return;
+    event.preventDefault();
+    let at = cells.indexOf(event.target) + step;
+    while (cells[at] && !cells[at].matches("button")) at += step;
+    cells[at]?.focus();
+  });
 }
 
-export function size(bytes) {
-  const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 5);
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power]}`;
-}
-
-// Whether each word that was typed is somewhere among the values.
-export function matcher(typed) {
-  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
-  return (values) => {
-    const text = words.length > 0 ? values.flat().join("\n").toLowerCase() : "";
-    return words.every((word) => text.includes(word));
-  };
+// Says what came of something that the reader did.
+export function tell(text, isProblem = false) {
+  show("notice", text, " ", button("Dismiss", () => tell("")));
+  byId("notice").className = isProblem ? "problem" : "";
+  byId("notice").hidden = !text;
 }

@@ -1,49 +1,53 @@
-// Reading the service's routes, with whatever credentials the browser has for this page.
+// The service's JSON routes. The session goes in a header, and is kept where only pages of this very port can read it.
+
+const SESSION_KEY = `gridgate session ${location.pathname}`;
+const PATIENCE = 60e3;
 
 export class Refusal extends Error {
-  constructor(status, message) {
+  constructor(status, {Error: message, Code: code}) {
     super(message);
-    this.status = status;
+    Object.assign(this, {status, code});
   }
 }
 
-async function get(route) {
-  // Not the page's own address as the base, since that may have a name and password in it.
-  const reply = await fetch(new URL(`v1/${route}`, location.origin + location.pathname),
-    {signal: AbortSignal.timeout(15000)});
-  if (!reply.ok) throw new Refusal(reply.status, (await reply.json()).Error);
-  return reply;
+export const session = () => localStorage.getItem(SESSION_KEY);
+export const keepSession = (ticket) => localStorage.setItem(SESSION_KEY, ticket);
+export const dropSession = () => localStorage.removeItem(SESSION_KEY);
+
+// Not the page's own address as the base, since that may have a name and password in it.
+export const urlOf = (path) => new URL(path, location.origin + location.pathname);
+
+// Gives the Response, or throws a Refusal. Without a `signal`, it gives up after a minute.
+export async function request(route, {method, body, headers, signal = AbortSignal.timeout(PATIENCE)} = {}) {
+  const reply = await fetch(urlOf(`v1/${route}`), {
+    method, signal, body: body && JSON.stringify(body),
+    headers: {
+      "X-Requested-With": "gridgate", ...body && {"Content-Type": "application/json"},
+      ...session() && {"Gridgate-Session": session()}, ...headers,
+    },
+  });
+  if (reply.ok) return reply;
+  throw new Refusal(reply.status, await reply.json().catch(() => ({Error: `HTTP status ${reply.status}`})));
 }
 
-export const getJson = async (route) => (await get(route)).json();
-export const getText = async (route) => (await get(route)).text();
+export const getJson = async (route, signal) => (await request(route, {signal})).json();
 
-export const idOf = (job) => job.ActivityID ?? job.JobID;
+export const send = async (method, route, body, headers) => (await request(route, {method, body, headers})).json();
 
-// A copy of the list of jobs, which fetches only what has changed.
-export class JobCopy {
-  jobs = new Map();
-  #cursor = "";
+export const jobRoute = (id, part) => `jobs/${encodeURIComponent(id)}${part ? `/${part}` : ""}`;
 
-  async update() {
-    for (let more = true; more;) {
-      const page = await getJson(`jobs?changedsince=${encodeURIComponent(this.#cursor)}`).catch((error) => {
-        if (error.status === 400) [this.#cursor, this.jobs] = ["", new Map()];  // the cursor is no longer good
-        throw error;
-      });
-      for (const gone of page.Removed) this.jobs.delete(idOf(gone));
-      for (const job of page.JobInfo) this.jobs.set(idOf(job), job);
-      [this.#cursor, more] = [page.Cursor, page.More];
-    }
-  }
+export const query = (parts) => new URLSearchParams(Object.entries(parts).filter(([, value]) => (value ?? "") !== ""));
 
-  // The diagnosis of a waiting job can change without counting as a change.
-  async refresh(jobs) {
-    const names = jobs.filter((job) => job.JobStatus !== "Done").map((job) => `name=${encodeURIComponent(idOf(job))}`);
-    for (let first = 0; first < names.length; first += 15) {
-      for (const job of (await getJson(`jobs?${names.slice(first, first + 15).join("&")}`)).JobInfo) {
-        if (this.jobs.has(idOf(job))) this.jobs.set(idOf(job), job);
-      }
-    }
-  }
+// With it, a request whose answer was lost can be sent again, and takes effect once.
+export const newKey = () => ({"Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-")});
+
+export const explain = (error) => error instanceof Refusal
+  ? error.message : "gridgate did not answer, so it is not known whether that took effect";
+
+// A plain link could not carry the session, so the file goes through the page's memory.
+export async function download(route, name) {
+  const content = await (await request(route, {signal: null})).blob();
+  const address = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), {href: address, download: name}).click();
+  setTimeout(() => URL.revokeObjectURL(address), PATIENCE);
 }

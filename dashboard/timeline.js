@@ -1,38 +1,44 @@
-// Reservations as bars on one axis, from a little before now to the end of the last.
-import {counted, duration, element, show, time} from "./page.js";
+// The reservations, each with its terms in words and its bar on one axis, which runs from now to the end of the last.
+import {bookingButtons} from "./booking.js";
+import {element, faint, show, tag} from "./page.js";
+import {counted, duration, time} from "./words.js";
 
 const HOUR = 3600e3;
-const LONGEST_AXIS = 14 * 24 * HOUR;
+const LONGEST_BAR = 14 * 24 * HOUR;  // one that lasts for years would squeeze the others out of sight
+const MOST_HOSTS_NAMED = 8;
 
-function placed(className, left, width, ...children) {
-  const made = element("div", {className}, ...children);
-  Object.assign(made.style, {left: `${left.toFixed(1)}%`, width: width === null ? "" : `${width.toFixed(1)}%`});
-  return made;
+function hostsOf({Resources: hosts = []}) {
+  const names = hosts.slice(0, MOST_HOSTS_NAMED).map((host) => host.HostName).join(", ");
+  return hosts.length > MOST_HOSTS_NAMED ? `${names} and ${counted(hosts.length - MOST_HOSTS_NAMED, "more host")}` : names;
+}
+
+function wordsFor(each, now) {
+  const slots = each.Resources?.reduce((sum, host) => sum + (host.Slots ?? 0), 0);
+  const facts = [slots && counted(slots, "slot"), hostsOf(each) && `on ${hostsOf(each)}`, each.Owner && `for ${each.Owner}`];
+  const wait = Math.round((Date.parse(each.StartTime) - now) / 60e3) * 60;
+  return element("div", {},
+    element("strong", {}, each.Label ?? (each.ReservationName ? "" : "Another's")), " ",
+    element("span", {class: "id"}, each.ReservationName), " ",
+    each.State === "Active" ? tag("active", "busy") : tag(wait > 0 && `in ${duration(wait)}`), " ",
+    facts.filter(Boolean).join(" "),
+    element("div", {class: "faint"}, `${time(each.StartTime, "short") ?? "now"} to ${time(each.EndTime, "short") ?? "no end"}`));
 }
 
 export function drawReservations(reservations) {
-  if (reservations.length === 0) return show("reservations", element("p", {className: "faint"}, "There are none."));
+  if (reservations.length === 0) return show("reservations", faint("There are none."));
   const now = Date.now();
+  const startOf = (each) => Math.max(Date.parse(each.StartTime) || now, now);
   const endOf = (each) => each.EndTime ? Date.parse(each.EndTime) : Infinity;
-  // One that is months away, or lasts for years, would squeeze the others out of sight.
-  const near = reservations.filter((each) => !(Date.parse(each.StartTime) > now + LONGEST_AXIS));
-  const end = Math.min(Math.max(now + HOUR, ...near.map(endOf)), now + LONGEST_AXIS);
-  const start = now - (end - now) / 10;
-  const percent = (moment) => Math.min(Math.max(100 * (moment - start) / (end - start), 0), 100);
+  const end = Math.max(now + HOUR, ...reservations.map((each) => Math.min(endOf(each), startOf(each) + LONGEST_BAR)));
+  const share = (moment) => 100 * Math.min((moment - now) / (end - now), 1);
 
-  const rows = reservations.flatMap((each) => {
-    const slots = each.Resources?.reduce((sum, host) => sum + (host.Slots ?? 0), 0);
-    const left = Math.min(percent(Date.parse(each.StartTime) || now), 99);
-    const words = [slots && counted(slots, "slot"), each.Owner].filter(Boolean).join(", ");
-    const span = `${time(each.StartTime, "short") ?? "now"} to ${time(each.EndTime, "short") ?? "no end"}`;
-    return [
-      element("div", {className: "name", title: span}, each.Label ?? each.ReservationName ?? "Another's", " ",
-        element("span", {className: "faint"}, words), element("small", {className: "faint"}, span)),
-      element("div", {className: "track"},
-        placed(`bar ${each.State.toLowerCase()}`, left, percent(endOf(each)) - left), placed("now", percent(now), null)),
-    ];
+  const rows = reservations.sort((left, right) => startOf(left) - startOf(right)).map((each) => {
+    const left = Math.min(share(startOf(each)), 99.5);
+    const style = {left: `${left.toFixed(1)}%`, width: `${Math.max(share(endOf(each)) - left, 0).toFixed(1)}%`};
+    return element("li", {key: each.ReservationName},
+      element("div", {class: "heading"}, wordsFor(each, now), element("div", {class: "buttons"}, bookingButtons(each))),
+      element("div", {class: "track"}, element("div", {class: `bar ${each.State.toLowerCase()}`, style})));
   });
-  const axis = element("div", {className: "axis faint"}, placed("mark", percent(now), null, "now"),
-    `in ${duration(Math.round((end - now) / 60e3) * 60)}`);
-  show("reservations", element("div", {className: "timeline"}, ...rows, element("div", {}), axis));
+  show("reservations", element("ul", {class: "timeline"}, rows),
+    element("div", {class: "axis faint"}, element("span", {}, "now"), element("span", {}, time(end, "short"))));
 }

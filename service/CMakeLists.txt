@@ -3,7 +3,7 @@
 foreach(folder
     records store jobs cluster folders delegation
     submit control track views
-    staging notify health feeds reservations intake auth people
+    staging notify health feeds browse reservations intake auth people
     api http soap rest arc daemon)
   add_subdirectory(${folder})
 endforeach()

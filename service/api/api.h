@@ -9,6 +9,7 @@
 
 #include "service/api/activities.h"
 #include "service/api/administration.h"
+#include "service/api/browsing.h"
 #include "service/api/files.h"
 #include "service/api/following.h"
 #include "service/api/monitoring.h"
@@ -30,6 +31,7 @@ struct Api {
     const Offers& offers;
     const Administration& administration;
     const People& people;
+    const Browsing& browsing;
 };
 
 }  // namespace gridgate::api

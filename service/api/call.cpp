@@ -4,13 +4,19 @@
 
 #include "model/json.h"
 #include "service/auth/authenticator.h"
+#include "service/auth/tickets.h"
 #include "system/fenced_system.h"
 #include "system/log.h"
 
 namespace gridgate::api {
 
-Gate::Gate(Authenticator& authenticator, const TimeSource& clock, Path auditFile, std::function<bool()> isCutOff)
-    : authenticator_(authenticator), clock_(clock), isCutOff_(std::move(isCutOff)), auditPath_(std::move(auditFile)) {
+Gate::Gate(Authenticator& authenticator, Tickets& tickets, const TimeSource& clock, Path auditFile,
+           std::function<bool()> isCutOff)
+    : authenticator_(authenticator),
+      tickets_(tickets),
+      clock_(clock),
+      isCutOff_(std::move(isCutOff)),
+      auditPath_(std::move(auditFile)) {
     if (auditPath_.empty()) return;
     auditFile_ = Descriptor(::open(auditPath_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640));
     if (!auditFile_) failWithErrno("write the audit log", auditPath_.native());
@@ -38,6 +44,7 @@ void Call::authenticate(const Secrets& secrets) {
     caller_.reset();
     try {
         caller_ = gate_.authenticator_.admit(peer_, secrets, entry_);
+        secrets_ = secrets;
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::NotAuthorized && !(secrets.empty() && peer_.certificates.empty()))
             ++gate_.failedLogins_;
@@ -48,6 +55,20 @@ void Call::authenticate(const Secrets& secrets) {
 void Call::authenticateByPass(std::string_view pass) {
     caller_.reset();
     caller_ = gate_.authenticator_.admitPass(pass, gate_.clock_.time(), entry_);
+}
+
+void Call::authenticateByTicket(TicketKind kind, const std::string& text) {
+    caller_.reset();
+    Proof proof = gate_.tickets_.redeem(kind, text);
+    caller_ = gate_.authenticator_.admit({peer_.address, proof.certificates}, proof.secrets, entry_);
+    if (kind == TicketKind::Session)
+        caller_->withheld[Right::IssuePass] = "a session cannot renew itself; sign in again";
+    certificates_ = std::move(proof.certificates);
+    secrets_ = std::move(proof.secrets);
+}
+
+Proof Call::proof() const {
+    return {certificates_.value_or(peer_.certificates), secrets_};
 }
 
 void Call::authenticateIfPossible(const Secrets& secrets) {

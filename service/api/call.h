@@ -10,12 +10,14 @@
 #include "model/peer.h"
 #include "service/api/operations.h"
 #include "service/records/audit_entry.h"
+#include "service/records/browsing.h"
 #include "system/latencies.h"
 #include "system/system.h"
 
 namespace gridgate {
 class Authenticator;
-}
+class Tickets;
+}  // namespace gridgate
 
 namespace gridgate::api {
 
@@ -23,7 +25,8 @@ namespace gridgate::api {
 class Gate {
 public:
     // With an empty `auditFile` nothing is audited. Throws Error if the file cannot be written.
-    Gate(Authenticator& authenticator, const TimeSource& clock, Path auditFile, std::function<bool()> isCutOff);
+    Gate(Authenticator& authenticator, Tickets& tickets, const TimeSource& clock, Path auditFile,
+         std::function<bool()> isCutOff);
 
     // Whether this gateway has lost the lead. It then takes only the operations that read, and do not wait.
     bool isCutOff() const { return isCutOff_(); }
@@ -40,6 +43,7 @@ private:
     void audit(const AuditEntry& entry);
 
     Authenticator& authenticator_;
+    Tickets& tickets_;
     const TimeSource& clock_;
     const std::function<bool()> isCutOff_;
     const Path auditPath_;
@@ -62,6 +66,7 @@ public:
     // Each throws a NotAuthorized or Forbidden Error if the caller is not admitted.
     void authenticate(const Secrets& secrets);
     void authenticateByPass(std::string_view pass);
+    void authenticateByTicket(TicketKind kind, const std::string& text);
 
     // For a request whose body may carry a password. It authenticates the caller now if the headers' secrets or the
     // certificate settle the matter, and throws if they refuse the caller whatever the body says.
@@ -102,6 +107,9 @@ public:
     // Only inside perform(), or after it.
     const Caller& caller() const { return caller_.value(); }
 
+    // The credentials by which the caller was admitted.
+    Proof proof() const;
+
     // For the audit log, of the jobs that the request submits.
     Strings& programs() { return entry_.programs; }
 
@@ -118,6 +126,8 @@ private:
     AuditEntry entry_;
     std::string label_ = "other";
     std::optional<Caller> caller_;
+    Secrets secrets_;
+    std::optional<std::string> certificates_;  // if they are a ticket's, and not the peer's
 };
 
 // Throws an Invalid Error unless this text can be an idempotency key.

@@ -61,6 +61,10 @@ constexpr Requirement kRequirements[] = {
     {Operation::Delegate, Right::Create},
     {Operation::GetDelegation, Right::Read},
     {Operation::RemoveDelegation, Right::Cancel},
+    {Operation::SignIn, Right::Read, Right::IssuePass},
+    {Operation::SignOut, Right::Read},
+    {Operation::SearchJobs, Right::Read},
+    {Operation::GetHistory, Right::Read},
 };
 
 const Requirement& requirementFor(Operation operation) {

@@ -14,7 +14,7 @@ GRIDGATE_NAMED_ENUM(Operation, CreateActivity, RerunActivity, Translate, Estimat
                     ExplainActivity, GetActivityEvents, GetHealth, GetMetrics, GetGlue2, GetFactoryAttributesDocument,
                     DescribeCaller, StopAcceptingNewActivities, StartAcceptingNewActivities, OpenDashboard, IssuePass,
                     ListBans, Ban, Unban, ListLeases, FreeLease, BackUp, Reload, RequestProxy, Delegate, GetDelegation,
-                    RemoveDelegation)
+                    RemoveDelegation, SignIn, SignOut, SearchJobs, GetHistory)
 
 // Throws a Forbidden Error unless the caller has every right that the operation always needs. Rights that depend on the
 // job or the scheduler are checked by the operation itself.

@@ -1,5 +1,5 @@
 gridgate_folder(
-  USES gridgate::service::api gridgate::service::auth gridgate::service::feeds gridgate::service::intake
+  USES gridgate::service::api gridgate::service::auth gridgate::service::browse gridgate::service::feeds gridgate::service::intake
     gridgate::service::notify gridgate::service::people gridgate::service::reservations gridgate::service::submit gridgate::service::track
     gridgate::service::rest
   PRIVATE gridgate::service::arc gridgate::service::soap PkgConfig::systemd)

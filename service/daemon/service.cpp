@@ -34,17 +34,19 @@ void Service::start() {
 
     // The dispatcher is among these because translating a job may need the list of hosts.
     for (PeriodicTask* task : {&checker.task(), &yielder.task(), &outbox.task(), &dispatcher.task(), &lapses.task(),
-                               &delegations.task(), &leases.task(), &apel.task(), &arrays.task()})
+                               &delegations.task(), &leases.task(), &apel.task(), &arrays.task(), &history.task()})
         task->start();
 }
 
 // Every thread that can change a job must have ended before any part is destroyed, since the job table calls the parts.
 void Service::stop() {
     remover.interrupt();
-    apel.task().stop();  // it is not among the tasks, since its failure holds up no job
+    apel.task().stop();  // these two are not among the tasks, since their failure holds up no job
+    history.task().stop();
     for (PeriodicTask* task : tasks()) task->stop();
     for (TaskPool* pool : {&dispatcher.pool(), &cluster.pool(), &folders.pool()}) pool->stop();
     stager.stopTransfers();
+    history.flush();
 }
 
 ServiceStatus Service::status() {

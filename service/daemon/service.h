@@ -6,6 +6,9 @@
 
 #include "service/api/api.h"
 #include "service/auth/authenticator.h"
+#include "service/auth/tickets.h"
+#include "service/browse/history.h"
+#include "service/browse/job_finder.h"
 #include "service/feeds/apel_publisher.h"
 #include "service/feeds/feeds.h"
 #include "service/folders/retention.h"
@@ -96,6 +99,8 @@ public:
     health::Reporter reporter{settings, system, store, jobs, cluster, folders, output, checker, repairer};
     feeds::Feeds feeds{settings, system, jobs, cluster, queries, reporter, store.id()};
     feeds::ApelPublisher apel{settings, system, store};
+    History history{settings, system, store, jobs, cluster};
+    JobFinder finder{system, jobs, cluster, lister, checker};
 
     ReservationManager reservations{
         settings, system,  store,   jobs,   waits,
@@ -112,7 +117,8 @@ public:
                                   store.scrubLog();
                               }};
 
-    api::Gate gate{authenticator, system, settings.log.audit, isCutOff};
+    Tickets tickets{store, system};
+    api::Gate gate{authenticator, tickets, system, settings.log.audit, isCutOff};
     api::Activities activityApi{settings, jobs, documents, waits, cluster, lister, intake, control, yielder};
     api::Runs runApi{jobs, documents, cluster, lister, intake, control, delegations};
     api::Files fileApi{settings, jobs, folders, output, intake, uploads};
@@ -132,8 +138,9 @@ public:
                                           drains,
                                           {[this] { return status(); }, [this] { return reload(); }}};
     api::People peopleApi{settings, jobs, authenticator, banning, leases, delegations};
-    const api::Api api{gate,          activityApi,  runApi,   fileApi,           reservationApi,
-                       monitoringApi, followingApi, offerApi, administrationApi, peopleApi};
+    api::Browsing browsingApi{system, store, tickets, finder, history};
+    const api::Api api{gate,     activityApi,       runApi,    fileApi,    reservationApi, monitoringApi, followingApi,
+                       offerApi, administrationApi, peopleApi, browsingApi};
 
 private:
     std::vector<PeriodicTask*> tasks();

@@ -24,6 +24,7 @@ void countOwn(const Job& job, int64_t count, JobCounts& counts) {
 }
 
 void countWait(Seconds waited, QueueCounts& counts) {
+    ++counts.queued;
     counts.waitedInAll += std::max(waited, Seconds(0));
     counts.longestWait = std::max(counts.longestWait, waited);
 }

@@ -22,7 +22,8 @@ struct QueueCounts {
     JobCounts ours{};
     JobCounts outside{};
     std::map<std::string, JobCounts> byVo{};  // of ours; those of no VO are under the empty name
-    Seconds waitedInAll{};                    // so far, by the jobs that wait in the scheduler
+    int64_t queued = 0;                       // the jobs that wait in the scheduler, and are not held
+    Seconds waitedInAll{};                    // by those, so far
     Seconds longestWait{};
     int64_t retryingTransfers = 0;
 

@@ -5,21 +5,24 @@
 namespace gridgate {
 namespace {
 
-void addLastLines(const std::function<UserFile()>& open, Strings& lines) {
+void addLastLines(const std::function<UserFile()>& open, size_t most, LastWords& words) {
     constexpr int64_t kMostBytes = 2048;
-    constexpr size_t kMostLines = 3;
     std::string tail;
     try {
         const UserFile file = open();
         const int64_t size = std::min(file.facts().size, kMostBytes);
         tail = file.read(file.facts().size - size, size);
+        words.areOnlyTheEnd = words.areOnlyTheEnd || size < file.facts().size;
     } catch (const Error&) {
         return;
     }
     std::vector<std::string_view> all = split(tail, "\n");
     std::erase_if(all, [](std::string_view line) { return trim(line).empty(); });
-    for (size_t i = all.size() - std::min(all.size(), kMostLines); i < all.size(); ++i) {
-        if (std::string line = excerpt(trim(all[i]), 300); !isAmong(line, lines)) lines.push_back(std::move(line));
+    words.areOnlyTheEnd = words.areOnlyTheEnd || all.size() > most;
+    const Strings earlier = words.lines;  // both files may have the same line
+    for (size_t i = all.size() - std::min(all.size(), most); i < all.size(); ++i) {
+        if (std::string line = excerpt(trim(all[i]), 300); !isAmong(line, earlier))
+            words.lines.push_back(std::move(line));
     }
 }
 
@@ -57,12 +60,16 @@ UserFile JobOutput::open(const Job& job, Stream stream) const {
     return openPrinted(job, stream, program);
 }
 
-Strings JobOutput::lastWordsOf(const Job& job) const {
+LastWords JobOutput::lastWordsOf(const Job& job, size_t mostOfEach) const {
     const JobPaths paths{job.folder};
-    Strings lines;
-    addLastLines([&] { return openPrinted(job, Stream::Error, programOf(job)); }, lines);
-    addLastLines([&] { return UserFile(folders_.as(job.account), {paths.control(), paths.log().filename()}); }, lines);
-    return lines;
+    LastWords words;
+    addLastLines([&] { return openPrinted(job, Stream::Error, programOf(job)); }, mostOfEach, words);
+    addLastLines(
+        [&] {
+            return UserFile(folders_.as(job.account), {paths.control(), paths.log().filename()});
+        },
+        mostOfEach, words);
+    return words;
 }
 
 }  // namespace gridgate

@@ -7,6 +7,11 @@
 
 namespace gridgate {
 
+struct LastWords {
+    Strings lines{};
+    bool areOnlyTheEnd = false;
+};
+
 class JobOutput {
 public:
     JobOutput(const Settings& settings, JobDocuments& documents, const JobFolders& folders)
@@ -18,7 +23,7 @@ public:
 
     // The last few lines of the job's errors, then of what the wrapper and the scheduler printed. It leaves out what
     // cannot be read, and does not throw for that.
-    Strings lastWordsOf(const Job& job) const;
+    LastWords lastWordsOf(const Job& job, size_t mostOfEach) const;
 
 private:
     Program programOf(const Job& job) const;

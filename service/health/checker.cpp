@@ -23,6 +23,8 @@ void countIn(Findings& findings, const JobFacts& facts, int64_t count, const Ass
                  assessment.finding.advice,
                  plan.text};
     }
+    findings.byJob[facts.key()] = {assessment.diagnosis, isStuck};
+    if (count > 1) findings.byShelf[shelfOf(job)] = {assessment.diagnosis, isStuck};
     group.count += count;
     if (isStuck) group.stuck += count;
 }
@@ -36,6 +38,17 @@ std::vector<Notice> alarmFor(const Strings& addresses, NoticeKind kind, const Ne
 }
 
 }  // namespace
+
+const Standing* Findings::standingOf(const std::string& key) const {
+    const auto found = byJob.find(key);
+    return found == byJob.end() ? nullptr : &found->second;
+}
+
+const Standing* Findings::standingOf(const Job& job) const {
+    if (const Standing* own = standingOf(job.id); own != nullptr || byShelf.empty()) return own;
+    const auto found = byShelf.find(shelfOf(job));
+    return found == byShelf.end() ? nullptr : &found->second;
+}
 
 struct Checker::Round {
     Findings findings;

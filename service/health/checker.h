@@ -20,6 +20,11 @@
 
 namespace gridgate::health {
 
+struct Standing {
+    Diagnosis diagnosis;
+    bool isStuck;
+};
+
 // What one round found.
 struct Findings {
     using Owner = std::pair<std::string, std::string>;  // an identity, or for outside jobs an account
@@ -27,6 +32,12 @@ struct Findings {
     Time time{};
     std::map<Owner, std::map<Diagnosis, JobGroup>> groups{};
     std::vector<HostFinding> hosts{};
+    std::unordered_map<std::string, Standing> byJob{};  // by keyOf()
+    std::map<int64_t, Standing> byShelf{};              // for the jobs that are only on disk
+
+    // Null for a job that was not counted.
+    const Standing* standingOf(const std::string& key) const;
+    const Standing* standingOf(const Job& job) const;
 };
 
 class Checker {

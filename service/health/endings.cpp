@@ -3,7 +3,7 @@
 namespace gridgate::health {
 namespace {
 
-std::string adviceAfter(Outcome outcome) {
+std::string adviceAfter(Outcome outcome, const std::string& id) {
     switch (outcome) {
     case Outcome::NodeFailed: return "Submit it again. A Rerunnable job is started again by itself.";
     case Outcome::Refused: return "Change what the scheduler objects to, and submit it again.";
@@ -11,7 +11,7 @@ std::string adviceAfter(Outcome outcome) {
         return "Check the address and its credentials. The job's files are still in its folder.";
     case Outcome::NotRun: return "Submit it again.";
     case Outcome::Lost: return "Look at its files before you submit it again, since it may have run.";
-    default: return "Look at its errors with gridgate output --stderr.";
+    default: return fmt::format("Run gridgate output --stderr {} to see its errors.", id);
     }
 }
 
@@ -65,7 +65,7 @@ Assessment assessEnded(const Job& job) {
                 {fmt::format("ended{}{}", after, reason), "Submit it again if it is still wanted."}};
     return {Diagnosis::Failed,
             {fmt::format("ended as {}{}{}", nameOf(outcome), after, reason),
-             job.id.empty() ? "Look at its error output." : adviceAfter(outcome)}};
+             job.id.empty() ? "Look at its error output." : adviceAfter(outcome, job.id)}};
 }
 
 }  // namespace gridgate::health

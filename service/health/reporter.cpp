@@ -1,6 +1,8 @@
 #include "service/health/reporter.h"
 
+#include "model/sweep_id.h"
 #include "service/health/endings.h"
+#include "service/jobs/job_walk.h"
 
 namespace gridgate::health {
 namespace {
@@ -13,8 +15,32 @@ bool isOrIsTaskOf(const std::string& listed, const std::string& id) {
 // The higher, the more a member has to say about its sweep.
 int weightOf(const Job& member) {
     if (!member.isEnded())
-        return troubleOf(member) ? 6 : member.isYielding() ? 5 : member.subState == SubState::Queued ? 4 : 3;
-    return member.outcome == Outcome::Succeeded ? 0 : member.outcome == Outcome::Cancelled ? 1 : 2;
+        return troubleOf(member) ? 6 : member.isYielding() ? 4 : member.subState == SubState::Queued ? 3 : 2;
+    return member.outcome == Outcome::Succeeded ? 0 : member.outcome == Outcome::Cancelled ? 1 : 5;
+}
+
+// Those that could weigh most: the unfinished ones in memory, and the first of each other kind.
+std::vector<JobPtr> notableMembersOf(const Job& sweep, const JobTable& jobs) {
+    std::vector<JobPtr> members;
+    for (const auto& [job, count] : jobs.unfinished()) {
+        if (job->isMember() && job->sweepId() == sweep.id && jobs.findInMemory(job->id)) members.push_back(job);
+    }
+    std::set<Outcome> failures;
+    for (const std::string& name : namesOf(Outcome{})) failures.insert(parseName<Outcome>(name).value());
+    failures.erase(Outcome::Succeeded);
+    failures.erase(Outcome::Cancelled);
+    if (jobs.isCutOff()) return members;
+    for (const std::set<Outcome>& outcomes : {failures, {}, {Outcome::Cancelled}, {Outcome::Succeeded}}) {
+        const bool isUnfinished = outcomes.empty();
+        JobWalk walk(jobs, {.withActive = isUnfinished,
+                            .withDormant = isUnfinished,
+                            .outcomes = outcomes,
+                            .idPrefixes = {MemberId::prefixIn(sweep.id)}});
+        walk.expectFew();
+        if (JobPtr member = walk.next()) members.push_back(std::move(member));
+        if (!members.empty()) break;
+    }
+    return members;
 }
 
 }  // namespace
@@ -54,7 +80,11 @@ void Reporter::addCircumstances(const JobFacts& facts, Explanation& explanation)
     const bool wentWrong = job.isEnded() ? job.outcome != Outcome::Succeeded && job.outcome != Outcome::Cancelled
                                          : troubleOf(job).has_value();
     if (job.id.empty() || !wentWrong || !job.attempted || job.awaitsSite) return;
-    for (const std::string& line : output_.lastWordsOf(job)) lines.push_back("it printed: " + line);
+    constexpr size_t kMostLines = 10;
+    const LastWords words = output_.lastWordsOf(job, kMostLines);
+    if (words.areOnlyTheEnd)
+        lines.push_back("its last lines follow; for all of its errors, run gridgate output --stderr " + job.id);
+    for (const std::string& line : words.lines) lines.push_back("it printed: " + line);
 }
 
 Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterView& cluster) const {
@@ -82,10 +112,9 @@ Explanation Reporter::explainJob(const Job& job, const JobInfo& listed, ClusterV
 Explanation Reporter::explainSweep(const Job& sweep, ClusterView& cluster) const {
     JobPtr example;
     bool isYielding = false;
-    for (const std::string& id : partsOf(sweep)) {
-        const JobPtr member = jobs_.find(id);
-        if (member && (!example || weightOf(*member) > weightOf(*example))) example = member;
-        isYielding = isYielding || (member && member->isYielding());
+    for (const JobPtr& member : notableMembersOf(sweep, jobs_)) {
+        if (!example || weightOf(*member) > weightOf(*example)) example = member;
+        isYielding = isYielding || member->isYielding();
     }
     if (!example) throw unknownActivity(sweep.id);
     Explanation explanation = explainJob(*example, cluster.snapshot->jobs.value->listingOf(example->id), cluster);

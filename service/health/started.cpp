@@ -88,7 +88,8 @@ MaybeFinding requeuedRepeatedly(const JobFacts& facts, ClusterView& cluster) {
     const bool hasSettled = job.isOnHosts() && timeInState(facts, cluster) > std::chrono::hours(1);
     if (job.restarts < cluster.settings.health.requeues || hasSettled) return std::nullopt;
     return Finding{fmt::format("has been stopped and requeued by the scheduler {}", counted(job.restarts, "time")),
-                   "Ask the administrator whether it is preempted or its hosts fail; gridgate events has the times."};
+                   "Ask the administrator whether it is preempted or its hosts fail" +
+                       (job.id.empty() ? "." : fmt::format("; gridgate events {} has the times.", job.id))};
 }
 
 MaybeFinding hostDown(const JobFacts& facts, ClusterView& cluster) {

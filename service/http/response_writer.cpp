@@ -18,15 +18,18 @@ std::string phraseOf(const Response& response) {
     return phrase;
 }
 
-std::string headOf(const Response& response, const std::string& framing, bool keepsAlive) {
+std::string headOf(const Request& request, const Response& response, const std::string& framing, bool keepsAlive) {
     std::string head = fmt::format(
         "HTTP/1.1 {} {}\r\nDate: {:%a, %d %b %Y %H:%M:%S} GMT\r\nContent-Type: {}\r\n{}Connection: {}\r\n"
         "X-Content-Type-Options: nosniff\r\n",
         response.status, phraseOf(response), fmt::gmtime(std::time(nullptr)), response.contentType, framing,
         keepsAlive ? "keep-alive" : "close");
     if (response.status == 503) head += "Retry-After: 5\r\n";
-    if (response.status == 401)
-        head += "WWW-Authenticate: Basic realm=\"gridgate\"\r\nWWW-Authenticate: Bearer realm=\"gridgate\"\r\n";
+    if (response.status == 401) {
+        // A browser answers the first with a dialog of its own, which a page's script does not want.
+        if (request.header("x-requested-with").empty()) head += "WWW-Authenticate: Basic realm=\"gridgate\"\r\n";
+        head += "WWW-Authenticate: Bearer realm=\"gridgate\"\r\n";
+    }
     for (const std::string& line : response.headers) head.append(line).append("\r\n");
     return head + "\r\n";
 }
@@ -51,7 +54,7 @@ ResponseWriter::ResponseWriter(const Request& request, Response response, bool k
     const std::string framing = isChunked_  ? "Transfer-Encoding: chunked\r\n"
                                 : hasLength ? fmt::format("Content-Length: {}\r\n", length)
                                             : "";
-    buffer_ = headOf(response, framing, keepsAlive);
+    buffer_ = headOf(request, response, framing, keepsAlive);
     if (hasBody) response_ = std::move(response);
     gatherShortParts();
 }

@@ -25,6 +25,10 @@ JobWalk JobWalk::inMemory(const JobTable& jobs, const Caller& viewer, bool needs
     return walk;
 }
 
+int64_t JobWalk::count(const JobTable& jobs, const JobSearch& search, int64_t most) {
+    return std::ssize(jobs.store_.search(search, JobOrder::Change, 0, most));
+}
+
 bool JobWalk::readMore() {
     if (nextPlace_ == places_.size()) {
         if (hasLastPlaces_) return false;
@@ -38,7 +42,7 @@ bool JobWalk::readMore() {
     const std::span some = std::span(places_).subspan(nextPlace_, std::min(jobsAtOnce_, places_.size() - nextPlace_));
     const std::vector<JobPtr> jobs = table_.jobsAt(some);
     for (size_t i = 0; i < some.size(); ++i) {
-        if (jobs[i] && (order_ == JobOrder::Arrival || jobs[i]->revision == some[i].revision)) jobs_.push_back(jobs[i]);
+        if (jobs[i] && (order_ != JobOrder::Change || jobs[i]->revision == some[i].revision)) jobs_.push_back(jobs[i]);
     }
     nextPlace_ += some.size();
     jobsAtOnce_ = std::min(2 * jobsAtOnce_, kMostJobs);

@@ -17,6 +17,12 @@ public:
     // Unavailable Error if that would leave out an unfinished job, or with `needsAll` any job.
     static JobWalk inMemory(const JobTable& jobs, const Caller& viewer, bool needsAll);
 
+    // How many jobs the search finds, up to `most`. It reads none of them.
+    static int64_t count(const JobTable& jobs, const JobSearch& search, int64_t most);
+
+    // For a caller who will probably stop early. Only before next().
+    void expectFew() { placesAtOnce_ = 2048; }
+
     // Null at the end. Throws Error if the store fails.
     JobPtr next();
 

@@ -20,17 +20,27 @@ std::string cookieNameAt(const FrontEnd::Site& site) {
 
 }  // namespace
 
+http::Response dashboardFile(const std::string& name) {
+    const auto file = dashboard::files().find(name);
+    if (file == dashboard::files().end()) fail(ErrorKind::NotFound, "the dashboard has no file {}", excerpt(name));
+    return {.contentType = std::string(lookUp(kPageTypes, split(name, ".").back()).value()),
+            .body = std::string(file->second),
+            .version = fmt::format("{:x}", std::hash<std::string_view>()(file->second)),
+            .headers = {kPagePolicy, "Referrer-Policy: no-referrer"}};
+}
+
+bool isVisit(const http::Request& request) {
+    return request.onlyReads() && request.path == "/" && contains(request.header("accept"), "text/html");
+}
+
+std::string headerThatDropsPass(const FrontEnd::Site& site) {
+    return fmt::format("Set-Cookie: {}=; Path=/; Max-Age=0", cookieNameAt(site));
+}
+
 http::Step getDashboardFile(const Message& message) {
     const bool isPage = message.parts.empty();
-    const std::string name = isPage ? "index.html" : message.parts.front();
     api::Administration::openDashboard(message.call);
-    const auto file = dashboard::files().find(name);
-    if (file == dashboard::files().end()) fail(ErrorKind::NotFound, "there is no route {}", message.request.summary());
-
-    http::Response response{.contentType = std::string(lookUp(kPageTypes, split(name, ".").back()).value()),
-                            .body = std::string(file->second),
-                            .version = fmt::format("{:x}", std::hash<std::string_view>()(file->second)),
-                            .headers = {kPagePolicy, "Referrer-Policy: no-referrer"}};
+    http::Response response = dashboardFile(isPage ? "index.html" : message.parts.front());
     if (isPage && !message.pass.empty()) {
         response.headers.push_back(fmt::format("Set-Cookie: {}={}; HttpOnly; SameSite=Strict{}",
                                                cookieNameAt(message.site), percentEncoded(message.pass),

@@ -26,9 +26,15 @@ http::Response responseTo(const Error& error) {
 }
 
 void authenticate(Message& message) {
-    message.pass = passIn(message.request, message.site);
+    const http::Request& request = message.request;
+    const bool isSigningIn = request.method == "POST" && request.path == kSessionPath;
+    if (const std::string link = request.header(kLinkHeader); isSigningIn && !link.empty())
+        return message.call.authenticateByTicket(TicketKind::Link, link);
+    if (const std::string session = request.header(kSessionHeader); !session.empty())
+        return message.call.authenticateByTicket(TicketKind::Session, session);
+    message.pass = passIn(request, message.site);
     if (message.pass.empty()) {
-        message.call.authenticate(message.request.secrets);
+        message.call.authenticate(request.secrets);
     } else {
         message.call.authenticateByPass(message.pass);
     }
@@ -50,7 +56,8 @@ public:
     http::Response refuse(const std::exception& failure) override {
         const Error error = http::errorFrom(failure, message_.request);
         call_.noteFailure(error.what());
-        return responseTo(error);
+        const bool isStranger = error.kind() == ErrorKind::NotAuthorized || error.kind() == ErrorKind::Forbidden;
+        return isStranger && isVisit(message_.request) ? dashboardFile("index.html") : responseTo(error);
     }
 
 private:
@@ -99,6 +106,10 @@ http::Response FrontEnd::openApi() const {
 std::vector<http::Route> FrontEnd::routes() const {
     std::vector<http::Route> routes = {publicRoute("/healthz", [this] { return healthz(); }),
                                        publicRoute("/v1/openapi.json", [this] { return openApi(); })};
+    routes.push_back({"GET", "/static/*", [](const http::Request& request, const Strings& parts) {
+                          return std::make_unique<PublicExchange>(
+                              request, [name = parts.front()] { return dashboardFile(name); });
+                      }});
     for (const Resource& resource : resources()) {
         // A GET that fails counts as "other", so that a stranger's requests do not show as failures of a route.
         const auto serve = [&resource, label = labelOf(resource)](Message& message) {

@@ -104,6 +104,13 @@ http::Step getArchive(const Message& message, const ArchiveQuery& query);
 http::Step getOutput(const Message& message, Stream stream);
 http::Step getScript(const Message& message);
 
+// In browsing_routes.cpp.
+http::Step postTicket(const Message& message, const NoQuery& query, TicketKind kind);
+http::Step deleteSession(const Message& message, const NoQuery& query);
+http::Step getSearch(const Message& message, const SearchQuery& query);
+http::Step getHistory(const Message& message, const SpanQuery& query);
+http::Step getUsageTotals(const Message& message, const SpanQuery& query);
+
 // In browser.cpp.
 http::Step getDashboardFile(const Message& message);
 

@@ -51,6 +51,12 @@ struct JobQuery {
     static void members(auto& self, auto&& visit) { visit("Wait", self.wait); }
 };
 
+struct SpanQuery {
+    std::string span;
+
+    static void members(auto& self, auto&& visit) { visit("Span", self.span); }
+};
+
 struct RerunQuery {
     bool onlyFailed = false;
 

@@ -2,6 +2,7 @@
 
 #include "forms/json_jobs.h"
 #include "forms/json_reservation.h"
+#include "service/rest/browser.h"
 
 namespace gridgate::rest {
 namespace {
@@ -352,6 +353,48 @@ std::vector<Resource> siteResources() {
     };
 }
 
+std::vector<Resource> browsingResources() {
+    const Content ticket = document<Ticket>("Ticket");
+    return {
+        {.method = "GET",
+         .path = "/v1/search",
+         .handler = by(getSearch),
+         .name = "searchJobs",
+         .summary = "Search, count, sort and page jobs, for showing them to a person",
+         .replies = {{200, "A page, newest first unless it is sorted", {document<SearchResult>("SearchResult")}}}},
+        {.method = "GET",
+         .path = "/v1/history",
+         .handler = by(getHistory),
+         .name = "getHistory",
+         .summary = "Read how the site has stood over the last hour, day or week",
+         .replies = {{200, "Oldest first", {document<SiteHistory>("History")}}}},
+        {.method = "GET",
+         .path = "/v1/usage/totals",
+         .handler = by(getUsageTotals),
+         .name = "getUsageTotals",
+         .summary = "Add up the usage of the last hour, day or week, by identity and VO",
+         .replies = {{200, "The totals", {document<UsageTotals>("UsageTotals")}}}},
+        {.method = "POST",
+         .path = "/v1/session/link",
+         .handler = by(postTicket, TicketKind::Link),
+         .name = "makeLink",
+         .summary = "Get a ticket with which a browser can sign in once, within ten minutes",
+         .replies = {{201, "To be sent to /v1/session as Gridgate-Link", {ticket}}}},
+        {.method = "POST",
+         .path = kSessionPath,
+         .handler = by(postTicket, TicketKind::Session),
+         .name = "signIn",
+         .summary = "Get a session, for a link or for the usual credentials",
+         .replies = {{201, "To be sent as Gridgate-Session, in place of credentials", {ticket}}}},
+        {.method = "DELETE",
+         .path = kSessionPath,
+         .handler = by(deleteSession),
+         .name = "signOut",
+         .summary = "End the session that the request is made in",
+         .replies = {{http::kNoContent, "It has ended"}}},
+    };
+}
+
 std::vector<Resource> adminResources() {
     return {
         {.method = "POST",
@@ -455,8 +498,8 @@ std::vector<Resource> delegationResources() {
 const std::vector<Resource>& resources() {
     static const std::vector<Resource> all = [] {
         std::vector<Resource> joined;
-        for (const auto& part :
-             {jobResources, fileResources, reservationResources, siteResources, adminResources, delegationResources})
+        for (const auto& part : {jobResources, fileResources, reservationResources, siteResources, browsingResources,
+                                 adminResources, delegationResources})
             std::ranges::move(part(), std::back_inserter(joined));
         return joined;
     }();

@@ -26,12 +26,15 @@ struct JobSearch {
     std::optional<Interval> accepted{};
     Strings ownersOrAccounts{};
 
+    // Besides those: somewhere in the job's record, in any letter case. No index serves it.
+    std::string text{};
+
     static JobSearch seenBy(const Caller& viewer) {
         return {.owner = viewer.seesAll() ? std::nullopt : std::optional(viewer.identity)};
     }
 };
 
-enum class JobOrder { Arrival, Change };
+enum class JobOrder { Arrival, Change, Newest };  // the last is the first reversed
 
 // Where a job stood in each order when it was found.
 struct JobPlace {

@@ -11,7 +11,8 @@ constexpr int64_t kFirstFormat = 8;
 //
 // Texts are compared byte by byte, as in SQLite. SQLite gives each row a `rowid` and puts it at the end of each index;
 // here that is spelt out. An entry of an index may have only 2 KB, so none holds an address.
-constexpr const char* kPostgresSteps[] = {R"sql(
+constexpr const char* kPostgresSteps[] = {
+    R"sql(
 CREATE DOMAIN word AS TEXT COLLATE "C";
 CREATE TABLE format (version BIGINT NOT NULL);
 INSERT INTO format VALUES (0);
@@ -62,7 +63,12 @@ CREATE TABLE messages (id word PRIMARY KEY, address word NOT NULL, due word NOT 
 CREATE TABLE leases (account word PRIMARY KEY, identity TEXT NOT NULL, used word NOT NULL);
 CREATE TABLE bans (name word PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE delegations (id word PRIMARY KEY, sealed TEXT NOT NULL);
-)sql"};
+)sql",
+    R"sql(
+CREATE TABLE history (time word PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE tickets (id word PRIMARY KEY, owner word NOT NULL, expires BIGINT NOT NULL, sealed TEXT NOT NULL);
+)sql",
+};
 static_assert(kFirstFormat + std::ssize(kPostgresSteps) - 1 == kFormat);
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace gridgate {
 
-constexpr int64_t kFormat = 8;
+constexpr int64_t kFormat = 9;
 
 // Gives the format version, which is 0 where there are no tables yet. Throws Error if it is too new.
 int64_t checkFormat(Database& database);

@@ -97,6 +97,10 @@ CREATE INDEX labels_by_text ON labels (label);
 CREATE TABLE arrivals (first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
 CREATE TABLE arrays (id TEXT PRIMARY KEY, record TEXT NOT NULL);
 )sql",
+    R"sql(
+CREATE TABLE history (time TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE tickets (id TEXT PRIMARY KEY, owner TEXT NOT NULL, expires INTEGER NOT NULL, sealed TEXT NOT NULL);
+)sql",
 };
 static_assert(std::ssize(kMigrations) == kFormat);
 

@@ -9,6 +9,7 @@
 
 #include "model/administration.h"
 #include "model/health.h"
+#include "service/records/browsing.h"
 #include "service/records/caller.h"
 #include "service/records/incident.h"
 #include "service/records/notice.h"
@@ -89,7 +90,7 @@ public:
 
     // Finding jobs, in store_searches.cpp.
 
-    // Up to `most` that come after that sequence number or revision.
+    // Up to `most` that come after that sequence number or revision, in that order.
     std::vector<JobPlace> search(const JobSearch& search, JobOrder order, int64_t after, int64_t most);
 
     // A job for each place or id, or null where there is none. `known` spares the decoding of a job that the caller
@@ -208,6 +209,9 @@ public:
     // One page of the records that the viewer may see. Throws an Invalid Error for a bad cursor.
     UsagePage usage(const UsageQuery& query, const Caller& viewer);
 
+    // For each identity and VO, of the records since that time that the viewer may see.
+    std::vector<UsageTotal> usageTotals(Time since, const Caller& viewer);
+
     // The oldest that APEL has not been given. Marking them also sets some of the values below, in the same commit.
     std::vector<JobUsage> unpublishedUsage(int64_t most);
     void markPublished(const std::vector<JobUsage>& records, const std::map<std::string, std::string>& values);
@@ -228,6 +232,16 @@ public:
     std::map<std::string, std::string> loadDelegations();
     void saveDelegation(const std::string& id, const std::string& text);
     void removeDelegation(const std::string& id);
+
+    // The dashboard's, in store_browsing.cpp.
+
+    std::vector<HistoryPoint> loadHistory();
+    void saveHistory(const std::vector<HistoryPoint>& points, Time oldestKept);
+
+    // See auth/tickets.h. Of several callers who remove one ticket, only one gets true.
+    void saveTicket(const std::string& id, const std::string& owner, Time expires, const std::string& sealed, Time now);
+    std::optional<std::string> findTicket(const std::string& id, Time now);
+    bool removeTicket(const std::string& id);
 
     // The service itself.
 

@@ -32,6 +32,8 @@ public:
         return isSqlite_ ? query : fmt::format("({} {})", query, ending);
     }
 
+    const char* like() const { return isSqlite_ ? "LIKE" : "ILIKE"; }
+
 private:
     bool isSqlite_;
 };
@@ -119,16 +121,19 @@ std::vector<Part> statesOf(const JobSearch& search, const Phrases& say) {
     return parts;
 }
 
-// ?3 is the owner, ?4 the place to go on from, and ?5 the limit. Empty if no job can match.
+// ?3 is the owner, ?4 the place to go on from, ?5 the pattern for the text, and ?6 the limit. Empty if no job can
+// match.
 std::string statementFor(const JobSearch& search, JobOrder order, const std::optional<Candidates>& candidates,
                          const Phrases& say) {
-    constexpr std::string_view kEnding = "ORDER BY 1 LIMIT ?5";
+    const bool isReversed = order == JobOrder::Newest;
+    const std::string_view ending = isReversed ? "ORDER BY 1 DESC LIMIT ?6" : "ORDER BY 1 LIMIT ?6";
     const std::vector<Part> parts = statesOf(search, say);
     if (parts.empty()) return "";
     const auto select = [&](const std::string& access, const std::string& condition) {
-        return fmt::format("SELECT {0}, sequence FROM jobs {1} WHERE {0} > ?4 AND ({2}){3}",
+        return fmt::format("SELECT {0}, sequence FROM jobs {1} WHERE {0} {4} ?4 AND ({2}){3}{5}",
                            order == JobOrder::Change ? "revision" : "sequence", access, condition,
-                           search.owner ? " AND owner = ?3" : "");
+                           search.owner ? " AND owner = ?3" : "", isReversed ? "<" : ">",
+                           search.text.empty() ? "" : fmt::format(" AND record {} ?5", say.like()));
     };
     Strings conditions;
     Strings selects;
@@ -141,13 +146,15 @@ std::string statementFor(const JobSearch& search, JobOrder order, const std::opt
     if (candidates) {
         selects = {select("NOT INDEXED", fmt::format("{} AND ({})", say.among("sequence", candidates->sql),
                                                      join(conditions, " OR ")))};
-    } else if (isEverything && order == JobOrder::Arrival) {
+    } else if (isEverything && order != JobOrder::Change) {
         selects = {select("NOT INDEXED", "true")};
+    } else if (isReversed && !search.owner && (!search.outcomes || search.outcomes->contains(Outcome::Succeeded))) {
+        selects = {select("NOT INDEXED", join(conditions, " OR "))};  // most jobs fit, so the first few will do
     }
     if (selects.size() > 1) {
-        for (std::string& each : selects) each = say.partOfUnion(each, kEnding);
+        for (std::string& each : selects) each = say.partOfUnion(each, ending);
     }
-    return fmt::format("{} {}", join(selects, " UNION ALL "), kEnding);
+    return fmt::format("{} {}", join(selects, " UNION ALL "), ending);
 }
 
 }  // namespace
@@ -160,17 +167,18 @@ std::vector<JobPlace> Store::search(const JobSearch& search, JobOrder order, int
     if (sql.empty()) return {};
     std::vector<int64_t> shelves;
     for (const Outcome outcome : search.outcomes.value_or(std::set<Outcome>())) shelves.push_back(shelfOf(outcome));
-    const bool isQuick = !candidates && order == JobOrder::Change && !search.outcomes && most <= 10'000;
+    const bool isQuick =
+        !candidates && search.text.empty() && order == JobOrder::Change && !search.outcomes && most <= 10'000;
 
     std::vector<JobPlace> places;
     const Lock lock(isQuick ? readerMutex_ : searcherMutex_);
     (isQuick ? reader_ : searcher_)
-        ->forEachRow(
-            sql.c_str(),
-            {candidates ? candidates->values : "[]", jsonTextOf(shelves), search.owner.value_or(""), after, most},
-            [&](const Database::Row& row) {
-                places.push_back({row.number(1), order == JobOrder::Change ? row.number(0) : 0});
-            });
+        ->forEachRow(sql.c_str(),
+                     {candidates ? candidates->values : "[]", jsonTextOf(shelves), search.owner.value_or(""), after,
+                      "%" + search.text + "%", most},
+                     [&](const Database::Row& row) {
+                         places.push_back({row.number(1), order == JobOrder::Change ? row.number(0) : 0});
+                     });
     return places;
 }
 

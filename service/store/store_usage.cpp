@@ -36,6 +36,22 @@ void Store::markPublished(const std::vector<JobUsage>& records, const std::map<s
     });
 }
 
+std::vector<UsageTotal> Store::usageTotals(Time since, const Caller& viewer) {
+    const std::string sql = fmt::format(
+        "SELECT owner, coalesce({0} ->> 'Vo', ''), count(*), sum(CAST({0} ->> 'AllocatedCpuTime' AS BIGINT)), "
+        "sum(CAST({0} ->> 'GpuCount' AS BIGINT) * CAST({0} ->> 'WallTime' AS BIGINT)) "
+        "FROM usage INDEXED BY {1} WHERE {2} AND ended >= ?2 GROUP BY 1, 2",
+        searcher_->dialect() == SqlDialect::Sqlite ? "record" : "record::json",
+        viewer.seesAll() ? "usage_by_end" : "usage_by_owner", viewer.seesAll() ? "true" : "owner = ?1");
+    std::vector<UsageTotal> totals;
+    const Lock lock(searcherMutex_);
+    searcher_->forEachRow(sql.c_str(), {viewer.identity, formatTime(since)}, [&](const Database::Row& row) {
+        totals.push_back({std::string(row.text(0)), std::string(row.text(1)), row.number(2), Seconds(row.number(3)),
+                          Seconds(row.number(4))});
+    });
+    return totals;
+}
+
 // A cursor is the end and the id of the last record.
 UsagePage Store::usage(const UsageQuery& query, const Caller& viewer) {
     constexpr int64_t kLargestPage = 2000;

@@ -179,7 +179,7 @@ std::optional<JobEvent> Inquiry::end() {
     if (mustBar && job_.subState == SubState::Cancelling) facts_.graceOver = true;
     std::optional<event::Ended> end = conclude(job_, facts_);
     if (!end) return std::nullopt;
-    end->diagnosis = diagnoseEnding(*end, [&] { return output_.lastWordsOf(job_); });
+    end->diagnosis = diagnoseEnding(*end, [&] { return output_.lastWordsOf(job_, 3).lines; });
     if (!mustBar) return *end;
     return barFromStarting(folders_, job_) ? std::optional<JobEvent>(*end) : std::nullopt;
 }

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from harness.documents import job
+from harness.rest import awaiting, ok, submit
 from harness.soap import call, create_activity, get, request
 
 
@@ -35,6 +36,40 @@ def test_a_pass_only_reads_and_ends_with_the_token(start_service):
     service.stop()
     (service.state / "token").unlink()
     assert get(service.start(), "/v1/jobs", credentials=cookie).status == 403
+
+
+def test_a_link_gives_one_session_which_acts_by_its_header_and_ends_with_the_token(start_service):
+    service = start_service()
+
+    def ask(method, route, **headers):
+        return request(service, method, f"/v1/{route}", credentials=headers)
+
+    link = {"Gridgate-Link": urlsplit(service.run("dashboard").stdout.strip()).fragment.removeprefix("link=")}
+    assert ask("GET", "me", **link).status == 401 == ask("POST", "session", **cookie_of(service)).status
+    signed_in = ask("POST", "session", **link)
+    assert "Set-Cookie" not in signed_in.headers and ask("POST", "session", **link).status == 401
+    session, other = ({"Gridgate-Session": each["Ticket"]}
+                      for each in (signed_in.json, ok(service, "POST", "session", status=201)))
+    cancel = f"jobs/{submit(service, awaiting())}/cancel"
+    service.stop()
+    service.start()
+    assert ask("POST", cancel, **session, Origin="http://127.0.0.1:1").status == 403
+    assert ask("POST", cancel, **session).status == 200
+    assert [ask("POST", each, **session).status for each in ("session", "session/link")] == [403, 403]
+    assert ask("DELETE", "session", **session).status == 204 and ask("GET", "me", **session).status == 401
+
+    assert ask("GET", "me", **other).status == 200
+    service.stop()
+    (service.state / "token").unlink()
+    service.start()
+    assert ask("GET", "me", **other).status == 401
+
+
+def test_a_browser_without_credentials_is_told_how_to_sign_in(service):
+    page = get(service, "/?pass=1.stale", headers={"Accept": "text/html"}, credentials={})
+    assert page.status == 200 and b"gridgate dashboard" in page.content and "Set-Cookie" not in page.headers
+    refusal = get(service, "/v1/me", headers={"X-Requested-With": "gridgate"}, credentials={})
+    assert refusal.headers.get_all("WWW-Authenticate") == ['Bearer realm="gridgate"']
 
 
 def test_another_sites_page_cannot_submit_with_the_browsers_credentials(service, nothing_is_made):

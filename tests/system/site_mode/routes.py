@@ -55,6 +55,7 @@ def routes(activity=UNKNOWN, reserved=UNKNOWN):
                            cancel_reservation(reserved, force=True)],
     }
     paths = ["hosts", "jobs", "queues", "reservations", "health", "usage", "dashboard", "me", "delegation",
+             "search", "history", "usage/totals",
              "availability?slots=1&duration=60",
              f"jobs/{activity}", f"reservations/{reserved}",
              *(f"jobs/{activity}/{file}" for file in

@@ -70,6 +70,10 @@ static std::map<Operation, Invoke> everyOperation(const api::Api& api, const std
         {Operation::Delegate, [&](api::Call& call) { api.people.delegate(call, {}); }},
         {Operation::GetDelegation, [&](api::Call& call) { api.people.delegation(call); }},
         {Operation::RemoveDelegation, [&](api::Call& call) { api.people.removeDelegation(call); }},
+        {Operation::SignIn, [&](api::Call& call) { api.browsing.signIn(call, TicketKind::Link); }},
+        {Operation::SignOut, [&](api::Call& call) { api.browsing.signOut(call, "s"); }},
+        {Operation::SearchJobs, [&](api::Call& call) { api.browsing.search(call, {}); }},
+        {Operation::GetHistory, [&](api::Call& call) { api.browsing.history(call, "day"); }},
         {Operation::OpenDashboard, api::Administration::openDashboard},
         {Operation::IssuePass, [&](api::Call& call) { api.administration.issuePass(call); }},
     };

@@ -118,7 +118,7 @@ TEST(theDatabaseOfVersion8OpensWhole) {
     const Strings ids = original.database->run("SELECT id FROM jobs");
     const std::shared_ptr<Store> store = openStore(file, "slurm");
     JobDocuments documents(*store, rig.settings);
-    CHECK(ids.size() >= 4 && store->loadArrays().size() == 1);
+    CHECK(ids.size() >= 4 && store->loadArrays().size() == 1 && store->loadHistory().empty());
     for (const JobPtr& job : store->jobsNamed(ids)) {
         CHECK_EQUAL(documents.requestOf(*job).name, job->name);
         CHECK(!store->eventsOf(job->id).empty());

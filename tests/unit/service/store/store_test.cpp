@@ -171,6 +171,15 @@ TEST(theShelvesAndArraysOfVersion8OpenWhole) {
     CHECK_EQUAL(store->search({.labels = {{"run", "7"}}}, JobOrder::Arrival, 0, 10).size(), 1);
 }
 
+TEST(theHistoryAndTicketsOfVersion9OpenWhole) {
+    const TestSystem system;
+    SqliteDatabase original(storeOfVersion(9, system.folder / "state.db"));
+    const std::shared_ptr<Store> store = openStore(original.name(), "local");
+    checkReadWhole(original.run("SELECT record FROM history"), store->loadHistory());
+    CHECK_EQUAL(store->loadHistory().at(0).succeeded, 1);
+    CHECK(store->findTicket(original.run("SELECT id FROM tickets").at(0), {}).has_value());
+}
+
 TEST(jobsFromBeforeVersion8AreFoundByTheirIndexes) {
     const TestSystem system;
     const std::shared_ptr<Store> store = openStore(storeOfVersion(6, system.folder / "state.db"), "local");

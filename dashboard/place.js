@@ -1,0 +1,24 @@
+// The reader's place. All of it is in the address's fragment, so that a reload, Back and a shared link lead to it.
+import {element} from "./page.js";
+
+export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export const addressOf = (parts) => `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
+
+// For a move within a page, such as a search. It adds nothing for Back to go through.
+export function adjustPlace(changes) {
+  history.replaceState(history.state, "", addressOf({...place(), ...changes}));
+  dispatchEvent(new Event("placeadjusted"));
+}
+
+export const link = (parts, text, attributes = {}) => element("a", {href: addressOf(parts), ...attributes}, text);
+
+export const jobLink = (id) => link({job: id}, id, {class: "id"});
+
+// The scroll position is kept with the history's entry, since the browser would restore it before the page is filled.
+history.scrollRestoration = "manual";
+const keepScroll = () => history.replaceState({scrolled: scrollY}, "");
+addEventListener("scrollend", keepScroll);
+addEventListener("click", keepScroll, true);
+
+export const scrolledBefore = () => history.state?.scrolled ?? 0;

@@ -1,0 +1,2 @@
+gridgate_folder(
+  USES gridgate::service::feeds)
