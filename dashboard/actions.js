@@ -3,19 +3,17 @@ import {may} from "./caller.js";
 import {button, tell} from "./page.js";
 import {addressOf, place} from "./place.js";
 import {explain, jobRoute, newKey, send} from "./service.js";
-import {counted, idOf} from "./words.js";
-
-const HOLDABLE = ["Accepted", "Queued"];
+import {counted, idOf, membersByState} from "./words.js";
 
 const isEnded = (job) => job.SubState === "Ended";
 const isMember = (job) => job.ActivityID.includes("_");
-const hasHeld = (job) => job.SubState === "Held" || (job.Members && / Held/.test(job.Reason));
-const hasWaiting = (job) => HOLDABLE.includes(job.SubState) || (job.Members && / (Accepted|Queued)/.test(job.Reason));
+const isIn = (...states) => (job) =>
+  states.includes(job.SubState) || (job.Members && membersByState(job).some(([state]) => states.includes(state)));
 
 // `warning` is for an action that cannot be undone.
 const ACTIONS = [
-  {name: "Hold", done: "Held", right: "Modify", fits: hasWaiting},
-  {name: "Release", done: "Released", right: "Modify", fits: hasHeld},
+  {name: "Hold", done: "Held", right: "Modify", fits: isIn("Accepted", "Queued")},
+  {name: "Release", done: "Released", right: "Modify", fits: isIn("Held")},
   {name: "Cancel", done: "Cancelled", right: "Cancel", fits: (job) => !isEnded(job), warning: ""},
   {name: "Rerun", done: "Submitted again:", right: "Submit", fits: isEnded, perform: (ids) => rerun(ids, false)},
   {
@@ -34,7 +32,7 @@ const rerun = (ids, onlyFailed) => Promise.all(ids.map((id) =>
 
 async function act({name, done, warning, perform = control}, ids) {
   const subject = ids.length === 1 ? ids[0] : counted(ids.length, "job");
-  if (warning !== undefined && !confirm(`${name} ${subject}?${warning}`)) return;
+  if ((warning !== undefined || ids.length > 1) && !confirm(`${name} ${subject}?${warning ?? ""}`)) return;
   try {
     const results = await perform(ids, name);
     const failed = results.filter((each) => each.Error);
@@ -54,8 +52,9 @@ async function act({name, done, warning, perform = control}, ids) {
 
 export const mayActOnJobs = () => ACTIONS.some(({right}) => may(right));
 
-// A button for each action that fits any of the jobs. It acts on those that it fits.
+// A button for each action that fits any of the jobs. It acts on those that it fits, but not on a member beside its sweep.
 export const actionButtons = (jobs) => ACTIONS.flatMap((action) => {
-  const ids = jobs.filter((job) => job.ActivityID && !job.Deleting && action.fits(job)).map(idOf);
+  const fitting = jobs.filter((job) => job.ActivityID && !job.Deleting && action.fits(job)).map(idOf);
+  const ids = fitting.filter((id) => !id.includes("_") || !fitting.includes(id.split("_")[0]));
   return may(action.right) && ids.length > 0 ? [button(action.name, () => act(action, ids))] : [];
 });

@@ -20,13 +20,16 @@ export function askToSignIn(problem) {
   show("caller");
 }
 
+const endSession = () => request("session", {method: "DELETE"}).catch(() => {});  // it is forgotten here in any case
+
 async function signIn(headers) {
   const {Ticket: ticket} = await send("POST", "session", undefined, {"Gridgate-Session": "", ...headers});
+  if (session()) await endSession();
   keepSession(ticket);
 }
 
 async function signOut() {
-  await request("session", {method: "DELETE"}).catch(() => {});  // it is forgotten here in any case
+  await endSession();
   dropSession();
   location.reload();
 }

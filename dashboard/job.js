@@ -6,7 +6,7 @@ import {clearJobs, stateTag, updateJobs} from "./jobs.js";
 import {element, faint, show, table, tag, terms} from "./page.js";
 import {jobLink, link, place} from "./place.js";
 import {Refusal, getJson, jobRoute, query, request} from "./service.js";
-import {counted, duration, idOf, number, size, spaced, stateOf, time, withLocalTimes} from "./words.js";
+import {counted, duration, idOf, membersByState, number, size, spaced, stateOf, time, withLocalTimes} from "./words.js";
 
 export const pause = 2000;
 
@@ -16,7 +16,7 @@ const DEPENDENTS_ARE_KEPT_FOR = 60e3;
 
 let isDrawn;
 let dependents;  // a search that reads all later jobs, and so is seldom repeated
-let script;
+let script;  // with the state in which it was asked for, since it changes when the job is submitted
 
 const drawTrail = (sweep) => show("trail", link({}, "All jobs"), sweep && [" › sweep ", jobLink(sweep)]);
 
@@ -31,6 +31,7 @@ export function enter() {
 }
 
 export function fail(error) {
+  if (error.status === 404) show("job-actions");
   if (!isDrawn) show("why", faint(`This job cannot be shown: ${error instanceof Refusal ? error.message : "gridgate is not answering"}.`));
 }
 
@@ -48,11 +49,10 @@ function drawWhy(why) {
 function drawRelations(job) {
   const links = (ids) => ids?.length > 0 && ids.flatMap((id) => [jobLink(id), " "]);
   const later = dependents?.found;
-  const more = later?.Total > later?.JobInfo.length ? `and ${number(later.Total - later.JobInfo.length)} more` : "";
-  // A sweep's Reason counts its members by state, as in "a sweep of 9: 7 Running, 2 Failed".
-  const states = job.Members && [...job.Reason?.matchAll(/(\d+) ([A-Z]\w+)/g) ?? []].flatMap(([, count, name]) => {
+  const more = later?.Total > later?.JobInfo.length && link({needs: idOf(job)}, `all ${number(later.Total)}`);
+  const states = job.Members && membersByState(job).flatMap(([name, count]) => {
     const [words, tone] = stateOf({SubState: name});
-    return [link({job: idOf(job), q: name}, tag(`${words}: ${number(Number(count))}`, tone)), " "];
+    return [link({job: idOf(job), q: name}, tag(`${words}: ${number(count)}`, tone)), " "];
   });
   show("relations", terms([
     ["Members", states], ["Starts after the success of", links(job.After)], ["Starts after the end of", links(job.AfterAny)],
@@ -76,8 +76,8 @@ function drawDetails(job) {
   ]));
 }
 
-// The rest of the page does not wait for these two.
-function fetchSlowParts(job, signal) {
+// The rest of the page does not wait for these two. A reply that comes after the reader has moved on is dropped.
+function fetchSlowParts(job) {
   const id = job.ActivityID;
   if (!(Date.now() - dependents?.asked < DEPENDENTS_ARE_KEPT_FOR)) {
     const mine = dependents = {asked: Date.now(), found: dependents?.found};
@@ -86,11 +86,12 @@ function fetchSlowParts(job, signal) {
       if (mine === dependents) drawRelations(job);
     }, () => mine.asked = 0);
   }
-  if (script === job.SubState) return;
-  request(jobRoute(id, "script"), {signal}).then((reply) => reply.text()).then((text) => {
-    script = job.SubState;
-    show("script", text);
-  }, (error) => signal.aborted || show("script", error.message));
+  if (script?.state === job.SubState) return;
+  const asked = script = {state: job.SubState};
+  request(jobRoute(id, "script")).then((reply) => reply.text()).catch((error) => {
+    asked.state = undefined;
+    return error.message;
+  }).then((text) => asked === script && show("script", text));
 }
 
 export async function update(signal) {
@@ -113,7 +114,7 @@ export async function update(signal) {
   show("events", table(log.Event, [
     {name: "Time", cell: (event) => time(event.Time)}, {name: "What", class: "wraps", cell: (event) => withLocalTimes(event.Text)},
   ], {empty: isOurs ? "A member's own events begin when it is submitted." : OUTSIDE}));
-  if (isOurs) fetchSlowParts(job, signal);
+  if (isOurs) fetchSlowParts(job);
 
   const hasFiles = isOurs && !job.Members && may("ReadFiles");
   if (hasFiles) await updateFiles(id, signal);

@@ -3,22 +3,26 @@ import {actionButtons, mayActOnJobs} from "./actions.js";
 import {button, byId, element, faint, show, table, tag} from "./page.js";
 import {adjustPlace, jobLink, place} from "./place.js";
 import {getJson, query} from "./service.js";
-import {idOf, number, spaced, stateOf, time} from "./words.js";
+import {idOf, membersByState, number, spaced, stateOf, time} from "./words.js";
 
 const PAGE = 25;
+const LAST_PAGE = 801;  // the service pages no deeper
 const PAUSE_IN_TYPING = 250;
 
-const chosen = new Set();
+const chosen = new Map();  // by id, from any page
 let shown = [];
 let order = {};
 let typing;
 
-const pageNumber = () => Math.max(parseInt(place().page) || 1, 1);
+const pageNumber = () => Math.min(Math.max(parseInt(place().page) || 1, 1), LAST_PAGE);
 
 export const stateTag = (job) => tag(...stateOf(job));
 
 function choose(jobs, isChosen) {
-  for (const job of jobs) chosen[isChosen ? "add" : "delete"](idOf(job));
+  for (const job of jobs) {
+    if (isChosen) chosen.set(idOf(job), job);
+    else chosen.delete(idOf(job));
+  }
   draw();
 }
 
@@ -40,6 +44,13 @@ function sortable(name, cell, more) {
   };
 }
 
+function diagnosisOf(job) {
+  const failed = job.Members && new Map(membersByState(job)).get("Failed");
+  if (failed) return tag(`${number(failed)} failed`, "bad");
+  if (!job.Diagnosis || job.Outcome) return spaced(job.Diagnosis);
+  return button(spaced(job.Diagnosis), () => adjustPlace({diagnosis: job.Diagnosis, page: ""}), {class: "plain link"});
+}
+
 function draw() {
   const choice = {
     name: "Choose", class: "choice", cell: (job) => checkbox([job], `Choose ${idOf(job)}`),
@@ -52,10 +63,12 @@ function draw() {
     sortable("Owner", (job) => job.OwnerName),
     sortable("Queue", (job) => job.QueueName),
     sortable("State", stateTag),
-    {name: "Diagnosis", cell: (job) => spaced(job.Diagnosis)},
+    {name: "Diagnosis", cell: diagnosisOf},
     sortable("Submitted", (job) => time(job.SubmissionTime)),
   ], {keyOf: idOf, empty: place().q || place().diagnosis ? "No job matches." : "There are none."}));
-  show("list-actions", actionButtons(shown.filter((job) => chosen.has(idOf(job)))));
+  for (const job of shown.filter((each) => chosen.has(idOf(each)))) chosen.set(idOf(job), job);
+  show("list-actions", actionButtons([...chosen.values()]),
+    chosen.size > 0 && button(`Untick ${number(chosen.size)}`, () => choose([...chosen.values()], false), {key: "untick"}));
 }
 
 function drawRange({Total: total, Exact: isExact, Sorted: sorted}, first) {
@@ -64,7 +77,7 @@ function drawRange({Total: total, Exact: isExact, Sorted: sorted}, first) {
   show("job-range", shown.length > 0 ? range + limit : !isExact && "Only the newest jobs were searched.");
   // Not `disabled`, which would take the focus away.
   byId("previous").ariaDisabled = first === 0;
-  byId("next").ariaDisabled = first + PAGE >= (sorted ?? total);
+  byId("next").ariaDisabled = first + PAGE >= (sorted ?? total) || pageNumber() === LAST_PAGE;
 }
 
 export function clearJobs() {
@@ -78,14 +91,16 @@ export function clearJobs() {
 
 // Gives the service's reply.
 export async function updateJobs(signal, sweep) {
-  const {q: text, diagnosis, sort = "Submitted", order: direction = sweep ? "up" : "down"} = place();
+  const {q: text, diagnosis, needs, sort = "Submitted", order: direction = sweep ? "up" : "down"} = place();
   const first = PAGE * (pageNumber() - 1);
   order = {sort, ascending: direction === "up"};
-  const found = await getJson(`search?${query({text, diagnosis, sweep, ...order, offset: first, limit: PAGE})}`, signal);
+  const asked = {text, diagnosis, dependson: needs, sweep, ...order, offset: first, limit: PAGE};
+  const found = await getJson(`search?${query(asked)}`, signal);
   shown = found.JobInfo;
   if (shown.length === 0 && first > 0) adjustPlace({page: Math.min(Math.ceil(found.Total / PAGE), pageNumber() - 1)});
   show("list-title", sweep ? "Members" : "Jobs", " ",
-    Boolean(diagnosis) && button(`${spaced(diagnosis)} ×`, () => adjustPlace({diagnosis: "", page: ""})));
+    Boolean(diagnosis) && button(`${spaced(diagnosis)} ×`, () => adjustPlace({diagnosis: "", page: ""})),
+    Boolean(needs) && button(`that need ${needs} ×`, () => adjustPlace({needs: "", page: ""})));
   draw();
   drawRange(found, first);
   return found;
@@ -95,6 +110,7 @@ byId("job-search").addEventListener("input", ({target}) => {
   clearTimeout(typing);
   typing = setTimeout(() => adjustPlace({q: target.value, page: ""}), PAUSE_IN_TYPING);
 });
+addEventListener("acted", () => chosen.clear());
 for (const [id, step] of [["previous", -1], ["next", 1]]) {
   byId(id).addEventListener("click", () => byId(id).ariaDisabled === "true" || adjustPlace({page: pageNumber() + step}));
 }

@@ -7,7 +7,7 @@ import {askToSignIn, followLink, identify, isUnknown, me} from "./caller.js";
 import * as historyPage from "./history.js";
 import * as job from "./job.js";
 import * as overview from "./overview.js";
-import {byId, show, tell} from "./page.js";
+import {byId, dropOldNotice, show, tell} from "./page.js";
 import {link, place, scrolledBefore} from "./place.js";
 import * as reservations from "./reservations.js";
 import {Refusal, dropSession, session} from "./service.js";
@@ -95,6 +95,7 @@ async function update() {
 }
 
 async function navigate(isFirst) {
+  dropOldNotice();
   const linkProblem = await followLink();
   if (linkProblem) tell(`Not signed in: ${linkProblem}.`, true);
   const [name, scrolled, address] = [pageName(), scrolledBefore(), location.href];

@@ -54,9 +54,11 @@ function patchChildren(parent, wanted) {
 
 // Elements that are still wanted are kept, so the focus, a selection and a scroll position outlast an update.
 export function show(id, ...children) {
-  const focused = document.activeElement;
+  const focused = byId(id).contains(document.activeElement) && document.activeElement;
   patchChildren(byId(id), [...element("div", {}, ...children).childNodes]);
-  if (focused.isConnected && document.activeElement !== focused) focused.focus({preventScroll: true});  // it was moved
+  if (!focused || focused === document.activeElement) return;
+  const heir = focused.isConnected ? focused : byId(id).querySelector("a, button") ?? byId("main");  // it was moved, or has gone
+  heir.focus({preventScroll: true});
 }
 
 export const faint = (text) => element("p", {class: "faint"}, text);
@@ -95,9 +97,15 @@ export function moveByArrows(grid) {
   });
 }
 
+let toldAt = 0;
+
 // Says what came of something that the reader did.
 export function tell(text, isProblem = false) {
+  toldAt = Date.now();
   show("notice", text, " ", button("Dismiss", () => tell("")));
   byId("notice").className = isProblem ? "problem" : "";
   byId("notice").hidden = !text;
 }
+
+// For a move to another page. A notice stays if the action that it tells of has made the move.
+export const dropOldNotice = () => Date.now() - toldAt > 1000 && tell("");

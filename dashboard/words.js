@@ -41,7 +41,7 @@ export const spaced = (name) => name?.replaceAll(/(?<=.)[A-Z]/g, (capital) => ` 
 
 export const idOf = (job) => job.ActivityID ?? job.JobID;
 
-// The words and the tone for each outcome, sub-state and status. A search for the first word of most of them finds the job.
+// The words and the tone for each outcome, sub-state and status.
 const STATES = {
   Accepted: ["Waiting in gridgate"], AwaitingFiles: ["Waiting for uploads"], StagingIn: ["Waiting for inputs"],
   Submitting: ["Waiting, being submitted"], Queued: ["Waiting in the queue"], Pending: ["Waiting in the queue"],
@@ -57,4 +57,15 @@ const STATES = {
 export function stateOf(job) {
   const name = job.Outcome ?? job.SubState ?? job.JobStatus;
   return job.Deleting ? ["Being deleted"] : STATES[name] ?? [spaced(name)];
+}
+
+// Pairs of a state's name and a count, from a sweep's Reason, such as "a sweep of 9: 7 Running, 2 TimedOut". Every kind of
+// failure counts as Failed, as it does in a search.
+export function membersByState(sweep) {
+  const counts = new Map();
+  for (const [, count, given] of sweep.Reason?.matchAll(/(\d+) ([A-Z]\w+)/g) ?? []) {
+    const name = STATES[given]?.[1] === "bad" ? "Failed" : given;
+    counts.set(name, (counts.get(name) ?? 0) + Number(count));
+  }
+  return [...counts];
 }

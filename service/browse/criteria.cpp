@@ -15,6 +15,14 @@ std::optional<Diagnosis> diagnosisOfUnfinished(std::string_view name) {
     return diagnosis < Diagnosis::OutOfMemory ? diagnosis : std::nullopt;
 }
 
+// States as the dashboard words them, without their spaces.
+constexpr std::pair<std::string_view, std::string_view> kStatePhrases[] = {{"waiting", "Pending"},
+                                                                           {"waitinginthequeue", "Queued"},
+                                                                           {"waitingingridgate", "Accepted"},
+                                                                           {"waitingforuploads", "AwaitingFiles"},
+                                                                           {"waitingforinputs", "StagingIn"},
+                                                                           {"outoftime", "TimedOut"}};
+
 std::string textOf(const JobInfo& job, bool withIdentity) {
     Strings texts = {job.activityId,
                      job.jobId,
@@ -26,7 +34,7 @@ std::string textOf(const JobInfo& job, bool withIdentity) {
                      job.diagnosis,
                      withIdentity ? job.identity : "",
                      join(job.executionHosts, "\n")};
-    for (const auto& [name, value] : job.labels) texts.insert(texts.end(), {name, value});
+    for (const auto& [name, value] : job.labels) texts.push_back(join({name, value}, "="));
     return lowerCase(join(texts, "\n"));
 }
 
@@ -49,11 +57,13 @@ Criteria::Criteria(const SearchQuery& query, const Caller& viewer)
         diagnoses_.insert(*diagnosis);
     }
     InfoFilter filter = query.filter;
-    for (const std::string& word : words(lowerCase(query.text))) addWord(word, filter);
+    addWords(words(lowerCase(query.text)), filter);
 
     storeSearch = searchFor(filter, viewer);
     if (isStuck_ || !diagnoses_.empty()) storeSearch.outcomes.emplace();
-    Strings texts = words_;
+    Strings texts;
+    for (const std::string& word : words_)
+        texts.emplace_back(split(word, "=").back());  // a label is stored in two parts
     texts.push_back(dependsOn_);
     if (filter.queues.size() == 1) texts.push_back(filter.queues.front());
     for (const std::string& text : texts) {
@@ -68,17 +78,31 @@ Criteria::Criteria(const SearchQuery& query, const Caller& viewer)
     matchesRest_ = jobMatcher(rest_);
 }
 
-void Criteria::addWord(const std::string& word, InfoFilter& filter) {
-    if (word == "stuck") {
+// False if the name means nothing special.
+bool Criteria::addName(const std::string& name, InfoFilter& filter) {
+    if (name == "stuck") {
         isStuck_ = true;
-    } else if (word == "waiting") {
-        filter.states.push_back(nameOf(JobStatus::Pending));
-    } else if (isStateName(word)) {
-        filter.states.push_back(word);
-    } else if (const std::optional<Diagnosis> diagnosis = diagnosisOfUnfinished(word)) {
+    } else if (const std::optional<std::string_view> state = lookUp(kStatePhrases, name); state || isStateName(name)) {
+        filter.states.emplace_back(state.value_or(name));
+    } else if (const std::optional<Diagnosis> diagnosis = diagnosisOfUnfinished(name)) {
         diagnoses_.insert(*diagnosis);
     } else {
-        words_.push_back(word);
+        return false;
+    }
+    return true;
+}
+
+// A name may be typed with spaces, so the longest run of words that makes one is taken.
+void Criteria::addWords(const Strings& all, InfoFilter& filter) {
+    for (auto first = all.begin(); first != all.end();) {
+        auto last = all.end();
+        while (last != first && !addName(join({first, last}, ""), filter)) --last;
+        if (last == first) {
+            const std::string& word = *last++;
+            const bool isQuoted = word.size() > 2 && word.starts_with('"') && word.ends_with('"');
+            words_.push_back(isQuoted ? word.substr(1, word.size() - 2) : word);
+        }
+        first = last;
     }
 }
 

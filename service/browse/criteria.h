@@ -1,7 +1,8 @@
 // What a search asks of a job. Private to this folder.
 //
-// A word of the search's text that names a state or a diagnosis means that, as do "waiting" and "stuck". Any other must
-// be found in the job's ids, name, account, queue, hosts, reservation, labels, VO or diagnosis, in any letter case.
+// Words of the search's text that name a state or a diagnosis mean that, as do "waiting" and "stuck". Any other word,
+// and one in quotation marks, must be found in the job's ids, name, account, queue, hosts, reservation, labels, VO or
+// diagnosis, in either case of ASCII.
 #pragma once
 
 #include "service/health/checker.h"
@@ -31,7 +32,8 @@ public:
     JobSearch storeSearch;
 
 private:
-    void addWord(const std::string& word, InfoFilter& filter);
+    void addWords(const Strings& all, InfoFilter& filter);
+    bool addName(const std::string& name, InfoFilter& filter);
 
     bool seesIdentities_;
     InfoFilter kind_;

@@ -1,5 +1,7 @@
 #include "service/browse/history.h"
 
+#include <cmath>
+
 #include "service/cluster/host_list.h"
 #include "service/feeds/overview.h"
 #include "system/log.h"

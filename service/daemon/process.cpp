@@ -58,7 +58,8 @@ std::string Process::publicUrl() const {
 }
 
 std::unique_ptr<http::Server> Process::serve(http::Handler handler) {
-    Descriptor socket(::fcntl(listener_.socket.get(), F_DUPFD_CLOEXEC, 0));
+    Descriptor socket = settings.hasDatabase() ? Descriptor(::fcntl(listener_.socket.get(), F_DUPFD_CLOEXEC, 0))
+                                               : std::move(listener_.socket);
     if (!socket) failWithErrno("share", "the listening socket");
     return std::make_unique<http::Server>(std::move(socket), tls, settings.limits, std::move(handler));
 }

@@ -22,7 +22,8 @@ public:
     // The address that replies name. It ends in a slash.
     std::string publicUrl() const;
 
-    // Several servers may take connections at once, so that one can take over from another without a gap.
+    // With a database, several servers may take connections at once, so that one can follow another without a gap.
+    // Without one, there is only ever one server.
     std::unique_ptr<http::Server> serve(http::Handler handler);
 
     // Says where the service listens, to whoever started it. Only the first call does anything.

@@ -138,6 +138,14 @@ def test_a_visitor_signs_in_lands_at_the_job_and_acts(browser, start_service, ga
     browser.press("#list-actions", "Cancel", confirms=True)
     browser.shows("#relations", "Cancelled: 1")
 
+    browser.driver.get(f"{service.url}#q={sweep}")
+    browser.shows("#job-range", "1 to 3 of 3")
+    browser.shows("#jobs", "1 failed")
+    browser.find("#jobs thead input").click()
+    browser.press("#list-actions", "Rerun")  # of the sweep, and not of its members besides
+    browser.shows("#notice", f"Submitted again: {sweep}.")
+    service.run("cancel", "--all")
+
     browser.press("#views", "Reservations")
     browser.shows("#earliest", "There is room from")
     browser.evaluate("[...document.querySelectorAll('#calendar button')].at(-1).click()")

@@ -37,9 +37,8 @@ class Gateway(Service):
 
     def __init__(self, programs, postgres, database, config, environment):
         self.link = Link(postgres.port)
-        url = postgres.url(database, self.link.port)
-        super().__init__(programs, scratch_folder(), f'database = "{url}"\ndatabase_password_file = "password"\n{config}',
-                         environment)
+        own = f'database = "{postgres.url(database, self.link.port)}"\ndatabase_password_file = "password"\n'
+        super().__init__(programs, scratch_folder(), own + config, environment)
         self.listen = f"127.0.0.1:{steady_port()}"
         (self.folder / "password").write_text(postgres.password + "\n")
 

@@ -105,6 +105,16 @@ async function delegate(): Promise<void> {
     expect((await ok(gate.removeDelegation())).TokenExpiry, undefined);
 }
 
+async function browse(): Promise<void> {
+    const id = await submit({ Executable: "/bin/true", Name: "sought", Hold: true });
+    expect((await ok(gate.searchJobs({ text: "held sought", limit: 1 }))).JobInfo[0].ActivityID, id);
+    expect((await ok(gate.getHistory({ span: "hour" }))).Step, 60);
+    expect((await ok(gate.getUsageTotals())).Totals[0].Jobs > 0, true);
+    const link = { "Gridgate-Link": (await ok(gate.makeLink())).Ticket };
+    const session = { "Gridgate-Session": (await ok(gate.signIn({ headers: link }))).Ticket };
+    await ok(gate.signOut({ headers: session }));
+}
+
 export async function drive(token: string): Promise<void> {
     generated.defaults.headers = { Authorization: `Bearer ${token}` };
     expect((await ok(gate.getCaller())).Limits.JobsInRequest, 10000);
@@ -121,4 +131,5 @@ export async function drive(token: string): Promise<void> {
     await reserve();
     await administer();
     await delegate();
+    await browse();
 }

@@ -27,11 +27,15 @@ TEST(aSearchFiltersSortsAndPagesOnlyWhatItsViewerMaySee) {
     const std::string ended = rig.accept();
     const std::string later = rig.accept("ann", "<x:AfterAny>" + running + "</x:AfterAny>");
     rig.service->control.cancel({ended}, "");
+    rig.pass();
 
     CHECK_EQUAL(idsIn(search(rig, {})), {later, ended, queued, running});
     CHECK_EQUAL(idsIn(search(rig, {.isAscending = true, .offset = 1, .limit = 2})), {queued, ended});
     CHECK_EQUAL(idsIn(search(rig, {.sort = "state", .isAscending = true})), {later, ended, queued, running});
     CHECK_EQUAL(idsIn(search(rig, {.text = "Waiting"})), {later, queued});
+    CHECK_EQUAL(idsIn(search(rig, {.text = "Waiting in the queue"})), {queued});
+    CHECK_EQUAL(idsIn(search(rig, {.text = "waiting for dependency"})), {later});
+    CHECK_EQUAL(search(rig, {.text = "\"running\""}).total, 0);
     CHECK_EQUAL(idsIn(search(rig, {.text = "cancelled"})), {ended});
     CHECK_EQUAL(idsIn(search(rig, {.text = "N1 running"})), {running});
     CHECK_EQUAL(idsIn(search(rig, {.dependsOn = running, .isAscending = true})), {later});

@@ -247,6 +247,7 @@ TEST(workThatFailsDoesNotSpoilItsGroup) {
     Saboteur(rig.system.folder / "state.db").refuse("INSERT ON jobs", "NEW.owner = 'bob'");
     std::atomic<int> refused = 0;
     std::vector<std::jthread> callers;
+    callers.reserve(32);
     for (int i = 0; i < 32; ++i) {
         callers.emplace_back([&, i] {
             try {
