@@ -290,6 +290,7 @@ private:
     void sealOldCredentials();
     void fillJobColumns();
     void saveJobs(std::span<const JobWrite> writes, Time now, const GroupCommit::Work& besides);
+    std::vector<JobPlace> find(const JobSearch& search, JobOrder order, int64_t after, int64_t most, bool isGlance);
     std::vector<JobsAlike> countAlike(const char* sql, Database::Parameters parameters);
 
     const Lead* lead_ = nullptr;

@@ -121,10 +121,13 @@ std::vector<Part> statesOf(const JobSearch& search, const Phrases& say) {
     return parts;
 }
 
+// How many of the newest jobs are simply read in their order, before an index is tried.
+constexpr int64_t kGlance = 20'000;
+
 // ?3 is the owner, ?4 the place to go on from, ?5 the pattern for the text, and ?6 the limit. Empty if no job can
 // match.
 std::string statementFor(const JobSearch& search, JobOrder order, const std::optional<Candidates>& candidates,
-                         const Phrases& say) {
+                         const Phrases& say, bool isGlance) {
     const bool isReversed = order == JobOrder::Newest;
     const std::string_view ending = isReversed ? "ORDER BY 1 DESC LIMIT ?6" : "ORDER BY 1 LIMIT ?6";
     const std::vector<Part> parts = statesOf(search, say);
@@ -148,8 +151,9 @@ std::string statementFor(const JobSearch& search, JobOrder order, const std::opt
                                                      join(conditions, " OR ")))};
     } else if (isEverything && order != JobOrder::Change) {
         selects = {select("NOT INDEXED", "true")};
-    } else if (isReversed && !search.owner && (!search.outcomes || search.outcomes->contains(Outcome::Succeeded))) {
-        selects = {select("NOT INDEXED", join(conditions, " OR "))};  // most jobs fit, so the first few will do
+    } else if (isGlance) {
+        selects = {
+            select("NOT INDEXED", fmt::format("sequence >= ?4 - {} AND ({})", kGlance, join(conditions, " OR ")))};
     }
     if (selects.size() > 1) {
         for (std::string& each : selects) each = say.partOfUnion(each, ending);
@@ -159,11 +163,21 @@ std::string statementFor(const JobSearch& search, JobOrder order, const std::opt
 
 }  // namespace
 
-// A search without candidates, in the order of change, reads no more than it gives. So it need not queue behind others.
+// To find the newest by an index, all that it has must be sorted. That is slow just where many jobs fit, and there a
+// glance finds enough.
 std::vector<JobPlace> Store::search(const JobSearch& search, JobOrder order, int64_t after, int64_t most) {
+    if (order == JobOrder::Newest && search.text.empty() && !candidatesOf(search, Phrases(*reader_))) {
+        std::vector<JobPlace> places = find(search, order, std::min(after, lastPlace().sequence + 1), most, true);
+        if (std::ssize(places) == most) return places;
+    }
+    return find(search, order, after, most, false);
+}
+
+// A search without candidates, in the order of change, reads no more than it gives. So it need not queue behind others.
+std::vector<JobPlace> Store::find(const JobSearch& search, JobOrder order, int64_t after, int64_t most, bool isGlance) {
     const Phrases say(*reader_);
     const std::optional<Candidates> candidates = candidatesOf(search, say);
-    const std::string sql = statementFor(search, order, candidates, say);
+    const std::string sql = statementFor(search, order, candidates, say, isGlance);
     if (sql.empty()) return {};
     std::vector<int64_t> shelves;
     for (const Outcome outcome : search.outcomes.value_or(std::set<Outcome>())) shelves.push_back(shelfOf(outcome));

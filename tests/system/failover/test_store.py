@@ -10,7 +10,7 @@ from harness.rest import awaiting, ok, shell, submit
 from harness.waiting import PATIENCE
 
 
-@pytest.mark.parametrize("tests", ["service/store/", "service/submit/sweeps", "service/notify/",
+@pytest.mark.parametrize("tests", ["service/store/", "service/submit/sweeps", "service/browse/",
                                    pytest.param("unit/service/", marks=pytest.mark.slow)])
 def test_the_unit_tests_pass_on_postgresql(postgres, database, tests):
     result = subprocess.run([BUILD / "unit_tests", tests], capture_output=True, text=True,

@@ -261,7 +261,7 @@ TEST(workThatFailsDoesNotSpoilItsGroup) {
     CHECK(jobsIn(*rig.store).size() == 24 && refused == 8);
 }
 
-TEST(eachKindOfSearchFindsItsJobInBothOrders) {
+TEST(eachKindOfSearchFindsItsJobInEachOrder) {
     Rig rig;
     const Job job = rig.job(rig.submitted());
     rig.system.advance(Seconds(100));
@@ -278,6 +278,8 @@ TEST(eachKindOfSearchFindsItsJobInBothOrders) {
             const std::vector<JobPlace> found = rig.store->search(search, order, 0, 10);
             CHECK(found.size() == 1 && found[0].sequence == job.sequence);
         }
+        for (const int64_t most : {1, 10})
+            CHECK_EQUAL(rig.store->search(search, JobOrder::Newest, INT64_MAX, most).at(0).sequence, job.sequence);
     }
     CHECK(!rig.service->jobs.find(std::string("\0\xff", 2)));
 }
