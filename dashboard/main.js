@@ -8,7 +8,7 @@ import * as historyPage from "./history.js";
 import * as job from "./job.js";
 import * as overview from "./overview.js";
 import {byId, dropOldNotice, show, tell} from "./page.js";
-import {link, place, scrolledBefore} from "./place.js";
+import {arrive, link, place} from "./place.js";
 import * as reservations from "./reservations.js";
 import {Refusal, dropSession, session} from "./service.js";
 import {awaitChange, watchService} from "./watch.js";
@@ -98,7 +98,7 @@ async function navigate(isFirst) {
   dropOldNotice();
   const linkProblem = await followLink();
   if (linkProblem) tell(`Not signed in: ${linkProblem}.`, true);
-  const [name, scrolled, address] = [pageName(), scrolledBefore(), location.href];
+  const [name, scrolled, address] = [pageName(), arrive(), location.href];
   show("views", Object.entries(TABS).map(([view, text]) =>
     link({view: view !== "overview" && view}, text, {"aria-current": view === name && "page"})));
   document.title = `${place().job ?? TABS[name] ?? "Sign in"} · gridgate`;

@@ -118,8 +118,12 @@ bool fetchSecrets(Database& database, const Settings& settings, System& system) 
 
 std::string copyState(CopyTo target, const Settings& settings, System& system) {
     Lead lead(databaseOf(settings, system));
-    if (!lead.tryToTake())
-        fail(ErrorKind::Invalid, "a gateway is using the database {}; stop them all first", lead.address().name());
+    // The server may not have noticed yet that the last gateway has stopped.
+    for (const Moment end = system.steadyNow() + Seconds(3); !lead.tryToTake();
+         std::this_thread::sleep_for(Milliseconds(100))) {
+        if (system.steadyNow() > end)
+            fail(ErrorKind::Invalid, "a gateway is using the database {}; stop them all first", lead.address().name());
+    }
     return (target == CopyTo::Database ? copyToDatabase : copyToStateDir)(lead, settings, system);
 }
 

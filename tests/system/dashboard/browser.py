@@ -4,6 +4,7 @@ import shutil
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.expected_conditions import alert_is_present
 
 from harness.places import ROOT
 from harness.waiting import eventually
@@ -52,10 +53,11 @@ class Browser:
         control = eventually(lambda: self.evaluate(
             f"[...document.querySelectorAll({selector + ' :is(a, button)'!r})]"
             f".find((each) => each.checkVisibility() && each.innerText.includes({text!r}))"))
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", control)
-        control.click()
+        # By script, since a warning that appears on a busy machine moves the page under the pointer.
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'}); " + (
+            "setTimeout(() => arguments[0].click())" if confirms else "arguments[0].click()"), control)
         if confirms:
-            self.driver.switch_to.alert.accept()
+            eventually(lambda: alert_is_present()(self.driver)).accept()
 
     def fill(self, selector, value):
         self.driver.execute_script("arguments[0].value = arguments[1]", self.find(selector), value)

@@ -133,15 +133,16 @@ def test_a_visitor_signs_in_lands_at_the_job_and_acts(browser, start_service, ga
     browser.driver.get(f"{service.url}#job={sweep}")
     browser.shows("#why", f"member {sweep}_1 ended as Failed")
     browser.shows("#relations", "Running: 1")
+    browser.shows("#jobs", "Running")
     browser.check_accessibility()
-    browser.find("#jobs thead input").click()
+    browser.evaluate("document.querySelector('#jobs thead input').click()")
     browser.press("#list-actions", "Cancel", confirms=True)
     browser.shows("#relations", "Cancelled: 1")
 
     browser.driver.get(f"{service.url}#q={sweep}")
     browser.shows("#job-range", "1 to 3 of 3")
     browser.shows("#jobs", "1 failed")
-    browser.find("#jobs thead input").click()
+    browser.evaluate("document.querySelector('#jobs thead input').click()")
     browser.press("#list-actions", "Rerun")  # of the sweep, and not of its members besides
     browser.shows("#notice", f"Submitted again: {sweep}.")
     service.run("cancel", "--all")

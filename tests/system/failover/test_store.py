@@ -66,7 +66,8 @@ def test_a_state_is_copied_into_postgresql_and_back(new_gateway, gate):
     gateway.config = with_database
     assert "--copy-state to-database" in complaint(gateway)
     assert "copied 3 jobs" in gridgated(gateway, "--copy-state", "to-database").stdout
-    assert other.start().token == token and other.output(ended) == "done\n"
+    other.start().becomes("leader")
+    assert other.token == token and other.output(ended) == "done\n"
     assert ok(other, "POST", "jobs", shell("echo done"), 201, headers={"Idempotency-Key": "k"})["ActivityID"] == ended
     gate.open()
     assert other.finish(running)["Outcome"] == "Succeeded"
