@@ -29,7 +29,7 @@ std::vector<JobPtr> notableMembersOf(const Job& sweep, const JobTable& jobs) {
     for (const std::string& name : namesOf(Outcome{})) failures.insert(parseName<Outcome>(name).value());
     failures.erase(Outcome::Succeeded);
     failures.erase(Outcome::Cancelled);
-    if (jobs.isCutOff()) return members;
+    if (jobs.isCutOff() && !members.empty()) return members;  // with none, the search below says that the store is away
     for (const std::set<Outcome>& outcomes : {failures, {}, {Outcome::Cancelled}, {Outcome::Succeeded}}) {
         const bool isUnfinished = outcomes.empty();
         JobWalk walk(jobs, {.withActive = isUnfinished,

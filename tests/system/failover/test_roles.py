@@ -103,6 +103,16 @@ def test_a_leader_without_its_database_serves_stale_reads_and_leads_again(new_ga
     assert gateway.run("wait", running).returncode == 0 and activities(gateway) == [running, waiting]
 
 
+def test_a_leader_without_its_database_does_not_call_a_sweep_unknown(new_gateway, postgres):
+    gateway = new_gateway().start()
+    sweep = submit(gateway, shell("true", Array="1-2"))
+    gateway.finish(sweep)
+    postgres.halt()
+    gateway.becomes("cut-off")
+    assert is_told_to_retry(send(gateway, "GET", f"jobs/{sweep}/why"), "cut-off")
+    postgres.restart()
+
+
 def test_a_gateway_that_starts_before_its_database_waits_for_it(new_gateway, postgres):
     gateway = new_gateway()
     gateway.start().stop()
