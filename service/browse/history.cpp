@@ -106,7 +106,10 @@ History::History(const Settings& settings, const TimeSource& clock, Store& store
 HistoryPoint& History::current() {
     const Time minute = startOfStep(clock_.time(), std::chrono::minutes(1));
     const auto [found, isNew] = minutes_.try_emplace(minute, HistoryPoint{minute});
-    if (isNew) unstored_.insert(minute);
+    if (isNew) {
+        if (found != minutes_.begin()) unstored_.insert(std::prev(found)->first);  // for its last reading
+        unstored_.insert(minute);
+    }
     return found->second;
 }
 
@@ -129,10 +132,17 @@ void History::step() {
         HistoryPoint& point = current();
         for (const auto level : kLevels) point.*level = levels.*level;
     }
-    flush();
+    storeWhatIsDue();
 }
 
 void History::flush() {
+    Lock lock(mutex_);
+    if (!minutes_.empty()) unstored_.insert(minutes_.rbegin()->first);
+    lock.unlock();
+    storeWhatIsDue();
+}
+
+void History::storeWhatIsDue() {
     const Time oldest = clock_.time() - kHistoryKept;
     std::vector<HistoryPoint> points;
     Lock lock(mutex_);

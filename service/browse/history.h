@@ -18,14 +18,16 @@ public:
     // In steps of a minute, ten minutes or an hour. Levels are averaged over a step, and endings are added up.
     SiteHistory over(std::string_view span) const;
 
-    // It reads the levels every few seconds, and stores them once a minute, or sooner if a job has ended.
+    // It reads the levels every few seconds. It stores a minute when that begins, when a job ends in it, and when it is
+    // over.
     PeriodicTask& task() { return task_; }
 
-    // Stores what has not been stored yet. It does not throw.
+    // Stores all that has not been stored yet, with the latest reading. It does not throw.
     void flush();
 
 private:
     void step();
+    void storeWhatIsDue();
     void noteEndings(const std::vector<JobPtr>& jobs);
     HistoryPoint& current() REQUIRES(mutex_);
 

@@ -90,6 +90,27 @@ TEST(theHistoryAveragesLevelsAddsEndingsAndOutlastsARestart) {
     CHECK_EQUAL(rig.store->loadHistory().size(), 1);
 }
 
+TEST(theHistoryStoresTheLastReadingOfEachMinute) {
+    HealthRig rig;
+    const auto read = [&](int64_t used, Seconds later) {
+        rig.backend.hostList[0].usedCpuCount = used;
+        rig.pass(later);
+        rig.service->history.task().runNow();
+    };
+    const auto stored = [&] {
+        std::vector<double> used;
+        for (const HistoryPoint& each : rig.store->loadHistory()) used.push_back(each.usedCpus.value());
+        return used;
+    };
+    read(1, Seconds(60) - rig.system.time().time_since_epoch() % Seconds(60));
+    read(2, Seconds(40));
+    read(3, Seconds(30));
+    read(4, Seconds(30));
+    CHECK(stored() == std::vector<double>({2, 3}));
+    rig.service->history.flush();
+    CHECK(stored() == std::vector<double>({2, 4}));
+}
+
 TEST(aLinkServesOnceASessionExpiresAndTheStoreHasNeither) {
     Rig rig;
     const Proof proof{"\x30\x82", {{"ann", "secret\xff"}}};
