@@ -88,9 +88,8 @@ struct Connection::Request {
 
     std::function<int(const Sink&)> send;
     Repeats repeats = Repeats::Always;  // after the connection has failed
-    bool repeatsIfBusy = false;
-    bool mayWrite = false;
-    const Sink* sink = nullptr;  // gets the body, in place of the reply
+    bool mayWrite = false;              // only such a request is repeated while the service is busy
+    const Sink* sink = nullptr;         // gets the body, in place of the reply
 };
 
 Connection::Connection(const Endpoint& endpoint, const TimeLimits& limits)
@@ -114,7 +113,6 @@ HttpReply Connection::post(std::string_view envelope, const SoapOptions& options
         waits && limits_.reply.count() > 0 ? std::max(limits_.reply, options.wait + kLateness) : limits_.reply;
     return untilAnswered(
         {.send = [&](const Sink& sink) { return transport_->post(options.action, envelope, patience, sink); },
-         .repeatsIfBusy = !waits,
          .mayWrite = !waits});
 }
 
@@ -122,7 +120,6 @@ HttpReply Connection::put(const std::string& route, const std::string& header, s
     checkFitsInHeader(route + header, "the route or header");
     return untilAnswered(
         {.send = [&](const Sink& sink) { return transport_->put(route, header, body, limits_.reply, sink); },
-         .repeatsIfBusy = true,
          .mayWrite = true});
 }
 
@@ -199,7 +196,7 @@ HttpReply Connection::untilAnswered(const Request& request) {
             }
             HttpReply reply = attempt(request, hasDelivered);
             if (!isBystander(*transport_)) {
-                if (!reply.isBusy || !request.repeatsIfBusy || Clock::now() >= busyUntil) return reply;
+                if (!reply.isBusy || !request.mayWrite || Clock::now() >= busyUntil) return reply;
                 std::this_thread::sleep_for(kPauseWhileBusy);
                 continue;
             }

@@ -262,9 +262,6 @@ public:
     // Whether SQLite has found the file to be corrupt. It waits for no lock.
     bool isDamaged() const { return reader_->isDamaged() || searcher_->isDamaged() || writer_->isDamaged(); }
 
-    // Whether other gateways may share the database.
-    bool isShared() const { return lead_ != nullptr; }
-
     // Whether this gateway has lost the lead, after which every call fails. It waits for nothing.
     bool isCutOff() const;
 
