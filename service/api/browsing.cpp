@@ -3,6 +3,7 @@
 #include "service/auth/tickets.h"
 #include "service/browse/history.h"
 #include "service/browse/job_finder.h"
+#include "service/views/change_feed.h"
 
 namespace gridgate::api {
 
@@ -12,7 +13,10 @@ Ticket Browsing::signIn(Call& call, TicketKind kind) const {
 }
 
 void Browsing::signOut(Call& call, const std::string& session) const {
-    call.perform(Operation::SignOut, [&](const Caller&) { tickets_.endSession(session); });
+    call.perform(Operation::SignOut, [&](const Caller& caller) {
+        tickets_.endSession(session);
+        feed_.endThoseOf(caller.identity);  // the streams that other credentials opened will connect again
+    });
 }
 
 SearchResult Browsing::search(Call& call, const SearchQuery& query) const {

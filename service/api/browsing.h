@@ -5,6 +5,7 @@
 #include "service/records/browsing.h"
 
 namespace gridgate {
+class ChangeFeed;
 class History;
 class JobFinder;
 class Store;
@@ -14,8 +15,9 @@ namespace gridgate::api {
 
 class Browsing {
 public:
-    Browsing(const TimeSource& clock, Store& store, Tickets& tickets, const JobFinder& finder, const History& history)
-        : clock_(clock), store_(store), tickets_(tickets), finder_(finder), history_(history) {}
+    Browsing(const TimeSource& clock, Store& store, Tickets& tickets, ChangeFeed& feed, const JobFinder& finder,
+             const History& history)
+        : clock_(clock), store_(store), tickets_(tickets), feed_(feed), finder_(finder), history_(history) {}
 
     // A ticket has the rights of the caller's credentials. Neither a pass nor a session can get one.
     Ticket signIn(Call& call, TicketKind kind) const;
@@ -32,6 +34,7 @@ private:
     const TimeSource& clock_;
     Store& store_;
     Tickets& tickets_;
+    ChangeFeed& feed_;
     const JobFinder& finder_;
     const History& history_;
 };

@@ -60,7 +60,12 @@ void Call::authenticateByPass(std::string_view pass) {
 void Call::authenticateByTicket(TicketKind kind, const std::string& text) {
     caller_.reset();
     Proof proof = gate_.tickets_.redeem(kind, text);
-    caller_ = gate_.authenticator_.admit({peer_.address, proof.certificates}, proof.secrets, entry_);
+    try {
+        caller_ = gate_.authenticator_.admit({peer_.address, proof.certificates}, proof.secrets, entry_);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotAuthorized) throw;
+        fail(error.kind(), "the credentials that you signed in with are no longer accepted: {}", error.what());
+    }
     if (kind == TicketKind::Session)
         caller_->withheld[Right::IssuePass] = "a session cannot renew itself; sign in again";
     certificates_ = std::move(proof.certificates);

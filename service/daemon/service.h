@@ -138,7 +138,7 @@ public:
                                           drains,
                                           {[this] { return status(); }, [this] { return reload(); }}};
     api::People peopleApi{settings, jobs, authenticator, banning, leases, delegations};
-    api::Browsing browsingApi{system, store, tickets, finder, history};
+    api::Browsing browsingApi{system, store, tickets, changeFeed, finder, history};
     const api::Api api{gate,     activityApi,       runApi,    fileApi,    reservationApi, monitoringApi, followingApi,
                        offerApi, administrationApi, peopleApi, browsingApi};
 

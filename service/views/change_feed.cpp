@@ -116,9 +116,18 @@ ChangeFeed::View ChangeFeed::viewOf(const Caller& viewer) {
 }
 
 void ChangeFeed::endAll() {
+    endWhere([](const Caller&) { return true; });
+}
+
+void ChangeFeed::endThoseOf(const std::string& identity) {
+    endWhere([&](const Caller& viewer) { return viewer.identity == identity; });
+}
+
+void ChangeFeed::endWhere(const std::function<bool(const Caller&)>& isMeant) {
     const Lock lock(mutex_);
     for (const auto& [view, listeners] : listeners_) {
         for (const std::shared_ptr<Listener>& listener : listeners) {
+            if (!isMeant(listener->viewer)) continue;
             listener->hasEnded = true;
             listener->wake();
         }

@@ -50,8 +50,9 @@ public:
 
     ChangeFeed(const Limits& limits, const JobTable& jobs, const JobChanges& changes);
 
-    // Ends the present subscriptions, so that their callers are admitted anew.
+    // These end present subscriptions, so that their callers are admitted anew.
     void endAll();
+    void endThoseOf(const std::string& identity);
 
     int64_t listeners() const { return count_; }
     PeriodicTask& task() { return task_; }
@@ -82,6 +83,7 @@ private:
 
     static View viewOf(const Caller& viewer);
 
+    void endWhere(const std::function<bool(const Caller&)>& isMeant);
     void step();
     bool passOnChanges();
     void feedHungry();

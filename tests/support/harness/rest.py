@@ -55,10 +55,10 @@ class Event(NamedTuple):
 class Stream:
     """GET /v1/events. Once it is made, the service is listening for it."""
 
-    def __init__(self, caller, query="", last=None):
+    def __init__(self, caller, query="", last=None, credentials=None):
+        headers = {**(credentials or soap.credentials_of(caller)), **({"Last-Event-ID": last} if last else {})}
         self._connection = soap.connect(caller)
-        self._connection.request("GET", f"/v1/events?{query}",
-                                 headers={**soap.credentials_of(caller), **({"Last-Event-ID": last} if last else {})})
+        self._connection.request("GET", f"/v1/events?{query}", headers=headers)
         self._response = self._connection.getresponse()
         assert self._response.status == 200, self._response.read()
         assert self._response.headers["Content-Type"] == "text/event-stream"

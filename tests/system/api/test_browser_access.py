@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from harness.documents import job
-from harness.rest import awaiting, ok, submit
+from harness.rest import Stream, awaiting, ok, submit
 from harness.soap import call, create_activity, get, request
 
 
@@ -56,13 +56,16 @@ def test_a_link_gives_one_session_which_acts_by_its_header_and_ends_with_the_tok
     assert ask("POST", cancel, **session, Origin="http://127.0.0.1:1").status == 403
     assert ask("POST", cancel, **session).status == 200
     assert [ask("POST", each, **session).status for each in ("session", "session/link")] == [403, 403]
-    assert ask("DELETE", "session", **session).status == 204 and ask("GET", "me", **session).status == 401
+    with Stream(service, credentials=session) as stream:
+        assert ask("DELETE", "session", **session).status == 204 and ask("GET", "me", **session).status == 401
+        assert list(stream) == []
 
     assert ask("GET", "me", **other).status == 200
     service.stop()
     (service.state / "token").unlink()
     service.start()
-    assert ask("GET", "me", **other).status == 401
+    refusal = ask("GET", "me", **other)
+    assert refusal.status == 401 and "that you signed in with are no longer accepted" in refusal.json["Error"]
 
 
 def test_a_browser_without_credentials_is_told_how_to_sign_in(service):
