@@ -7,6 +7,12 @@ import {duration, number, time} from "./words.js";
 export const pause = 15e3;
 
 const SPANS = {hour: "Hour", day: "Day", week: "Week"};
+// Which of a span's steps get a mark on the axis: those at round times in the reader's zone.
+const IS_ROUND = {
+  hour: (date) => date.getMinutes() % 15 === 0,
+  day: (date) => date.getHours() % 6 === 0 && date.getMinutes() < 10,
+  week: (date) => date.getHours() === 0,
+};
 const USAGE_IS_KEPT_FOR = 60e3;
 
 // Each series is a member of the history's points, its name, and the variable in style.css that has its colour.
@@ -38,7 +44,7 @@ async function makeCharts() {
       options: {
         animation: false, maintainAspectRatio: false, interaction: {mode: "index", intersect: false},
         scales: {
-          x: {stacked: isStacked, grid: {display: false}, ticks: {maxRotation: 0, maxTicksLimit: 5}},
+          x: {stacked: isStacked, grid: {display: false}, ticks: {maxRotation: 0}},
           y: {stacked: isStacked, beginAtZero: true, ticks: {precision: 0, callback: words}},
         },
         plugins: {
@@ -65,6 +71,7 @@ function drawCharts({Since: since, Until: until, Step: step, Points: points}, sp
       chart.data.datasets[at] = Object.assign(chart.data.datasets[at] ?? {},
         {label, data, pointRadius, borderWidth: isStacked ? 0 : 2, borderColor: colour(shade), backgroundColor: colour(shade)});
     });
+    chart.options.scales.x.afterBuildTicks = (axis) => axis.ticks = axis.ticks.filter(({value}) => IS_ROUND[span](new Date(steps[value])));
     for (const scale of Object.values(chart.options.scales)) [scale.ticks.color, scale.grid.color] = [colour("faint"), colour("line")];
     chart.options.plugins.legend.labels.color = colour("ink");
     chart.update();

@@ -15,9 +15,10 @@ const PRINTED = "it printed: ";
 const DEPENDENTS_ARE_KEPT_FOR = 60e3;
 
 let isDrawn;
-let dependents;  // a search that reads all later jobs, and so is seldom repeated
+let dependents;  // of the job and of its sweep. Each is a search that reads all later jobs, and so is seldom repeated.
 let script;  // with the state in which it was asked for, since it changes when the job is submitted
 
+const sweepOf = (id) => id.includes("_") && id.split("_")[0];
 const drawTrail = (sweep) => show("trail", link({}, "All jobs"), sweep && [" › sweep ", jobLink(sweep)]);
 
 export function enter() {
@@ -48,15 +49,19 @@ function drawWhy(why) {
 
 function drawRelations(job) {
   const links = (ids) => ids?.length > 0 && ids.flatMap((id) => [jobLink(id), " "]);
-  const later = dependents?.found;
-  const more = later?.Total > later?.JobInfo.length && link({needs: idOf(job)}, `all ${number(later.Total)}`);
+  const needing = (id) => {
+    const later = dependents?.found?.get(id);
+    const more = later?.Total > later?.JobInfo.length && link({needs: id}, `all ${number(later.Total)}`);
+    return later?.Total > 0 && [...links(later.JobInfo.map(idOf)), more];
+  };
   const states = job.Members && membersByState(job).flatMap(([name, count]) => {
     const [words, tone] = stateOf({SubState: name});
     return [link({job: idOf(job), q: name}, tag(`${words}: ${number(count)}`, tone)), " "];
   });
   show("relations", terms([
     ["Members", states], ["Starts after the success of", links(job.After)], ["Starts after the end of", links(job.AfterAny)],
-    ["Needed by", later?.Total > 0 && [...links(later.JobInfo.map(idOf)), more]], ["A rerun of", job.RerunOf && jobLink(job.RerunOf)],
+    ["Needed by", needing(idOf(job))], ["Its sweep is needed by", needing(sweepOf(idOf(job)))],
+    ["A rerun of", job.RerunOf && jobLink(job.RerunOf)],
   ]));
 }
 
@@ -81,8 +86,9 @@ function fetchSlowParts(job) {
   const id = job.ActivityID;
   if (!(Date.now() - dependents?.asked < DEPENDENTS_ARE_KEPT_FOR)) {
     const mine = dependents = {asked: Date.now(), found: dependents?.found};
-    getJson(`search?${query({dependson: id, ascending: true, limit: 10})}`).then((found) => {
-      mine.found = found;
+    const find = async (needed) => [needed, await getJson(`search?${query({dependson: needed, ascending: true, limit: 10})}`)];
+    Promise.all([id, sweepOf(id)].filter(Boolean).map(find)).then((found) => {
+      mine.found = new Map(found);
       if (mine === dependents) drawRelations(job);
     }, () => mine.asked = 0);
   }
@@ -105,7 +111,7 @@ export async function update(signal) {
 
   if (!isDrawn) show("script", isOurs ? "Loading…" : OUTSIDE);
   isDrawn = true;
-  drawTrail(isOurs && id.includes("_") && id.split("_")[0]);
+  drawTrail(isOurs && sweepOf(id));
   show("job-title", job.JobName, " ", element("span", {class: "id faint"}, id), " ", stateTag(job));
   show("job-actions", actionButtons([job]));
   drawWhy(why);

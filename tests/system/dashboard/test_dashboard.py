@@ -145,6 +145,9 @@ def test_a_visitor_signs_in_lands_at_the_job_and_acts(browser, start_service, ga
     browser.evaluate("document.querySelector('#jobs thead input').click()")
     browser.press("#list-actions", "Rerun")  # of the sweep, and not of its members besides
     browser.shows("#notice", f"Submitted again: {sweep}.")
+    after_sweep = submit(service, shell("true", AfterAny=[sweep]))
+    browser.driver.get(f"{service.url}#job={sweep}_1")
+    browser.shows("#relations", after_sweep)
     service.run("cancel", "--all")
 
     browser.press("#views", "Reservations")
