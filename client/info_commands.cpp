@@ -231,8 +231,10 @@ int dashboard(const ServiceAddress& address, bool isReadOnly) {
     if (!isReadOnly) {
         const Json link = service.send(bes::JsonMethod::Post, "/v1/session/link");
         url += "#link=" + percentEncoded(link.value("Ticket", ""));
-        note(fmt::format("Whoever opens this first, by {}, can act as you; --read-only gives an address to share:",
-                         timeIn(link)));
+        const std::string others =
+            way.contains("Pass") ? fmt::format(", and anyone else can see your jobs until {}", timeIn(way)) : "";
+        note(fmt::format("Whoever opens this first, by {}, can act as you{}; --read-only gives an address to share:",
+                         timeIn(link), others));
     } else if (way.contains("Pass")) {
         note(fmt::format("Whoever opens this can see all of your jobs until {}:", timeIn(way)));
     } else {
