@@ -36,6 +36,11 @@ class Postgres(RealCluster):
         self.script_environment = {"STOP_MODE": mode}
         self._script("stop")
 
+    def stop(self):
+        """The data is thrown away, and flushing the thousands of tables that the unit tests leave can take minutes."""
+        self.script_environment = {"STOP_MODE": "immediate"}
+        super().stop()
+
 
 class Link:
     """Relays one gateway's connections to the database. While it is cut, bytes vanish and no connection closes."""
