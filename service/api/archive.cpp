@@ -6,29 +6,27 @@
 #include "model/error.h"
 
 namespace gridgate::api {
-namespace {
-
-la_ssize_t appendTo(archive* /*writer*/, void* text, const void* bytes, size_t size) {
-    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
-    return static_cast<la_ssize_t>(size);
-}
-
-// Without this, the library would pad out a file that was left unfinished, however large it is.
-int abandon(archive* writer) {
-    archive_write_fail(writer);
-    return archive_write_free(writer);
-}
-
-}  // namespace
 
 // GNU's format takes names of any length and files of any size, and stores a name's bytes as they are.
 Archive::Archive(UserAccess& owner, ConfinedPath folder)
-    : owner_(owner), root_(std::move(folder)), writer_(archive_write_new(), abandon) {
+    : owner_(owner), root_(std::move(folder)), writer_(archive_write_new(), archive_write_free) {
     if (!writer_) throw std::bad_alloc();
     addEntriesOf("");
     check(archive_write_set_format_gnutar(writer_.get()));
     check(archive_write_set_bytes_per_block(writer_.get(), 0));
-    check(archive_write_open(writer_.get(), &made_, nullptr, appendTo, nullptr));
+    const auto append = [](archive* /*writer*/, void* target, const void* bytes, size_t size) -> la_ssize_t {
+        Output& output = *static_cast<Output*>(target);
+        if (!output.isWanted) return -1;
+        output.made.append(static_cast<const char*>(bytes), size);
+        return static_cast<la_ssize_t>(size);
+    };
+    check(archive_write_open(writer_.get(), &output_, nullptr, append, nullptr));
+}
+
+// When it is freed, the library pads out a file that was left unfinished, however large that is, unless a write fails.
+// archive_write_fail() would stop the padding too, but libarchive 3.6 then leaks its buffer.
+Archive::~Archive() {
+    output_.isWanted = false;
 }
 
 void Archive::check(int64_t result) const {
@@ -90,7 +88,7 @@ void Archive::finish() {
 
 std::optional<std::string> Archive::next() {
     if (isFinished_) return std::nullopt;
-    while (!isFinished_ && std::ssize(made_) < UserFile::kPieceBytes) {
+    while (!isFinished_ && std::ssize(output_.made) < UserFile::kPieceBytes) {
         if (const int64_t size = std::min(UserFile::kPieceBytes, file_.facts().size - offset_); size > 0) {
             write(file_.read(offset_, size));
             offset_ += size;
@@ -102,7 +100,7 @@ std::optional<std::string> Archive::next() {
             beginEntry(entry);
         }
     }
-    return std::exchange(made_, {});
+    return std::exchange(output_.made, {});
 }
 
 }  // namespace gridgate::api

@@ -20,12 +20,18 @@ public:
     // Throws Error if the folder cannot be listed.
     Archive(UserAccess& owner, ConfinedPath folder);
     Archive(const Archive&) = delete;
+    ~Archive();
 
     // The next bytes, or nothing at the end. Throws Error if the share fails, or if a file is replaced or cut short
     // while it is read. The archive cannot be completed then.
     std::optional<std::string> next();
 
 private:
+    struct Output {
+        std::string made;
+        bool isWanted = true;
+    };
+
     void addEntriesOf(const Path& folder);
     void beginEntry(const FileEntry& entry);
     void writeHeader(const FileEntry& entry);
@@ -35,7 +41,7 @@ private:
 
     UserAccess& owner_;
     const ConfinedPath root_;
-    std::string made_;  // the library writes here, even while it is freed
+    Output output_;  // the library writes here, even while it is freed
     const std::unique_ptr<archive, int (*)(archive*)> writer_;
     std::deque<FileEntry> left_;  // each named by its path within the root
     UserFile file_;               // that is being read
