@@ -64,12 +64,15 @@ def test_waiting_requests_leave_connections_for_a_cancel(start_service, gate):
     assert sorted(each.result().status for each in waits) == [200] * 18 + [503]
 
 
-def test_large_requests_wait_for_memory_and_small_ones_pass_them(start_service):
-    service = start_service('limits.request_memory = "4MiB"\nlimits.request_time = "2s"')
+def test_large_requests_wait_for_memory(start_service):
+    service = start_service('limits.request_memory = "4MiB"')
     large = soap.about("bes:GetActivityStatuses", *[f"{service.url}activities/{number}" for number in range(1000)])
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda _: soap.read_reply(begin_post(service, large)).status, range(4))) == {200}
 
+
+def test_small_requests_pass_large_ones_that_wait_for_memory_in_vain(start_service):
+    service = start_service('limits.request_memory = "4MiB"\nlimits.request_time = "2s"')
     slow = [begin_post(service, "", declared=2**20) for _ in range(3)]
     assert healthz(service).status == 200
     with soap.open_socket(service) as small:
