@@ -11,6 +11,7 @@
 #include "service/daemon/privileges.h"
 #include "service/daemon/scheduler_checks.h"
 #include "service/daemon/shared_state.h"
+#include "service/folders/job_folders.h"
 #include "service/http/listener.h"
 #include "service/http/tls.h"
 #include "service/notify/sender.h"
@@ -192,6 +193,7 @@ bool runChecks(const Settings& settings) {
 
     std::unique_ptr<PosixSystem> owned = std::make_unique<PersonalSystem>(settings.jobsDir);
     Strings accounts = {owned->account().name};
+    bool hasMaps = false;
     if (settings.isSite()) {
         const bool dropped = checks.run("service_user", [&] {
             checkSiteMode(settings);
@@ -201,12 +203,8 @@ bool runChecks(const Settings& settings) {
         if (!dropped) return false;
         if (!settings.tls.caDir.empty())
             checks.run("tls.ca_dir", [&] { return checkAuthorities(settings, owned->time()); });
-        const bool hasMaps = checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
+        hasMaps = checks.run("auth", [&] { return checkSiteFiles(settings, *owned); });
         accounts = hasMaps ? SiteFiles(settings, *owned).accounts.everyAccount() : Strings{};
-        const bool haveFolders = hasMaps && hasJobsDir && checks.run("accounts", [&] {
-            return checkAccountFolders(accounts, settings, *owned);
-        });
-        if (settings.scriptAsFile && !haveFolders) accounts.clear();
     }
     PosixSystem& system = *owned;
     if (settings.hasDatabase()) {
@@ -221,6 +219,17 @@ bool runChecks(const Settings& settings) {
         store = checkedStore(settings, system);
         return store ? store->name() : "none yet";
     });
+    // This comes first, so that no account's folder is made in a bare mount point.
+    const bool hasShare = !store || checks.run("share", [&] {
+        checkShareIsMounted(settings, system, *store);
+        return "jobs_dir is where the service left it";
+    });
+    if (settings.isSite()) {
+        const bool haveFolders = hasMaps && hasJobsDir && hasShare && checks.run("accounts", [&] {
+            return checkAccountFolders(accounts, settings, system);
+        });
+        if (settings.scriptAsFile && !haveFolders) accounts.clear();
+    }
     if (settings.tls.isOn()) checks.run("tls", [&] { return checkTls(settings, system); });
     if (!settings.jobPrologue.empty()) checks.run("job_prologue", [&] { return checkPrologue(settings); });
 

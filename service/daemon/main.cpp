@@ -87,6 +87,8 @@ int run(int argc, char** argv) {
     if (settings.stateDir.empty()) settings.stateDir = defaultStateDir();
     if (settings.jobsDir.empty()) settings.jobsDir = settings.stateDir / "jobs";
 
+    if (check && config.empty())
+        fmt::print(stderr, "gridgated: no --config is given, so this checks the default settings, and no site's\n");
     if (check) return runChecks(settings) ? 0 : 1;
     if (copy.empty()) {
         runDaemon(settings);

@@ -31,7 +31,34 @@ bool isThere(UserAccess& viewer, const Path& folder) {
     return freeSpaceIn(viewer, folder).has_value();
 }
 
+bool showsAnAccountFolder(System& system, const Path& jobsDir, const std::set<std::string>& accounts) {
+    try {
+        return std::ranges::any_of(system.asObserver().list(jobsDir),
+                                   [&](const std::string& name) { return accounts.contains(name); });
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid) throw;
+    }
+    // The service may not list jobs_dir, but each account can look for its own folder.
+    return std::ranges::any_of(
+        accounts, [&](const std::string& account) { return isThere(system.as(account), jobsDir / account); });
+}
+
+// The default jobs_dir is no share of its own, and its owner may well have cleared it away between jobs.
+bool isDefaultAndGone(const Settings& settings, System& system, const Path& jobsDir) {
+    return jobsDir.parent_path() == plain(settings.stateDir) && !isThere(system.asObserver(), jobsDir);
+}
+
 }  // namespace
+
+void checkShareIsMounted(const Settings& settings, System& system, Database& store) {
+    const Path jobsDir = plain(settings.jobsDir);
+    const std::string stored = Store::valueIn(store, kStoredMarks);
+    const auto known = Json::parse(stored.empty() ? "{}" : stored).value(jobsDir.native(), std::set<std::string>());
+    if (known.empty() || findShareMark(system, jobsDir, "") == ShareMark::InJobsDir) return;
+    if (known.contains("") ? !isDefaultAndGone(settings, system, jobsDir)
+                           : !showsAnAccountFolder(system, jobsDir, known))
+        throw shareIsMissing(jobsDir);
+}
 
 JobFolders::JobFolders(const Settings& settings, System& system, Store& store, const JobTable& jobs)
     : settings_(settings), system_(system), store_(store), jobs_(jobs), jobsDir_(plain(settings.jobsDir)) {
@@ -66,28 +93,14 @@ void JobFolders::confirm(const Path& jobsDir, const std::string& account) {
     if (known.empty() && witnesses_.contains(jobsDir)) known = witnesses_.at(jobsDir);
     if (!known.empty()) known.insert(account);
     const bool isReal =
-        known.empty() || (known.contains("") ? mayBeMadeAgain(jobsDir) : showsAnAccountFolder(jobsDir, known));
+        known.empty() || (known.contains("") ? mayBeMadeAgain(jobsDir) : showsAnAccountFolder(system_, jobsDir, known));
     // Another thread may have marked it since the first look.
     if (!isReal && findShareMark(system_, jobsDir, account) == ShareMark::None) throw shareIsMissing(jobsDir);
     if (isReal) markAnew(jobsDir, account);
 }
 
-bool JobFolders::showsAnAccountFolder(const Path& jobsDir, const std::set<std::string>& accounts) const {
-    try {
-        return std::ranges::any_of(system_.asObserver().list(jobsDir),
-                                   [&](const std::string& name) { return accounts.contains(name); });
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::Invalid) throw;
-    }
-    // The service may not list jobs_dir, but each account can look for its own folder.
-    return std::ranges::any_of(
-        accounts, [&](const std::string& account) { return isThere(system_.as(account), jobsDir / account); });
-}
-
-// The default jobs_dir is no share of its own, and its owner may well have cleared it away between jobs.
 bool JobFolders::mayBeMadeAgain(const Path& jobsDir) const {
-    return jobsDir.parent_path() == plain(settings_.stateDir) && jobs_.followed().empty() &&
-           !isThere(system_.asObserver(), jobsDir);
+    return jobs_.followed().empty() && isDefaultAndGone(settings_, system_, jobsDir);
 }
 
 void JobFolders::markAnew(const Path& jobsDir, const std::string& account) {
@@ -193,7 +206,7 @@ void JobFolders::lookAtShare() {
     if (isUnused && !isThere(system_.asObserver(), jobsDir_)) system_.makeJobsDir(jobsDir_);
     if (hasMarker || known.empty()) return;
     if (known.contains("") ? !mayBeMadeAgain(jobsDir_) && findShareMark(system_, jobsDir_, "") == ShareMark::None
-                           : !showsAnAccountFolder(jobsDir_, known))
+                           : !showsAnAccountFolder(system_, jobsDir_, known))
         throw shareIsMissing(jobsDir_);
 }
 

@@ -16,6 +16,9 @@
 
 namespace gridgate {
 
+// For --check, which has no JobFolders. Throws Error if the store says that jobs_dir was marked, and the mark has gone.
+void checkShareIsMounted(const Settings& settings, System& system, Database& store);
+
 class JobFolders {
 public:
     JobFolders(const Settings& settings, System& system, Store& store, const JobTable& jobs);
@@ -72,7 +75,6 @@ private:
     void watch();
     void confirm(const Path& jobsDir, const std::string& account);
     void markAnew(const Path& jobsDir, const std::string& account);
-    bool showsAnAccountFolder(const Path& jobsDir, const std::set<std::string>& accounts) const;
     bool mayBeMadeAgain(const Path& jobsDir) const;
     std::set<std::string> marksIn(const Path& jobsDir) const;
     void remember(const Path& jobsDir, const std::string& account);

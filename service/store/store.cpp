@@ -81,6 +81,10 @@ void Store::checkKey(Database& database, const Sealer& sealer) {
         [&](const Database::Row& row) { sealer.open(row.text(1), row.text(0)); });
 }
 
+std::string Store::valueIn(Database& database, std::string_view name) {
+    return checkFormat(database) == 0 ? "" : join(database.run("SELECT value FROM service WHERE name = ?", {name}), "");
+}
+
 bool Store::isCutOff() const {
     return lead_ != nullptr && !lead_->isHeld();
 }

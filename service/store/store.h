@@ -88,6 +88,9 @@ public:
     // Throws if there is a credential that was encrypted with another key.
     static void checkKey(Database& database, const Sealer& sealer);
 
+    // As value(), from a database that no Store has opened.
+    static std::string valueIn(Database& database, std::string_view name);
+
     // Finding jobs, in store_searches.cpp.
 
     // Up to `most` that come after that sequence number or revision, in that order.

@@ -94,6 +94,7 @@ def test_where_root_is_squashed_the_check_names_each_account_without_a_folder(sh
     unwell(site.admin, f"{TWO} cannot use jobs_dir")
     share.fail(is_empty=True)
     eventually(lambda: b"mounted" in site.admin.get("/healthz").content)
+    assert "FAILED  share" in site.gridgated("--check").stdout
 
     share.fail(squashes_root=True)
     share.backing.chmod(0o1777)

@@ -74,7 +74,7 @@ def test_a_port_in_use_is_named(run, service):
 
 def test_check_passes_and_leaves_nothing_behind(run, folder):
     result = run("gridgated", "--check")
-    assert result.returncode == 0
+    assert result.returncode == 0 and "no --config is given" in result.stderr
     assert {line.split()[0] for line in result.stdout.splitlines()} == {"ok"}
     assert list(folder.iterdir()) == []
 

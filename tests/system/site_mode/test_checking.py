@@ -18,6 +18,16 @@ def line_of(site, subject):
     return line
 
 
+def test_an_unmounted_share_is_found_and_nothing_is_made_in_its_mount_point(new_site):
+    site = new_site({}).start()
+    site.one.finish(site.one.submit(script("true")))
+    site.stop()
+    assert line_of(site, "share").startswith("ok")
+    site.jobs.rename(site.jobs.with_name("elsewhere"))
+    site.jobs.mkdir()
+    assert "does not seem to be mounted" in line_of(site, "share") and list(site.jobs.iterdir()) == []
+
+
 def test_an_operator_without_the_rights_that_the_settings_need_is_named(slurm, new_site):
     def rights(**settings):
         return line_of(new_site({"backend": "slurm", **settings}, environment=slurm.environment), "rights")
