@@ -61,7 +61,9 @@ void makeSiteFolders(const Settings& settings) {
 std::unique_ptr<PosixSystem> dropPrivileges(const Settings& settings) {
     Descriptor runner = startRunner(settings);
     std::filesystem::current_path("/");
-    becomeAccount(findAccount(settings.serviceUser));
+    const UnixAccount service = findAccount(settings.serviceUser);
+    becomeAccount(service);
+    ::setenv("HOME", service.home.c_str(), 1);  // libpq looks there, and fails at a home that it may not read
 #ifdef __SANITIZE_ADDRESS__
     ::prctl(PR_SET_DUMPABLE, 1);  // or the leak checker could not trace its own process
 #endif

@@ -33,7 +33,12 @@ std::string copyToDatabase(const Lead& lead, const Settings& settings, System& s
     const Path file = settings.stateDir / kStoreFile;
     const Path kept = file.native() + ".copied";
     if (!existsWhole(file)) fail(ErrorKind::Invalid, "there is no {} to copy", file.native());
-    const int64_t jobs = Store(file, settings.backend, sealerOf(settings, system)).jobCount();  // which upgrades it
+    const std::optional<Sealer> sealer = sealerOf(settings, system);
+    if (sealer) {
+        SqliteDatabase source(file);
+        Store::checkKey(source, *sealer);
+    }
+    const int64_t jobs = Store(file, settings.backend, sealer).jobCount();  // which upgrades it
     copyToPostgres(file, *lead.writer(), [&] { settleSecrets(*lead.writer(), settings, system); });
     std::filesystem::rename(file, kept);
     return fmt::format("copied {} jobs to {}; the file is kept as {}", jobs, lead.address().name(), kept.native());

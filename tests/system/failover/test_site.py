@@ -1,5 +1,6 @@
 """Two gateways of a site, behind the HAProxy example."""
 import contextlib
+import shutil
 import signal
 import subprocess
 
@@ -9,7 +10,7 @@ from failover.gateways import role_of
 from harness.places import ACCOUNT, ROOT, steady_port
 from harness.rest import ok, send
 from harness.waiting import eventually
-from site_mode.deployment import GRIDMAP
+from site_mode.deployment import GRIDMAP, SERVICE
 from site_mode.pki import write
 
 
@@ -28,6 +29,27 @@ def sites(new_site, postgres, database, slurm):
     for site in made:
         if site.process:
             site.stop()
+
+
+def test_a_site_neither_reads_its_starters_home_nor_copies_its_state_with_the_wrong_key(new_site, postgres, database,
+                                                                                        slurm, folder):
+    settings = {"backend": "slurm", "operator_user": ACCOUNT.pw_name}
+    site = new_site(settings, environment={**slurm.environment, "HOME": str(folder)})
+    write(folder / ".pgpass", f"*:*:*:*:{postgres.password}\n").chmod(0o600)
+    shutil.chown(folder / ".pgpass", SERVICE)
+    site.start().client(site.pki.proxy(site.pki.user("User One")), "delegate")
+    site.stop()
+
+    def copy(**more):
+        site.configure({**settings, "database": postgres.url(database), "credential_key_file": "key", **more})
+        return site.gridgated("--copy-state", "to-database")
+
+    site.write("key", "k" * 64, 0o600)
+    assert "no password supplied" in copy().stderr
+    site.write("password", postgres.password, 0o600)
+    assert "key" in copy(database_password_file="password").stderr
+    site.write("key", (site.state / "credentials.key").read_text(), 0o600)
+    assert "copied 0 jobs" in copy(database_password_file="password").stdout
 
 
 @contextlib.contextmanager
