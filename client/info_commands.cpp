@@ -232,9 +232,11 @@ int dashboard(const ServiceAddress& address, bool isReadOnly) {
         const Json link = service.send(bes::JsonMethod::Post, "/v1/session/link");
         url += "#link=" + percentEncoded(link.value("Ticket", ""));
         const std::string others =
-            way.contains("Pass") ? fmt::format(", and anyone else can see your jobs until {}", timeIn(way)) : "";
-        note(fmt::format("Whoever opens this first, by {}, can act as you{}; --read-only gives an address to share:",
-                         timeIn(link), others));
+            way.contains("Pass")
+                ? fmt::format(", and anyone else can see your jobs until {}; --read-only gives an address to share",
+                              timeIn(way))
+                : "";
+        note(fmt::format("Whoever opens this first, by {}, can act as you{}:", timeIn(link), others));
     } else if (way.contains("Pass")) {
         note(fmt::format("Whoever opens this can see all of your jobs until {}:", timeIn(way)));
     } else {
