@@ -15,13 +15,17 @@ inline bool isWeb(const ParsedUrl& url) {
 // An HTTP status that is a failure. Its kind is Forbidden if the server wants other credentials.
 class Refusal : public Error {
 public:
-    Refusal(ErrorKind kind, long status)
-        : Error(kind, Problem{fmt::format("the server answered with HTTP status {}", status)}), status_(status) {}
+    Refusal(ErrorKind kind, long status, std::string_view server)
+        : Error(kind, Problem{fmt::format("the server answered with HTTP status {}", status)}),
+          status_(status),
+          isFromXrootd_(lowerCase(server).starts_with("xrootd")) {}
 
     long status() const { return status_; }
+    bool isFromXrootd() const { return isFromXrootd_; }
 
 private:
     long status_;
+    bool isFromXrootd_;
 };
 
 class Exchange : public CurlRequest {

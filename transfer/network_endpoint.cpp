@@ -76,14 +76,16 @@ public:
         return entries;
     }
 
-    // XRootD refuses to give a file at all if it is asked for a checksum, and keeps none. If it keeps them, it answers
-    // 500 for a file that is missing or forbidden.
+    // XRootD refuses to give a file at all if it is asked for a checksum, and keeps none; version 5.8 does so with 403,
+    // as if the file were forbidden. If it keeps them, it answers 500 for a file that is missing or forbidden.
     void read(int64_t offset, const Receiver& receive) override {
         try {
             get(offset, receive, isWeb(url_));
         } catch (const Refusal& refusal) {
             if (refusal.status() == 500 && isWeb(url_) && !isPresigned(url_.withoutLogin)) failIfRefusedForGood();
-            if (refusal.status() != 405 && refusal.status() != 501) throw;
+            const bool mayLackChecksums = refusal.status() == 405 || refusal.status() == 501 ||
+                                          (refusal.status() == 403 && refusal.isFromXrootd());
+            if (!mayLackChecksums) throw;
             get(offset, receive, false);
         }
     }

@@ -171,7 +171,8 @@ def test_files_go_to_and_from_xrootd_by_its_redirector_with_a_proxy(new_site, pk
         site.reload()
         assert "status 40" in site.one.finish(submit(site.one, work))["Reason"]
         site.client(pki.proxy(pki.user("User One")), "delegate")
-        assert site.one.finish(submit(site.one, work))["Outcome"] == "Succeeded"
+        ended = site.one.finish(submit(site.one, work))
+        assert ended["Outcome"] == "Succeeded", ended["Reason"]
         assert (storage.data / "new/folders/out").read_text() == "srats\n"
         (storage.data / "in").unlink()
         assert "status 404" in site.one.finish(submit(site.one, work))["Reason"]
