@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import jsonschema
+import yaml
 
 from harness import openapi, soap
 from harness.places import ROOT
@@ -24,8 +25,8 @@ notify.allow = ["https://hooks.invalid/"]
 
 def test_it_needs_no_credentials_and_keeps_to_the_standards_schema(service):
     served = soap.get(service, "/v1/openapi.json", credentials={}).json
-    standard = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
-    jsonschema.validate(served, json.loads(standard.read_text()))
+    standard = Path("/usr/share/openapi-specification/schemas/v3.0/schema.yaml")
+    jsonschema.validate(served, yaml.safe_load(standard.read_text()))
     assert served["servers"] == [{"url": service.url.rstrip("/")}]
 
 
