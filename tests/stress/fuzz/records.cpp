@@ -42,6 +42,7 @@ public:
         return std::string(path == "control/started" ? texts_.second : texts_.first);
     }
     std::optional<std::string> readLink(const Path&) override { return "7"; }
+    Strings list(const Path&) override { return {"claim", "started", "ended", "problem"}; }
 
     Account account() override { std::abort(); }
     GatedScript startScript(const Path&, const Environment&, const Path&) override { std::abort(); }
@@ -49,7 +50,6 @@ public:
     CommandOutput run(const Command&) override { std::abort(); }
     void makeFolder(const Path&) override { std::abort(); }
     void write(const Path&, std::string_view) override { std::abort(); }
-    Strings list(const Path&) override { std::abort(); }
     bool makeLink(const Path&, const std::string&) override { std::abort(); }
     void touch(const Path&) override { std::abort(); }
     void tryWriting(const Path&) override { std::abort(); }
