@@ -48,21 +48,31 @@ bool isDefaultAndGone(const Settings& settings, System& system, const Path& jobs
     return jobsDir.parent_path() == plain(settings.stateDir) && !isThere(system.asObserver(), jobsDir);
 }
 
+// Judges a jobs_dir in which no marker was found. `known` says where it had markers: "" for jobs_dir itself, or an
+// account's name.
+bool seemsUnmounted(System& system, const Path& jobsDir, const std::set<std::string>& known,
+                    const std::function<bool()>& mayBeMadeAgain) {
+    if (known.empty()) return false;
+    return known.contains("") ? !mayBeMadeAgain() : !showsAnAccountFolder(system, jobsDir, known);
+}
+
+auto parseMarks(const std::string& stored) {
+    return Json::parse(stored.empty() ? "{}" : stored).get<std::map<std::string, std::set<std::string>>>();
+}
+
 }  // namespace
 
 void checkShareIsMounted(const Settings& settings, System& system, Database& store) {
     const Path jobsDir = plain(settings.jobsDir);
-    const std::string stored = Store::valueIn(store, kStoredMarks);
-    const auto known = Json::parse(stored.empty() ? "{}" : stored).value(jobsDir.native(), std::set<std::string>());
+    const std::set<std::string> known = parseMarks(Store::valueIn(store, kStoredMarks))[jobsDir];
     if (known.empty() || findShareMark(system, jobsDir, "") == ShareMark::InJobsDir) return;
-    if (known.contains("") ? !isDefaultAndGone(settings, system, jobsDir)
-                           : !showsAnAccountFolder(system, jobsDir, known))
+    if (seemsUnmounted(system, jobsDir, known, [&] { return isDefaultAndGone(settings, system, jobsDir); }))
         throw shareIsMissing(jobsDir);
 }
 
 JobFolders::JobFolders(const Settings& settings, System& system, Store& store, const JobTable& jobs)
     : settings_(settings), system_(system), store_(store), jobs_(jobs), jobsDir_(plain(settings.jobsDir)) {
-    if (const std::string stored = store.value(kStoredMarks); !stored.empty()) Json::parse(stored).get_to(marks_);
+    marks_ = parseMarks(store.value(kStoredMarks));
     for (const JobPtr& job : jobs.followed()) witnesses_[jobsDirOf(*job)].insert(job->account);
 }
 
@@ -92,11 +102,10 @@ void JobFolders::confirm(const Path& jobsDir, const std::string& account) {
     std::set<std::string> known = marksIn(jobsDir);
     if (known.empty() && witnesses_.contains(jobsDir)) known = witnesses_.at(jobsDir);
     if (!known.empty()) known.insert(account);
-    const bool isReal =
-        known.empty() || (known.contains("") ? mayBeMadeAgain(jobsDir) : showsAnAccountFolder(system_, jobsDir, known));
+    if (!seemsUnmounted(system_, jobsDir, known, [&] { return mayBeMadeAgain(jobsDir); }))
+        return markAnew(jobsDir, account);
     // Another thread may have marked it since the first look.
-    if (!isReal && findShareMark(system_, jobsDir, account) == ShareMark::None) throw shareIsMissing(jobsDir);
-    if (isReal) markAnew(jobsDir, account);
+    if (findShareMark(system_, jobsDir, account) == ShareMark::None) throw shareIsMissing(jobsDir);
 }
 
 bool JobFolders::mayBeMadeAgain(const Path& jobsDir) const {
@@ -204,10 +213,9 @@ void JobFolders::lookAtShare() {
     const std::set<std::string> known = marksIn(jobsDir_);
     const bool isUnused = !hasMarker && known.empty() && !witnesses_.contains(jobsDir_);
     if (isUnused && !isThere(system_.asObserver(), jobsDir_)) system_.makeJobsDir(jobsDir_);
-    if (hasMarker || known.empty()) return;
-    if (known.contains("") ? !mayBeMadeAgain(jobsDir_) && findShareMark(system_, jobsDir_, "") == ShareMark::None
-                           : !showsAnAccountFolder(system_, jobsDir_, known))
-        throw shareIsMissing(jobsDir_);
+    if (hasMarker || !seemsUnmounted(system_, jobsDir_, known, [&] { return mayBeMadeAgain(jobsDir_); })) return;
+    // A job's thread may have marked it since the first look.
+    if (findShareMark(system_, jobsDir_, "") != ShareMark::InJobsDir) throw shareIsMissing(jobsDir_);
 }
 
 std::optional<Bytes> JobFolders::freeSpace() const {
