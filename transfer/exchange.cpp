@@ -72,10 +72,8 @@ std::optional<std::string> Exchange::perform() {
     if (const char* next = fact<char*>(CURLINFO_REDIRECT_URL); isRedirect && next != nullptr) return next;
     if (status() >= 300) {
         const ErrorKind kind = kindOfStatus(status());
-        const std::string server = header("Server");
-        if (kind == ErrorKind::Unavailable && rest > Seconds(0))
-            throw ServerBusy(Refusal(kind, status(), server).what(), rest);
-        throw Refusal(kind, status(), server);
+        if (kind == ErrorKind::Unavailable && rest > Seconds(0)) throw ServerBusy(Refusal::describe(status()), rest);
+        throw Refusal(kind, status(), header("Server"));
     }
     if (isSsh(url_) && code == CURLE_PEER_FAILED_VERIFICATION)
         fail(ErrorKind::Invalid, "the host's key is not the one in known_hosts, or it has none there");

@@ -15,17 +15,17 @@ inline bool isWeb(const ParsedUrl& url) {
 // An HTTP status that is a failure. Its kind is Forbidden if the server wants other credentials.
 class Refusal : public Error {
 public:
-    Refusal(ErrorKind kind, long status, std::string_view server)
-        : Error(kind, Problem{fmt::format("the server answered with HTTP status {}", status)}),
-          status_(status),
-          isFromXrootd_(lowerCase(server).starts_with("xrootd")) {}
+    Refusal(ErrorKind kind, long status, std::string server)
+        : Error(kind, Problem{describe(status)}), status_(status), server_(std::move(server)) {}
+
+    static std::string describe(long status) { return fmt::format("the server answered with HTTP status {}", status); }
 
     long status() const { return status_; }
-    bool isFromXrootd() const { return isFromXrootd_; }
+    const std::string& server() const { return server_; }  // the reply's Server header
 
 private:
     long status_;
-    bool isFromXrootd_;
+    std::string server_;
 };
 
 class Exchange : public CurlRequest {

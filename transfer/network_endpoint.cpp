@@ -83,8 +83,9 @@ public:
             get(offset, receive, isWeb(url_));
         } catch (const Refusal& refusal) {
             if (refusal.status() == 500 && isWeb(url_) && !isPresigned(url_.withoutLogin)) failIfRefusedForGood();
-            const bool mayLackChecksums = refusal.status() == 405 || refusal.status() == 501 ||
-                                          (refusal.status() == 403 && refusal.isFromXrootd());
+            const bool isXrootd = lowerCase(refusal.server()).starts_with("xrootd");
+            const bool mayLackChecksums =
+                refusal.status() == 405 || refusal.status() == 501 || (refusal.status() == 403 && isXrootd);
             if (!mayLackChecksums) throw;
             get(offset, receive, false);
         }
