@@ -3,6 +3,7 @@
 #include "model/sweep_id.h"
 #include "service/health/endings.h"
 #include "service/jobs/job_walk.h"
+#include "system/fenced_system.h"
 
 namespace gridgate::health {
 namespace {
@@ -25,11 +26,14 @@ std::vector<JobPtr> notableMembersOf(const Job& sweep, const JobTable& jobs) {
     for (const auto& [job, count] : jobs.unfinished()) {
         if (job->isMember() && job->sweepId() == sweep.id && jobs.findInMemory(job->id)) members.push_back(job);
     }
+    if (jobs.isCutOff()) {
+        if (members.empty()) fail(ErrorKind::Unavailable, "{}", kCutOff);
+        return members;
+    }
     std::set<Outcome> failures;
     for (const std::string& name : namesOf(Outcome{})) failures.insert(parseName<Outcome>(name).value());
     failures.erase(Outcome::Succeeded);
     failures.erase(Outcome::Cancelled);
-    if (jobs.isCutOff() && !members.empty()) return members;  // with none, the search below says that the store is away
     for (const std::set<Outcome>& outcomes : {failures, {}, {Outcome::Cancelled}, {Outcome::Succeeded}}) {
         const bool isUnfinished = outcomes.empty();
         JobWalk walk(jobs, {.withActive = isUnfinished,
