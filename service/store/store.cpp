@@ -14,8 +14,12 @@
 namespace gridgate {
 namespace {
 
+std::string readValue(Database& database, std::string_view name) {
+    return join(database.run("SELECT value FROM service WHERE name = ?", {name}), "");
+}
+
 void checkBackend(Database& database, const std::string& backend) {
-    const std::string previous = join(database.run("SELECT value FROM service WHERE name = 'backend'"), "");
+    const std::string previous = readValue(database, "backend");
     const char* unfinished = database.dialect() == SqlDialect::Sqlite  // which may be of any format
                                  ? "SELECT id FROM jobs WHERE record ->> 'SubState' != 'Ended' LIMIT 1"
                                  : "SELECT id FROM jobs WHERE ended = 0 LIMIT 1";
@@ -82,7 +86,7 @@ void Store::checkKey(Database& database, const Sealer& sealer) {
 }
 
 std::string Store::valueIn(Database& database, std::string_view name) {
-    return checkFormat(database) == 0 ? "" : join(database.run("SELECT value FROM service WHERE name = ?", {name}), "");
+    return checkFormat(database) == 0 ? "" : readValue(database, name);
 }
 
 bool Store::isCutOff() const {
@@ -257,8 +261,8 @@ Descriptor Store::backUp(const Path& folder) const {
 }
 
 std::string Store::value(std::string_view name) {
-    const Strings values = read("SELECT value FROM service WHERE name = ?", {name});
-    return values.empty() ? "" : values.front();
+    const Lock lock(readerMutex_);
+    return readValue(*reader_, name);
 }
 
 void Store::setValue(std::string_view name, std::string_view value) {
