@@ -47,7 +47,7 @@ def test_a_site_neither_reads_its_starters_home_nor_copies_its_state_with_the_wr
     site.write("key", "k" * 64, 0o600)
     assert "no password supplied" in copy().stderr
     site.write("password", postgres.password, 0o600)
-    assert "key" in copy(database_password_file="password").stderr
+    assert "encrypted with another key" in copy(database_password_file="password").stderr
     site.write("key", (site.state / "credentials.key").read_text(), 0o600)
     assert "copied 0 jobs" in copy(database_password_file="password").stdout
 
