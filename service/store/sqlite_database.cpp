@@ -45,6 +45,9 @@ void SqliteDatabase::check(int code) const {
         isDamaged_ = true;
         failAsDamaged(path_, sqlite3_errmsg(connection_.get()));
     }
+    // SQLite's own words for this, "unable to open database file", give no cause.
+    if (const int cause = sqlite3_system_errno(connection_.get()); code == SQLITE_CANTOPEN && cause != 0)
+        fail(ErrorKind::Unavailable, "cannot open the store {}: {}", path_, std::generic_category().message(cause));
     fail(ErrorKind::Unavailable, "the store {} failed: {}", path_, sqlite3_errmsg(connection_.get()));
 }
 

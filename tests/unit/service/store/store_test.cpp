@@ -19,6 +19,11 @@ TEST(aNewerStoreIsRefusedUntouched) {
     CHECK(readFile(file) == before);
 }
 
+TEST(aStoreThatCannotBeOpenedGivesTheCause) {
+    const TestSystem system;
+    CHECK_FAILS(SqliteDatabase(system.folder / "gone/state.db"), Unavailable, "state.db: No such file or directory");
+}
+
 // Every member that was stored must still be read.
 template <class T>
 static void checkReadWhole(const Strings& stored, const std::vector<T>& loaded) {
