@@ -57,7 +57,7 @@ def test_a_sweeps_hung_folders_leave_workers_for_other_jobs(personal, share, slu
     sweep = service.submit(numbered(job("sleep", "600"), 100))
     service.reaches(f"{sweep}_100", "Queued")
     for member in range(1, 101):
-        (made := share.backing / ACCOUNT.pw_name / f"{sweep}_{member}").mkdir()
+        (made := share.backing / ACCOUNT.pw_name / f"{sweep}_{member}").mkdir(exist_ok=True)  # a few are running
         shutil.chown(made, ACCOUNT.pw_name)
     share.fail(hangs=True, under=f"{sweep}_[0-9]+/", service_only=True)
     slurm.run("scancel", service.status(f"{sweep}_100")["JobID"].partition("_")[0])

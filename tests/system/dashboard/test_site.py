@@ -34,8 +34,8 @@ def test_each_user_sees_and_acts_on_only_their_own(slurm_site, browser, gate):
     browser.check_accessibility()
     browser.press("#reservations", "Cancel", confirms=True)
     browser.shows("#reservations", "There are none")
-    assert any(line.get("Identity") == "/O=Grid/CN=User One" and line["Action"].startswith("DELETE /v1/reservations")
-               for line in site.audit)
+    line, = eventually(lambda: [each for each in site.audit if each["Action"].startswith("DELETE /v1/reservations")])
+    assert line["Identity"] == "/O=Grid/CN=User One"
 
     site.administer("ban", "/O=Grid/CN=User One")
     browser.shows("#signin-problem", "is banned")

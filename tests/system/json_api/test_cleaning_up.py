@@ -129,7 +129,10 @@ def test_an_archive_that_cannot_be_completed_is_cut_off_and_not_ended(service):
     with soap.open_socket(service) as connection:
         connection.sendall(f"GET /v1/jobs/{activity}/archive HTTP/1.1\r\nHost: x\r\n"
                            f"Authorization: Bearer {service.token}\r\n\r\n".encode())
-        received = connection.recv(4096)
+        received = b""
+        while b"large" not in received:  # a file that goes before its turn is only listed as left out
+            assert (piece := connection.recv(4096))
+            received += piece
         assert send(service, "DELETE", f"jobs/{activity}/files/large").status == 204
         while piece := connection.recv(1 << 20):
             received = received[-16:] + piece
