@@ -40,8 +40,10 @@ void tryAccountFolder(System& system, const Path& jobsDir, const std::string& ac
 }
 
 void checkAccountFolder(System& system, const Path& jobsDir, const std::string& account) {
-    if (findShareMark(system, jobsDir, account) == ShareMark::None) throw shareIsMissing(jobsDir);
-    tryAccountFolder(system, jobsDir, account);
+    const ShareMark mark = findShareMark(system, jobsDir, account);
+    if (mark == ShareMark::None) throw shareIsMissing(jobsDir);
+    if (mark == ShareMark::InJobsDir) return tryAccountFolder(system, jobsDir, account);
+    system.as(account).tryWriting(jobsDir / account);
 }
 
 Status blameJobFolder(const Error& error) {

@@ -19,11 +19,11 @@ MODES = ("personal", "site")
 
 class Share:
     def __init__(self, folder: Path):
-        for name in ("backing", "jobs"):
+        for name in ("backing", "bare", "jobs"):
             (folder / name).mkdir()
         self.server = subprocess.Popen(
             [sys.executable, places.ROOT / "tests/stress/bad_days/share_server.py", folder / "backing",
-             folder / "jobs"],
+             folder / "bare", folder / "jobs"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.fail()
 

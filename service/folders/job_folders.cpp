@@ -113,14 +113,16 @@ bool JobFolders::mayBeMadeAgain(const Path& jobsDir) const {
 }
 
 void JobFolders::markAnew(const Path& jobsDir, const std::string& account) {
+    const std::set<std::string> marks = marksIn(jobsDir);
+    const bool isRootSquashed = !marks.empty() && !marks.contains("");
     try {
-        system_.markShare(jobsDir);
+        if (!isRootSquashed) system_.markShare(jobsDir);
         if (findShareMark(system_, jobsDir, "") == ShareMark::InJobsDir) return remember(jobsDir, "");
     } catch (const Error& error) {
         if (!settings_.isSite()) throw;
         log::debug("root cannot mark jobs_dir, so {}'s folder gets the marker: {}", account, error.what());
     }
-    tryAccountFolder(system_, jobsDir, account);
+    system_.as(account).tryWriting(jobsDir / account);
     system_.as(account).makeFolder(jobsDir / account);
     system_.as(account).touch(jobsDir / account / kShareMarker);
     remember(jobsDir, account);
@@ -142,7 +144,7 @@ void JobFolders::checkAccount(const Path& jobsDir, const std::string& account) {
     };
     try {
         confirm(jobsDir, account);
-        tryAccountFolder(system_, jobsDir, account);
+        checkAccountFolder(system_, jobsDir, account);
     } catch (const Error& error) {
         fault = error.what();
         note();

@@ -13,14 +13,18 @@ from slurm.conftest import slurm  # noqa: F401
 
 
 class Share:
-    """A mounted folder for jobs_dir. `backing` has its files, whatever the fault is."""
+    """A mounted folder for jobs_dir. `backing` has its files, whatever the fault is.
+
+    `bare` stands for the mount point beneath the share, which anyone may write.
+    """
 
     def __init__(self, folder):
-        self.path, self.backing = folder / "jobs", folder / "backing"
-        self.path.mkdir()
-        self.backing.mkdir()
-        self._server = subprocess.Popen([sys.executable, Path(__file__).with_name("share_server.py"), self.backing,
-                                         self.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.path, self.backing, self.bare = folder / "jobs", folder / "backing", folder / "bare"
+        for each in (self.path, self.backing, self.bare):
+            each.mkdir()
+        self.bare.chmod(0o777)
+        command = [sys.executable, Path(__file__).with_name("share_server.py"), self.backing, self.bare, self.path]
+        self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.mend()
 
     def fail(self, **fault):

@@ -1,11 +1,11 @@
 """A FUSE file system that passes calls through to a folder, and hangs, slows or fails on demand.
 
-    share_server.py FOLDER MOUNT_POINT
+    share_server.py FOLDER EMPTY_FOLDER MOUNT_POINT
 
 Each line on standard input is a JSON object that replaces the fault in force, and is answered with a line. Its members:
 
     hangs, delay, errno   what a call that is struck does: wait until the fault is replaced, take that long, or fail
-    is_empty              or it sees an empty folder, as if nothing were mounted
+    is_empty              or it sees EMPTY_FOLDER, as if nothing were mounted
     under                 only paths in which this regular expression is found are struck
     writes_only           only calls that change something are
     service_only          only gridgate's own processes are, and not jobs or the scheduler
@@ -19,7 +19,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 
@@ -130,14 +129,12 @@ def obey(share, mount_point):
         print("done", flush=True)
     share.replace_fault({})
     subprocess.run(["umount", "--lazy", mount_point], check=True)
-    os.rmdir(share.empty)
     os._exit(0)
 
 
-def main(folder, mount_point):
+def main(folder, empty, mount_point):
     os.umask(0)
-    share = Share(folder, tempfile.mkdtemp(prefix="gg-"))
-    os.chmod(share.empty, 0o777)
+    share = Share(folder, empty)
     threading.Thread(target=obey, args=(share, mount_point), daemon=True).start()
     FUSE(share, mount_point, foreground=True, allow_other=True, default_permissions=True, use_ino=True,
          attr_timeout=0, entry_timeout=0, negative_timeout=0)

@@ -84,6 +84,7 @@ def test_where_root_is_squashed_the_check_names_each_account_without_a_folder(sh
     site = shared_site(gridmap=f'"/O=Grid/CN=User One" {ONE}\n"/O=Grid/CN=User Two" {TWO}')
     (share.backing / ONE).mkdir(0o700)
     shutil.chown(share.backing / ONE, ONE)
+    share.bare.chmod(0o755)
     share.fail(squashes_root=True)
     checked = site.gridgated("--check")
     assert checked.returncode == 1 and f"{TWO} cannot use jobs_dir" in checked.stdout and ONE not in checked.stdout
@@ -107,6 +108,24 @@ def test_an_accounts_first_job_meets_no_fault(shared_site):
     site = shared_site().start()
     assert site.one.account() == ONE
     assert "WARN" not in site.log and "missing" not in site.log
+
+
+@on("local")
+def test_root_marks_no_mount_point_when_a_squashed_share_goes_between_a_look_and_a_write(shared_site, share):
+    (share.backing / ONE).mkdir(0o700)
+    shutil.chown(share.backing / ONE, ONE)
+    share.fail(squashes_root=True)
+    site = shared_site().start()
+    assert site.one.account() == ONE
+
+    share.fail(is_empty=True, writes_only=True)
+    waiting = site.two.submit(job("true"))
+    unwell(site.admin, f"{TWO} cannot use jobs_dir")
+    assert list(share.bare.iterdir()) == []
+
+    share.mend()  # and root is no longer squashed
+    (share.backing / ".gridgate").touch()
+    assert outcomes(site.two, waiting) == ["Succeeded"]
 
 
 @on("local")
