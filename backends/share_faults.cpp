@@ -43,6 +43,7 @@ void checkAccountFolder(System& system, const Path& jobsDir, const std::string& 
     const ShareMark mark = findShareMark(system, jobsDir, account);
     if (mark == ShareMark::None) throw shareIsMissing(jobsDir);
     if (mark == ShareMark::InJobsDir) return tryAccountFolder(system, jobsDir, account);
+    // The folder was there just now. If it has gone with the share, root must not make one in the bare mount point.
     system.as(account).tryWriting(jobsDir / account);
 }
 

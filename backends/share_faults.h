@@ -10,8 +10,7 @@
 
 namespace gridgate {
 
-// Where root cannot write jobs_dir, each account's folder has a marker instead. Root is then not asked to make anything
-// there. It would succeed only if the share had just gone, and the mount point would then pass for the real share.
+// Where root cannot write jobs_dir, each account's folder has a marker instead.
 enum class ShareMark { None, InJobsDir, InAccountFolder };
 
 // Throws Error if it cannot be told. With an empty account, only jobs_dir is looked at.

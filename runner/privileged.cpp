@@ -10,6 +10,7 @@
 #include "runner/worker.h"
 #include "system/accounts.h"
 #include "system/answer.h"
+#include "system/confined.h"
 #include "system/roots_files.h"
 #include "system/runner_protocol.h"
 #include "system/system.h"
@@ -76,7 +77,7 @@ void markShare(const Settings& settings) {
     makeOpenFolder(settings.jobsDir);
     ::umask(022);
     if (!Descriptor(::open(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644)) && errno != EEXIST)
-        failWithErrno("make", marker.native());
+        failOnFile("make", marker);
 }
 
 }  // namespace

@@ -113,16 +113,19 @@ bool JobFolders::mayBeMadeAgain(const Path& jobsDir) const {
 }
 
 void JobFolders::markAnew(const Path& jobsDir, const std::string& account) {
-    const std::set<std::string> marks = marksIn(jobsDir);
-    const bool isRootSquashed = !marks.empty() && !marks.contains("");
     try {
-        if (!isRootSquashed) system_.markShare(jobsDir);
+        if (!isRootSquashed_) system_.markShare(jobsDir);
         if (findShareMark(system_, jobsDir, "") == ShareMark::InJobsDir) return remember(jobsDir, "");
     } catch (const Error& error) {
         if (!settings_.isSite()) throw;
+        if (error.kind() == ErrorKind::Invalid) isRootSquashed_ = true;
         log::debug("root cannot mark jobs_dir, so {}'s folder gets the marker: {}", account, error.what());
     }
-    system_.as(account).tryWriting(jobsDir / account);
+    if (isRootSquashed_) {
+        system_.as(account).tryWriting(jobsDir / account);
+    } else {
+        tryAccountFolder(system_, jobsDir, account);
+    }
     system_.as(account).makeFolder(jobsDir / account);
     system_.as(account).touch(jobsDir / account / kShareMarker);
     remember(jobsDir, account);

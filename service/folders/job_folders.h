@@ -7,6 +7,8 @@
 // Any call that touches the share may wait for it until a deadline, and then throws an Unavailable Error.
 #pragma once
 
+#include <atomic>
+
 #include "backends/job_folder.h"
 #include "backends/share_faults.h"
 #include "service/jobs/job_table.h"
@@ -92,6 +94,10 @@ private:
     // For each jobs_dir, the accounts whose jobs had folders there at the start. Their folders vouch for a jobs_dir
     // from a release that made no markers.
     std::map<Path, std::set<std::string>> witnesses_;
+
+    // Set when root has been refused in jobs_dir. Root is then not asked again: it would succeed only if the share had
+    // just been unmounted, and the bare mount point would then pass for the share.
+    std::atomic<bool> isRootSquashed_ = false;
 
     mutable Mutex mutex_;
     // For each jobs_dir, where its markers are: "" for jobs_dir itself, or an account's name.

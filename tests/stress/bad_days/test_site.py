@@ -129,6 +129,24 @@ def test_root_marks_no_mount_point_when_a_squashed_share_goes_between_a_look_and
 
 
 @on("local")
+def test_root_still_makes_accounts_folders_after_it_once_failed_to_make_the_marker(shared_site, share):
+    (share.backing / ONE).mkdir(0o700)
+    shutil.chown(share.backing / ONE, ONE)
+    share.fail(errno=errno.EIO, under="^/[.]gridgate", writes_only=True)
+    site = shared_site().start()
+    assert site.one.account() == ONE and not (share.backing / ".gridgate").exists()
+    share.mend()
+    assert site.two.account() == TWO
+
+
+@on("local")
+def test_root_makes_an_accounts_folder_in_a_jobs_dir_that_the_service_may_not_read(shared_site, share):
+    shutil.chown(share.backing, group="gridgate-extra")
+    share.backing.chmod(0o750)
+    assert shared_site().start().one.account() == ONE
+
+
+@on("local")
 def test_where_root_is_squashed_one_accounts_missing_folder_stops_no_other(shared_site, share):
     for account in (ONE, TWO):
         (share.backing / account).mkdir(0o700)
