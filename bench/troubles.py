@@ -14,7 +14,7 @@ from bench.site import ONE, site
 from bench.submitting import create_sweep
 
 ROUNDS = 9
-CREATE_SLEEPER = CREATE_ACTIVITY.replace("/bin/true</Executable>", "/bin/sleep</Executable><Argument>600</Argument>")
+CREATE_SLEEPER = CREATE_ACTIVITY.replace("/bin/true", "/bin/sleep").replace("NUMBER", "600")
 
 
 def seconds_for_a_job(caller: Caller) -> float:
