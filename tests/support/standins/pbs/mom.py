@@ -62,7 +62,10 @@ def _finish(job):
 
 def _stop(pbs, job):
     """The job keeps its state meanwhile. A suspended one cannot act on SIGTERM, and stays until SIGKILL."""
-    job.process.signal(SIGTERM if pbs.settings.kill_delay else SIGKILL)
+    if not pbs.settings.kill_delay:
+        job.process.signal(SIGKILL)
+    elif not job.suspended:  # SIGTERM would overtake a SIGSTOP that the process has not yet acted on
+        job.process.signal(SIGTERM)
     job.kill_at = time.time() + pbs.settings.kill_delay
 
 
