@@ -16,6 +16,6 @@ def test_the_queues_are_listed_with_one_default(whole_cluster, cluster, service)
 
 
 def test_an_unknown_queue_is_refused_and_no_job_is_made(cluster, service):
-    refusal = service.refusal("submit", "-", input=job("true", extensions="<x:Queue>nowhere</x:Queue>"))
+    refusal = service.refusal_of_name("-", input=job("true", extensions="<x:Queue>nowhere</x:Queue>"))
     assert "nowhere" in refusal and cluster.default_queue in refusal
     assert [each for each in service.list("jobs") if "ActivityID" in each] == []

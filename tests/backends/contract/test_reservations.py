@@ -133,7 +133,7 @@ def test_a_reservation_that_is_unknown_or_cancelled_takes_no_jobs(service, reser
     cancelled = reserve(1, tomorrow())["ReservationName"]
     service.run("unreserve", cancelled)
     for name in (cancelled, "no-such-reservation"):
-        assert name in service.refusal("submit", "--reservation", name, "--", "true")
+        assert name in service.refusal_of_name("--reservation", name, "--", "true")
     assert "no-such-reservation" in service.refusal("unreserve", "no-such-reservation")
 
 

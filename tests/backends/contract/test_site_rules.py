@@ -31,7 +31,7 @@ def test_a_job_may_name_several_queues(cluster, service):
     queues = [cluster.other_queue, cluster.default_queue]
     ended = service.finish(service.submit(job("true"), "--queue", ", ".join(queues)))
     assert ended["Outcome"] == "Succeeded" and ended["QueueName"] in queues
-    assert "nowhere is unknown" in service.refusal("submit", "--queue", "nowhere," + queues[0], "--", "true")
+    assert "nowhere is unknown" in service.refusal_of_name("--queue", "nowhere," + queues[0], "--", "true")
 
 
 def test_the_submit_folder_is_where_the_program_starts(service):

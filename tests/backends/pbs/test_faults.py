@@ -78,3 +78,10 @@ def test_a_failed_listing_is_not_an_empty_queue(pbs, service, gate, mode):
     pbs.fault("qstat", None)
     gate.open()
     assert service.finish(activity)["Outcome"] == "Succeeded"
+
+
+def test_an_unknown_queue_is_left_to_the_scheduler_while_no_fresh_list_comes(pbs, service):
+    pbs.fault("pbsnodes", "hang")
+    eventually(lambda: any(call.fault for call in pbs.calls("pbsnodes")))
+    ended = service.finish(service.submit(script("true"), "--queue", "nowhere"))
+    assert ended["Outcome"] == "Refused" and "Unknown queue" in ended["Reason"]

@@ -3,6 +3,7 @@ import json
 import re
 import signal
 import subprocess
+import time
 from urllib.parse import quote, urlencode
 
 from harness import soap
@@ -10,6 +11,7 @@ from harness.places import ACCOUNT, as_account
 from harness.waiting import PATIENCE, eventually
 
 _XML_DECLARATION = re.compile(r"\A<\?xml [^>]*>")
+_LONGEST_WAIT_FOR_POLL = 3  # seconds
 
 
 class Service:
@@ -89,6 +91,24 @@ class Service:
         result = self.run(*arguments, input=input, check=False)
         assert result.returncode != 0, result.stdout
         return result.stderr
+
+    def refusal_of_name(self, *arguments, input=None):
+        """What the client says of a job whose queue or reservation the scheduler does not list.
+
+        Only a fresh list can refuse such a job, so a service that has waited in vain for one accepts it. On a busy
+        machine that happens, and the job is then deleted and sent again.
+        """
+        def attempt():
+            began = time.monotonic()
+            result = self.run("submit", *arguments, input=input, check=False)
+            if result.returncode != 0:
+                return result.stderr
+            assert time.monotonic() - began >= _LONGEST_WAIT_FOR_POLL, "it was accepted without waiting for a list"
+            activity = result.stdout.strip()
+            self.run("clean", activity)
+            eventually(lambda: not self.records("jobs", f"?name={activity}"))
+            return None
+        return eventually(attempt)
 
     def get(self, path):
         """The reply to a request that must succeed."""
