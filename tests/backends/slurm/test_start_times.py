@@ -1,6 +1,7 @@
 """A job that is to start at a set time is promised only what Slurm will do."""
 from harness.documents import job
 from harness.records import stamp, tomorrow
+from harness.waiting import eventually
 
 
 def test_jobs_that_cannot_share_the_memory_of_a_host_are_booked_on_different_ones(service):
@@ -12,5 +13,6 @@ def test_jobs_that_cannot_share_the_memory_of_a_host_are_booked_on_different_one
 
 
 def test_nothing_is_booked_for_a_job_that_is_too_long_for_its_queue(service):
+    eventually(lambda: service.run("queues", check=False).returncode == 0)  # the limit is not known until then
     assert "more than the 10m that queue short allows" in service.refusal(
         "submit", "--start", stamp(tomorrow()), "--time", "30m", "--queue", "short", "--", "true")
