@@ -1,5 +1,6 @@
 """Jobs with DataStaging, and what they leave behind."""
 import random
+import subprocess
 from urllib.parse import quote
 
 from harness.documents import script, text
@@ -62,6 +63,11 @@ def has_ended(service, activity, outcome="Succeeded"):
 def failure(service, document):
     """The Reason of a job whose staging must fail."""
     return has_ended(service, service.submit(document), "StagingFailed")["Reason"]
+
+
+def transfers_of(service):
+    """A worker runs one test at a time, and has its own copy of the programs."""
+    return subprocess.run(["pgrep", "-f", f"^{service.programs}/gridgate-transfer"], capture_output=True).stdout.split()
 
 
 def work_of(service, activity):

@@ -1,18 +1,11 @@
 """Cancelling and holding a job while its files move, and other jobs meanwhile."""
-import subprocess
-
 import pytest
 
 from harness.documents import job
 from harness.waiting import eventually
-from staging.jobs import MIB, UPLOAD, download, ends, has_ended, listing, noise, stage, staged, upload
+from staging.jobs import MIB, UPLOAD, download, ends, has_ended, listing, noise, stage, staged, transfers_of, upload
 
 CONTENT = noise(MIB)
-
-
-def transfers_of(service):
-    """A worker runs one test at a time, and has its own copy of the programs."""
-    return subprocess.run(["pgrep", "-f", f"^{service.programs}/gridgate-transfer"], capture_output=True).stdout.split()
 
 
 def test_a_stalled_transfer_holds_up_no_other_job(service, web):

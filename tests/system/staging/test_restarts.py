@@ -4,8 +4,8 @@ import os
 import pytest
 
 from harness.waiting import eventually
-from staging.jobs import (MIB, UPLOAD, download, has_ended, listing, login, login_for, noise, stage, staged, upload,
-                          work_of)
+from staging.jobs import (MIB, UPLOAD, download, has_ended, listing, login, login_for, noise, stage, staged,
+                          transfers_of, upload, work_of)
 from staging.servers import BASIC
 
 CONTENT = noise(4 * MIB)
@@ -31,6 +31,7 @@ def crash_in_download(service, server, document):
 
 def crash(service, server, brake):
     service.crash()
+    eventually(lambda: not transfers_of(service))  # one that had yet to notice could otherwise finish the file
     brake.release()
     eventually(lambda: not server.busy)
 
