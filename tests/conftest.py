@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import pytest
 
@@ -10,6 +11,12 @@ from harness.inboxes import MailServer, WebhookReceiver  # noqa: E402
 from harness.places import BUILD, remove_folder, scratch_folder  # noqa: E402
 from harness.service import Service  # noqa: E402
 from harness.workers import pytest_collection_modifyitems, pytest_runtest_teardown  # noqa: E402, F401
+
+
+def pytest_configure():
+    """A shell's background jobs ignore SIGINT, and the programs that tests interrupt would inherit that."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from harness.waiting import PATIENCE, eventually
 
 def client(service, *arguments):
     return subprocess.Popen([service.programs / "gridgate", *arguments], env=service.environment, text=True,
-                            stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                            stderr=subprocess.PIPE)
 
 
 def is_waiting(service, count=1):

@@ -43,9 +43,8 @@ def snakemake(site, folder):
 
     def start(then=""):
         (folder / "Snakefile").write_text(WORKFLOW.format(then=then))
-        # When a shell runs the tests in the background, they ignore SIGINT, and Snakemake would inherit that.
-        command = as_account("env", "--default-signal=INT", "snakemake", "--profile", site.folder / "profile")
-        started.append(subprocess.Popen(command, cwd=folder, env=site.environment, stderr=subprocess.PIPE, text=True))
+        started.append(subprocess.Popen(as_account("snakemake", "--profile", site.folder / "profile"), cwd=folder,
+                                        env=site.environment, stderr=subprocess.PIPE, text=True))
         eventually(lambda: len(list(folder.glob("began*"))) == 2, 3 * PATIENCE)
         return started[-1]
 
