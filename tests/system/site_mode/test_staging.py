@@ -9,7 +9,7 @@ import pytest
 from harness.soap import create_activity, request
 from site_mode.deployment import ONE, SERVICE, TWO
 from site_mode.pki import write
-from staging.jobs import UPLOAD, ends, failure, has_ended, login, route, stage, staged
+from staging.jobs import UPLOAD, ends, failure, has_ended, login, route, stage, staged, transfers_of
 from staging.servers import BASIC, Web
 
 
@@ -44,8 +44,7 @@ def test_a_transfer_runs_as_the_mapped_user(start_site, web, folder):
     activity = site.one.submit(staged("stat -c %U sub sub/in", stage("sub/in", web.put("in", b"x"), credential=login()),
                                       stage("stdout", target=f"file://{folder}/out")))
     brake.wait()
-    owners = subprocess.check_output(["ps", "-o", "uid=", "-p", ",".join(subprocess.check_output(
-        ["pgrep", "-f", f"^{site.programs}/gridgate-transfer"], text=True).split())], text=True)
+    owners = subprocess.check_output(["ps", "-o", "uid=", "-p", b",".join(transfers_of(site))], text=True)
     assert set(owners.split()) == {str(pwd.getpwnam(ONE).pw_uid)}
     brake.release()
     has_ended(site.one, activity)
